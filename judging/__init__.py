@@ -1,0 +1,1 @@
+"""What does this book say? Knows labels, never entries or teams."""

@@ -1,0 +1,1 @@
+"""Judging logic that needs no Django."""

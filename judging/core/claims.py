@@ -1,0 +1,45 @@
+"""Gold claims as plain values."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from judging.core.digests import digest_json
+
+
+@dataclass(frozen=True)
+class ClaimSpec:
+    """All that a judge reads of a claim. Changing any of it makes a new claim."""
+
+    code: str
+    text: str = ""
+    points: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    traps: tuple[str, ...] = ()
+    rubric: str = ""
+    evidence: tuple[dict[str, Any], ...] = ()
+
+    @property
+    def must_not_say(self) -> tuple[str, ...]:
+        """What a reply's `forbidden` list answers, in order: forbidden points, then traps."""
+        return self.forbidden + self.traps
+
+    @property
+    def digest(self) -> str:
+        return digest_json(asdict(self))
+
+
+@dataclass(frozen=True)
+class TaggedClaim:
+    """A claim as a claim set lists it. Tags and extras can change without judging again."""
+
+    spec: ClaimSpec
+    tags: dict[str, str] = field(default_factory=dict)
+    # The claim file's other keys, kept so that an export writes them back.
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def claim_set_digest(specs: Iterable[ClaimSpec], estate: dict[str, list[str]] | None) -> str:
+    """One digest over a version's claims and, where there is one, its estate index."""
+    claims = sorted((spec.code, spec.digest) for spec in specs)
+    return digest_json({"claims": claims, "estate": estate or None})

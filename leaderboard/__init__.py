@@ -1,0 +1,1 @@
+"""How do entries compare, and who may see them?"""

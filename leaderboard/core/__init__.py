@@ -1,0 +1,1 @@
+"""Scoring and file formats that need no Django."""

@@ -1,0 +1,1 @@
+"""What do people do here? Settings, URLs, pages, commands."""
