@@ -7,5 +7,5 @@ VERSION = "terms-1"
 
 # A cell's strength is the weighted mean of its features, from 0 to 1.
 WEIGHTS = Features(mean_point=0.4, weakest_point=0.2, whole_claim=0.4)
-CORRECT_FROM = 0.5
-PARTIAL_FROM = 0.38
+CORRECT_FROM = 0.42
+PARTIAL_FROM = 0.32
