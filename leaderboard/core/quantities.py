@@ -1,0 +1,61 @@
+"""The cost, tokens and time of a run, as people type them: `$1,204.50`, `1.2M`, `1h 20m`."""
+
+import re
+
+_NUMBER = r"(?:[1-9]\d{0,2}(?:[, _]\d{3})+|\d+)(?:\.\d*)?(?:e[+-]?\d{1,2})?|\.\d+"
+_DOLLARS = re.compile(rf"(?:us\$|usd|\$)? ?({_NUMBER}) ?(?:usd|\$)?")
+_TOKENS = re.compile(rf"({_NUMBER}) ?([kmb]?)(?: ?tokens)?")
+_CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d)")
+_SPAN = re.compile(rf"({_NUMBER}) ?(?:(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|s(?:econds?|ecs?)?) ?")
+_NOT_REPORTED = {"", "-", "–", "—", "?", "n/a", "na", "none", "null", "unknown"}
+_LARGEST = 1e15
+
+
+def parse_dollars(typed: str) -> float | None:
+    if (text := _tidy(typed)) is None:
+        return None
+    if match := _DOLLARS.fullmatch(text):
+        return _bounded(_number(match[1]), typed)
+    raise ValueError(f"{typed[:40]!r} is not an amount in dollars. Write it like 12.50.")
+
+
+def parse_tokens(typed: str) -> int | None:
+    if (text := _tidy(typed)) is None:
+        return None
+    if match := _TOKENS.fullmatch(text):
+        count = _number(match[1]) * {"": 1, "k": 1e3, "m": 1e6, "b": 1e9}[match[2]]
+        if match[2] or count.is_integer():
+            return round(_bounded(count, typed))
+    raise ValueError(f"{typed[:40]!r} is not a number of tokens. Write it like 1200000 or 1.2M.")
+
+
+def parse_seconds(typed: str) -> float | None:
+    if (text := _tidy(typed)) is None:
+        return None
+    if re.fullmatch(_NUMBER, text):
+        return _bounded(_number(text), typed)
+    if clock := _CLOCK.fullmatch(text):
+        return _bounded(int(clock[1]) * 3600.0 + int(clock[2]) * 60 + int(clock[3]), typed)
+    if not _SPAN.sub("", text):
+        spans = _SPAN.findall(text)
+        return _bounded(
+            sum(_number(n) * (3600 if h else 60 if m else 1) for n, h, m in spans), typed
+        )
+    raise ValueError(f"{typed[:40]!r} is not a time. Write seconds, or like 1h 20m or 1:20:00.")
+
+
+def _tidy(typed: str) -> str | None:
+    text = " ".join(typed.lower().split())
+    if len(text) > 40:
+        raise ValueError(f"{typed[:40]!r}… is too long for a figure. Give just the number.")
+    return None if text in _NOT_REPORTED else text
+
+
+def _number(text: str) -> float:
+    return float(re.sub("[, _]", "", text))
+
+
+def _bounded(value: float, typed: str) -> float:
+    if value >= _LARGEST:
+        raise ValueError(f"{typed[:40]!r} is too large. Check its unit.")
+    return value

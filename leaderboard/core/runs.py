@@ -1,0 +1,148 @@
+"""Which of an entry's files are its books, and which book is which run."""
+
+import re
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+from judging.core.errors import InputError
+
+BOOK_SUFFIXES = (".md", ".markdown", ".txt")
+
+_RUN_MARK = re.compile(r"(?:(?<![a-z])|(?<=book))(?:run|r|trial|attempt)[\s_.#(-]*(\d{1,6})(?!\d)")
+_BOOK_WORD = re.compile(r"(?<![a-z])book(?!s?[a-z]{4})")
+_ABOUT = re.compile(r"(readme|licen[cs]e|changelog|notice|notes?|todo|requirements)(?![a-z])")
+_RESULT = re.compile(r"judge_record|verified_(entry|verdicts)")
+_PROMPT = re.compile(r"prompt|scaffold|(?<![a-z])brief|instructions|^(agents|claude|gemini|skill)$")
+_TRAJECTORY = re.compile(r"trajector|transcript|(?<![a-z])traces?(?![a-z])")
+_PROMPT_FOLDERS = {"prompt", "prompts", "prompt_files", "scaffold"}
+_TRAJECTORY_FOLDERS = {"trajectory", "trajectories", "transcripts", "traces", "logs"}
+_DOCUMENT_SUFFIXES = (
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"),
+    *(".html", ".htm", ".mht", ".mhtml", ".webarchive"),
+)
+
+
+class Role(Enum):
+    BOOK = auto()  # may be a book; `assign_runs` decides
+    DOCUMENT = auto()  # a PDF, Word file or web page, perhaps sent in place of a book
+    METADATA = auto()
+    PROMPT = auto()
+    TRAJECTORY = auto()
+    RESULT = auto()  # a judge record or verified file
+    ABOUT = auto()  # a README, licence or notes
+    OTHER = auto()
+
+
+def role_of(path: str) -> Role:
+    """What a file seems to be, from its path within the entry's folder."""
+    file = PurePosixPath(path.lower())
+    folders = set(file.parts[:-1])
+    if _RESULT.match(file.stem):
+        return Role.RESULT
+    if folders & _TRAJECTORY_FOLDERS:
+        return Role.TRAJECTORY
+    if folders & _PROMPT_FOLDERS:
+        return Role.PROMPT
+    if re.fullmatch(r"metadata( ?\(\d+\))?\.ya?ml(\.txt)?", file.name):
+        return Role.METADATA
+    if _ABOUT.match(file.stem):
+        return Role.ABOUT
+    if not (_BOOK_WORD.search(file.stem) and file.suffix in BOOK_SUFFIXES):
+        if _TRAJECTORY.search(file.stem) or file.suffix == ".jsonl":
+            return Role.TRAJECTORY
+        if _PROMPT.search(file.stem):
+            return Role.PROMPT
+    if file.suffix in BOOK_SUFFIXES:
+        return Role.BOOK
+    return Role.DOCUMENT if file.suffix in _DOCUMENT_SUFFIXES else Role.OTHER
+
+
+def choose_books(paths: Sequence[str]) -> list[str]:
+    """Among possible books, those named like books, if several are; otherwise all."""
+    marked = [path for path in paths if _BOOK_WORD.search(_stem(path))]
+    marked += [path for path in paths if path not in marked and _mark(_stem(path)) is not None]
+    return [path for path in paths if path in marked] if len(marked) > 1 else list(paths)
+
+
+def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[str]]:
+    """The books' paths in run order, with a warning where the names left the order open."""
+    if len(paths) != run_count:
+        raise InputError(_wrong_count(paths, run_count))
+    if run_count == 1:
+        return list(paths), []
+    numbered = [found for read in _NUMBERINGS if (found := _numbers(paths, read))]
+    for numbers in numbered:
+        if sorted(numbers) == list(range(1, run_count + 1)):
+            return [numbers[run] for run in sorted(numbers)], []
+    _refuse_shared_run(paths)
+    ordered = [numbered[0][n] for n in sorted(numbered[0])] if numbered else _by_name(paths)
+    listed = ", ".join(f"{path} is run {run}" for run, path in enumerate(ordered, 1))
+    return ordered, [f"The names do not number the runs 1 to {run_count}, so {listed}."]
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path.lower()).stem
+
+
+def _folder(path: str) -> str:
+    return str(PurePosixPath(path.lower()).parent)
+
+
+def _mark(text: str) -> int | None:
+    marks = _RUN_MARK.findall(text)
+    return int(marks[-1]) if marks else None
+
+
+def _number(text: str, position: int) -> int | None:
+    numbers = re.findall(r"\d{1,18}", text)
+    return int(numbers[position]) if numbers else None
+
+
+def _folder_mark_or_stem_mark(path: str) -> int | None:
+    return _mark(f"{_folder(path)}/{_stem(path)}")
+
+
+# Ways to read a run's number from a path, the most deliberate first.
+_NUMBERINGS: tuple[Callable[[str], int | None], ...] = (
+    _folder_mark_or_stem_mark,
+    lambda path: _mark(_folder(path)),
+    lambda path: _number(_stem(path), -1) if _mark(_stem(path)) is None else None,
+    lambda path: _number(_stem(path), 0),
+    lambda path: _number(_folder(path), -1),
+)
+
+
+def _numbers(paths: Sequence[str], read: Callable[[str], int | None]) -> dict[int, str]:
+    """Paths by number, if this way of reading gives each its own."""
+    numbers = {number: path for path in paths if (number := read(path)) is not None}
+    return numbers if len(numbers) == len(paths) else {}
+
+
+def _refuse_shared_run(paths: Sequence[str]) -> None:
+    marks = [_folder_mark_or_stem_mark(path) for path in paths]
+    if None in marks or len(set(marks)) in (1, len(paths)):
+        return  # one mark on every file is part of a name, such as a model's
+    run = next(mark for mark in marks if marks.count(mark) > 1)
+    sharing = " and ".join(path for path, mark in zip(paths, marks, strict=True) if mark == run)
+    raise InputError(f"{sharing} are both named as run {run}. Give each run one book.")
+
+
+def _by_name(paths: Sequence[str]) -> list[str]:
+    def natural(path: str) -> list[str]:
+        pieces = re.split(r"(\d+)", f"{_folder(path)}/{_stem(path)}")
+        return [piece.zfill(20) if piece.isdigit() else piece for piece in pieces]
+
+    return sorted(paths, key=lambda path: (natural(path), path))
+
+
+def _wrong_count(paths: Sequence[str], run_count: int) -> str:
+    needed = "1 book is" if run_count == 1 else f"{run_count} books are"
+    listed = ", ".join(_by_name(paths)[:8]) + (", …" if len(paths) > 8 else "")
+    found = f"found {len(paths)}: {listed}" if paths else "found none"
+    remedy = (
+        "Remove the others"
+        if len(paths) > run_count
+        else "Add each missing book as a .md, .markdown or .txt file"
+    )
+    return f"{needed} needed, one for each run, but {found}. {remedy}; name them like book_r1.md."
