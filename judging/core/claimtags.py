@@ -1,0 +1,52 @@
+"""Where a claim's tags come from: its own keys, then the category map, then its `tags`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from judging.core.claims import TaggedClaim
+
+HISTORY_FLAGS = ("requires_runtime_logs", "requires_commit_history", "requires_query_history")
+_LAYOUT_STRATA = ("narration", "history", "business_segment", "shape", "source")
+_NOT_TAGS = ("claim_name", "added_at", "tags", *HISTORY_FLAGS)
+# The category map keeps notes on how `shape` was assigned under keys with this prefix.
+_WORKING_NOTE = "shape_"
+
+
+def tags_of(extras: Mapping[str, Any], categories: Mapping[str, Any]) -> dict[str, str]:
+    """A later source overrides an earlier one; an empty value there removes the tag."""
+    scope = extras.get("scope")
+    found = dict(scope) if isinstance(scope, dict) else {}
+    found |= {key: value for key, value in extras.items() if key not in _NOT_TAGS}
+    if any(flag in extras for flag in HISTORY_FLAGS):
+        found["history"] = _history(extras)
+    found |= {key: value for key, value in categories.items() if not _is_note(key, categories)}
+    found |= extras.get("tags") or {}
+    scalars = {
+        key: str(value).lower() if isinstance(value, bool) else str(value).strip()
+        for key, value in found.items()
+        if isinstance(value, str | int | float)
+    }
+    return {key: value for key, value in scalars.items() if key and value}
+
+
+def map_entry(tags: Mapping[str, str], extras: Mapping[str, Any]) -> dict[str, str | None]:
+    """What the category map must say for a claim with these `extras` to get exactly `tags`."""
+    implied = tags_of(extras, {})
+    return {key: tags.get(key) for key in {**tags, **implied} if tags.get(key) != implied.get(key)}
+
+
+def default_strata(claims: Sequence[TaggedClaim]) -> list[str]:
+    present = {key for claim in claims for key in claim.tags}
+    declared = (key for claim in claims for key in claim.extras.get("tags") or {})
+    return [key for key in dict.fromkeys((*_LAYOUT_STRATA, *declared)) if key in present]
+
+
+def _is_note(key: str, categories: Mapping[str, Any]) -> bool:
+    return key.startswith(_WORKING_NOTE) and "shape" in categories
+
+
+def _history(extras: Mapping[str, Any]) -> str:
+    logs, commits, queries = (
+        str(extras.get(flag)).lower() in ("true", "yes", "on", "1") for flag in HISTORY_FLAGS
+    )
+    return "logs" if logs else "history" if commits or queries else "current"
