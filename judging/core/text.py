@@ -147,7 +147,7 @@ def _legacy_encoding(data: bytes, name: str) -> str:
     sample = b"\n".join(lines[:400])[:_SAMPLE]
     high = len(sample) - len(sample.decode("ascii", "ignore"))
     in_words = sum(len(run) for run in _HIGH_BYTE_RUN.findall(sample) if len(set(run)) > 2)
-    if in_words < 12 or in_words * 2 < high or _CONTROLS.search(data, 0, _SAMPLE):
+    if in_words < 12 or in_words * 2 < high or b"\x00" in sample:
         return "cp1252"
     from charset_normalizer import from_bytes  # slow to import and seldom needed
 

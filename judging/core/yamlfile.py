@@ -18,6 +18,7 @@ MAX_DEPTH = 32
 # What aliases may add to a file, counting one for each value and each character.
 MAX_ALIAS_GROWTH = 1_000_000
 
+_TOO_DEEP = f"The YAML is nested too deeply: the depth limit is {MAX_DEPTH}. Flatten it."
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _PLAIN_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{kind}"
@@ -74,6 +75,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
     line = min(mark.line + 1, len(lines)) if mark else 1
     if "\t" in lines[line - 1]:
         remedy = "Indent with spaces, not tabs."
+    elif "nesting depth" in (error.problem or ""):
+        return InputError(_TOO_DEEP, file=name, place=f"line {line}")
     elif "escape" in (error.problem or ""):
         remedy = "Put a value that has backslashes in single quotes."
     else:
@@ -121,9 +124,7 @@ class _Builder:
 
     def check_depth(self, height: int, line: int) -> None:
         if len(self.open) + height > MAX_DEPTH:
-            raise self.refuse(
-                f"The YAML is nested too deeply: the depth limit is {MAX_DEPTH}. Flatten it.", line
-            )
+            raise self.refuse(_TOO_DEEP, line)
 
     def add(self, node: _Node) -> None:
         if node.anchor:

@@ -132,7 +132,7 @@ def write_metadata(metadata: Metadata) -> bytes:
         value = getattr(metadata, key)
         if key != "contact" and (value or key not in ("track", "books", *RUN_FIELDS)):
             document[key] = list(value) if isinstance(value, tuple) else value
-    for key, value in _without_contacts(metadata.extras).items():
+    for key, value in _publishable(metadata.extras).items():
         document.setdefault(key, value)
     return yaml.dump(
         document, Dumper=_QuotingDumper, sort_keys=False, allow_unicode=True, width=10**6
@@ -146,17 +146,20 @@ class _QuotingDumper(yaml.SafeDumper):
         event: Any = self.event
         if event.tag.endswith(":str") and not self.simple_key_context:
             return '"'
-        return str(super().choose_scalar_style())  # type: ignore[no-untyped-call]
+        return str(super().choose_scalar_style())
 
 
 class _LeftOut(Exception):
     """A value that cannot be used, but is no reason to refuse the file."""
 
 
-def _without_contacts(value: Any) -> Any:
+def _publishable(value: Any) -> Any:
     if isinstance(value, dict):
-        return {k: _without_contacts(v) for k, v in value.items() if not _CONTACT_KEY.search(k)}
-    return [_without_contacts(item) for item in value] if isinstance(value, list) else value
+        return {k: _publishable(v) for k, v in value.items() if not _CONTACT_KEY.search(k)}
+    if isinstance(value, list):
+        return [_publishable(item) for item in value]
+    # Unknown keys were read as text; other readers would take a quoted "false" for true.
+    return value == "true" if value in ("true", "false") else value
 
 
 def _key(typed: str) -> str:

@@ -60,8 +60,9 @@ def role_of(path: str) -> Role:
 
 def choose_books(paths: Sequence[str]) -> list[str]:
     """Among possible books, those named like books, if several are; otherwise all."""
-    marked = [path for path in paths if _BOOK_WORD.search(_stem(path))]
-    marked += [path for path in paths if path not in marked and _mark(_stem(path)) is not None]
+    marked = {path for path in paths if _BOOK_WORD.search(_stem(path))}
+    taken = {None, *map(run_named_by, marked)}
+    marked |= {path for path in paths if _mark(_stem(path)) not in taken}
     return [path for path in paths if path in marked] if len(marked) > 1 else list(paths)
 
 
@@ -79,6 +80,11 @@ def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[s
     ordered = [numbered[0][n] for n in sorted(numbered[0])] if numbered else _by_name(paths)
     listed = ", ".join(f"{path} is run {run}" for run, path in enumerate(ordered, 1))
     return ordered, [f"The names do not number the runs 1 to {run_count}, so {listed}."]
+
+
+def run_named_by(path: str) -> int | None:
+    """The run that a file's name, or else its folder's, states outright: `r2`, `run 2`."""
+    return _mark(f"{_folder(path)}/{_stem(path)}")
 
 
 def _stem(path: str) -> str:
@@ -99,15 +105,12 @@ def _number(text: str, position: int) -> int | None:
     return int(numbers[position]) if numbers else None
 
 
-def _folder_mark_or_stem_mark(path: str) -> int | None:
-    return _mark(f"{_folder(path)}/{_stem(path)}")
-
-
 # Ways to read a run's number from a path, the most deliberate first.
 _NUMBERINGS: tuple[Callable[[str], int | None], ...] = (
-    _folder_mark_or_stem_mark,
+    run_named_by,
     lambda path: _mark(_folder(path)),
-    lambda path: _number(_stem(path), -1) if _mark(_stem(path)) is None else None,
+    lambda path: _mark(_stem(path)) or _number(_stem(path), -1),
+    lambda path: _number(_stem(path), -1),
     lambda path: _number(_stem(path), 0),
     lambda path: _number(_folder(path), -1),
 )
@@ -120,7 +123,7 @@ def _numbers(paths: Sequence[str], read: Callable[[str], int | None]) -> dict[in
 
 
 def _refuse_shared_run(paths: Sequence[str]) -> None:
-    marks = [_folder_mark_or_stem_mark(path) for path in paths]
+    marks = [run_named_by(path) for path in paths]
     if None in marks or len(set(marks)) in (1, len(paths)):
         return  # one mark on every file is part of a name, such as a model's
     run = next(mark for mark in marks if marks.count(mark) > 1)
