@@ -1,0 +1,8 @@
+"""Does a book give away who wrote it?"""
+
+from judging.core.checks.passages import Passage
+from judging.core.masking import Mask
+
+
+def find_own_names(text: str, mask: Mask) -> list[Passage]:
+    return [Passage(start, end) for start, end in mask.spans(text)]
