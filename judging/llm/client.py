@@ -1,0 +1,132 @@
+"""Sending one request for one vote, from any thread."""
+
+import asyncio
+import os
+import re
+import threading
+import time
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from anyio.to_thread import current_default_thread_limiter
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import (
+    CachePoint,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    UserContent,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from judging.core.claims import ClaimSpec
+from judging.core.replies import Reply
+from judging.core.text import storable
+from judging.llm.classify import classify
+from judging.llm.config import ModelConfig
+from judging.llm.keys import find_key
+from judging.llm.outcomes import Answer, Cause, Failure, Usage
+from judging.llm.prompt import Prompt
+from judging.llm.providers import MOST_CONNECTIONS, build_model, request_settings
+from judging.llm.reading import UnreadableReply, read_reply
+
+# One schema for every claim: providers count it as part of the cached prefix.
+_REPLY_FORMAT = OutputObjectDefinition(Reply.model_json_schema(), name="reply", strict=True)
+_SETUP = threading.Lock()
+
+
+def ask(
+    config: ModelConfig, prompt: Prompt, claim: ClaimSpec, *, more_passes: bool = False
+) -> Answer | Failure:
+    """Exactly one request, never retried here.
+
+    With `more_passes` the claim is cached along with the book, for the cell's later passes.
+    """
+    started = time.monotonic()
+    try:
+        with _SETUP:
+            loop = _event_loop(os.getpid())
+            model = _model(config, find_key(config), os.getpid())
+        started = time.monotonic()
+        sending = _send(model, config, prompt, more_passes)
+        response = asyncio.run_coroutine_threadsafe(sending, loop).result()
+    except Exception as error:
+        return replace(classify(error), seconds=time.monotonic() - started)
+    return _interpret(response, config, prompt, claim, time.monotonic() - started)
+
+
+@cache
+def _event_loop(process: int) -> asyncio.AbstractEventLoop:
+    """A model's connections belong to one loop, so all of a process's threads send through one."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model-requests", daemon=True).start()
+    return loop
+
+
+@lru_cache(maxsize=32)
+def _model(config: ModelConfig, key: str, process: int) -> Model:
+    return build_model(config, key)
+
+
+async def _send(
+    model: Model, config: ModelConfig, prompt: Prompt, more_passes: bool
+) -> ModelResponse:
+    # Bedrock's SDK blocks a thread for each request.
+    current_default_thread_limiter().total_tokens = MOST_CONNECTIONS
+    content: list[UserContent] = [prompt.book, CachePoint(), prompt.claim]
+    if more_passes:
+        content.append(CachePoint())
+    parameters = ModelRequestParameters()
+    if config.json_schema and model.profile.get("supports_json_schema_output"):
+        parameters = ModelRequestParameters(output_mode="native", output_object=_REPLY_FORMAT)
+    return await model_request(
+        model,
+        [ModelRequest([SystemPromptPart(prompt.system), UserPromptPart(content)])],
+        model_settings=request_settings(config, prompt),
+        model_request_parameters=parameters,
+        instrument=False,
+    )
+
+
+def _interpret(
+    response: ModelResponse, config: ModelConfig, prompt: Prompt, claim: ClaimSpec, seconds: float
+) -> Answer | Failure:
+    raw = storable(response.text or "")
+    usage = _usage(response)
+
+    def failure(cause: Cause, detail: str = "") -> Failure:
+        return Failure(cause, detail, usage, raw=raw, seconds=seconds)
+
+    if usage and config.provider == "openai-compatible" and _was_cut(prompt, usage):
+        advice = "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+        return failure(Cause.TOO_LONG, f"The server read only {usage.input:,} tokens. {advice}")
+    if response.finish_reason == "content_filter":
+        return failure(Cause.REFUSAL)
+    if response.finish_reason == "length":
+        return failure(Cause.TRUNCATED)
+    try:
+        reply = read_reply(raw, claim)
+    except UnreadableReply as error:
+        return failure(Cause.UNREADABLE, str(error))
+    return Answer(reply, raw, storable(response.model_name or config.model)[:200], usage, seconds)
+
+
+def _usage(response: ModelResponse) -> Usage | None:
+    counted = response.usage
+    if counted.input_tokens <= 0:
+        return None
+    read = max(0, min(counted.cache_read_tokens, counted.input_tokens))
+    written = max(0, min(counted.cache_write_tokens, counted.input_tokens - read))
+    return Usage(counted.input_tokens, max(0, counted.output_tokens), read, written)
+
+
+def _was_cut(prompt: Prompt, usage: Usage) -> bool:
+    """Ollama cuts a long input to its context, or to half of it, and answers as if it had not.
+
+    The sign is a count at such a round number that is too small for the words that were sent.
+    """
+    if usage.input < 1000 or 8 < usage.input % 1024 < 1016:
+        return False
+    return usage.input < len(re.findall(r"\w+", prompt.system + prompt.book + prompt.claim))

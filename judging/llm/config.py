@@ -1,0 +1,111 @@
+"""The settings that an LLM judge is pinned to. They hold the name of a key, never a key."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from judging.core.errors import InputError, Problem
+from judging.llm.prompt import DEFAULT_INSTRUCTIONS
+
+ProviderName = Literal["google", "vertex", "anthropic", "bedrock", "openai", "openai-compatible"]
+Thinking = Literal["off", "minimal", "low", "medium", "high"]
+PROVIDERS: tuple[str, ...] = get_args(ProviderName)
+
+# The first of these that is set holds the key. A compatible server has a name of its own, so
+# that the key to OpenAI is never sent to somebody else's machine.
+KEY_VARIABLES = {
+    "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    "vertex": ("GOOGLE_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "bedrock": (),
+    "openai": ("OPENAI_API_KEY",),
+    "openai-compatible": ("OPENAI_COMPATIBLE_API_KEY",),
+}
+
+PerMillionTokens = Annotated[Decimal, Field(ge=0, le=100_000)]
+
+
+class ModelConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    provider: ProviderName
+    model: str = Field(min_length=1, max_length=200, pattern=r"^[!-~]+$")
+    base_url: str = Field("", max_length=500)
+    key_variable: str = ""
+    instructions: str = Field(DEFAULT_INSTRUCTIONS, max_length=100_000)
+    temperature: float | None = Field(None, ge=0, le=2)
+    thinking: Thinking | None = None
+    max_output_tokens: int = Field(8192, ge=16, le=200_000)
+    timeout: float = Field(180, gt=0, le=3600)
+    # Off for a server that rejects a JSON schema; the prompt describes the reply either way.
+    json_schema: bool = True
+    # US dollars, for a model that genai-prices lacks or that is bought at another price.
+    input_price: PerMillionTokens | None = None
+    cached_price: PerMillionTokens | None = None
+    output_price: PerMillionTokens | None = None
+
+    @property
+    def key_variables(self) -> tuple[str, ...]:
+        return (self.key_variable,) if self.key_variable else KEY_VARIABLES[self.provider]
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        if not url:
+            return url
+        parts = urlsplit(url)
+        printable = re.fullmatch(r"[!-~]+", url)
+        if not (printable and parts.scheme in ("http", "https") and parts.hostname):
+            raise ValueError("give a full address, such as http://localhost:8080/v1")
+        if parts.port == 0:
+            raise ValueError("the port must be between 1 and 65535")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("leave out any password or query; keys come from the environment")
+        return url
+
+    @field_validator("key_variable")
+    @classmethod
+    def _names_a_key(cls, name: str) -> str:
+        # Any name at all would let a judge send the site's other secrets to a server.
+        if name and not re.fullmatch(r"[A-Z][A-Z0-9_]{0,80}_API_KEY", name):
+            raise ValueError("give the name of a variable that ends in _API_KEY, not the key")
+        return name
+
+    @field_validator("instructions")
+    @classmethod
+    def _readable(cls, text: str) -> str:
+        if not text.strip() or "\0" in text:
+            raise ValueError("the prompt is empty or is not text")
+        return text.replace("\r\n", "\n").strip()
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.provider == "openai-compatible" and not self.base_url:
+            raise ValueError("An openai-compatible judge needs its server's base URL.")
+        if self.provider == "bedrock" and self.key_variable:
+            raise ValueError("Bedrock takes the usual AWS credentials, not a key variable.")
+        prices = (self.input_price, self.output_price)
+        if None in prices and any(price is not None for price in (*prices, self.cached_price)):
+            raise ValueError("Give both the input price and the output price, or no price.")
+        return self
+
+
+def configure(model: str, **settings: Any) -> ModelConfig:
+    """Settings for `PROVIDER:MODEL`, as a person gave them. Blank ones take their defaults."""
+    provider, _, name = model.strip().partition(":")
+    if provider not in PROVIDERS or not name:
+        raise InputError(f"Write the model as PROVIDER:MODEL, with one of {', '.join(PROVIDERS)}.")
+    given = {key: value for key, value in settings.items() if value not in (None, "")}
+    try:
+        return ModelConfig.model_validate({"provider": provider, "model": name, **given})
+    except ValidationError as error:
+        # Without the values, and unchained: a key may have been pasted into the wrong field.
+        raise InputError(
+            Problem(
+                fault["msg"].removeprefix("Value error, "), place="".join(map(str, fault["loc"]))
+            )
+            for fault in error.errors(include_input=False)
+        ) from None

@@ -1,0 +1,91 @@
+"""What one request comes to: an answer, or a failure that says what to do about it."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from judging.core.replies import Reply
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens billed. `input` includes those read from the cache and those written to it."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    raw: str
+    model: str
+    # None where the server gave no count.
+    usage: Usage | None
+    seconds: float
+
+
+class Remedy(Enum):
+    WAIT = auto()  # The provider is unwell: retry, and pause if that lasts.
+    ASK_AGAIN = auto()  # The reply is of no use: retry, then give the cell to a maintainer.
+    PAUSE = auto()  # Nothing will work until a person acts.
+
+
+class Cause(StrEnum):
+    TIMEOUT = "timeout"
+    RATE_LIMIT = "rate_limit"
+    SERVER_ERROR = "server_error"
+    UNREACHABLE = "unreachable"
+    REFUSAL = "refusal"
+    TRUNCATED = "truncated"
+    UNREADABLE = "unreadable"
+    BAD_KEY = "bad_key"
+    QUOTA = "quota"
+    NO_MODEL = "no_model"
+    REJECTED = "rejected"
+    TOO_LONG = "too_long"
+
+
+_MEANINGS = {
+    Cause.TIMEOUT: (Remedy.WAIT, "The provider did not answer in time"),
+    Cause.RATE_LIMIT: (Remedy.WAIT, "The provider's rate limit was reached"),
+    Cause.SERVER_ERROR: (Remedy.WAIT, "The provider had a fault"),
+    Cause.UNREACHABLE: (Remedy.WAIT, "The provider could not be reached"),
+    Cause.REFUSAL: (Remedy.ASK_AGAIN, "The model refused to answer"),
+    Cause.TRUNCATED: (Remedy.ASK_AGAIN, "The reply was cut off at the limit on output tokens"),
+    Cause.UNREADABLE: (Remedy.ASK_AGAIN, "The reply could not be read"),
+    Cause.BAD_KEY: (Remedy.PAUSE, "The provider's key is missing or was not accepted"),
+    Cause.QUOTA: (Remedy.PAUSE, "The quota or credit at the provider is spent"),
+    Cause.NO_MODEL: (Remedy.PAUSE, "The model is retired or unknown, or the base URL is wrong"),
+    Cause.REJECTED: (Remedy.PAUSE, "The provider rejected the request"),
+    Cause.TOO_LONG: (Remedy.PAUSE, "A book is too long for the model, and books are never cut"),
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: Cause
+    # The provider's own words, with keys removed. They may quote a claim: for maintainers only.
+    detail: str = ""
+    # None where the request may have been billed but no count came back.
+    usage: Usage | None = Usage()
+    retry_after: float | None = None
+    raw: str = ""
+    seconds: float = 0.0
+
+    @property
+    def remedy(self) -> Remedy:
+        return _MEANINGS[self.cause][0]
+
+    @property
+    def summary(self) -> str:
+        """The cause in a sentence that anyone may see."""
+        return f"{_MEANINGS[self.cause][1]}."
+
+    def __str__(self) -> str:
+        return f"{self.summary} {self.detail}".strip()
