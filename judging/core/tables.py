@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from judging.core.errors import InputError, Problem
-from judging.core.text import decode_text
+from judging.core.text import decode_text, without_fence
 
 MAX_CELLS = 10_000_000
 _DELIMITERS = ",;\t|"
@@ -29,7 +29,7 @@ class Row:
 
 def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
     """The rows under the first heading row that has every required column."""
-    text = decode_text(data, name)
+    text = without_fence(decode_text(data, name))
     delimiters = _DELIMITERS
     if declared := _SEPARATOR_LINE.match(text):
         delimiters = declared[1] if declared[1] != '"' else delimiters

@@ -45,6 +45,7 @@ _OTHER_SCRIPTS = (
     *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8_r"),
     *("cp932", "cp949", "cp950", "gb18030", "euc_jp"),
 )
+_COHERENT = 0.3
 _SAMPLE = 64 * 1024
 
 
@@ -104,6 +105,14 @@ def check_book_size(size: int, name: str, *, limit: int = MAX_BOOK_BYTES) -> Non
         )
 
 
+def without_fence(text: str) -> str:
+    """Data copied from a chat or a README, with the code fence around it blanked out."""
+    opening = re.match(r"\s*```\w*(?=\n)", text)
+    if opening and text.rstrip().endswith("\n```"):
+        return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
+    return text
+
+
 def describe_size(size: int) -> str:
     if size >= MEGABYTE:
         return f"{size / MEGABYTE:,.1f}".removesuffix(".0") + " MB"
@@ -152,6 +161,7 @@ def _legacy_encoding(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes  # slow to import and seldom needed
 
     guess = from_bytes(sample, cp_isolation=list(_OTHER_SCRIPTS)).best()
-    if guess is None:
+    # A guess that does not read like any language would silently garble the text.
+    if guess is None or guess.coherence < _COHERENT:
         raise InputError("The text's encoding was not recognised. Save it as UTF-8.", file=name)
     return guess.encoding

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from judging.core.errors import InputError
-from judging.core.text import MEGABYTE, decode_text, describe_size, storable
+from judging.core.text import MEGABYTE, decode_text, describe_size, storable, without_fence
 
 MAX_YAML_BYTES = 16 * MEGABYTE
 MAX_DEPTH = 32
@@ -25,6 +25,7 @@ _PLAIN_TAGS = {None, "!"} | {
     for kind in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map")
 }
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_NO_BREAK_AFTER_KEY = re.compile(r"^(\w+:)\xa0", re.MULTILINE)
 # libyaml refuses the surrogate pairs that JSON writers escape emoji with.
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -48,7 +49,8 @@ def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
         raise InputError(
             f"This file is too large: the limit is {describe_size(limit)}. Shorten it.", file=name
         )
-    text = decode_text(data, name)
+    text = without_fence(decode_text(data, name))
+    text = _NO_BREAK_AFTER_KEY.sub(r"\1 ", text)
     if found := _UNPRINTABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         cause = f"YAML does not allow the control character U+{ord(found[0]):04X}. Remove it."

@@ -24,6 +24,7 @@ def read(text, encoding="utf-8"):
     "text",
     [
         CLEAN,
+        f"```csv\n{CLEAN}```\n",
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", ",,\n"),
         "claim_id;verdict;note\nA-1;correct;café, twice\nA-2;missing",

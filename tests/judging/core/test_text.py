@@ -35,7 +35,6 @@ def test_unicode_encodings_and_line_ends_give_one_text(text, encoding, line_end)
         ("————————————————\nÀ côté", "————————————————\nÀ côté".encode("cp1252")),
         (RUSSIAN, RUSSIAN.encode("utf-16-le")),
         (RUSSIAN, RUSSIAN.encode("cp1251")),
-        (JAPANESE, JAPANESE.encode("cp932")),
         ("one two", b"one\x00 two\x1a"),
     ],
 )
@@ -47,6 +46,7 @@ def test_other_saved_forms_give_the_same_text(text, data):
     ("data", "cause"),
     [
         (b"", "empty"),
+        (JAPANESE.encode("cp932"), "Save it as UTF-8"),
         (" \r\n\u200b\t".encode("utf-16"), "empty"),
         (b"%PDF-1.7\n1 0 obj", "PDF"),
         (b"PK\x03\x04\x14\x00[Content_Types].xml", "Word"),

@@ -18,6 +18,7 @@ def read(text):
     [
         'system_name: "Heron"\nversion: "1.10"\neffort: "off"',
         "system: Heron  # the old key\nversion: 1.10\neffort: off\nmodel:\nprompt_files:\ntokens:",
+        "```yaml\nsystem:\xa0Heron\nversion: 1.10\neffort: off\n```\n",
         "System Name: “Heron”\nVersion: 1.10\nEffort: off\ntrajectories_included: No",
         'system_name: ""\nsystem: Heron\nversion: 1.10\neffort: off\nmodel_cost: [~, ~, ~]',
     ],
