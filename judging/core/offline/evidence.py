@@ -1,5 +1,6 @@
 """What a book holds of one claim, as matches and as the few numbers that the verdict weighs."""
 
+import math
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -10,12 +11,22 @@ from judging.core.offline.index import BookIndex, Match
 # In terms to either side: about a long sentence for a point, and a paragraph for a whole claim.
 _POINT_REACH = 15
 _CLAIM_REACH = 40
+# About twenty rare terms. Beyond that, a longer claim earns nothing more for its length.
+_FULL_WEIGHT = 150.0
+
+# These bounds stand outside the fit. They keep it sane on claims unlike those it was made on.
+_LEAST_OF_EACH_POINT = 0.15
+# Unrelated text reaches about a third by chance.
+_ABOVE_CHANCE = 0.39
+_NEARLY_VERBATIM = 0.85
 
 
 class Features(NamedTuple):
-    mean_point: float
-    weakest_point: float
-    whole_claim: float
+    point_share: float
+    claim_share: float
+    claim_weight: float
+    # One over the number of points: each further point is one more thing to get wrong.
+    simplicity: float
 
 
 @dataclass(frozen=True)
@@ -25,8 +36,24 @@ class Evidence:
 
     @property
     def features(self) -> Features:
+        return Features(
+            point_share=fmean(match.share for match in self.points),
+            claim_share=self.whole.share,
+            claim_weight=math.log1p(min(self.whole.weight, _FULL_WEIGHT)),
+            simplicity=1 / len(self.points),
+        )
+
+    @property
+    def too_thin(self) -> bool:
+        """Some point is absent, or all are faint: not correct, whatever the fit says."""
         shares = [match.share for match in self.points]
-        return Features(fmean(shares), min(shares), self.whole.share)
+        faint = max(fmean(shares), self.whole.share) < _ABOVE_CHANCE
+        return faint or min(shares) < _LEAST_OF_EACH_POINT
+
+    @property
+    def verbatim(self) -> bool:
+        """Every point stands in the book almost word for word: correct, whatever the fit says."""
+        return all(match.share >= _NEARLY_VERBATIM for match in self.points)
 
 
 def gather(index: BookIndex, claim: ClaimSpec) -> Evidence:

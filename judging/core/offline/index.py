@@ -2,29 +2,33 @@
 
 import math
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from judging.core.offline.terms import is_figure, read_terms
+from judging.core.offline.terms import is_figure, number_of, read_terms
 
 # A short book is weighed as if it had this many terms: it is too small to show what is common.
 _SHORTEST_SAMPLE = 4000
 # A term counts for less once it comes more often than once in this many.
 _RARE_SPACING = 1500
+_FIGURE_BONUS = 1.5
 
 Positions = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class Match:
-    """How much of a statement stands together in one place, from 0 to 1, and where."""
+    """The weight of a statement's terms that stand together, its share of the whole, and where."""
 
+    weight: float = 0.0
     share: float = 0.0
-    figure_share: float | None = None
-    terms_found: int = 0
     start: int = 0
     end: int = 0
 
@@ -40,46 +44,57 @@ class BookIndex:
             self._starts.append(start)
             self._ends.append(end)
         self._positions = dict(positions)
-
-    def best_match(self, statement: str, reach: int) -> Match:
-        """The best window. A term counts fully within `reach` of its centre, and fades by twice that."""
-        weights = {term.key: self._weight(term.key) for term in read_terms(statement)}
-        figures = sum(weight for key, weight in weights.items() if is_figure(key))
-        present = {
-            key: np.asarray(self._positions[key]) for key in weights if key in self._positions
-        }
-        if not present:
-            return Match(figure_share=0.0 if figures else None)
-
-        centres = np.unique(np.concatenate(list(present.values())))
-        totals = np.zeros(len(centres))
-        for key, positions in present.items():
-            distances = np.abs(_nearest(positions, centres) - centres)
-            # Among equal windows the tightest makes the best quote.
-            totals += weights[key] * (
-                _closeness(distances, reach) - 1e-6 * distances.clip(0, reach)
-            )
-        centre = centres[[int(totals.round(9).argmax())]]
-
-        nearest = {key: _nearest(positions, centre) for key, positions in present.items()}
-        credit = {
-            key: weights[key] * float(_closeness(np.abs(position - centre), reach)[0])
-            for key, position in nearest.items()
-        }
-        found = [int(nearest[key][0]) for key in credit if credit[key] > 0]
-        figure_credit = sum(value for key, value in credit.items() if is_figure(key))
-        return Match(
-            share=sum(credit.values()) / sum(weights.values()),
-            figure_share=figure_credit / figures if figures else None,
-            terms_found=len(found),
-            start=self._starts[min(found)],
-            end=self._ends[max(found)],
+        self._numbers = sorted(
+            (number, key) for key in positions if (number := number_of(key)) is not None
         )
 
-    def _weight(self, key: str) -> float:
+    def best_match(self, statement: str, reach: int) -> Match:
+        """The best window. Terms count fully within `reach` of its centre, then fade to zero."""
+        places = {term.key: self._places(term.key) for term in read_terms(statement)}
+        weights = {key: self._weight(key, len(found)) for key, found in places.items()}
+        present = {key: found for key, found in places.items() if len(found)}
+        if not present:
+            return Match()
+
+        centres = np.unique(np.concatenate(list(present.values())))
+        totals, spreads = np.zeros(len(centres)), np.zeros(len(centres), dtype=np.int64)
+        for key, found in present.items():
+            distances = np.abs(_nearest(found, centres) - centres)
+            totals += weights[key] * np.clip(2.0 - distances / reach, 0.0, 1.0)
+            spreads += np.minimum(distances, reach)
+        # Among equal windows, the tightest makes the best quote.
+        equals = np.flatnonzero(totals >= totals.max() - 1e-9)
+        best = equals[spreads[equals].argmin()]
+
+        nearest = [int(_nearest(found, centres[[best]])[0]) for found in present.values()]
+        core = [position for position in nearest if abs(position - centres[best]) <= reach]
+        weight = float(totals[best])
+        share = weight / sum(weights.values())
+        return Match(weight, share, self._starts[min(core)], self._ends[max(core)])
+
+    def _places(self, key: str) -> Positions:
+        """Where a term stands. A rounded figure also stands wherever its exact value does."""
+        keys = [key]
+        if (number := number_of(key)) is not None and (slack := _rounding_slack(number)):
+            low = bisect_left(self._numbers, number - slack, key=itemgetter(0))
+            high = bisect_right(self._numbers, number + slack, key=itemgetter(0))
+            keys = [near for _, near in self._numbers[low:high]]
+        places = chain.from_iterable(self._positions.get(key, ()) for key in keys)
+        return np.sort(np.fromiter(places, dtype=np.int64))
+
+    def _weight(self, key: str, count: int) -> float:
         """Terms that this book uses everywhere say little about any one passage."""
-        rate = len(self._positions.get(key, ())) / max(len(self._starts), _SHORTEST_SAMPLE)
-        return -math.log(min(rate + 1 / _RARE_SPACING, 0.5))
+        rate = count / max(len(self._starts), _SHORTEST_SAMPLE)
+        rarity = -math.log(min(rate + 1 / _RARE_SPACING, 0.5))
+        return rarity * _FIGURE_BONUS if is_figure(key) else rarity
+
+
+def _rounding_slack(number: float) -> float:
+    """Half the last stated digit: 2,300 covers 2,284. Years and small counts are exact."""
+    _, digits, exponent = Decimal(repr(number)).normalize().as_tuple()
+    if len(digits) < 2 or 1900 <= number <= 2100 or (number < 100 and number.is_integer()):
+        return 0.0
+    return 10.0 ** int(exponent) / 2
 
 
 def _nearest(positions: Positions, centres: Positions) -> Positions:
@@ -88,7 +103,3 @@ def _nearest(positions: Positions, centres: Positions) -> Positions:
     before = positions[np.maximum(following - 1, 0)]
     after = positions[np.minimum(following, len(positions) - 1)]
     return np.where(np.abs(centres - before) <= np.abs(after - centres), before, after)
-
-
-def _closeness(distances: Positions, reach: int) -> NDArray[np.float64]:
-    return np.clip(2.0 - distances / reach, 0.0, 1.0)

@@ -9,8 +9,17 @@ from judging.core.offline.weights import CORRECT_FROM, PARTIAL_FROM, WEIGHTS
 from judging.core.replies import Finding, Reply
 from judging.core.verdicts import Outcome
 
-_QUOTE_MARGIN = 120
+_FAINT = 0.35
+_CLEAR = 0.65
+_SUMMARIES = {
+    Outcome.CORRECT: "The book has much of this claim's wording.",
+    Outcome.PARTIAL: "The book has some of this claim's wording, but too little to count.",
+    Outcome.MISSING: "The book has little of this claim's wording.",
+}
+
+_QUOTE_MARGIN = 160
 _LONGEST_QUOTE = 900
+_SPACE = re.compile(r"\s")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*#|])")
 
 
@@ -26,43 +35,55 @@ class OfflineJudge:
 
     def judge(self, claim: ClaimSpec) -> Reply:
         evidence = gather(self._index, claim)
-        strength = sum(w * f for w, f in zip(WEIGHTS, evidence.features, strict=True))
-        if strength >= CORRECT_FROM:
-            verdict = Outcome.CORRECT
-        else:
-            verdict = Outcome.PARTIAL if strength >= PARTIAL_FROM else Outcome.MISSING
+        verdict = _verdict(evidence)
+        points = [self._finding(match, verdict) for match in evidence.points]
         return Reply(
-            points=[self._finding(match) for match in evidence.points[: len(claim.points)]],
+            points=points if claim.points else [],
             forbidden=[Finding(quotes=[], found=False) for _ in claim.must_not_say],
-            justification=_justification(evidence, strength),
+            justification=_justification(evidence, verdict),
             book_evidence="none" if verdict is Outcome.MISSING else "weak",
             verdict=verdict,
         )
 
-    def _finding(self, match: Match) -> Finding:
-        quotes = [self._quote(match)] if match.share >= PARTIAL_FROM else []
-        return Finding(quotes=quotes, found=match.share >= CORRECT_FROM)
+    def _finding(self, match: Match, verdict: Outcome) -> Finding:
+        # Where the claim as a whole is there, a fainter match is enough to place a point.
+        found = match.share >= (_FAINT if verdict is Outcome.CORRECT else _CLEAR)
+        shown = verdict is Outcome.CORRECT or (verdict is Outcome.PARTIAL and match.share >= _FAINT)
+        return Finding(quotes=[self._quote(match)] if shown else [], found=found)
 
     def _quote(self, match: Match) -> str:
-        """The matched span, widened to whole sentences where they end nearby."""
+        """The matched span, widened to whole sentences where they end nearby, else to words."""
         text, start = self._text, match.start
         end = min(match.end, start + _LONGEST_QUOTE)
         earliest, latest = max(start - _QUOTE_MARGIN, 0), min(end + _QUOTE_MARGIN, len(text))
-        breaks = [found.end() for found in _SENTENCE_BREAK.finditer(text, earliest, start)]
-        if breaks or earliest == 0:
-            start = max(breaks, default=0)
-        if following := _SENTENCE_BREAK.search(text, end, latest):
-            end = following.start()
-        elif latest == len(text):
-            end = latest
-        return text[start:end].strip()
+        first = _last_break(_SENTENCE_BREAK, text, earliest, start)
+        if first is None:
+            first = (_last_break(_SPACE, text, earliest, start) or start) if earliest else 0
+        following = _SENTENCE_BREAK.search(text, end, latest)
+        if following is None and latest == len(text):
+            return text[first:].strip()
+        following = following or _SPACE.search(text, end, latest)
+        return text[first : following.start() if following else end].strip()
 
 
-def _justification(evidence: Evidence, strength: float) -> str:
+def _last_break(pattern: re.Pattern[str], text: str, start: int, end: int) -> int | None:
+    return max((found.end() for found in pattern.finditer(text, start, end)), default=None)
+
+
+def _verdict(evidence: Evidence) -> Outcome:
+    strength = sum(w * f for w, f in zip(WEIGHTS, evidence.features, strict=True))
+    if evidence.verbatim or (strength >= CORRECT_FROM and not evidence.too_thin):
+        return Outcome.CORRECT
+    best_point = max(match.share for match in evidence.points)
+    if best_point >= _CLEAR or (strength >= PARTIAL_FROM and best_point >= _FAINT):
+        return Outcome.PARTIAL
+    return Outcome.MISSING
+
+
+def _justification(evidence: Evidence, verdict: Outcome) -> str:
     shares = ", ".join(f"{match.share:.0%}" for match in evidence.points)
     return (
-        f"Share of each point's wording found in one passage: {shares}. "
-        f"Of the whole claim's: {evidence.whole.share:.0%}. "
-        f"Together {strength:.1%}, where correct needs {CORRECT_FROM:.1%}. "
+        f"{_SUMMARIES[verdict]} The closest passage holds {evidence.whole.share:.0%} of the "
+        f"claim's key terms; point by point, {shares}. "
         "Words, figures and dates were matched; meaning and contradictions were not checked."
     )

@@ -10,12 +10,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import snowballstemmer
+import snowballstemmer  # type: ignore[import-untyped]
 
 from judging.core.offline.vocabulary import MONTHS, NEGATIONS, NUMBER_WORDS, STOP_WORDS
 
 _FIGURE = "#"
 _LONGEST_WORD = 40
+# Stems are cut short, which joins "deduplication" to "dedupe" and helps in unstemmed languages.
+_STEM_LENGTH = 5
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: words aren't set apart, or carry their particles.
 _UNSPACED = (
@@ -57,6 +59,11 @@ def is_figure(key: str) -> bool:
     return key.startswith(_FIGURE)
 
 
+def number_of(key: str) -> float | None:
+    """The value of a term that is a number."""
+    return float(key[1:]) if is_figure(key) and key[1].isdigit() else None
+
+
 def read_terms(text: str) -> Iterator[Term]:
     """The terms of `text` in order, each with the span that it came from."""
     for match in _TOKEN.finditer(text):
@@ -64,7 +71,7 @@ def read_terms(text: str) -> Iterator[Term]:
             yield from _character_pairs(match["unspaced"], match.start())
         else:
             for key in _keys(match):
-                yield Term(key, *match.span())
+                yield Term(key if is_figure(key) else key[:_STEM_LENGTH], *match.span())
 
 
 def _keys(match: re.Match[str]) -> tuple[str, ...]:
@@ -84,7 +91,7 @@ def _date_keys(month: int, day: str | None) -> tuple[str, ...]:
 
 
 def _number_key(digits: str, scale: str | None = None) -> str:
-    value = float(digits.replace(",", "")) * _SCALES.get((scale or "").lower(), 1)
+    value = float(digits.replace(",", "")[:_LONGEST_WORD]) * _SCALES.get((scale or "").lower(), 1)
     return f"{_FIGURE}{value:.15g}"
 
 

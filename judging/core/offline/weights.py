@@ -3,9 +3,9 @@
 from judging.core.offline.evidence import Features
 
 # Stored votes name this. Change it with any weight, and with anything that changes a match.
-VERSION = "terms-1"
+VERSION = "terms-2"
 
-# A cell's strength is the weighted mean of its features, from 0 to 1.
-WEIGHTS = Features(mean_point=0.4, weakest_point=0.2, whole_claim=0.4)
-CORRECT_FROM = 0.42
-PARTIAL_FROM = 0.32
+# A cell's strength is the weighted sum of its features.
+WEIGHTS = Features(point_share=0.137, claim_share=0.359, claim_weight=0.226, simplicity=0.278)
+CORRECT_FROM = 1.344
+PARTIAL_FROM = 1.257

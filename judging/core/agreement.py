@@ -1,0 +1,76 @@
+"""How well two raters agree on the same cells."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from judging.core.verdicts import Outcome
+
+_RESAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Kappa and `raw` take correct against not, as a score does; `exact` takes all four outcomes.
+
+    Kappa is None where it is undefined: both raters put every cell on the same side.
+    """
+
+    cells: int
+    kappa: float | None
+    kappa_ci95: tuple[float, float] | None
+    raw: float
+    exact: float
+    # Cells by the first rater's outcome, then the second's.
+    confusion: dict[Outcome, dict[Outcome, int]]
+    only_first_correct: int
+    only_second_correct: int
+
+
+def measure_agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
+    """Compare two outcomes for each cell. The result doesn't depend on the cells' order."""
+    counts = Counter((Outcome(first), Outcome(second)) for first, second in pairs)
+    cells = counts.total()
+    if not cells:
+        raise ValueError("Agreement needs at least one cell.")
+    table = _two_by_two((a is Outcome.CORRECT, b is Outcome.CORRECT) for a, b in counts.elements())
+    both, only_first, only_second, neither = table
+    kappa = _kappa(*table)
+    return Agreement(
+        cells=cells,
+        kappa=kappa,
+        kappa_ci95=None if kappa is None else _interval(table),
+        raw=(both + neither) / cells,
+        exact=sum(counts[outcome, outcome] for outcome in Outcome) / cells,
+        confusion={a: {b: counts[a, b] for b in Outcome} for a in Outcome},
+        only_first_correct=only_first,
+        only_second_correct=only_second,
+    )
+
+
+def cohens_kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
+    """Agreement beyond chance on a yes-or-no question."""
+    return _kappa(*_two_by_two(pairs))
+
+
+def _two_by_two(pairs: Iterable[tuple[bool, bool]]) -> list[int]:
+    counts = Counter(pairs)
+    return [counts[first, second] for first in (True, False) for second in (True, False)]
+
+
+def _kappa(both: int, only_first: int, only_second: int, neither: int) -> float | None:
+    by_chance = (both + only_first) * (only_first + neither)
+    by_chance += (both + only_second) * (only_second + neither)
+    return 2 * (both * neither - only_first * only_second) / by_chance if by_chance else None
+
+
+def _interval(table: list[int]) -> tuple[float, float] | None:
+    """A percentile bootstrap over cells. None where it has no width, which would mislead."""
+    cells = sum(table)
+    # RandomState's stream is frozen, so the interval survives an upgrade of numpy.
+    draws = np.random.RandomState(0).multinomial(cells, np.divide(table, cells), _RESAMPLES)
+    kappas = [kappa for draw in draws.tolist() if (kappa := _kappa(*draw)) is not None]
+    low, high = np.quantile(kappas, [0.025, 0.975])
+    return (float(low), float(high)) if low < high else None
