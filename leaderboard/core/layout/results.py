@@ -1,0 +1,99 @@
+"""One judge's results for one entry, and the figures that its verified files publish."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from judging.core.verdicts import Outcome, majority
+from leaderboard.core.layout.additions import RecordedRuling
+from leaderboard.core.layout.definition import Definition
+from leaderboard.core.layout.records import JudgeRecord
+from leaderboard.core.scoring import Solved, Tally, figures, percent, strata
+
+Verdicts = dict[str, list[Outcome | None]]
+
+
+@dataclass(frozen=True)
+class Results:
+    """The record's books are in run order. A cell with no vote has a ruling."""
+
+    record: JudgeRecord
+    codes: Sequence[str]
+    rulings: Sequence[RecordedRuling] = ()
+
+    @cached_property
+    def judged(self) -> Verdicts:
+        """Each claim's majority in each run."""
+        return {
+            code: [_majority(self.record.votes(book, code)) for book in self.record.books]
+            for code in self.codes
+        }
+
+    @cached_property
+    def reviewed(self) -> Verdicts:
+        verdicts = {code: list(runs) for code, runs in self.judged.items()}
+        books = list(self.record.books)
+        for ruling in self.rulings:
+            verdicts[ruling.claim][books.index(ruling.book)] = ruling.verdict
+        return verdicts
+
+    @cached_property
+    def solved(self) -> Solved:
+        return _solved(self.reviewed)
+
+    def verified_verdicts(self) -> dict[str, dict[str, bool]]:
+        return {
+            code: dict(zip(self.record.books, self.solved[code], strict=True))
+            for code in sorted(self.codes)
+        }
+
+    def verified_entry(self, definition: Definition) -> dict[str, Any]:
+        by_tag = strata(Tally.of(self.solved), definition.tags, definition.strata)
+        counts = Counter(verdict for runs in self.reviewed.values() for verdict in runs)
+        headline = _headline(self.solved)
+        # Where the judge gave no answer, only the ruling can stand in.
+        unruled = _solved(
+            {
+                code: [
+                    judged or ruled for judged, ruled in zip(runs, self.reviewed[code], strict=True)
+                ]
+                for code, runs in self.judged.items()
+            }
+        )
+        return {
+            **headline,
+            "judge": self.record.judge.name,
+            "verdict_counts": {outcome.value: counts[outcome] for outcome in Outcome},
+            "without_rulings": headline if unruled == self.solved else _headline(unruled),
+            "strata": {
+                dimension: {
+                    name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
+                    for name, group in groups.items()
+                }
+                for dimension, groups in by_tag.items()
+                if groups
+            },
+        }
+
+
+def _majority(votes: list[Outcome]) -> Outcome | None:
+    if not votes:
+        return None
+    return votes[0] if votes.count(votes[0]) * 2 > len(votes) else majority(votes)
+
+
+def _solved(verdicts: Verdicts) -> Solved:
+    return {code: [each is Outcome.CORRECT for each in runs] for code, runs in verdicts.items()}
+
+
+def _headline(solved: Solved) -> dict[str, Any]:
+    scores = figures(solved)
+    return {
+        "runs_sorted": sorted(map(percent, scores.run_recalls), reverse=True),
+        "mean_recall": percent(scores.mean_recall),
+        "ci95": [percent(bound) for bound in scores.ci95],
+        f"pass{len(scores.run_recalls)}": percent(scores.pass_all),
+        "any_run": percent(scores.pass_any),
+    }
