@@ -5,6 +5,7 @@ import os
 import re
 import threading
 import time
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -33,7 +34,7 @@ from judging.llm.providers import MOST_CONNECTIONS, build_model, request_setting
 from judging.llm.reading import UnreadableReply, read_reply
 
 # One schema for every claim: providers count it as part of the cached prefix.
-_REPLY_FORMAT = OutputObjectDefinition(Reply.model_json_schema(), name="reply", strict=True)
+_SCHEMA = Reply.model_json_schema()
 _SETUP = threading.Lock()
 
 
@@ -50,7 +51,7 @@ def ask(
             loop = _event_loop(os.getpid())
             model = _model(config, find_key(config), os.getpid())
         started = time.monotonic()
-        sending = _send(model, config, prompt, more_passes)
+        sending = _send(model, config, prompt, claim, more_passes)
         response = asyncio.run_coroutine_threadsafe(sending, loop).result()
     except Exception as error:
         return replace(classify(error), seconds=time.monotonic() - started)
@@ -71,23 +72,32 @@ def _model(config: ModelConfig, key: str, process: int) -> Model:
 
 
 async def _send(
-    model: Model, config: ModelConfig, prompt: Prompt, more_passes: bool
+    model: Model, config: ModelConfig, prompt: Prompt, claim: ClaimSpec, more_passes: bool
 ) -> ModelResponse:
     # Bedrock's SDK blocks a thread for each request.
     current_default_thread_limiter().total_tokens = MOST_CONNECTIONS
     content: list[UserContent] = [prompt.book, CachePoint(), prompt.claim]
     if more_passes:
         content.append(CachePoint())
-    parameters = ModelRequestParameters()
-    if config.json_schema and model.profile.get("supports_json_schema_output"):
-        parameters = ModelRequestParameters(output_mode="native", output_object=_REPLY_FORMAT)
     return await model_request(
         model,
         [ModelRequest([SystemPromptPart(prompt.system), UserPromptPart(content)])],
         model_settings=request_settings(config, prompt),
-        model_request_parameters=parameters,
+        model_request_parameters=_reply_format(model, config, claim),
         instrument=False,
     )
+
+
+def _reply_format(model: Model, config: ModelConfig, claim: ClaimSpec) -> ModelRequestParameters:
+    if config.reply_format == "text" or not model.profile.get("supports_json_schema_output"):
+        return ModelRequestParameters()
+    schema = deepcopy(_SCHEMA)
+    if config.reply_format == "counted":
+        for name, items in (("points", claim.points), ("forbidden", claim.must_not_say)):
+            schema["properties"][name] |= {"minItems": len(items), "maxItems": len(items)}
+        schema["$defs"]["Finding"]["properties"]["quotes"]["maxItems"] = 3
+    reply = OutputObjectDefinition(schema, name="reply", strict=True)
+    return ModelRequestParameters(output_mode="native", output_object=reply)
 
 
 def _interpret(

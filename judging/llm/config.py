@@ -12,6 +12,7 @@ from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 
 ProviderName = Literal["google", "vertex", "anthropic", "bedrock", "openai", "openai-compatible"]
 Thinking = Literal["off", "minimal", "low", "medium", "high"]
+ReplyFormat = Literal["schema", "counted", "text"]
 PROVIDERS: tuple[str, ...] = get_args(ProviderName)
 
 # The first of these that is set holds the key. A compatible server has a name of its own, so
@@ -40,8 +41,9 @@ class ModelConfig(BaseModel):
     thinking: Thinking | None = None
     max_output_tokens: int = Field(8192, ge=16, le=200_000)
     timeout: float = Field(180, gt=0, le=3600)
-    # Off for a server that rejects a JSON schema; the prompt describes the reply either way.
-    json_schema: bool = True
+    # "counted" also fixes the number of points in the schema, which small models need, but which
+    # defeats a hosted provider's cache. "text" is for a server that rejects a JSON schema.
+    reply_format: ReplyFormat = "schema"
     # US dollars, for a model that genai-prices lacks or that is bought at another price.
     input_price: PerMillionTokens | None = None
     cached_price: PerMillionTokens | None = None
@@ -87,6 +89,8 @@ class ModelConfig(BaseModel):
             raise ValueError("An openai-compatible judge needs its server's base URL.")
         if self.provider == "bedrock" and self.key_variable:
             raise ValueError("Bedrock takes the usual AWS credentials, not a key variable.")
+        if self.reply_format == "counted" and self.provider != "openai-compatible":
+            raise ValueError("The counted reply format is for openai-compatible servers only.")
         prices = (self.input_price, self.output_price)
         if None in prices and any(price is not None for price in (*prices, self.cached_price)):
             raise ValueError("Give both the input price and the output price, or no price.")
@@ -99,6 +103,9 @@ def configure(model: str, **settings: Any) -> ModelConfig:
     if provider not in PROVIDERS or not name:
         raise InputError(f"Write the model as PROVIDER:MODEL, with one of {', '.join(PROVIDERS)}.")
     given = {key: value for key, value in settings.items() if value not in (None, "")}
+    if given.get("thinking") in ("medium", "high"):
+        # Thinking counts as output, and Claude's budget for it must fit within the limit.
+        given.setdefault("max_output_tokens", 24_576)
     try:
         return ModelConfig.model_validate({"provider": provider, "model": name, **given})
     except ValidationError as error:

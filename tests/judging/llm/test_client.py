@@ -1,6 +1,7 @@
 """Each provider's real SDK, against the loopback provider."""
 
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -187,11 +188,25 @@ def test_vertex_signs_in_with_a_service_account(provider, monkeypatch, tmp_path)
 
 @pytest.mark.parametrize(
     ("model", "settings"),
-    [("bedrock:amazon.nova-lite-v1:0", {}), (MODELS[5], {"json_schema": False})],
+    [("bedrock:amazon.nova-lite-v1:0", {}), (MODELS[5], {"reply_format": "text"})],
 )
 def test_a_model_without_json_schemas_goes_by_the_prompt(provider, model, settings):
     assert isinstance(send(provider, model, **settings), Answer)
     assert not {"outputConfig", "response_format"} & set(provider.requests[0].body)
+
+
+def test_a_small_model_can_be_held_to_the_number_of_points(provider):
+    send(provider, MODELS[5], reply_format="counted")
+    fields = provider.requests[0].body["response_format"]["json_schema"]["schema"]["properties"]
+    assert (fields["points"]["minItems"], fields["forbidden"]["maxItems"]) == (2, 1)
+
+
+@every_provider
+def test_thinking_stays_within_the_output_that_was_reserved(provider, model):
+    send(provider, model, thinking="high")
+    sent = json.dumps(provider.requests[0].body)
+    assert re.findall(r'"max\w*[tT]okens": (\d+)', sent) == ["24576"]
+    assert all(int(budget) < 24576 for budget in re.findall(r'"budget_tokens": (\d+)', sent))
 
 
 def test_configured_sampling_is_sent(provider):
