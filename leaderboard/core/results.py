@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judging.core.claims import ClaimSpec, TaggedClaim
@@ -16,6 +16,7 @@ from leaderboard.core.results_table import Attempt, read_attempts
 MAX_GROUPS = 30  # a tag with more values is kept, but is not a stratum
 _LISTED = 10
 
+_Identity = tuple[str, str, str]
 _Run = dict[str, Attempt]  # by item
 
 
@@ -54,6 +55,7 @@ def read_results(
     by_entry = defaultdict(list)
     for attempt in attempts:
         by_entry[attempt.entry].append(attempt)
+    slugs = _slugs(by_entry)
     entries, blanks, warnings = [], [], []
     for identity, own in by_entry.items():
         with collecting(problems):
@@ -61,7 +63,7 @@ def read_results(
             blanks += _blanks(runs, items)
             passes = [{i: i in run and bool(run[i].passed) for i in items} for run in runs.values()]
             metadata = _metadata(own, list(runs.values()))
-            entries.append(GradedEntry(_slug(identity), metadata, passes))
+            entries.append(GradedEntry(slugs[identity], metadata, passes))
     if not blank_fails:
         remedy = "Fill that in, or count it as a failure with --blank-as-fail."
         problems += [replace(blank, cause=f"{blank.cause} {remedy}") for blank in blanks]
@@ -85,18 +87,21 @@ def read_results(
     return GradedTasks(claims, strata, entries, warnings)
 
 
-def _name(identity: tuple[str, str, str]) -> str:
+def _name(identity: _Identity) -> str:
     return " / ".join(filter(None, identity))
 
 
-def _slug(identity: tuple[str, str, str]) -> str:
-    """The same in every import, and different for entries whose names differ at all."""
-    name = "_".join(identity).rstrip("_")
-    slug = re.sub(r"[^a-z0-9._]+", "-", name.lower()).strip("-._")[:150]
-    is_ambiguous = any(identity[1:]) and any("_" in part for part in identity)
-    if slug == name and slug != "template" and not is_ambiguous:
-        return slug
-    return f"{slug or 'entry'}-{digest_json(identity)[:6]}"
+def _slugs(identities: Collection[_Identity]) -> dict[_Identity, str]:
+    """Plain slugs, with a digest added to those that would be empty, reserved or shared."""
+    plain = {
+        identity: re.sub(r"[^a-z0-9._]+", "-", _name(identity).lower()).strip("-._")[:150]
+        for identity in identities
+    }
+    uses = Counter(["", "template", *plain.values()])
+    return {
+        identity: slug if uses[slug] == 1 else f"{slug or 'entry'}-{digest_json(identity)[:6]}"
+        for identity, slug in plain.items()
+    }
 
 
 def _runs(attempts: list[Attempt]) -> dict[str, _Run]:
