@@ -16,6 +16,14 @@ class Conflict(Refusal):
     """The action does not fit the present state, such as publishing an unjudged entry."""
 
 
+class TooMany(Refusal):
+    """A quota or throttle is used up for the next `retry_after` seconds."""
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in an input. `place` is a claim, line or field within `file`."""

@@ -1,0 +1,36 @@
+"""The audit log: every action, with its actor, time and reason."""
+
+from typing import Any
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.db import models
+
+from judging.core.text import storable
+from judging.models import AuditEvent, Benchmark
+from judging.signals import event_recorded
+
+# None stands for the portal itself, or an operator's command.
+Actor = AbstractBaseUser | None
+
+
+def record(
+    action: str,
+    subject: models.Model,
+    *,
+    benchmark: Benchmark | None,
+    actor: Actor = None,
+    reason: str = "",
+    **detail: Any,
+) -> AuditEvent:
+    """Log an action such as `entry.published`. Staff read `detail`: it must name no team."""
+    event = AuditEvent.objects.create(
+        benchmark=benchmark,
+        actor_id=actor.pk if actor else None,
+        action=action,
+        subject_type=subject._meta.model_name or "",
+        subject_id=str(subject.pk),
+        reason=storable(reason),
+        detail=detail,
+    )
+    event_recorded.send(AuditEvent, event=event, subject=subject)
+    return event

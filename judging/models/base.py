@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.db import models
+
+from judging.core.verdicts import Outcome
+
+OUTCOME_CHOICES = [(outcome.value, outcome.value) for outcome in Outcome]
+
+
+class WriteOnce(models.Model):
+    """A part of the record: corrected by adding a row, never by editing one."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(f"A {self._meta.verbose_name} never changes once written.")
+        super().save(*args, **kwargs)
+
+
+class StoredFile(models.Model):
+    """Uploaded bytes, kept as they came. A takedown removes them and leaves the hash."""
+
+    storage_name = models.CharField(max_length=200, blank=True)
+    sha256 = models.CharField(max_length=64, blank=True)
+    size = models.PositiveIntegerField(default=0)
+    holds_canary = models.BooleanField(default=False)
+    taken_down_at = models.DateTimeField(null=True, blank=True)
+    takedown_reason = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_stored(self) -> bool:
+        return bool(self.storage_name) and self.taken_down_at is None
+
+    @property
+    def is_servable(self) -> bool:
+        """Whether the file, or a passage of it, may be shown, downloaded or exported."""
+        return self.is_stored and not self.holds_canary

@@ -1,0 +1,146 @@
+import uuid
+from decimal import Decimal
+from functools import cached_property
+
+from django.db import models
+
+from judging.core.claims import ClaimSpec, TaggedClaim
+from judging.models.base import WriteOnce
+
+
+class Benchmark(models.Model):
+    class Visibility(models.TextChoices):
+        PUBLIC = "public"
+        SEALED = "sealed"
+        PRIVATE = "private"
+
+    class Kind(models.TextChoices):
+        BOOKS = "books"
+        TASKS = "tasks"  # graded elsewhere; takes no uploads
+
+    slug = models.SlugField(max_length=80, unique=True)
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.BOOKS)
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    is_demo = models.BooleanField(default=False)
+
+    description = models.TextField(blank=True)
+    brief = models.TextField(blank=True)
+    links = models.JSONField(default=list, blank=True)  # [{"title", "url"}]
+    licence = models.CharField(max_length=200, blank=True)
+    citation = models.TextField(blank=True)
+
+    run_count = models.PositiveSmallIntegerField(default=3)
+    opens_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    quota_submissions = models.PositiveIntegerField(default=5)
+    quota_days = models.PositiveIntegerField(default=7)
+    appeal_limit = models.PositiveIntegerField(default=5)
+    auto_publish = models.BooleanField(default=False)
+    canary = models.CharField(max_length=200, blank=True)
+
+    needs_approval = models.BooleanField(default=True)
+    job_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(50))
+    month_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(500))
+    # For models with no known price.
+    job_cap_tokens = models.PositiveBigIntegerField(default=50_000_000)
+    month_cap_tokens = models.PositiveBigIntegerField(default=500_000_000)
+
+    # Replaced whenever anything that the public sees changes; cached pages are keyed by it.
+    revision = models.UUIDField(default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["is_demo", "name", "slug"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.visibility == self.Visibility.SEALED
+
+
+class Claim(WriteOnce):
+    """Only what a judge reads, so that versions share unchanged claims and their verdicts."""
+
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="claims")
+    code = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64)
+    text = models.TextField(blank=True)
+    points = models.JSONField(default=list)
+    forbidden = models.JSONField(default=list)
+    traps = models.JSONField(default=list)
+    rubric = models.TextField(blank=True)
+    evidence = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["benchmark", "code", "digest"], name="unique_claim")
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    @property
+    def spec(self) -> ClaimSpec:
+        return ClaimSpec(
+            code=self.code,
+            text=self.text,
+            points=tuple(self.points),
+            forbidden=tuple(self.forbidden),
+            traps=tuple(self.traps),
+            rubric=self.rubric,
+            evidence=tuple(self.evidence),
+        )
+
+
+class ClaimSet(models.Model):
+    """One version of a benchmark's claims. It is a draft, for staff only, until released."""
+
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="claim_sets")
+    version = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    erratum = models.TextField(blank=True)
+    strata = models.JSONField(default=list)  # the tags that results are broken down by
+    estate = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    released_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["benchmark", "version"], name="unique_claim_set")
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.version}"
+
+    @cached_property
+    def listing(self) -> list["ListedClaim"]:
+        """The claims in id order, sorted here because databases collate differently."""
+        listed = self.listed_claims.select_related("claim")
+        return sorted(listed, key=lambda item: item.claim.code)
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [item.claim for item in self.listing]
+
+    @property
+    def tags(self) -> dict[str, dict[str, str]]:
+        return {item.claim.code: item.tags for item in self.listing}
+
+
+class ListedClaim(WriteOnce):
+    claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="listed_claims")
+    claim = models.ForeignKey(Claim, models.CASCADE, related_name="listings")
+    tags = models.JSONField(default=dict)
+    extras = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["claim_set", "claim"], name="unique_listed_claim")
+        ]
+
+    @property
+    def tagged(self) -> TaggedClaim:
+        return TaggedClaim(self.claim.spec, self.tags, self.extras)

@@ -1,0 +1,1 @@
+"""Labels that measure a judge. They never change a score."""

@@ -1,0 +1,37 @@
+from django.db import models
+
+from judging.models.benchmarks import ClaimSet
+from judging.models.books import Book
+from judging.models.judges import Judge
+
+
+class Job(models.Model):
+    """The work of judging some books, usually one entry's, under one judge and claim set."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"  # for approval of paid judging
+        RUNNING = "running"
+        PAUSED = "paused"
+        DONE = "done"
+        CANCELLED = "cancelled"
+
+    class Priority(models.IntegerChoices):
+        SUBMISSION = 0
+        BACKGROUND = 1  # imports and judging again
+
+    UNFINISHED = (State.WAITING, State.RUNNING, State.PAUSED)
+
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="jobs")
+    claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="jobs")
+    books = models.ManyToManyField(Book, related_name="jobs")
+    state = models.CharField(max_length=10, choices=State, db_index=True)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.SUBMISSION)
+    pause_reason = models.TextField(blank=True)
+    # Run by the process that opened it, as `score` does, and left alone by workers.
+    is_local = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    approved_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"job {self.pk}"

@@ -1,0 +1,39 @@
+from django.db import models
+
+from judging.models.base import WriteOnce
+
+
+class Judge(WriteOnce):
+    """Pinned: another model, prompt or setting is another judge."""
+
+    class Kind(models.TextChoices):
+        OFFLINE = "offline"
+        LLM = "llm"
+        IMPORTED = "imported"  # records only; cannot be run
+
+    name = models.CharField(max_length=200, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind)
+    model = models.CharField(max_length=300, blank=True)
+    base_url = models.CharField(max_length=500, blank=True)
+    settings = models.JSONField(default=dict, blank=True)
+    passes = models.PositiveSmallIntegerField(default=5)
+    stop_when_decided = models.BooleanField(default=False)
+    prompt = models.TextField(blank=True)
+    prompt_digest = models.CharField(max_length=64, blank=True)
+    concurrency = models.PositiveSmallIntegerField(default=16)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_offline(self) -> bool:
+        return self.kind == self.Kind.OFFLINE
+
+    @property
+    def is_paid(self) -> bool:
+        return self.kind == self.Kind.LLM
+
+    @property
+    def is_imported(self) -> bool:
+        return self.kind == self.Kind.IMPORTED

@@ -1,0 +1,1 @@
+"""Paid requests and what they cost."""

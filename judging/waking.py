@@ -1,0 +1,20 @@
+"""Waking workers. The database holds the work, so a lost message only delays it."""
+
+import logging
+
+from celery import current_app
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+
+
+def wake(task: str, *ids: int | str) -> None:
+    """Queue a task once the transaction commits. A broker that is down fails nothing."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(task, args=ids, retry=False)
+        except Exception as error:  # each transport has exceptions of its own
+            logger.warning("Left %s to the sweeper: %s", task, type(error).__name__)
+
+    transaction.on_commit(send)

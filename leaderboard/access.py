@@ -1,0 +1,150 @@
+"""The one visibility rule, for pages, API, plots, exports and badges. It denies by default."""
+
+import uuid
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from judging.core.errors import NotAllowed
+from judging.models import Benchmark, ClaimSet
+from leaderboard.models import Entry, Membership, Role
+
+# A sealed benchmark hides smaller strata, which would give single verdicts away.
+SMALLEST_SEALED_STRATUM = 5
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a viewer may know of one entry."""
+
+    # Team, slug, system, model, the other metadata and file names.
+    identity: bool = False
+    scores: bool = False
+    # Books, single verdicts, votes, quotes and rulings; masked where `identity` is false.
+    contents: bool = False
+    # What publication never reveals: contact, trajectories and upload warnings.
+    private: bool = False
+
+
+class Viewer:
+    """A person, a stranger, or the operator: commands and the portal's own actions."""
+
+    def __init__(
+        self, user: AbstractBaseUser | AnonymousUser | None = None, *, is_operator: bool = False
+    ) -> None:
+        self.user = user if isinstance(user, AbstractBaseUser) and user.is_active else None
+        self.is_operator = is_operator
+
+    @cached_property
+    def team_ids(self) -> frozenset[int]:
+        if self.user is None:
+            return frozenset()
+        memberships = Membership.objects.filter(user_id=self.user.pk)
+        return frozenset(memberships.values_list("team_id", flat=True))
+
+    @cached_property
+    def _levels(self) -> dict[int | None, int]:
+        if self.is_operator:
+            return {None: Role.Level.MAINTAINER}
+        if self.user is None:
+            return {}
+        return dict(Role.objects.filter(user_id=self.user.pk).values_list("benchmark_id", "level"))
+
+    def _holds(self, level: Role.Level, benchmark_id: int | None) -> bool:
+        return max(self._levels.get(None, 0), self._levels.get(benchmark_id, 0)) >= level
+
+    def _where_holding(self, level: Role.Level) -> Q:
+        if self._holds(level, None):
+            return Q(pk__isnull=False)
+        return Q(pk__in=[pk for pk, held in self._levels.items() if held >= level])
+
+    @property
+    def maintains_site(self) -> bool:
+        """Whether they maintain every benchmark, and so may add benchmarks and judges."""
+        return self._holds(Role.Level.MAINTAINER, None)
+
+    def maintains(self, benchmark: Benchmark) -> bool:
+        return self._holds(Role.Level.MAINTAINER, benchmark.pk)
+
+    def reviews(self, benchmark: Benchmark) -> bool:
+        """Whether they are staff there: a reviewer or a maintainer."""
+        return self._holds(Role.Level.REVIEWER, benchmark.pk)
+
+    def owns(self, entry: Entry) -> bool:
+        return entry.team_id in self.team_ids
+
+    def require_site_maintainer(self) -> None:
+        if not self.maintains_site:
+            raise NotAllowed("Only a maintainer of the whole site may do this.")
+
+    def require_maintainer(self, benchmark: Benchmark) -> None:
+        if not self.maintains(benchmark):
+            raise NotAllowed("Only a maintainer of this benchmark may do this.")
+
+    def require_reviewer(self, benchmark: Benchmark) -> None:
+        if not self.reviews(benchmark):
+            raise NotAllowed("Only a reviewer or maintainer of this benchmark may do this.")
+
+    def require_owner(self, entry: Entry) -> None:
+        if not self.owns(entry):
+            raise NotAllowed("Only the submitting team may do this.")
+
+    def benchmarks(self) -> QuerySet[Benchmark]:
+        """Those they may know of. Until its first release a benchmark is for staff only."""
+        released = ClaimSet.objects.filter(benchmark=OuterRef("pk"), released_at__isnull=False)
+        unrestricted = Q(visibility__in=[Benchmark.Visibility.PUBLIC, Benchmark.Visibility.SEALED])
+        admitted = unrestricted | self._where_holding(Role.Level.MEMBER)
+        return Benchmark.objects.filter(
+            (Exists(released) & admitted) | self._where_holding(Role.Level.REVIEWER)
+        )
+
+    def benchmark_or_404(self, slug: str) -> Benchmark:
+        return get_object_or_404(self.benchmarks(), slug=slug)
+
+    def _is_admitted(self, benchmark: Benchmark) -> bool:
+        is_private = benchmark.visibility == Benchmark.Visibility.PRIVATE
+        return not is_private or self._holds(Role.Level.MEMBER, benchmark.pk)
+
+    def sees_claims(self, benchmark: Benchmark) -> bool:
+        """Claims, rubrics, errata, and any figure about a single claim."""
+        if benchmark.is_sealed:
+            return self.reviews(benchmark)
+        return self._is_admitted(benchmark)
+
+    def sees_stratum(self, benchmark: Benchmark, claims: int) -> bool:
+        return claims >= SMALLEST_SEALED_STRATUM or self.sees_claims(benchmark)
+
+    def submissions(self) -> QuerySet[Entry]:
+        """Entries in any state: their own teams', and all of those they are staff for."""
+        staffed = Benchmark.objects.filter(self._where_holding(Role.Level.REVIEWER))
+        return Entry.objects.filter(
+            Q(team__in=self.team_ids, benchmark__in=self.benchmarks()) | Q(benchmark__in=staffed)
+        ).select_related("benchmark")
+
+    def submission_or_404(self, entry_id: uuid.UUID | str) -> Entry:
+        return get_object_or_404(self.submissions(), pk=entry_id)
+
+    def sight(self, entry: Entry) -> Sight:
+        benchmark = entry.benchmark
+        if not self._is_admitted(benchmark):
+            return Sight()
+        owns = self.owns(entry)
+        if self.reviews(benchmark):
+            identity = owns or entry.unsealed_at is not None
+            private = owns or (identity and self.maintains(benchmark))
+            return Sight(identity=identity, scores=True, contents=True, private=private)
+        if not (owns or entry.is_published):
+            return Sight()
+        return Sight(
+            identity=True,
+            scores=entry.is_published or not benchmark.is_sealed,
+            contents=not benchmark.is_sealed,
+            private=owns,
+        )
+
+
+OPERATOR = Viewer(is_operator=True)

@@ -1,0 +1,113 @@
+"""Creating entries and starting their judging. Uploads and imports share this path."""
+
+import secrets
+import uuid
+from typing import Any
+
+from django.utils.text import slugify
+
+from judging import benchmarks, claimsets, files, jobs
+from judging.core.digests import mint_label
+from judging.models import Benchmark, Book, Job
+from judging.waking import wake
+from leaderboard.boards import boards_for_uploads
+from leaderboard.core.metadata import RUN_FIELDS, Metadata
+from leaderboard.models import Attachment, Board, Entry, Run
+
+TEXT_FIELDS = (
+    "system_name",
+    "version",
+    "model",
+    "effort",
+    "environment_mode",
+    "track",
+    "submitted_by",
+    "contact",
+    "notes",
+)
+
+
+def create_entry(
+    benchmark: Benchmark, metadata: Metadata, *, run_count: int | None = None, **fields: Any
+) -> Entry:
+    """Make an entry and mint its labels, from nothing that was uploaded. Its books are empty."""
+    entry_id = fields.pop("id", None) or uuid.uuid4()
+    costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
+    # The suffix keeps a slug from showing that another team has an unpublished namesake.
+    name = slugify(f"{metadata.system_name} {metadata.version}".replace(".", "-"))[:60]
+    defaults = {
+        "slug": f"{name or 'entry'}-{entry_id.hex[:8]}",
+        "nonce": secrets.token_hex(16),
+        "extras": dict(metadata.extras),
+        "has_prompt": bool(metadata.prompt_files),
+        "has_trajectories": metadata.trajectories_included,
+        "total_cost": sum(costs) if costs else None,
+        **{field: getattr(metadata, field) for field in TEXT_FIELDS},
+    }
+    entry = Entry.objects.create(id=entry_id, benchmark=benchmark, **(defaults | fields))
+    for number in range(1, (run_count or benchmark.run_count) + 1):
+        label = mint_label(entry.nonce, str(entry.id), number)
+        reported = {
+            field: values[number - 1]
+            for field in RUN_FIELDS
+            if len(values := getattr(metadata, field)) >= number
+        }
+        book = Book.objects.create(benchmark=benchmark, label=label)
+        Run.objects.create(entry=entry, number=number, book=book, **reported)
+    return entry
+
+
+def add_attachment(entry: Entry, kind: Attachment.Kind, name: str, data: bytes) -> Attachment:
+    """Keep a prompt or trajectory. Use in `files.atomic_with_files`."""
+    attachment = Attachment(entry=entry, kind=kind, name=name)
+    files.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
+    attachment.save()
+    return attachment
+
+
+def declared_names(entry: Entry) -> list[str]:
+    """What would give the entry away to a reviewer, for `Mask`."""
+    names = [
+        entry.team.name if entry.team else "",
+        entry.system_name,
+        entry.model,
+        entry.submitted_by,
+        entry.contact,
+        *entry.runs.values_list("file_name", flat=True),
+        *entry.attachments.values_list("name", flat=True),
+    ]
+    return [name for name in names if name]
+
+
+def has_books(entry: Entry) -> bool:
+    return all(book.is_stored for book in entry.books)
+
+
+def job_on(entry: Entry, board: Board) -> Job | None:
+    """The latest job that judges the entry for this board."""
+    found = Job.objects.filter(books__run__entry=entry, judge=board.judge_id)
+    return found.filter(claim_set=board.claim_set_id).order_by("pk").last()
+
+
+def start_judging(
+    entry: Entry,
+    board: Board,
+    *,
+    approved: bool = False,
+    priority: Job.Priority = Job.Priority.SUBMISSION,
+) -> Job:
+    """Have the entry judged for a board. Safe to repeat."""
+    job = job_on(entry, board)
+    if job is not None and job.state != Job.State.CANCELLED:
+        return job
+    return jobs.open_job(
+        board.claim_set, board.judge, entry.books, approved=approved, priority=priority
+    )
+
+
+def start_processing(entry: Entry) -> None:
+    """Queue the checks and the judging of an upload whose books are attached."""
+    benchmarks.lock(entry.benchmark)
+    for board in boards_for_uploads(claimsets.require_current(entry.benchmark)):
+        start_judging(entry, board)
+    wake("leaderboard.tasks.screen", str(entry.pk))

@@ -1,0 +1,109 @@
+from django.db import models
+
+from judging.core.verdicts import Outcome
+from judging.models import ClaimSet, Judge
+from leaderboard.core.ranks import Standing
+from leaderboard.core.scoring import Tally
+from leaderboard.models.entries import Entry
+
+OUTCOME_LETTERS = {
+    Outcome.CORRECT: "c",
+    Outcome.PARTIAL: "p",
+    Outcome.MISSING: "m",
+    Outcome.CONTRADICTED: "x",
+}
+_LETTER_OUTCOMES = {letter: outcome for outcome, letter in OUTCOME_LETTERS.items()}
+
+
+class Board(models.Model):
+    """One benchmark's entries under one claim-set version and one judge."""
+
+    claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="boards")
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="boards")
+    is_official = models.BooleanField(default=False)
+    # Becomes official once every published entry that has books is judged on it.
+    is_successor = models.BooleanField(default=False)
+    # A maintainer chose to show it first.
+    is_chosen = models.BooleanField(default=False)
+    # For an imported judge, the date of its latest record.
+    judged_on = models.DateField(null=True, blank=True)
+    entry_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["claim_set", "judge"], name="unique_board"),
+            *(
+                models.UniqueConstraint(
+                    fields=["claim_set"], condition=models.Q(**{flag: True}), name=f"one_{flag}"
+                )
+                for flag in ("is_official", "is_successor", "is_chosen")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.judge}, {self.claim_set}"
+
+
+class Score(models.Model):
+    """An entry's figures on a board, as shares from 0 to 1. Derived, so it can be rebuilt."""
+
+    class Basis(models.TextChoices):
+        REVIEWED = "reviewed"
+        JUDGE = "judge"  # without rulings, but for cells that the judge would not answer
+
+    board = models.ForeignKey(Board, models.CASCADE, related_name="scores", db_index=False)
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="scores")
+    basis = models.CharField(max_length=10, choices=Basis)
+
+    mean_recall = models.FloatField()
+    ci_low = models.FloatField()
+    ci_high = models.FloatField()
+    pass_all = models.FloatField()
+    pass_any = models.FloatField()
+    run_recalls = models.JSONField()
+    # Claims are in id order: how many runs solved each, and a letter a claim for each run.
+    counts = models.JSONField()
+    letters = models.JSONField()
+
+    contradictions = models.PositiveIntegerField()
+    split_cells = models.PositiveIntegerField()
+    raised = models.PositiveIntegerField()
+    lowered = models.PositiveIntegerField()
+    # None where the votes cannot tell, which is not the same as zero.
+    pass_recalls = models.JSONField(null=True, blank=True)
+    evidence_coverage = models.FloatField(null=True, blank=True)
+    trap_rate = models.FloatField(null=True, blank=True)
+
+    # Whether the entry is published, and its standing among those that are.
+    is_listed = models.BooleanField(default=False)
+    ahead = models.PositiveIntegerField(default=0)
+    better = models.PositiveIntegerField(default=0)
+    worse = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["board", "basis", "entry"], name="unique_score")
+        ]
+        indexes = [
+            models.Index(
+                fields=["board", "basis", "ahead"],
+                condition=models.Q(is_listed=True),
+                name="listed_scores",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"score {self.pk}"
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.counts, len(self.run_recalls))
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.ahead, self.better, self.worse)
+
+    @property
+    def outcomes(self) -> list[list[Outcome]]:
+        """For each run, the outcome of each claim in id order."""
+        return [[_LETTER_OUTCOMES[letter] for letter in run] for run in self.letters]

@@ -1,0 +1,116 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from judging.models import Benchmark, Book, StoredFile
+from leaderboard.models.people import Team
+
+
+class Entry(models.Model):
+    """One book for each run of a system. People call it a submission until it is published."""
+
+    class State(models.TextChoices):
+        RECEIVED = "received"
+        PUBLISHED = "published"
+        REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
+
+    class Track(models.TextChoices):
+        BRIEF = "frozen-brief", "released brief"
+        CUSTOM = "custom", "custom prompt"
+
+    LIVE = (State.RECEIVED, State.PUBLISHED)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="entries")
+    slug = models.CharField(max_length=200)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="entries")
+    uploader = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    state = models.CharField(max_length=10, choices=State, default=State.RECEIVED)
+    state_reason = models.TextField(blank=True)
+    nonce = models.CharField(max_length=64)
+    is_imported = models.BooleanField(default=False)
+    by_maintainers = models.BooleanField(default=False)
+    keep_private = models.BooleanField(default=False)
+
+    system_name = models.CharField(max_length=200)
+    version = models.CharField(max_length=200, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    effort = models.CharField(max_length=200, blank=True)
+    environment_mode = models.CharField(max_length=200, blank=True)
+    track = models.CharField(max_length=20, choices=Track, blank=True)
+    submitted_by = models.CharField(max_length=200, blank=True)
+    contact = models.TextField(blank=True)  # never public
+    notes = models.TextField(blank=True)
+    extras = models.JSONField(default=dict, blank=True)  # unknown metadata keys; never public
+    has_prompt = models.BooleanField(default=False)
+    has_trajectories = models.BooleanField(default=False)
+    # Model plus warehouse, over all runs; None where no cost was reported.
+    total_cost = models.FloatField(null=True, blank=True)
+    warnings = models.JSONField(default=list, blank=True)  # for the team: they name its files
+
+    date = models.DateField(default=timezone.localdate)
+    created_at = models.DateTimeField(default=timezone.now)
+    checked_at = models.DateTimeField(null=True, blank=True)
+    review_closed_at = models.DateTimeField(null=True, blank=True)
+    unsealed_at = models.DateTimeField(null=True, blank=True)
+    published_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [models.UniqueConstraint(fields=["benchmark", "slug"], name="unique_entry")]
+
+    def __str__(self) -> str:
+        return self.reference
+
+    @property
+    def reference(self) -> str:
+        """A short name that says nothing of who submitted."""
+        return self.id.hex[:8]
+
+    @property
+    def is_published(self) -> bool:
+        return self.state == self.State.PUBLISHED
+
+    @property
+    def books(self) -> list[Book]:
+        """In run order, with their text left to load on first use."""
+        return [run.book for run in self.runs.select_related("book").defer("book__text")]
+
+
+class Run(models.Model):
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="runs")
+    number = models.PositiveSmallIntegerField()
+    book = models.OneToOneField(Book, models.CASCADE, related_name="run")
+    file_name = models.TextField(blank=True)
+    model_cost = models.FloatField(null=True, blank=True)
+    warehouse_cost = models.FloatField(null=True, blank=True)
+    tokens = models.PositiveBigIntegerField(null=True, blank=True)
+    seconds = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["entry", "number"], name="unique_run")]
+
+    def __str__(self) -> str:
+        return f"run {self.number}"
+
+
+class Attachment(StoredFile):
+    class Kind(models.TextChoices):
+        PROMPT = "prompt"
+        TRAJECTORY = "trajectory"  # never public
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="attachments")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"

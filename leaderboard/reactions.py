@@ -1,0 +1,22 @@
+"""What follows when verdicts change, within the same transaction."""
+
+from typing import Any
+
+from judging import audit
+from judging.models import Judge
+from leaderboard import publishing, rescoring, succession
+from leaderboard.boards import deciding_board
+from leaderboard.models import Board, Entry
+
+
+def on_verdicts_changed(*, book_ids: list[int], judge: Judge, **_: Any) -> None:
+    for entry in Entry.objects.filter(runs__book_id__in=book_ids).distinct():
+        benchmark = entry.benchmark
+        scored_before = set(entry.scores.values_list("board_id", flat=True))
+        boards = Board.objects.filter(claim_set__benchmark=benchmark, judge=judge)
+        scored = [board for board in boards if rescoring.rescore(entry, board)]
+        board = deciding_board(entry) if entry.state == Entry.State.RECEIVED else None
+        if board and board in scored and board.pk not in scored_before:
+            audit.record("entry.judged", entry, benchmark=benchmark, judge=judge.name)
+        publishing.publish_if_automatic(entry)
+        succession.switch_if_ready(benchmark)

@@ -1,0 +1,37 @@
+"""How figures are written on pages. What is absent is a dash, never a zero."""
+
+from decimal import Decimal
+
+from django import template
+
+from leaderboard.core import scoring
+
+register = template.Library()
+
+ABSENT = "—"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return ABSENT if share is None else f"{scoring.percent(share):.1f}"
+
+
+@register.filter
+def signed_percent(share: float | None) -> str:
+    if share is None:
+        return ABSENT
+    value = scoring.percent(share)
+    return f"{value:+.1f}".replace("-", "−") if value else "0.0"
+
+
+@register.filter
+def dollars(amount: float | Decimal | None) -> str:
+    if amount is None:
+        return ABSENT
+    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+
+
+@register.filter
+def pass_k(runs: int) -> str:
+    return "pass" + str(runs).translate(_SUPERSCRIPTS)

@@ -1,0 +1,67 @@
+"""`claimboard COMMAND`, which is also `python manage.py COMMAND`."""
+
+import os
+import sys
+from importlib import import_module, metadata
+
+# These open no database and make no data folder. Each module has `main(arguments) -> int`.
+STANDALONE = {"verify": "leaderboard.core.verify_command", "submit": "portal.client"}
+# Django's own commands that must not migrate the embedded database first.
+UNPREPARED = {"check", "collectstatic", "help", "makemigrations", "migrate", "showmigrations"}
+
+USAGE = """\
+usage: claimboard COMMAND [--help]
+
+  serve             run the site, a worker and the sweeper on this machine
+  create_user       add an account and print an API token
+  import_benchmark  load claims, entries and judge records from a folder or archive
+  import_results    build a board from tasks that were graded elsewhere
+  add_judge         set up an LLM judge
+  score             score local books, with no server
+  submit            upload books to a portal and follow their judging
+  calibrate         measure a judge against people's labels
+  export_board      write a board as files that anyone can check
+  verify            recompute an export's figures, with no database
+  backup, restore   copy the database and the books out, and back in
+
+`claimboard help` lists every command, Django's own included."""
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help"):
+        print(USAGE)
+    elif command == "--version":
+        print(_version())
+    elif command in STANDALONE:
+        sys.exit(import_module(STANDALONE[command]).main(sys.argv[2:]))
+    else:
+        _run_in_django(command)
+
+
+def _version() -> str:
+    try:
+        return f"claimboard {metadata.version('claimboard')}"
+    except metadata.PackageNotFoundError:
+        return "claimboard, from a checkout"
+
+
+def _run_in_django(command: str) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    from judging.core.errors import Refusal
+    from portal.embedded import migrate_if_embedded
+
+    try:
+        django.setup()
+        asks_for_help = {"-h", "--help"} & set(sys.argv)
+        if command in get_commands() and command not in UNPREPARED and not asks_for_help:
+            migrate_if_embedded()
+        execute_from_command_line(["claimboard", *sys.argv[1:]])
+    except (Refusal, ImproperlyConfigured) as refusal:
+        sys.exit(str(refusal))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,53 @@
+"""What lets any command work on an empty data folder."""
+
+import fcntl
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot make the folder {path}: {error.strerror}. Set CLAIMBOARD_DATA_DIR."
+        ) from error
+    return path
+
+
+@contextmanager
+def exclusively(data_dir: Path, purpose: str) -> Iterator[None]:
+    """Keep other processes on this data folder out of the same step."""
+    with (make_folder(data_dir) / f".{purpose}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def generated_secret_key(data_dir: Path) -> str:
+    path = data_dir / "secret_key"
+    with exclusively(data_dir, "secret"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()
+
+
+def migrate() -> None:
+    with exclusively(settings.CLAIMBOARD_DATA_DIR, "migrate"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def migrate_if_embedded() -> None:
+    """A database server is migrated only on request: other machines may be using it."""
+    if connection.vendor == "sqlite":
+        migrate()

@@ -1,0 +1,76 @@
+"""Template tags for the links at the top of each page."""
+
+from dataclasses import dataclass
+
+from django import template
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    url: str
+    is_current: bool
+
+
+def _tabs(benchmark: Benchmark, current: str, offered: list[tuple[str, str, bool]]) -> list[Tab]:
+    tabs = []
+    for route, title, is_offered in offered:
+        if is_offered:
+            try:
+                tabs.append(Tab(title, reverse(route, args=[benchmark.slug]), route == current))
+            except NoReverseMatch:
+                continue
+    return tabs
+
+
+@register.simple_tag
+def viewer_of(request: HttpRequest) -> Viewer:
+    return Viewer(getattr(request, "user", None))
+
+
+@register.simple_tag
+def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
+    has_books = benchmark.kind == Benchmark.Kind.BOOKS
+    offered = [
+        ("board", "Board", True),
+        ("plots", "Plots", True),
+        ("claims", "Claims" if has_books else "Tasks", viewer.sees_claims(benchmark)),
+        ("compare", "Compare", True),
+        ("judges", "Judges", has_books),
+        ("about", "About", True),
+        ("submit", "Submit", has_books),
+        ("dashboard", "Review", has_books and viewer.reviews(benchmark)),
+        ("manage", "Manage", viewer.maintains(benchmark)),
+    ]
+    return _tabs(benchmark, current, offered)
+
+
+@register.simple_tag
+def review_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
+    offered = [
+        ("dashboard", "Dashboard", True),
+        ("queue", "Queue", True),
+        ("labelling", "Measure a judge", True),
+        ("audit", "Audit log", True),
+    ]
+    return _tabs(benchmark, current, offered)
+
+
+@register.simple_tag
+def manage_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
+    has_books = benchmark.kind == Benchmark.Kind.BOOKS
+    offered = [
+        ("manage", "Settings", True),
+        ("manage_about", "About page", True),
+        ("manage_claims", "Claims and errata", has_books),
+        ("manage_boards", "Judges and boards", has_books),
+        ("manage_people", "People", True),
+    ]
+    return _tabs(benchmark, current, offered)

@@ -1,0 +1,43 @@
+"""Signing in, and mail."""
+
+import environ
+
+from portal.settings.environment import switch, text
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "account"
+
+CLAIMBOARD_SIGNUP_OPEN = switch("CLAIMBOARD_SIGNUP_OPEN", True)
+CLAIMBOARD_SENDS_MAIL = bool(text("EMAIL_URL"))
+
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+if CLAIMBOARD_SENDS_MAIL:
+    vars().update(environ.Env.email_url_config(text("EMAIL_URL")))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = text("CLAIMBOARD_MAIL_FROM", "claimboard@localhost")
+
+ACCOUNT_ADAPTER = "portal.accounts.adapters.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if CLAIMBOARD_SENDS_MAIL else "none"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Claimboard] "
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_SESSION_REMEMBER = True
+
+SOCIALACCOUNT_PROVIDERS = {}
+if text("CLAIMBOARD_GITHUB_CLIENT_ID"):
+    SOCIALACCOUNT_PROVIDERS["github"] = {
+        "APP": {
+            "client_id": text("CLAIMBOARD_GITHUB_CLIENT_ID"),
+            "secret": text("CLAIMBOARD_GITHUB_SECRET"),
+        },
+        "SCOPE": ["user:email"],
+    }

@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from portal.accounts.admin import accounts_admin
+
+urlpatterns = [
+    path("api/v1/", include("leaderboard.api.urls")),
+    path("api/v1/", include("portal.submissions.api_urls")),
+    path("", include("leaderboard.urls")),
+    path("", include("portal.accounts.urls")),
+    path("", include("portal.submissions.urls")),
+    path("", include("portal.review.urls")),
+    path("", include("portal.hosting.urls")),
+    path("", include("portal.ops.urls")),
+    path("admin/", accounts_admin.urls),
+]
+handler403 = "portal.refusals.forbidden"
+handler404 = "portal.refusals.not_found"

@@ -1,0 +1,66 @@
+import os
+
+import pytest
+from django.core.cache import caches
+from hypothesis import settings as hypothesis_settings
+
+from tests.support import needs
+from tests.support.servers import Postgres
+from tests.support.site import Site
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
+
+
+def pytest_collection_modifyitems(config, items):
+    """The PostgreSQL pass repeats the tests that use the database, browser tests aside."""
+
+    def belongs(item):
+        if item.get_closest_marker("postgresql"):
+            return ON_POSTGRESQL
+        fixtures = set(item.fixturenames)
+        uses_database = item.get_closest_marker("django_db") or {"db", "transactional_db"} & fixtures
+        return not ON_POSTGRESQL or (uses_database and "browser" not in fixtures)
+
+    config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
+    items[:] = filter(belongs, items)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if ON_POSTGRESQL:
+        from django.conf import settings
+
+        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture(autouse=True)
+def _empty_page_cache():
+    caches["pages"].clear()
+
+
+@pytest.fixture(scope="session")
+def novamart():
+    return needs.novamart()
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path / "site")
+    yield site
+    site.kill()
+
+
+@pytest.fixture
+def benchmark(db):
+    from tests.support.factories import make_benchmark
+
+    return make_benchmark()

@@ -1,0 +1,38 @@
+"""Things that a test may need and a machine may lack."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def absent(reason):
+    """Skip with the reason, or fail where everything is meant to be present."""
+    if os.environ.get("REQUIRE_ALL"):
+        pytest.fail(f"REQUIRE_ALL is set, but {reason}", pytrace=False)
+    pytest.skip(reason)
+
+
+def program(*names):
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    return absent(f"{names[0]} is not on PATH")
+
+
+def postgres_programs():
+    """The folder with initdb and postgres. Debian keeps it off PATH."""
+    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    folders += [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
+    for folder in folders:
+        if (folder / "initdb").exists():
+            return folder
+    return absent("PostgreSQL's initdb was not found")
+
+
+def novamart_dir():
+    path = os.environ.get("NOVAMART_DIR", "")
+    if not (path and (Path(path) / "claims").is_dir()):
+        absent("NOVAMART_DIR does not name a NovaMart checkout")
+    return Path(path).resolve()
