@@ -31,7 +31,7 @@ def postgres_programs():
     return absent("PostgreSQL's initdb was not found")
 
 
-def novamart_dir():
+def novamart():
     path = os.environ.get("NOVAMART_DIR", "")
     if not (path and (Path(path) / "claims").is_dir()):
         absent("NOVAMART_DIR does not name a NovaMart checkout")

@@ -1,0 +1,1 @@
+"""Which judges a benchmark has, and which board leads."""
