@@ -9,6 +9,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from judging.core.everyday_words import EVERYDAY_WORDS
@@ -59,7 +60,7 @@ class Mask:
 
     def __init__(self, names: Iterable[str], *, vocabulary: str = "") -> None:
         self._names = list(dict.fromkeys(names))
-        everyday = EVERYDAY_WORDS.union(name_words(vocabulary))
+        everyday = _everyday_with(vocabulary)
         self._owners: dict[Spelling, list[str]] = defaultdict(list)
         for name in self._names:
             for spelling in spellings(name, everyday):
@@ -109,6 +110,11 @@ class Mask:
                 if fits:
                     yield spelling, (places[0], end)
                 at = letters.find(spelling.letters, at + (size if fits else 1))
+
+
+@lru_cache(maxsize=16)
+def _everyday_with(vocabulary: str) -> frozenset[str]:
+    return frozenset(EVERYDAY_WORDS).union(name_words(vocabulary))
 
 
 def _past_accents(text: str, end: int) -> int:
