@@ -1,0 +1,174 @@
+"""The review queue: the cells most likely to be wrong, first. Derived on each request."""
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextChoices
+
+from judging import claimsets
+from judging.core.verdicts import Outcome
+from judging.models import PENDING, Benchmark, Judge, Ruling, Verdict
+from leaderboard.access import Viewer
+from leaderboard.models import Board, Entry
+from portal.review.models import Appeal
+from portal.review.ruling import barred_teams
+
+SAMPLE_SHARE = 0.1
+SMALLEST_SAMPLE = 5
+
+
+class Reason(TextChoices):
+    """Why a cell is queued, the most pressing first."""
+
+    APPEAL = "appeal", "appealed"
+    UNANSWERED = "unanswered", "unanswered"
+    OVERTURNS = "overturns", "differs from an earlier ruling"
+    SPLIT = "split", "split votes"
+    NO_QUOTE = "no_quote", "quote not found"
+    AT_ODDS = "at_odds", "at odds with its points"
+    CONTRADICTED = "contradicted", "contradiction"
+    SAMPLE = "sample", "sampled"
+
+
+_URGENCY = {reason: rank for rank, reason in enumerate(Reason)}
+_DOUBTS = {
+    Reason.SPLIT: Q(is_split=True),
+    Reason.NO_QUOTE: Q(lacks_quote=True),
+    Reason.AT_ODDS: Q(is_at_odds=True),
+    Reason.CONTRADICTED: Q(value=Outcome.CONTRADICTED),
+}
+_READABLE = Q(book__taken_down_at=None, book__holds_canary=False) & ~Q(book__storage_name="")
+_UNDER_REVIEW = Q(book__run__entry__review_closed_at=None)
+
+
+@dataclass(frozen=True)
+class Filters:
+    claim: str = ""
+    # The start of a book's label, or of a submission's reference for all of its books.
+    label: str = ""
+    reason: str = ""
+    judge: str = ""
+    # Doubts on entries whose review is closed are left out unless asked for.
+    closed: bool = False
+
+
+@dataclass
+class Item:
+    verdict_id: int
+    entry_id: UUID
+    label: str
+    claim: str
+    judge: str
+    value: str
+    reasons: list[Reason] = field(default_factory=list)
+
+    @property
+    def reference(self) -> str:
+        return Entry(id=self.entry_id).reference
+
+    def matches(self, filters: Filters) -> bool:
+        label = filters.label.lower()
+        return (
+            filters.claim in ("", self.claim)
+            and (self.label.lower().startswith(label) or self.reference.startswith(label))
+            and filters.reason in ("", *self.reasons)
+        )
+
+
+def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None) -> list[Item]:
+    """The cells that await this viewer. Their order says nothing of who submitted, or when."""
+    filters = filters or Filters()
+    items: dict[int, Item] = {}
+    barred = barred_teams(viewer, benchmark)
+    for reason, cells in _by_reason(benchmark, filters):
+        rows = cells.exclude(book__run__entry__team__in=barred).values_list(
+            "pk", "book__run__entry", "book__label", "claim__code", "judge__name", "value"
+        )
+        for row in rows:
+            items.setdefault(row[0], Item(*row)).reasons.append(reason)
+    return sorted(
+        (item for item in items.values() if item.matches(filters)),
+        key=lambda item: (_URGENCY[item.reasons[0]], item.claim, item.label, item.judge),
+    )
+
+
+def following(items: list[Item], verdict: Verdict) -> Item | None:
+    """The item after this cell's, going round to the first."""
+    ids = [item.verdict_id for item in items]
+    at = ids.index(verdict.pk) if verdict.pk in ids else len(ids)
+    return next(iter(items[at + 1 :] + items[:at]), None)
+
+
+def _by_reason(benchmark: Benchmark, filters: Filters) -> Iterator[tuple[Reason, QuerySet[Verdict]]]:
+    current = claimsets.current(benchmark)
+    in_play = Verdict.objects.filter(
+        book__run__entry__benchmark=benchmark, book__run__entry__state__in=Entry.LIVE
+    )
+    if filters.judge:
+        judged = in_play = in_play.filter(judge__name=filters.judge)
+    else:
+        judged = in_play.filter(judge__in=_judges_in_use(benchmark))
+    listed = judged.filter(claim__listings__claim_set=current)
+    unruled = listed.filter(_READABLE, ruled_value="")
+    appealed = Appeal.objects.filter(entry__benchmark=benchmark, ruling=None).values("verdict")
+
+    yield Reason.APPEAL, in_play.filter(pk__in=appealed)
+    # A draft version's unanswered cells hold up its release, so they are queued as well.
+    versions = [version for version in (current, claimsets.open_draft(benchmark)) if version]
+    unanswered = judged.filter(is_unanswered=True, ruled_value="", value="")
+    yield Reason.UNANSWERED, unanswered.filter(claim__listings__claim_set__in=versions).distinct()
+    yield Reason.OVERTURNS, _differing_from_a_ruling(unruled.exclude(value=""))
+    doubtable = unruled.exclude(value="").filter(Q() if filters.closed else _UNDER_REVIEW)
+    for reason, doubt in _DOUBTS.items():
+        yield reason, doubtable.filter(doubt)
+    yield Reason.SAMPLE, unruled.filter(pk__in=_sample(listed.filter(_UNDER_REVIEW)))
+
+
+def _judges_in_use(benchmark: Benchmark) -> list[Judge]:
+    """The official judge, or whichever stand in for one, and the judge about to succeed it."""
+    boards = Board.objects.filter(claim_set=claimsets.current(benchmark)).select_related("judge")
+    has_official = any(board.is_official for board in boards)
+    return [
+        board.judge
+        for board in boards
+        if board.is_official
+        or board.is_successor
+        or (not has_official and (benchmark.is_sealed or board.judge.is_offline))
+    ]
+
+
+def _differing_from_a_ruling(unruled: QuerySet[Verdict]) -> QuerySet[Verdict]:
+    same_cell = Ruling.objects.filter(
+        verdict__book=OuterRef("book"), verdict__claim=OuterRef("claim")
+    )
+    latest = Subquery(same_cell.order_by("-created_at", "-pk").values("value")[:1])
+    of_ruled_books = unruled.filter(book__in=Ruling.objects.values("verdict__book"))
+    with_earlier = of_ruled_books.annotate(earlier=latest).filter(earlier__isnull=False)
+    return with_earlier.exclude(earlier=F("value"))
+
+
+def _sample(cells: QuerySet[Verdict]) -> list[int]:
+    """A share of each fully judged submission's unanimous `correct` cells, under each judge.
+
+    The entry's nonce is the seed, so a team cannot foresee the draw. Ruled cells stay in it,
+    or each ruling would pull another cell into the queue.
+    """
+    group = ("book__run__entry__nonce", "judge")
+    unfinished = set(cells.filter(PENDING).values_list(*group).distinct())
+    unanimous = cells.filter(value=Outcome.CORRECT, is_split=False)
+    lots: dict[tuple[str, int], list[tuple[bytes, int]]] = defaultdict(list)
+    for nonce, judge, label, code, pk in unanimous.values_list(
+        *group, "book__label", "claim__code", "pk"
+    ):
+        if (nonce, judge) not in unfinished:
+            lot = hashlib.sha256(f"{nonce} {label} {code}".encode()).digest()
+            lots[nonce, judge].append((lot, pk))
+    return [
+        pk
+        for drawn in lots.values()
+        for _, pk in sorted(drawn)[: max(SMALLEST_SAMPLE, math.ceil(len(drawn) * SAMPLE_SHARE))]
+    ]

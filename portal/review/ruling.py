@@ -1,0 +1,78 @@
+"""Who may rule on a cell, how the ruling is marked, and the appeal that it answers."""
+
+from django.db import transaction
+from django.db.models import Q
+
+from judging import audit, benchmarks, rulings
+from judging.core.errors import Conflict, NotAllowed
+from judging.core.verdicts import Outcome
+from judging.models import Benchmark, Ruling, Verdict
+from leaderboard.access import Viewer
+from leaderboard.models import Entry, Role
+from portal.review.appeals import open_appeal
+
+
+def barred_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
+    """The viewer's teams for which someone from outside the team can rule instead."""
+    staff = Role.objects.filter(
+        Q(benchmark=benchmark) | Q(benchmark=None),
+        level__gte=Role.Level.REVIEWER,
+        user__is_active=True,
+    )
+    return {
+        team for team in viewer.team_ids if staff.exclude(user__memberships__team=team).exists()
+    }
+
+
+def refusal(entry: Entry, viewer: Viewer) -> NotAllowed | Conflict | None:
+    """Why this member of staff cannot rule on the entry's cells, if they cannot."""
+    if entry.team_id in barred_teams(viewer, entry.benchmark):
+        return NotAllowed("These are your own team's books, so another reviewer rules on them.")
+    if entry.state not in Entry.LIVE:
+        return Conflict(f"This submission is {entry.state}, so its cells take no more rulings.")
+    return None
+
+
+@transaction.atomic
+def rule(
+    verdict: Verdict,
+    by: Viewer,
+    value: Outcome,
+    reason: str,
+    *,
+    rulings_seen: int,
+    appeal_seen: bool = False,
+) -> Ruling:
+    """Rule on a cell, unless a ruling or an appeal has come that the reviewer has not seen."""
+    benchmark = verdict.claim.benchmark
+    by.require_reviewer(benchmark)
+    benchmarks.lock(benchmark)
+    entry = Entry.objects.get(runs__book=verdict.book_id)
+    if refused := refusal(entry, by):
+        raise refused
+    appeal = open_appeal(verdict)
+    if appeal and not appeal_seen:
+        raise Conflict("The team has just appealed this cell. Read the appeal, then decide.")
+    ruling = rulings.append_ruling(
+        verdict,
+        value,
+        reason,
+        reviewer=by.user,
+        rulings_seen=rulings_seen,
+        after_unsealing=entry.unsealed_at is not None,
+        on_own_books=by.owns(entry),
+    )
+    if appeal:
+        appeal.ruling = ruling
+        appeal.save(update_fields=["ruling"])
+        audit.record(
+            "appeal.answered",
+            appeal,
+            benchmark=benchmark,
+            actor=by.user,
+            reason=ruling.reason,
+            label=verdict.book.label,
+            claim=verdict.claim.code,
+            value=value,
+        )
+    return ruling
