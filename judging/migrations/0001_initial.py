@@ -226,6 +226,7 @@ class Migration(migrations.Migration):
                 ("estate", models.JSONField(blank=True, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("released_at", models.DateTimeField(blank=True, null=True)),
+                ("discarded_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "benchmark",
                     models.ForeignKey(
@@ -288,6 +289,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="benchmark",
+            name="first_judge",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="judging.judge",
+            ),
         ),
         migrations.CreateModel(
             name="ListedClaim",
@@ -506,7 +518,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="claimset",
             constraint=models.UniqueConstraint(
-                fields=("benchmark", "version"), name="unique_claim_set"
+                condition=models.Q(("discarded_at", None)),
+                fields=("benchmark", "version"),
+                name="unique_claim_set",
             ),
         ),
         migrations.AddConstraint(
