@@ -6,7 +6,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from judging import audit, benchmarks
+from judging import audit, benchmarks, jobs
 from judging.core.claims import TaggedClaim, claim_set_digest
 from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark, Claim, ClaimSet, ListedClaim
@@ -25,7 +25,7 @@ def require_current(benchmark: Benchmark) -> ClaimSet:
 
 
 def open_draft(benchmark: Benchmark) -> ClaimSet | None:
-    return benchmark.claim_sets.filter(released_at=None).first()
+    return benchmark.claim_sets.filter(released_at=None, discarded_at=None).first()
 
 
 @transaction.atomic
@@ -65,8 +65,17 @@ def draft(
 
 
 def discard_draft(benchmark: Benchmark) -> None:
-    """Drop the draft and its jobs. Claims, votes and spend stay on record, to be used again."""
-    benchmark.claim_sets.filter(released_at=None).delete()
+    """Drop the draft and stop its jobs. Its claims keep their votes, should they come back."""
+    dropped = open_draft(benchmark)
+    if dropped is None:
+        return
+    if not dropped.jobs.exists():
+        dropped.delete()
+        return
+    for job in dropped.jobs.all():
+        jobs.cancel(job)
+    dropped.discarded_at = timezone.now()
+    dropped.save(update_fields=["discarded_at"])
 
 
 @transaction.atomic
@@ -74,8 +83,8 @@ def release(claim_set: ClaimSet, *, actor: audit.Actor = None) -> None:
     benchmark = claim_set.benchmark
     benchmarks.lock(benchmark)
     claim_set.released_at = timezone.now()
-    drafts = ClaimSet.objects.filter(pk=claim_set.pk, released_at=None)
-    if not drafts.update(released_at=claim_set.released_at):
+    drafts = ClaimSet.objects.filter(pk=claim_set.pk, released_at=None, discarded_at=None)
+    if not drafts.update(released_at=claim_set.released_at, erratum=claim_set.erratum):
         raise Conflict(f"Version {claim_set.version} is no longer a draft.")
     benchmarks.touch(benchmark)
     audit.record(

@@ -6,6 +6,7 @@ from django.db import models
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.models.base import WriteOnce
+from judging.models.judges import Judge
 
 
 class Benchmark(models.Model):
@@ -39,6 +40,8 @@ class Benchmark(models.Model):
     auto_publish = models.BooleanField(default=False)
     canary = models.CharField(max_length=200, blank=True)
 
+    # Chosen at set-up, and made official by the first release. From then on the boards say.
+    first_judge = models.ForeignKey(Judge, models.PROTECT, null=True, blank=True, related_name="+")
     needs_approval = models.BooleanField(default=True)
     job_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(50))
     month_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(500))
@@ -106,10 +109,16 @@ class ClaimSet(models.Model):
     estate = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     released_at = models.DateTimeField(null=True, blank=True)
+    # A dropped draft stays only as the subject of its jobs, and so of what they spent.
+    discarded_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["benchmark", "version"], name="unique_claim_set")
+            models.UniqueConstraint(
+                fields=["benchmark", "version"],
+                condition=models.Q(discarded_at=None),
+                name="unique_claim_set",
+            )
         ]
 
     def __str__(self) -> str:
@@ -124,6 +133,10 @@ class ClaimSet(models.Model):
     @property
     def claims(self) -> list[Claim]:
         return [item.claim for item in self.listing]
+
+    @property
+    def tagged(self) -> list[TaggedClaim]:
+        return [item.tagged for item in self.listing]
 
     @property
     def tags(self) -> dict[str, dict[str, str]]:

@@ -1,0 +1,105 @@
+"""What differs between two versions of a benchmark's claims."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import StrEnum
+
+from judging.core.claims import TaggedClaim
+
+# Matching words is quadratic at worst, so longer texts are shown whole, old and new.
+_MOST_WORDS = 2_000
+
+
+class Kind(StrEnum):
+    ADDED = "added"
+    FIXED = "fixed"
+    RETIRED = "retired"
+    RETAGGED = "retagged"  # nothing that a judge reads has changed
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    is_old: bool = False
+    is_new: bool = False
+
+
+@dataclass(frozen=True)
+class Change:
+    code: str
+    before: TaggedClaim | None
+    after: TaggedClaim | None
+
+    @property
+    def kind(self) -> Kind:
+        if self.before is None:
+            return Kind.ADDED
+        if self.after is None:
+            return Kind.RETIRED
+        return Kind.RETAGGED if self.before.spec == self.after.spec else Kind.FIXED
+
+    @property
+    def parts(self) -> dict[str, list[Piece]]:
+        """Each part of the claim that differs, word by word."""
+        old, new = _parts(self.before), _parts(self.after)
+        return {
+            title: _compare(old.get(title, ""), new.get(title, ""))
+            for title in old | new
+            if old.get(title, "") != new.get(title, "")
+        }
+
+
+def changes(before: Iterable[TaggedClaim], after: Iterable[TaggedClaim]) -> list[Change]:
+    old = {claim.spec.code: claim for claim in before}
+    new = {claim.spec.code: claim for claim in after}
+    return [
+        Change(code, old.get(code), new.get(code))
+        for code in sorted(old | new)
+        if _substance(old.get(code)) != _substance(new.get(code))
+    ]
+
+
+def _substance(claim: TaggedClaim | None) -> object:
+    return claim and (claim.spec, claim.tags)
+
+
+def _parts(claim: TaggedClaim | None) -> dict[str, str]:
+    if claim is None:
+        return {}
+    spec = claim.spec
+    evidence = (
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for item in spec.evidence
+        for key, value in sorted(item.items())
+        if value is not None
+    )
+    return {
+        "Claim": spec.text,
+        "Must include": "\n".join(spec.points),
+        "Must not include": "\n".join(spec.forbidden),
+        "Traps": "\n".join(spec.traps),
+        "Rubric": spec.rubric,
+        "Evidence": "\n".join(evidence),
+        "Tags": "\n".join(f"{name}: {value}" for name, value in sorted(claim.tags.items())),
+    }
+
+
+def _compare(before: str, after: str) -> list[Piece]:
+    old, new = (re.findall(r"\n|[^\S\n]+|\S+", text) for text in (before, after))
+    if max(len(old), len(new)) > _MOST_WORDS:
+        old, new = [before], [after]
+    pieces = []
+    for action, i, j, k, m in SequenceMatcher(_is_space, old, new, autojunk=False).get_opcodes():
+        removed, added = "".join(old[i:j]), "".join(new[k:m])
+        if action == "equal":
+            pieces.append(Piece(removed))
+        else:
+            pieces += [Piece(removed, is_old=True), Piece(added, is_new=True)]
+    return [piece for piece in pieces if piece.text]
+
+
+def _is_space(token: str) -> bool:
+    return token == " "
