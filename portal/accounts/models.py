@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
+from django.http import HttpRequest
 from django.utils import timezone
 
 from leaderboard.models import Team
@@ -32,6 +33,12 @@ class User(AbstractBaseUser, PermissionsMixin):
     EMAIL_FIELD = "email"
 
 
+def signed_in(request: HttpRequest) -> User:
+    """The request's user, in a view that requires one."""
+    assert isinstance(request.user, User)
+    return request.user
+
+
 class Secret(models.Model):
     """Something shown once and stored only as its SHA-256."""
 
@@ -40,6 +47,9 @@ class Secret(models.Model):
 
     class Meta:
         abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
 
 
 class Token(Secret):

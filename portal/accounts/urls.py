@@ -1,5 +1,25 @@
 from django.urls import include, path
 
+from portal.accounts.views import account, entrance, team
+
+_team = [
+    path("", team.team, name="team"),
+    path("invitations/", team.invite, name="invite"),
+    path(
+        "invitations/<int:invitation_id>/revoke/", team.revoke_invitation, name="revoke_invitation"
+    ),
+    path("members/<int:membership_id>/owner/", team.set_owner, name="set_owner"),
+    path("members/<int:membership_id>/remove/", team.remove_member, name="remove_member"),
+]
+
 urlpatterns = [
+    path("setup/<str:secret>/", entrance.setup, name="setup"),
+    path("account/", account.account, name="account"),
+    path("account/tokens/", account.new_token, name="new_token"),
+    path("account/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke_token"),
+    path("teams/", account.new_team, name="new_team"),
+    path("teams/<int:team_id>/", include(_team)),
+    path("invitations/<str:secret>/", team.invitation, name="invitation"),
+    path("accounts/password/reset/", entrance.password_reset, name="account_reset_password"),
     path("accounts/", include("allauth.urls")),
 ]

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: serve test lint bench drills fuzz
+
+serve: .venv/.runtime
+	exec $(BIN)/claimboard serve --port $(PORT)
+
+# The second pass repeats the database tests on a PostgreSQL server that it starts itself.
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	TEST_DATABASE=postgresql $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/pytest -q tests/benchmarks $(ONLY)
+
+drills: .venv/.dev
+	$(BIN)/pytest -q tests/drills $(ONLY)
+
+fuzz: .venv/.dev
+	$(BIN)/pytest -q tests/fuzz $(ONLY)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Claimboard needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check --no-deps -r requirements.txt -e .
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.runtime
+	$(BIN)/pip install -q --disable-pip-version-check --no-deps -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,78 @@
+import os
+import signal
+import threading
+from argparse import ArgumentParser
+from contextlib import suppress
+from typing import Any
+
+import httpx
+from django.core.management.base import BaseCommand
+from django.db import connections
+from django.urls import reverse
+
+from portal import embedded
+from portal.accounts.setup import new_setup_secret
+from portal.ops.demo import load_demo
+from portal.ops.serving import supervisor
+from portal.ops.serving.assets import collect_static
+from portal.ops.serving.listening import HOST, listen
+
+WEB = (
+    "gunicorn portal.wsgi --workers 2 --threads 8 --preload --graceful-timeout 5"
+    " --no-control-socket --log-level warning"
+)
+WORKER = "celery --quiet --app portal.celery worker --beat --without-mingle --without-gossip"
+
+
+class Command(BaseCommand):
+    help = "Run the site, a worker and the sweeper on loopback, until SIGTERM or Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free port")
+        parser.add_argument("--no-demo", action="store_true", help="leave out the demo benchmark")
+
+    def handle(self, *, port: int, no_demo: bool, **_: Any) -> None:
+        with listen(port) as listener:
+            address = f"http://{HOST}:{listener.getsockname()[1]}"
+            os.environ.setdefault("CLAIMBOARD_URL", address)
+            embedded.migrate()
+            collect_static()
+            if not no_demo:
+                load_demo()
+            greeting = _greeting(address)
+            connections.close_all()
+            self._serve(listener.fileno(), address, greeting)
+
+    def _serve(self, descriptor: int, address: str, greeting: str) -> None:
+        stopping = threading.Event()
+        for signal_number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(signal_number, lambda *_: stopping.set())
+        web = f"{WEB} --bind fd://{descriptor}".split()
+        children = [
+            supervisor.Child("web server", web, keep_fds=[descriptor]),
+            supervisor.Child("worker", WORKER.split()),
+        ]
+        try:
+            while not stopping.wait(0.2):
+                for child in children:
+                    child.keep_alive()
+                if greeting and _answers(address):
+                    print(greeting, flush=True)
+                    greeting = ""
+        finally:
+            supervisor.stop(children)
+
+
+def _greeting(address: str) -> str:
+    lines = [f"Claimboard is running at {address}/ (Ctrl-C stops it)."]
+    if secret := new_setup_secret():
+        link = address + reverse("setup", args=[secret])
+        lines.append(f"Open this one-time link to become its first maintainer:\n\n  {link}\n")
+    return "\n".join(lines)
+
+
+def _answers(address: str) -> bool:
+    with suppress(httpx.TransportError):
+        httpx.get(f"{address}/healthz", timeout=1, trust_env=False)
+        return True
+    return False

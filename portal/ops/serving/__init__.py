@@ -1,0 +1,1 @@
+"""`claimboard serve`: the site, a worker and the sweeper on one machine."""
