@@ -1,6 +1,7 @@
 from django.db import models
 
-from leaderboard.models.entries import Entry
+from judging.models import Book
+from leaderboard.models.entries import Attachment, Entry
 
 
 class Flag(models.Model):
@@ -17,12 +18,30 @@ class Flag(models.Model):
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="flags")
     kind = models.CharField(max_length=20, choices=Kind)
+    # Tells one finding from another, so that a check that runs again raises nothing twice.
+    key = models.CharField(max_length=200, blank=True)
+    # The file that the passages come from; neither for the entry's metadata.
+    book = models.ForeignKey(Book, models.CASCADE, null=True, blank=True, related_name="flags")
+    attachment = models.ForeignKey(
+        Attachment, models.CASCADE, null=True, blank=True, related_name="flags"
+    )
     detail = models.TextField()  # stored masked
-    passages = models.JSONField(default=list, blank=True)  # stored masked
+    # Stored masked: {"line", "note", "before", "match", "after"}.
+    passages = models.JSONField(default=list, blank=True)
     cleared_at = models.DateTimeField(null=True, blank=True)
+    cleared_reason = models.TextField(blank=True)
 
     class Meta:
         ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["entry", "kind", "key"], condition=~models.Q(key=""), name="unique_flag"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.kind
+
+    @property
+    def holds_publication(self) -> bool:
+        return self.cleared_at is None and self.kind in self.HOLDS_PUBLICATION
