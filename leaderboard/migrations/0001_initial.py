@@ -49,6 +49,38 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="BookCitations",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("gold", models.PositiveIntegerField()),
+                ("gold_cited", models.PositiveIntegerField()),
+                ("cited", models.PositiveIntegerField()),
+                ("existing", models.PositiveIntegerField()),
+                ("unknown", models.JSONField(default=list)),
+                (
+                    "book",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="citations",
+                        to="judging.book",
+                    ),
+                ),
+                (
+                    "claim_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="judging.claimset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Entry",
             fields=[
                 (
@@ -162,6 +194,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Fingerprint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.BigIntegerField(db_index=True)),
+                (
+                    "book",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fingerprints",
+                        to="judging.book",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Flag",
             fields=[
                 (
@@ -183,9 +236,31 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                ("key", models.CharField(blank=True, max_length=200)),
                 ("detail", models.TextField()),
                 ("passages", models.JSONField(blank=True, default=list)),
                 ("cleared_at", models.DateTimeField(blank=True, null=True)),
+                ("cleared_reason", models.TextField(blank=True)),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="leaderboard.attachment",
+                    ),
+                ),
+                (
+                    "book",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="judging.book",
+                    ),
+                ),
                 (
                     "entry",
                     models.ForeignKey(
@@ -324,6 +399,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ScreeningLease",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("until", models.DateTimeField()),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                (
+                    "entry",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="screening_lease",
+                        to="leaderboard.entry",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Team",
             fields=[
                 (
@@ -408,6 +504,18 @@ class Migration(migrations.Migration):
             model_name="board",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("is_chosen", True)), fields=("claim_set",), name="one_is_chosen"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="fingerprint",
+            constraint=models.UniqueConstraint(fields=("book", "value"), name="unique_fingerprint"),
+        ),
+        migrations.AddConstraint(
+            model_name="flag",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key", ""), _negated=True),
+                fields=("entry", "kind", "key"),
+                name="unique_flag",
             ),
         ),
         migrations.AddConstraint(
