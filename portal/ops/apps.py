@@ -7,4 +7,9 @@ class OpsConfig(AppConfig):
     name = "portal.ops"
 
     def ready(self) -> None:
+        from judging.signals import event_recorded
+        from portal.ops import logs, worker_hooks
+
         import_module("portal.celery")
+        worker_hooks.install()
+        event_recorded.connect(logs.log_event)

@@ -1,16 +1,59 @@
 """Secret, hosts, HTTPS and the Content-Security-Policy."""
 
+import re
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
+
 from portal.embedded import generated_secret_key
-from portal.settings.environment import DATA_DIR, text
+from portal.settings.environment import DATA_DIR, IN_PRODUCTION, count, text
+
+
+def _public_address() -> str:
+    address = text("CLAIMBOARD_URL").rstrip("/").lower()
+    if not address and not IN_PRODUCTION:
+        return "http://127.0.0.1:8000"
+    scheme = "https" if IN_PRODUCTION else "https?"
+    if not re.fullmatch(rf"{scheme}://([a-z0-9.-]+|\[::1\])(:\d{{1,5}})?", address):
+        raise ImproperlyConfigured(
+            "Set CLAIMBOARD_URL to the site's public address, with no path, "
+            "such as https://board.example.org."
+        )
+    return address
+
+
+def _secret_key() -> str:
+    key = text("CLAIMBOARD_SECRET_KEY")
+    # A generated key would differ from one machine to the next.
+    if IN_PRODUCTION and (len(key) < 50 or len(set(key)) < 5):
+        raise ImproperlyConfigured(
+            "Set CLAIMBOARD_SECRET_KEY to at least 50 random characters, the same on every "
+            "machine; `openssl rand -hex 32` prints one."
+        )
+    return key or generated_secret_key(DATA_DIR)
+
 
 DEBUG = False
-SECRET_KEY = text("CLAIMBOARD_SECRET_KEY") or generated_secret_key(DATA_DIR)
+CLAIMBOARD_URL = _public_address()
+SECRET_KEY = _secret_key()
+CLAIMBOARD_METRICS_TOKEN = text("CLAIMBOARD_METRICS_TOKEN")
 
-# The public address, for links in mail.
-CLAIMBOARD_URL = text("CLAIMBOARD_URL", "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = [urlsplit(CLAIMBOARD_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [
+    urlsplit(CLAIMBOARD_URL).hostname,
+    *text("CLAIMBOARD_EXTRA_HOSTS").replace(",", " ").split(),
+    *("127.0.0.1", "localhost", "[::1]"),
+]
+CSRF_TRUSTED_ORIGINS = [CLAIMBOARD_URL]
+
+if IN_PRODUCTION:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Probes come from beside the process, not through the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Without this, every visitor would share the proxy's address, and so its login throttle.
+    ALLAUTH_TRUSTED_PROXY_COUNT = count("CLAIMBOARD_PROXY_COUNT", 1, least=0)
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

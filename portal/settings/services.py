@@ -5,16 +5,21 @@ from typing import Any
 import environ
 
 from portal.embedded import make_folder
-from portal.settings.environment import DATA_DIR, number, text
+from portal.settings.environment import DATA_DIR, IN_PRODUCTION, choice, count, number, text, url
 
 CLAIMBOARD_DATA_DIR = DATA_DIR
 CLAIMBOARD_LEASE_SECONDS = number("CLAIMBOARD_LEASE_SECONDS", 30)
 CLAIMBOARD_SWEEP_SECONDS = number("CLAIMBOARD_SWEEP_SECONDS", 5)
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database_url = url(
+    "DATABASE_URL",
+    "postgres://USER:PASSWORD@HOST:5432/NAME",
+    ("postgres", "postgresql", "psql", "pgsql", "sqlite"),
+)
 _database: dict[str, Any] = (
-    environ.Env.db_url_config(text("DATABASE_URL"))
-    if text("DATABASE_URL")
+    environ.Env.db_url_config(_database_url)
+    if _database_url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": make_folder(DATA_DIR) / "db.sqlite3"}
 )
 if _database["ENGINE"].endswith("sqlite3"):
@@ -24,10 +29,23 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # Notice within a minute that the server has gone. Options in the URL win.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 3}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
-CELERY_BROKER_URL = text("CELERY_BROKER_URL", "filesystem://")
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "max_retries": 0}
+CELERY_BROKER_URL = (
+    url("CELERY_BROKER_URL", "redis://:PASSWORD@HOST:6379/0", ("redis", "rediss", "filesystem"))
+    or "filesystem://"
+)
+# A request gives up on the broker at once: the sweeper makes up for the lost message.
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+    "socket_connect_timeout": 2,
+    "socket_timeout": 3,
+    "socket_keepalive": True,
+    "max_retries": 0,
+}
 if CELERY_BROKER_URL.startswith("filesystem"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(make_folder(DATA_DIR / "queue")),
@@ -38,7 +56,7 @@ if CELERY_BROKER_URL.startswith("filesystem"):
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = int(number("CLAIMBOARD_WORKER_THREADS", 8))
+CELERY_WORKER_CONCURRENCY = count("CLAIMBOARD_WORKER_THREADS", 8)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is fixed and kept in memory, so there is no file for a crash to damage.
@@ -49,7 +67,12 @@ CELERY_BEAT_SCHEDULE = {
         "schedule": CLAIMBOARD_SWEEP_SECONDS,
         "options": {"expires": max(60, CLAIMBOARD_SWEEP_SECONDS)},
     }
-    for task in ("judging.tasks.sweep", "leaderboard.tasks.sweep", "portal.submissions.tasks.sweep")
+    for task in (
+        "judging.tasks.sweep",
+        "leaderboard.tasks.sweep",
+        "portal.submissions.tasks.sweep",
+        "portal.ops.tasks.sweep",
+    )
 }
 
 _books: dict[str, Any] = {
@@ -58,23 +81,40 @@ _books: dict[str, Any] = {
 }
 if text("CLAIMBOARD_S3_BUCKET"):
     _books = {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "portal.ops.bucket.Bucket",
         "OPTIONS": {
             "bucket_name": text("CLAIMBOARD_S3_BUCKET"),
-            "endpoint_url": text("CLAIMBOARD_S3_ENDPOINT_URL") or None,
-            "addressing_style": "path",
-            "signature_version": "s3v4",
+            "endpoint_url": url("CLAIMBOARD_S3_ENDPOINT_URL", "https://HOST", ("http", "https"))
+            or None,
+            "region_name": text("CLAIMBOARD_S3_REGION") or None,
+            # Apart from the AWS_ variables, which Bedrock judges read. Unset, those serve both.
+            "access_key": text("CLAIMBOARD_S3_ACCESS_KEY") or None,
+            "secret_key": text("CLAIMBOARD_S3_SECRET_KEY") or None,
         },
     }
+else:
+    make_folder(DATA_DIR / "files")
 STORAGES = {
     "default": _books,
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
 }
 
+_log_format = choice("CLAIMBOARD_LOG_FORMAT", "json" if IN_PRODUCTION else "text", ("json", "text"))
+_log_level = choice(
+    "CLAIMBOARD_LOG_LEVEL", "info" if IN_PRODUCTION else "warning", ("info", "warning", "error")
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "json": {"()": "portal.ops.logs.JsonFormatter"},
+        "text": {"()": "portal.ops.logs.TextFormatter"},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _log_format}},
+    # Libraries stay at this level: below it, some print the requests that they send.
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        **{name: {"level": _log_level.upper()} for name in ("judging", "leaderboard", "portal")},
+    },
 }

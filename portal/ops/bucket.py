@@ -1,0 +1,38 @@
+"""Books in an S3 bucket. They are read by the portal alone and never linked to."""
+
+from typing import Any
+
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from storages.backends.s3 import S3Storage
+
+
+class Bucket(S3Storage):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        config = Config(
+            signature_version="s3v4",
+            s3={"addressing_style": "path" if options["endpoint_url"] else "auto"},
+            # Someone is waiting for the upload's answer.
+            connect_timeout=3,
+            read_timeout=15,
+            retries={"mode": "standard", "total_max_attempts": 2},
+            max_pool_connections=32,
+            # Several S3 servers reject the checksums that boto3 would add.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        super().__init__(
+            client_config=config,
+            transfer_config=TransferConfig(use_threads=False),
+            file_overwrite=False,
+            **{name: value for name, value in options.items() if value is not None},
+        )
+
+    def is_public(self, name: str) -> bool:
+        """Whether a stranger with no key can read this file."""
+        try:
+            self.unsigned_connection.meta.client.head_object(Bucket=self.bucket_name, Key=name)
+        except (BotoCoreError, ClientError):
+            return False
+        return True

@@ -1,0 +1,70 @@
+"""Who is alive. Heartbeats are kept in the database, so they show even with the broker down."""
+
+import logging
+import os
+import socket
+import threading
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models.functions import Now
+
+from portal.ops.models import Heartbeat
+
+logger = logging.getLogger(__name__)
+
+BEATS_MISSED_WHEN_DEAD = 4
+SWEEPER = "sweeper"
+
+
+def live_workers() -> list[Heartbeat]:
+    silence = timedelta(seconds=BEATS_MISSED_WHEN_DEAD * settings.CLAIMBOARD_SWEEP_SECONDS)
+    return list(Heartbeat.objects.filter(role=Heartbeat.Role.WORKER, seen_at__gt=Now() - silence))
+
+
+def last_sweep() -> datetime | None:
+    """When a scheduled message last got from beat, through the broker, to a worker."""
+    return Heartbeat.objects.filter(name=SWEEPER).values_list("seen_at", flat=True).first()
+
+
+def record(name: str, role: Heartbeat.Role) -> None:
+    Heartbeat.objects.bulk_create(
+        [Heartbeat(name=name, role=role, started_at=Now(), seen_at=Now())],
+        update_conflicts=True,
+        unique_fields=["name"],
+        update_fields=["seen_at"],
+    )
+
+
+def forget_the_dead() -> None:
+    Heartbeat.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
+
+
+class WorkerPulse(threading.Thread):
+    """Beats for this process. A thread of its own, so that a busy worker is not taken for dead."""
+
+    def __init__(self) -> None:
+        super().__init__(name=f"{socket.gethostname()}:{os.getpid()}", daemon=True)
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        while not self._stopping.is_set():
+            self._beat()
+            self._stopping.wait(settings.CLAIMBOARD_SWEEP_SECONDS)
+        try:
+            Heartbeat.objects.filter(name=self.name).delete()
+        except Error as error:
+            logger.warning("Could not sign off: %s", error)
+        connection.close()
+
+    def _beat(self) -> None:
+        try:
+            record(self.name, Heartbeat.Role.WORKER)
+        except Error as error:
+            logger.warning("Missed a heartbeat: %s", error)
+            connection.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join(timeout=2)
