@@ -73,8 +73,8 @@ def declared_names(entry: Entry) -> list[str]:
         entry.model,
         entry.submitted_by,
         entry.contact,
-        *entry.runs.values_list("file_name", flat=True),
-        *entry.attachments.values_list("name", flat=True),
+        *(run.file_name for run in entry.runs.all()),
+        *(attachment.name for attachment in entry.attachments.all()),
     ]
     return [name for name in names if name]
 

@@ -57,6 +57,7 @@ def review_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]
     offered = [
         ("dashboard", "Dashboard", True),
         ("queue", "Queue", True),
+        ("review_submissions", "Submissions", True),
         ("labelling", "Measure a judge", True),
         ("audit", "Audit log", True),
     ]
