@@ -161,7 +161,7 @@ class Migration(migrations.Migration):
                 ("storage_name", models.CharField(blank=True, max_length=200)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
                 ("size", models.PositiveIntegerField(default=0)),
-                ("holds_canary", models.BooleanField(default=False)),
+                ("holds_canary", models.BooleanField(default=False, null=True)),
                 ("taken_down_at", models.DateTimeField(blank=True, null=True)),
                 ("takedown_reason", models.TextField(blank=True)),
                 ("label", models.CharField(max_length=64, unique=True)),
