@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from typing import Any
+from typing import IO, Any
 
 from django.utils.text import slugify
 
@@ -10,6 +10,7 @@ from judging import benchmarks, claimsets, files, jobs
 from judging.core.digests import mint_label
 from judging.models import Benchmark, Book, Job
 from judging.waking import wake
+from leaderboard import canary
 from leaderboard.boards import boards_for_uploads
 from leaderboard.core.metadata import RUN_FIELDS, Metadata
 from leaderboard.models import Attachment, Board, Entry, Run
@@ -57,7 +58,9 @@ def create_entry(
     return entry
 
 
-def add_attachment(entry: Entry, kind: Attachment.Kind, name: str, data: bytes) -> Attachment:
+def add_attachment(
+    entry: Entry, kind: Attachment.Kind, name: str, data: bytes | IO[bytes]
+) -> Attachment:
     """Keep a prompt or trajectory. Use in `files.atomic_with_files`."""
     attachment = Attachment(entry=entry, kind=kind, name=name)
     files.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
@@ -85,7 +88,7 @@ def has_books(entry: Entry) -> bool:
 
 def job_on(entry: Entry, board: Board) -> Job | None:
     """The latest job that judges the entry for this board."""
-    found = Job.objects.filter(books__run__entry=entry, judge=board.judge_id)
+    found = Job.objects.filter(books__run__entry=entry, judge=board.judge_id, is_local=False)
     return found.filter(claim_set=board.claim_set_id).order_by("pk").last()
 
 
@@ -108,6 +111,7 @@ def start_judging(
 def start_processing(entry: Entry) -> None:
     """Queue the checks and the judging of an upload whose books are attached."""
     benchmarks.lock(entry.benchmark)
+    canary.withhold_until_searched(entry)
     for board in boards_for_uploads(claimsets.require_current(entry.benchmark)):
         start_judging(entry, board)
     wake("leaderboard.tasks.screen", str(entry.pk))

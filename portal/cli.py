@@ -5,7 +5,11 @@ import sys
 from importlib import import_module, metadata
 
 # These open no database and make no data folder. Each module has `main(arguments) -> int`.
-STANDALONE = {"verify": "leaderboard.core.verify_command", "submit": "portal.client"}
+STANDALONE = {
+    "verify": "leaderboard.core.verify_command",
+    "submit": "portal.client",
+    "estate_index": "judging.core.estate_command",
+}
 # Django's own commands that must not migrate the embedded database first.
 UNPREPARED = {"check", "collectstatic", "help", "makemigrations", "migrate", "showmigrations"}
 
@@ -16,6 +20,7 @@ usage: claimboard COMMAND [--help]
   create_user       add an account and print an API token
   import_benchmark  load claims, entries and judge records from a folder or archive
   import_results    build a board from tasks that were graded elsewhere
+  estate_index      list the commits, paths, tables and dashboards that exist
   add_judge         set up an LLM judge
   score             score local books, with no server
   submit            upload books to a portal and follow their judging

@@ -25,7 +25,7 @@ class StoredFile(models.Model):
     storage_name = models.CharField(max_length=200, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     size = models.PositiveIntegerField(default=0)
-    holds_canary = models.BooleanField(default=False)
+    holds_canary = models.BooleanField(default=False, null=True)  # None until searched
     taken_down_at = models.DateTimeField(null=True, blank=True)
     takedown_reason = models.TextField(blank=True)
 
@@ -39,4 +39,4 @@ class StoredFile(models.Model):
     @property
     def is_servable(self) -> bool:
         """Whether the file, or a passage of it, may be shown, downloaded or exported."""
-        return self.is_stored and not self.holds_canary
+        return self.is_stored and self.holds_canary is False
