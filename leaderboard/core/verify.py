@@ -40,6 +40,10 @@ class Findings:
     hashes: int = 0
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
 def verify(path: Path) -> Findings:
     with open_folder(path) as folder:
         try:
@@ -93,7 +97,7 @@ class _Examiner:
         findings.slugs.append(entry.slug)
         self.saw_provenance |= entry.provenance is not None
         if entry.provenance or self.checkout.manifest:
-            findings.differences += _check_provenance(entry)
+            findings.differences += check_provenance(entry)
         for judging in entry.judgings:
             findings.records += 1
             findings.verified_files += bool(judging.entry_file) + bool(judging.verdicts_file)
@@ -166,7 +170,7 @@ def _check_hashes(folder: Folder, manifest: Manifest) -> Iterator[Problem]:
         yield Problem("The manifest lists this file, but it is missing.", path)
 
 
-def _check_provenance(entry: EntryFolder) -> Iterator[Problem]:
+def check_provenance(entry: EntryFolder) -> Iterator[Problem]:
     provenance, path = entry.provenance, f"{entry.path}/{PROVENANCE}"
     if provenance is None or len(provenance.runs) != len(entry.books):
         yield Problem("An export gives a label here for each of the entry's runs.", path)

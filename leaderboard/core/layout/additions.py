@@ -41,7 +41,7 @@ class RunProof(BaseModel):
 
 
 class WithheldFile(BaseModel):
-    sha256: str
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     reason: str
 
 

@@ -10,10 +10,16 @@ from judging.core.errors import InputError, Problem
 from judging.core.jsonfile import load_json
 from judging.core.text import decode_book
 from leaderboard.core.archives import clean_path
-from leaderboard.core.layout.additions import PROVENANCE, Provenance, Rulings, book_name
+from leaderboard.core.layout.additions import (
+    PROVENANCE,
+    Provenance,
+    Rulings,
+    WithheldFile,
+    book_name,
+)
 from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.folders import Folder
-from leaderboard.core.layout.records import JudgeRecord, name_claims, read_record
+from leaderboard.core.layout.records import JudgeRecord, read_record
 from leaderboard.core.layout.results import Results
 from leaderboard.core.layout.settings import MAX_RUNS
 from leaderboard.core.layout.shapes import collecting, parse_shape
@@ -83,6 +89,10 @@ class EntryFolder:
     def date(self) -> date | None:
         days = (each.entry_file.day("date") for each in self.judgings if each.entry_file)
         return min(filter(None, days), default=None)
+
+    @property
+    def withheld(self) -> dict[str, WithheldFile]:
+        return self.provenance.withheld if self.provenance else {}
 
     @property
     def can_be_scored(self) -> bool:
@@ -155,9 +165,7 @@ class _EntryReader:
         path, codes = self.path(name), self.definition.codes
         record = self.in_run_order(read_record(self.folder.read(path), path, codes), path)
         results = self.with_rulings(Results(record, codes), f"rulings{suffix}.json")
-        if undecided := [code for code, runs in results.reviewed.items() if None in runs]:
-            cause = "A book has neither a vote nor a ruling for this."
-            raise InputError(cause, file=path, place=name_claims(undecided))
+        results.require_verdicts(path)
         for other in self.entry.judgings:
             if other.results.record.judge.name == record.judge.name and (
                 other.results.record.books != record.books

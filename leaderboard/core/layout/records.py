@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
+
 from judging.core.errors import InputError, Problem
 from judging.core.jsonfile import dump_json, load_json
 from judging.core.replies import Reply
-from judging.core.verdicts import Outcome
+from judging.core.verdicts import Outcome, majority
 from leaderboard.core.layout.shapes import collecting, parse_shape
 
 MAX_JUDGE_NAME = 100
@@ -48,9 +50,21 @@ class JudgeRecord:
     judge: RecordedJudge
     # Passes by number, from 1, under each book's name or label.
     books: dict[str, dict[int, RecordedPass]]
+    # Cells, as (book, claim id), where the judge gave up: their votes make no verdict.
+    unanswered: frozenset[tuple[str, str]] = frozenset()
 
     def votes(self, book: str, code: str) -> list[Outcome]:
         return [each.votes[code] for each in self.books[book].values() if code in each.votes]
+
+    def verdict(self, book: str, code: str) -> Outcome | None:
+        votes = self.votes(book, code)
+        if not votes or (book, code) in self.unanswered:
+            return None
+        return votes[0] if votes.count(votes[0]) * 2 > len(votes) else majority(votes)
+
+
+class _Unanswered(BaseModel):
+    unanswered: list[tuple[str, str]] = []
 
 
 def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
@@ -66,7 +80,9 @@ def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
         raise InputError(cause, file=name)
     reader = _RecordReader(name, set(codes), even=document.get("uneven_passes") is not True)
     record = JudgeRecord(
-        reader.judge(document), {book: reader.book(book, passes) for book, passes in books.items()}
+        reader.judge(document),
+        {book: reader.book(book, passes) for book, passes in books.items()},
+        frozenset(parse_shape(_Unanswered, document, name).unanswered),
     )
     counts = {book: len(passes) for book, passes in record.books.items()}
     if reader.even and not reader.problems and len(set(counts.values())) > 1:
@@ -87,6 +103,7 @@ def write_record(record: JudgeRecord, claims: int) -> bytes:
             "judge_model": record.judge.model or record.judge.name,
             "judge": {**record.judge.details, "name": record.judge.name},
             **({} if even else {"uneven_passes": True}),
+            **({"unanswered": sorted(record.unanswered)} if record.unanswered else {}),
             "books": {
                 book: {f"pass{n}": _pass_document(each, claims) for n, each in sorted(by.items())}
                 for book, by in record.books.items()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from judging.core.verdicts import Outcome, majority
+from judging.core.errors import InputError
+from judging.core.verdicts import Outcome
 from leaderboard.core.layout.additions import RecordedRuling
 from leaderboard.core.layout.definition import Definition
-from leaderboard.core.layout.records import JudgeRecord
+from leaderboard.core.layout.records import JudgeRecord, name_claims
 from leaderboard.core.scoring import Solved, Tally, figures, percent, strata
 
 Verdicts = dict[str, list[Outcome | None]]
@@ -27,7 +28,7 @@ class Results:
     def judged(self) -> Verdicts:
         """Each claim's majority in each run."""
         return {
-            code: [_majority(self.record.votes(book, code)) for book in self.record.books]
+            code: [self.record.verdict(book, code) for book in self.record.books]
             for code in self.codes
         }
 
@@ -42,6 +43,11 @@ class Results:
     @cached_property
     def solved(self) -> Solved:
         return _solved(self.reviewed)
+
+    def require_verdicts(self, file: str) -> None:
+        if undecided := [code for code, runs in self.reviewed.items() if None in runs]:
+            cause = "A book has neither a vote nor a ruling for this."
+            raise InputError(cause, file=file, place=name_claims(undecided))
 
     def verified_verdicts(self) -> dict[str, dict[str, bool]]:
         return {
@@ -76,12 +82,6 @@ class Results:
                 if groups
             },
         }
-
-
-def _majority(votes: list[Outcome]) -> Outcome | None:
-    if not votes:
-        return None
-    return votes[0] if votes.count(votes[0]) * 2 > len(votes) else majority(votes)
 
 
 def _solved(verdicts: Verdicts) -> Solved:

@@ -10,7 +10,14 @@ from leaderboard.core.layout.records import read_record, write_record
 from leaderboard.core.layout.settings import read_settings
 from leaderboard.core.layout.writer import prompt_paths
 from leaderboard.core.verify import verify
-from tests.checkouts import CODES, edit_json, record, write_checkout, write_claims, write_entry
+from tests.support.checkouts import (
+    CODES,
+    edit_json,
+    record,
+    write_checkout,
+    write_claims,
+    write_entry,
+)
 
 
 @pytest.fixture

@@ -1,0 +1,7 @@
+"""Bringing in benchmarks, entries and judge records that were made elsewhere."""
+
+from leaderboard.importing.checkouts import import_benchmark, judge_offline
+from leaderboard.importing.importer import Imported
+from leaderboard.importing.records import attach_record
+
+__all__ = ["Imported", "attach_record", "import_benchmark", "judge_offline"]

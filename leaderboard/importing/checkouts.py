@@ -1,0 +1,45 @@
+"""Importing a NovaMart checkout or an export."""
+
+from pathlib import Path
+from typing import Any
+
+from judging import worker
+from judging.core.errors import InputError
+from judging.models import Job, Judge
+from leaderboard.core.layout.checkout import open_checkout
+from leaderboard.core.verify import examine
+from leaderboard.importing.importer import Imported, check_slug, import_entries
+
+
+def import_benchmark(
+    path: Path | str, slug: str, *, strict: bool = False, **new_fields: Any
+) -> Imported:
+    """Import a folder or archive, all or nothing. Importing it again adds what it has gained.
+
+    Its books are queued for judging; see `judge_offline`. With `strict`, a difference from the
+    published figures refuses the import. `new_fields`, such as `is_demo`, set up a new benchmark.
+    """
+    check_slug(slug)
+    with open_checkout(Path(path)) as checkout:
+        # A first reading finds every fault before the database is locked.
+        findings = examine(checkout)
+        if refusals := findings.faults + (findings.differences if strict else []):
+            raise InputError(refusals)
+        report = import_entries(
+            slug,
+            checkout.definition,
+            map(checkout.entry, findings.slugs),
+            run_count=checkout.run_count,
+            version=checkout.manifest.claim_set if checkout.manifest else None,
+            **new_fields,
+        )
+    report.warnings += findings.warnings
+    report.differences, report.verified_files = findings.differences, findings.verified_files
+    return report
+
+
+def judge_offline(report: Imported) -> None:
+    """Do an import's offline judging in this process, rather than wait for a worker."""
+    for job_id in report.job_ids:
+        if Job.objects.filter(pk=job_id, judge__kind=Judge.Kind.OFFLINE).exists():
+            worker.work(job_id)

@@ -1,0 +1,196 @@
+"""Adding a definition and its entries to a benchmark, whatever they were read from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from judging import audit, benchmarks, claimsets, files
+from judging.core.checks.canary import check_canary
+from judging.core.errors import InputError, Problem
+from judging.models import Benchmark, ClaimSet, Job
+from judging.waking import wake
+from leaderboard import boards, entries, ranking, rescoring, succession
+from leaderboard.core.layout.additions import ClaimSetNote
+from leaderboard.core.layout.definition import Definition
+from leaderboard.core.layout.entries import EntryFolder
+from leaderboard.core.layout.records import name_claims
+from leaderboard.core.layout.shapes import collecting
+from leaderboard.importing import entries as imported
+from leaderboard.importing import records
+from leaderboard.models import Board, Entry
+
+
+@dataclass
+class Imported:
+    """What an import did."""
+
+    benchmark: Benchmark
+    is_new: bool
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    records: int = 0
+    job_ids: list[int] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # Published figures that the votes do not bear out, and how many files were compared.
+    differences: list[Problem] = field(default_factory=list)
+    verified_files: int = 0
+
+
+def check_slug(slug: str) -> None:
+    try:
+        Benchmark._meta.get_field("slug").clean(slug, None)
+    except ValidationError:
+        cause = "A slug is 1 to 80 letters, digits, hyphens and underscores, such as my-benchmark."
+        raise InputError(cause, place="--slug") from None
+
+
+def import_entries(
+    slug: str,
+    definition: Definition,
+    folders: Iterable[EntryFolder],
+    *,
+    run_count: int,
+    version: ClaimSetNote | None = None,
+    **new_fields: Any,
+) -> Imported:
+    """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark."""
+    with files.atomic_with_files():
+        given = _given_settings(definition)
+        defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
+        benchmark, is_new = Benchmark.objects.get_or_create(
+            slug=slug, defaults=defaults | given | new_fields
+        )
+        benchmarks.lock(benchmark)
+        report = Imported(benchmark, is_new)
+        if is_new:
+            claim_set = _release(benchmark, definition, version)
+        else:
+            claim_set = _matching_version(benchmark, definition, run_count)
+            report.warnings += _left_as_they_are(claim_set, definition, given)
+        _Importer(report, claim_set, from_export=version is not None).take_all(folders)
+    return report
+
+
+def _given_settings(definition: Definition) -> dict[str, Any]:
+    given = definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
+    if given.get("canary"):
+        check_canary(given["canary"])
+    return given
+
+
+def _release(benchmark: Benchmark, definition: Definition, note: ClaimSetNote | None) -> ClaimSet:
+    claim_set = claimsets.draft(
+        benchmark,
+        definition.claims,
+        strata=definition.strata,
+        estate=definition.estate,
+        erratum=note.erratum if note else "",
+        version=note.version if note else None,
+    )
+    claimsets.release(claim_set)
+    return claim_set
+
+
+def _matching_version(benchmark: Benchmark, definition: Definition, run_count: int) -> ClaimSet:
+    elsewhere = "Import this under another slug."
+    if benchmark.kind != definition.settings.kind:
+        cause = f"{benchmark.slug} is a benchmark of {benchmark.kind}. {elsewhere}"
+        raise InputError(cause, place="--slug")
+    if run_count != benchmark.run_count and not definition.is_tasks:
+        cause = f"{benchmark.slug} takes {benchmark.run_count} runs, not {run_count}. {elsewhere}"
+        raise InputError(cause, place="--slug")
+    given = {(claim.spec.code, claim.spec.digest) for claim in definition.claims}
+
+    def changes(claim_set: ClaimSet) -> set[str]:
+        return {code for code, _ in given ^ {(c.code, c.digest) for c in claim_set.claims}}
+
+    versions = benchmark.claim_sets.filter(released_at__isnull=False).order_by("-version")
+    if matching := [version for version in versions if not changes(version)]:
+        return max(matching, key=lambda version: version.digest == definition.digest)
+    current = claimsets.require_current(benchmark)
+    erratum = "" if definition.is_tasks else " Or release the change as an erratum first."
+    cause = f"Not as in {current} of {benchmark.slug}, which is frozen. {elsewhere}{erratum}"
+    raise InputError(cause, place=name_claims(changes(current)))
+
+
+def _left_as_they_are(
+    claim_set: ClaimSet, definition: Definition, given: dict[str, Any]
+) -> list[str]:
+    """Importing again never undoes what maintainers have set since, such as sealing."""
+    differing = [key for key, value in given.items() if value != getattr(claim_set.benchmark, key)]
+    kept = {
+        "tags": claim_set.tags != definition.tags,
+        "strata": claim_set.strata != definition.strata,
+        "estate index": bool(definition.estate) and claim_set.estate != definition.estate,
+    }
+    differing += [name for name, differs in kept.items() if differs]
+    listed = ", ".join(differing)
+    return [f"These differ from the benchmark's own and were not taken: {listed}."] * bool(listed)
+
+
+class _Importer:
+    def __init__(self, report: Imported, claim_set: ClaimSet, *, from_export: bool) -> None:
+        self.report = report
+        self.benchmark = report.benchmark
+        self.claim_set = claim_set
+        self.from_export = from_export
+        self.rescored: dict[int, Board] = {}  # by judge
+        self.judging_boards: list[Board] = []
+        if self.benchmark.kind == Benchmark.Kind.BOOKS:
+            current = claimsets.require_current(self.benchmark)
+            self.judging_boards = boards.boards_for_uploads(current)
+
+    def take_all(self, folders: Iterable[EntryFolder]) -> None:
+        problems: list[Problem] = []
+        for folder in folders:
+            with collecting(problems):
+                self.take(folder)
+        if problems:
+            raise InputError(problems)
+        for board in self.rescored.values():
+            ranking.rerank(board)
+        report = self.report
+        if report.is_new or report.added or report.updated:
+            succession.switch_if_ready(self.benchmark)
+            benchmarks.touch(self.benchmark)
+            counts = {"added": report.added, "updated": report.updated, "records": report.records}
+            audit.record("benchmark.imported", self.benchmark, benchmark=self.benchmark, **counts)
+            wake("leaderboard.tasks.sweep")
+
+    def take(self, folder: EntryFolder) -> None:
+        known = imported.find_entry(self.benchmark, folder)
+        entry = known or imported.create_published(self.benchmark, folder)
+        changed = imported.update_description(entry, folder)
+        changed |= imported.store_files(entry, folder)
+        changed |= self.store_records(entry, folder)
+        if entry.state in Entry.LIVE and all(folder.books):
+            self.queue_judging(entry)
+        if known is None:
+            self.report.added += 1
+        elif changed:
+            self.report.updated += 1
+        else:
+            self.report.unchanged += 1
+
+    def store_records(self, entry: Entry, folder: EntryFolder) -> bool:
+        before = self.report.records
+        for judging in folder.judgings:
+            results, path = judging.results, judging.path
+            judge = records.judge_for(results.record, path, from_export=self.from_export)
+            board = self.rescored.get(judge.pk) or boards.ensure_board(self.claim_set, judge)
+            is_new = records.store_results(entry, board, results, path)
+            if is_new or boards.score_of(entry, board) is None:
+                rescoring.rescore(entry, board, rank=False)
+                records.note_judged_on(board, judging.judged_on)
+                self.rescored[judge.pk] = board
+                self.report.records += 1
+        return self.report.records > before
+
+    def queue_judging(self, entry: Entry) -> None:
+        for board in self.judging_boards:
+            if boards.score_of(entry, board) is None and entries.has_books(entry):
+                job = entries.start_judging(entry, board, priority=Job.Priority.BACKGROUND)
+                self.report.job_ids.append(job.pk)

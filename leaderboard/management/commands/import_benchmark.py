@@ -1,0 +1,46 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from leaderboard.core.verify import counted
+from leaderboard.importing import import_benchmark, judge_offline
+from leaderboard.importing.summary import summarise
+
+
+class Command(BaseCommand):
+    help = (
+        "Load claims, entries and judge records from a folder or archive in NovaMart's layout. "
+        "All or nothing; run it again to add what the folder has gained."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz that holds claims/")
+        parser.add_argument("--slug", required=True, help="the benchmark's name in addresses")
+        parser.add_argument("--name", help="a new benchmark's title, if not the one in its files")
+        parser.add_argument(
+            "--strict",
+            action="store_true",
+            help="import nothing if a published figure or hash differs",
+        )
+        parser.add_argument(
+            "--no-wait",
+            action="store_true",
+            help="leave the offline judging of the books to the site's workers",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        named = {"name": options["name"]} if options["name"] else {}
+        report = import_benchmark(
+            options["path"], options["slug"], strict=options["strict"], **named
+        )
+        if report.job_ids and options["no_wait"]:
+            self.stdout.write(f"Queued {counted(len(report.job_ids), 'job')} for the workers.")
+        elif report.job_ids:
+            self.stdout.write(
+                "Imported. Judging the books offline; Ctrl-C leaves that to a worker."
+            )
+            judge_offline(report)
+        for line in summarise(report):
+            self.stdout.write(line)
