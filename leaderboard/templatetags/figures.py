@@ -35,3 +35,8 @@ def dollars(amount: float | Decimal | None) -> str:
 @register.filter
 def pass_k(runs: int) -> str:
     return "pass" + str(runs).translate(_SUPERSCRIPTS)
+
+
+@register.filter
+def percents(shares: list[float]) -> str:
+    return " · ".join(map(percent, shares))

@@ -1,0 +1,90 @@
+"""Marking spans of a source text in what a parser made of it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from html import escape
+
+Span = tuple[int, int]
+
+_PIECE = re.compile(r"\w+|\s+|.")
+_SPACE = re.compile(r"\s")
+# How much markup, such as a link's address, may lie between two words.
+_LONGEST_SKIP = 2_000
+
+
+def anchor(span: Span) -> str:
+    """The id of the place where a highlighted span begins."""
+    return f"at-{span[0]}"
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that touch or overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((start, end))
+    return result
+
+
+class Highlighter:
+    """Reads through the source once, giving each stretch as escaped HTML."""
+
+    def __init__(self, source: str, spans: Iterable[Span]) -> None:
+        self._source = source
+        self._cursor, self._limit = 0, len(source)
+        ordered = sorted(spans)
+        self._unanchored = list({span[0]: span for span in reversed(ordered)}.values())
+        # Starts and ends alternate, so an offset is marked if an odd number precede it.
+        self._edges = [edge for span in merged(ordered) for edge in span]
+
+    def confine(self, start: int, end: int) -> None:
+        """Say which part of the source the coming text was parsed from."""
+        self._cursor, self._limit = max(self._cursor, start), end
+
+    def follow(self, text: str) -> str:
+        """The next stretch of parsed text, which is the source less some markup."""
+        passed = bisect_right(self._edges, self._cursor)
+        if passed % 2 == 0 and passed == bisect_right(self._edges, self._limit):
+            return escape(text)
+        return "".join(map(self._follow_piece, _PIECE.findall(text))).replace("</mark><mark>", "")
+
+    def _follow_piece(self, piece: str) -> str:
+        reach = min(self._limit, self._cursor + len(piece) + _LONGEST_SKIP)
+        if piece.isspace():
+            # The parser may have trimmed or replaced it, so any space will do.
+            space = _SPACE.search(self._source, self._cursor, reach)
+            return self._wrap(piece, space.start() if space else self._cursor)
+        start = self._source.find(piece, self._cursor, reach)
+        if start < 0:
+            return self._wrap(piece, self._cursor)
+        self._cursor = start + len(piece)
+        return self.between(start, self._cursor)
+
+    def between(self, start: int, end: int) -> str:
+        """A stretch of the source itself."""
+        parts = []
+        while start < end:
+            parts.append(self._anchors_up_to(start))
+            passed = bisect_right(self._edges, start)
+            stop = min([end, *self._edges[passed : passed + 1]])
+            if self._unanchored:
+                stop = min(stop, self._unanchored[-1][0])
+            parts.append(self._wrap(self._source[start:stop], start))
+            start = stop
+        return "".join(parts)
+
+    def remaining_anchors(self) -> str:
+        return self._anchors_up_to(len(self._source))
+
+    def _anchors_up_to(self, offset: int) -> str:
+        parts = []
+        while self._unanchored and self._unanchored[-1][0] <= offset:
+            parts.append(f'<span class="anchor" id="{anchor(self._unanchored.pop())}"></span>')
+        return "".join(parts)
+
+    def _wrap(self, text: str, offset: int) -> str:
+        is_marked = bisect_right(self._edges, offset) % 2
+        return f"<mark>{escape(text)}</mark>" if is_marked else escape(text)
