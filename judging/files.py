@@ -1,17 +1,23 @@
 """Original bytes, through Django's storage API."""
 
+import hashlib
+import io
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from typing import IO
 
-from django.core.files.base import ContentFile
+from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from judging.core.digests import digest_bytes
 from judging.core.errors import Refusal
 from judging.models import StoredFile
 
+logger = logging.getLogger(__name__)
+
+_CHUNK_BYTES = 1024 * 1024
 _written: ContextVar[list[str] | None] = ContextVar("written", default=None)
 
 
@@ -42,16 +48,15 @@ def atomic_with_files() -> Iterator[None]:
         outer.extend(names)
 
 
-def store(file: StoredFile, name: str, data: bytes) -> None:
-    """Write `data` and note where on `file`, which the caller saves."""
-    try:
-        file.storage_name = default_storage.save(name, ContentFile(data))
-    except Exception as error:  # each storage backend has exceptions of its own
-        raise StorageUnavailable(
-            "The file store is not answering, so nothing was stored or counted. Try again shortly."
-        ) from error
-    file.sha256 = digest_bytes(data)
-    file.size = len(data)
+def store(file: StoredFile, name: str, data: bytes | IO[bytes]) -> None:
+    """Write `data`, or all of a seekable stream, and note where on `file`; the caller saves it."""
+    stream = io.BytesIO(data) if isinstance(data, bytes) else data
+    stream.seek(0)
+    sha256, size = digest_stream(stream)
+    stream.seek(0)
+    with _answering("so nothing was stored or counted"):
+        file.storage_name = default_storage.save(name, File(stream))
+    file.sha256, file.size = sha256, size
     if (names := _written.get()) is not None:
         names.append(file.storage_name)
 
@@ -60,10 +65,39 @@ def read(file: StoredFile) -> bytes:
     """The stored bytes. Raises FileNotFoundError if they are gone."""
     if not file.is_stored:
         raise FileNotFoundError(file.storage_name)
+    return b"".join(chunks(file.storage_name))
+
+
+def chunks(storage_name: str) -> Iterator[bytes]:
+    """A stored file, piece by piece. Raises FileNotFoundError if it is gone."""
+    with _answering("so a file could not be read"), default_storage.open(storage_name) as stream:
+        yield from stream.chunks(_CHUNK_BYTES)
+
+
+def remove(file: StoredFile) -> None:
+    """Delete the stored bytes, if they are there. The caller updates `file`."""
+    if file.storage_name:
+        with _answering("so nothing was removed"):
+            default_storage.delete(file.storage_name)
+
+
+def digest_stream(stream: IO[bytes]) -> tuple[str, int]:
+    """The SHA-256 and the length of what is left to read."""
+    digest, size = hashlib.sha256(), 0
+    while chunk := stream.read(_CHUNK_BYTES):
+        digest.update(chunk)
+        size += len(chunk)
+    return digest.hexdigest(), size
+
+
+@contextmanager
+def _answering(consequence: str) -> Iterator[None]:
     try:
-        with default_storage.open(file.storage_name) as stream:
-            return bytes(stream.read())
+        yield
     except FileNotFoundError:
         raise
-    except Exception as error:
-        raise StorageUnavailable("The file store is not answering. Try again shortly.") from error
+    except Exception as error:  # each storage backend has exceptions of its own
+        logger.warning("The file store failed: %s", error)
+        raise StorageUnavailable(
+            f"The file store is not answering, {consequence}. Try again shortly."
+        ) from error

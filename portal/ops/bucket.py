@@ -26,6 +26,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
             client_config=config,
             transfer_config=TransferConfig(use_threads=False),
             file_overwrite=False,
+            max_memory_size=8 * 1024 * 1024,  # a larger download goes to a temporary file
             **{name: value for name, value in options.items() if value is not None},
         )
 

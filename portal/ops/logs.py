@@ -13,7 +13,6 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
-from kombu.exceptions import OperationalError as BrokerError
 
 HIDDEN = "[hidden]"
 _SECRET_NAME = re.compile("KEY|SECRET|TOKEN|PASSWORD")
@@ -21,7 +20,8 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@]*:([^\s@]+)@")
 # API tokens, invitations and set-up links.
 _LONG_TOKEN = re.compile(r"[\w-]{43,}", re.ASCII)
 # These speak of connections and settings. Any other exception's message may quote its input.
-_HARMLESS_ERRORS = (OSError, OperationalError, BrokerError, ImproperlyConfigured)
+_HARMLESS_ERRORS = (OSError, OperationalError, ImproperlyConfigured)
+_HARMLESS_LIBRARIES = ("boto3.", "botocore.", "kombu.", "redis.")
 _PROBES = ("healthz", "readyz", "metrics")
 
 request_logger = logging.getLogger("portal.requests")
@@ -97,7 +97,7 @@ def _message(record: logging.LogRecord) -> str:
 
 def _describe(error: BaseException) -> str:
     name = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
-    if isinstance(error, _HARMLESS_ERRORS):
+    if isinstance(error, _HARMLESS_ERRORS) or name.startswith(_HARMLESS_LIBRARIES):
         return ": ".join([name, *str(error).splitlines()[:1]])
     return name
 
