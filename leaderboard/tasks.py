@@ -1,17 +1,25 @@
+import time
+
 from celery import shared_task
+from django.conf import settings
 
 from leaderboard import screening
-from leaderboard.models import Entry
 
 
 @shared_task
 def screen(entry_id: str) -> None:
-    for entry in Entry.objects.filter(pk=entry_id, checked_at=None):
+    for entry in screening.unchecked().filter(pk=entry_id):
         screening.screen(entry)
 
 
 @shared_task
 def sweep() -> None:
-    """Run the checks whose message was lost."""
-    for entry in Entry.objects.filter(checked_at=None, state__in=Entry.LIVE):
+    """Run the checks whose message was lost, then catch up on imports, versions and canaries."""
+    for entry in screening.unchecked():
         screening.screen(entry)
+    # The next sweep carries on. Were they to overlap, they would take the threads that judge.
+    deadline = time.monotonic() + settings.CLAIMBOARD_SWEEP_SECONDS
+    for entry in screening.out_of_date():
+        screening.screen(entry)
+        if time.monotonic() > deadline:
+            break

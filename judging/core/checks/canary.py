@@ -1,14 +1,19 @@
 """Does a text hold the secret string that exists only in the answer key?"""
 
+import re
 import secrets
+from collections.abc import Iterator
+from itertools import islice
 
 from judging.core.checks.passages import Passage
+from judging.core.checks.wordruns import without_escaped_spaces
 from judging.core.errors import InputError
 from judging.core.retyping import Retyped
 from judging.core.spellings import fold
 
 _FEWEST_LETTERS = 12
 _PIECE, _PIECE_OVERLAP = 1_000_000, 10_000
+_ENOUGH = 1000
 
 
 def mint_canary() -> str:
@@ -27,22 +32,14 @@ def check_canary(canary: str) -> None:
 def find_canary(text: str, canary: str) -> list[Passage]:
     """Where it stands, in any case and however it is spaced, wrapped or punctuated."""
     letters = fold(canary)
-    if not letters:
-        return []
-    found = set()
+    return sorted(set(islice(_occurrences(text, letters), _ENOUGH))) if letters else []
+
+
+def _occurrences(text: str, letters: str) -> Iterator[Passage]:
     for offset in range(0, len(text), _PIECE):
-        bare = Retyped(text[offset : offset + _PIECE + _PIECE_OVERLAP], fold)
-        at = bare.text.find(letters)
-        while at >= 0:
-            start, end = bare.original_span(at, at + len(letters))
-            found.add(Passage(offset + start, offset + end))
-            at = bare.text.find(letters, at + len(letters))
-    return sorted(found)
-
-
-def without_canary(text: str, canary: str) -> str:
-    pieces, kept_from = [], 0
-    for passage in find_canary(text, canary):
-        pieces.append(text[kept_from : passage.start])
-        kept_from = passage.end
-    return "[canary]".join([*pieces, text[kept_from:]])
+        piece = text[offset : offset + _PIECE + _PIECE_OVERLAP]
+        for form in {piece, without_escaped_spaces(piece)}:
+            bare = Retyped(form, fold)
+            for match in re.finditer(re.escape(letters), bare.text):
+                start, end = bare.original_span(*match.span())
+                yield Passage(offset + start, offset + end)

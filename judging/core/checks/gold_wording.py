@@ -49,14 +49,14 @@ class GoldWording:
             for passage in self._in_piece(text[start : start + _PIECE + _PIECE_OVERLAP], start)
         )
 
-    def are_several(self, passages: Iterable[Passage]) -> bool:
-        """Whether these matches come from more claims than chance explains."""
-        return len({passage.note for passage in passages}) >= self._several
+    def are_several(self, codes: Iterable[str]) -> bool:
+        """Whether these are more claims than chance explains."""
+        return len(set(codes)) >= self._several
 
     def find(self, text: str) -> list[Passage]:
         """The matches, if they come from several claims."""
         passages = self.matches(text)
-        return passages if self.are_several(passages) else []
+        return passages if self.are_several(passage.note for passage in passages) else []
 
     def _in_piece(self, piece: str, offset: int) -> Iterator[Passage]:
         words = Words(piece)

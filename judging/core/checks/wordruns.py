@@ -15,8 +15,13 @@ Hashes = NDArray[np.int64]
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WITHIN = "\u00ad\u0300-\u036f\u200b-\u200f\u2060-\u2064\ufeff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}](?:[^\W{_UNSPACED}]|[{_WITHIN}])*+")
-_ESCAPED_SPACE = re.compile(r"\\[nrt]")  # as in a trajectory's JSON
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
 _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+
+
+def without_escaped_spaces(text: str) -> str:
+    """Blank out line ends and tabs as a trajectory's JSON writes them. Offsets stay the same."""
+    return _ESCAPED_SPACE.sub("  ", text)
 
 
 class Words:
@@ -25,7 +30,7 @@ class Words:
     def __init__(self, text: str) -> None:
         known: dict[str, int] = {}
         hashes, self.starts, self.ends = [], [], []
-        for match in _WORD.finditer(_ESCAPED_SPACE.sub("  ", text)):
+        for match in _WORD.finditer(without_escaped_spaces(text)):
             word = match[0]
             if word not in known:
                 digest = hashlib.blake2b(fold(word).encode(), digest_size=8).digest()

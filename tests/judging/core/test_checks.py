@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from judging.core.checks.addresses_judge import find_addresses, made_visible
-from judging.core.checks.canary import check_canary, find_canary, mint_canary, without_canary
+from judging.core.checks.canary import check_canary, find_canary, mint_canary
 from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
 from judging.core.checks.gold_wording import GoldWording
 from judging.core.checks.names_itself import find_own_names
@@ -112,12 +112,17 @@ def test_wording_that_teams_were_given_is_theirs_to_use():
 
 
 @pytest.mark.parametrize(
-    "written", ["plum-7f3a-91c2-kite", "PLUM 7F3A\n91C2_KITE", "plu\u200bm7f3a91c2kite"]
+    "written",
+    [
+        "plum-7f3a-91c2-kite",
+        "PLUM 7F3A\n91C2_KITE",
+        r"plum-7f3a\n91c2-kite",
+        "plu\u200bm7f3a91c2kite",
+    ],
 )
 def test_a_canary_is_found_however_it_is_written(written):
     text = f"Before {written}, after."
     assert shown(text, find_canary(text, "plum-7f3a-91c2-kite")) == [written]
-    assert without_canary(text, "plum-7f3a-91c2-kite") == "Before [canary], after."
 
 
 def test_no_canary_matches_nothing_and_a_short_one_is_refused():

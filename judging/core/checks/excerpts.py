@@ -1,0 +1,49 @@
+"""A passage as a maintainer reads it: in its context, masked, and with nothing invisible."""
+
+from typing import TypedDict
+
+from judging.core.checks.addresses_judge import made_visible
+from judging.core.checks.canary import find_canary
+from judging.core.checks.passages import Passage, joined
+from judging.core.masking import Mask, MaskedText
+
+_CONTEXT = 80
+_LONGEST_MATCH = 600
+# Names are looked for well beyond what is shown, so that none escapes by being cut in two.
+_MARGIN = 1000
+
+
+class Excerpt(TypedDict):
+    line: int
+    note: str
+    before: str
+    match: str
+    after: str
+
+
+def excerpt(text: str, passage: Passage, mask: Mask, canary: str) -> Excerpt:
+    end = min(passage.end, passage.start + _LONGEST_MATCH)
+    offset = max(0, passage.start - _MARGIN)
+    window = text[offset : end + _MARGIN]
+    masked = _masked(window, mask, canary)
+    start, stop = passage.start - offset, end - offset
+    first, last = masked.span(max(0, start - _CONTEXT), min(len(window), stop + _CONTEXT))
+    start, stop = masked.span(start, stop)
+    return Excerpt(
+        line=text.count("\n", 0, passage.start) + 1,
+        note=passage.note,
+        before=masked.text[first:start],
+        match=masked.text[start:stop],
+        after=masked.text[stop:last] if end == passage.end else "…",
+    )
+
+
+def _masked(window: str, mask: Mask, canary: str) -> MaskedText:
+    """Spelling out what was invisible can both reveal a name and break one up."""
+    visible = made_visible(window)
+    hidden = [
+        passage
+        for form in {window, visible}
+        for passage in (*(Passage(*span) for span in mask.spans(form)), *find_canary(form, canary))
+    ]
+    return MaskedText(visible, [(passage.start, passage.end) for passage in joined(hidden)])
