@@ -52,7 +52,7 @@ def store(file: StoredFile, name: str, data: bytes | IO[bytes]) -> None:
     """Write `data`, or all of a seekable stream, and note where on `file`; the caller saves it."""
     stream = io.BytesIO(data) if isinstance(data, bytes) else data
     stream.seek(0)
-    sha256, size = digest_stream(stream)
+    sha256, size = _measure(iter(lambda: stream.read(_CHUNK_BYTES), b""))
     stream.seek(0)
     with _answering("so nothing was stored or counted"):
         file.storage_name = default_storage.save(name, File(stream))
@@ -74,6 +74,13 @@ def chunks(storage_name: str) -> Iterator[bytes]:
         yield from stream.chunks(_CHUNK_BYTES)
 
 
+def replace(storage_name: str, stream: IO[bytes]) -> None:
+    """Put a file back under exactly this name. For restoring alone: stored files never change."""
+    with _answering("so a file could not be written"):
+        default_storage.delete(storage_name)
+        default_storage.save(storage_name, File(stream))
+
+
 def remove(file: StoredFile) -> None:
     """Delete the stored bytes, if they are there. The caller updates `file`."""
     if file.storage_name:
@@ -81,12 +88,16 @@ def remove(file: StoredFile) -> None:
             default_storage.delete(file.storage_name)
 
 
-def digest_stream(stream: IO[bytes]) -> tuple[str, int]:
-    """The SHA-256 and the length of what is left to read."""
+def stored_digest(storage_name: str) -> str:
+    """The SHA-256 of what is stored now. Raises FileNotFoundError if it is gone."""
+    return _measure(chunks(storage_name))[0]
+
+
+def _measure(pieces: Iterator[bytes]) -> tuple[str, int]:
     digest, size = hashlib.sha256(), 0
-    while chunk := stream.read(_CHUNK_BYTES):
-        digest.update(chunk)
-        size += len(chunk)
+    for piece in pieces:
+        digest.update(piece)
+        size += len(piece)
     return digest.hexdigest(), size
 
 

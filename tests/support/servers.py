@@ -1,13 +1,16 @@
 """Real servers on loopback, each started and stopped by the test that uses it."""
 
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
@@ -113,10 +116,79 @@ class Postgres(Server):
 
 
 class Redis(Server):
+    password = "dummy-redis-password"
+
     def __init__(self):
         self.program = needs.program("redis-server", "valkey-server")
         super().__init__()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
 
     def command(self):
-        return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        options = ["--save", "", "--requirepass", self.password]
+        return [self.program, "--bind", "127.0.0.1", "--port", str(self.port), *options]
+
+
+class S3(Server):
+    access_key = "dummy-s3-key"
+    secret_key = "dummy-s3-secret"
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @cached_property
+    def client(self):
+        import boto3  # slow, and most test runs need no S3
+
+        return boto3.client(
+            "s3",
+            endpoint_url=self.url,
+            region_name="us-east-1",
+            aws_access_key_id=self.access_key,
+            aws_secret_access_key=self.secret_key,
+        )
+
+    def new_bucket(self):
+        """The environment that puts a site's books in a new, empty bucket."""
+        name = f"books-{uuid.uuid4().hex}"
+        self.client.create_bucket(Bucket=name)
+        return {
+            "CLAIMBOARD_S3_BUCKET": name,
+            "CLAIMBOARD_S3_ENDPOINT_URL": self.url,
+            "CLAIMBOARD_S3_ACCESS_KEY": self.access_key,
+            "CLAIMBOARD_S3_SECRET_KEY": self.secret_key,
+        }
+
+
+class Moto(S3):
+    """Comes with the development dependencies, but accepts wrong keys."""
+
+    def command(self):
+        return [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(self.port)]
+
+
+class SeaweedFS(S3):
+    stop_signal = signal.SIGKILL
+
+    def __init__(self):
+        self.program = needs.program("weed")
+        super().__init__()
+        keys = {"accessKey": self.access_key, "secretKey": self.secret_key}
+        identity = {"name": "site", "credentials": [keys], "actions": ["Admin", "Read", "Write"]}
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+
+    def command(self):
+        parts = ("master.port", "volume.port", "filer.port")
+        ports = [*parts, *(f"{part}.grpc" for part in (*parts, "s3.port"))]
+        return [
+            *(self.program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"),
+            *("-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=1000"),
+            *("-master.electionTimeout=1s", "-filer.localSocket=filer.sock"),
+            *("-s3", f"-s3.port={self.port}", "-s3.port.iceberg=0", "-s3.config=s3.json"),
+            "-s3.localSocket=s3.sock",
+            *(f"-{name}={free_port()}" for name in ports),
+        ]
+
+
+def any_s3():
+    return SeaweedFS() if shutil.which("weed") else Moto()

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from judging.core.errors import Refusal
+from portal.ops.backups.writing import write_backup
+
+
+class Command(BaseCommand):
+    help = "Copy the database and the books into one file. The site can keep running."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a new file, such as backup.zip")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        manifest = write_backup(file)
+        self.stdout.write(f"Wrote {manifest.summary} to {file}.")
+        if manifest.warnings:
+            raise Refusal("\n".join([*manifest.warnings, "The backup holds everything else."]))

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from collections import Counter
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from judging.core.errors import Refusal
+from portal.ops import drift
+from portal.ops.drift import scores
+
+
+class Command(BaseCommand):
+    help = "Re-hash the books, recompute verdicts, scores and ranks, and exit 1 on any drift."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--rebuild", action="store_true", help="first derive every score and rank afresh"
+        )
+
+    def handle(self, *, rebuild: bool, **_: Any) -> None:
+        if rebuild:
+            scores.rebuild()
+        counts: Counter[str] = Counter(books=0)
+        found = 0
+        for difference in drift.differences(counts):
+            self.stdout.write(difference)
+            found += 1
+        checked = ", ".join(f"{kind}: {count:,}" for kind, count in counts.items())
+        if found:
+            raise Refusal(f"Differences: {found:,} ({checked}).")
+        self.stdout.write(f"Nothing has drifted ({checked}).")

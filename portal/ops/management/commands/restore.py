@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from portal.ops.backups.restoring import restore_backup
+
+
+class Command(BaseCommand):
+    help = "Load a backup into an empty site, whichever database and file store either uses."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a file that `backup` wrote")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        manifest = restore_backup(file)
+        taken = f"{manifest.taken_at:%Y-%m-%d %H:%M} UTC"
+        self.stdout.write(f"Restored {manifest.summary}, as they stood on {taken}.")
+        for warning in manifest.warnings:
+            self.stderr.write(f"When the backup was taken: {warning}")
