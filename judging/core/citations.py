@@ -22,6 +22,8 @@ _OUTPUT = re.compile(r"csv|diff|html|jsonl?|log|parquet|patch|png|tsv|txt|xlsx|x
 _PRODUCT = re.compile(r"(?:node|next|vue|react|express|chart|d3|nuxt)\.js", re.IGNORECASE)
 _IDENTIFIERS = re.compile(r"[a-z_][\w-]*(?:\.[a-z_]\w*){0,3}")
 _SHORT_HASH = 7
+# A warehouse copy of such a schema goes by another name, which books need not use.
+_DEFAULT_SCHEMAS = ("public", "dbo", "main")
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,8 @@ class CitationReader:
                     cited.update((kind, folder) for folder in _folders_of(name))
             if self._estate.get(kind):
                 (existing if meant else unknown).add((kind, name))
-        return Citations(
-            len(self._gold), *(tuple(sorted(s)) for s in (cited & self._gold, existing, unknown))
-        )
+        found = (cited & self._gold, existing, _fullest_spellings(unknown))
+        return Citations(len(self._gold), *(tuple(sorted(artifacts)) for artifacts in found))
 
     def _learn(self, kind: str, name: str) -> None:
         if kind == "commits":
@@ -86,11 +87,8 @@ class CitationReader:
             keys = _tails(name, "/")
             self._folders.update(tail for f in _folders_of(name) for tail in _tails(f, "/"))
         else:
-            *_, schema, table = ["", *name.split(".")]
-            # A warehouse copy often prefixes the schema that code and people still use.
-            schemas = _tails(schema, "_") if schema else []
-            self._schemas.update(schemas)
-            keys = [*_tails(name, "."), *(f"{short}.{table}" for short in schemas)]
+            keys = _table_spellings(name)
+            self._schemas.update(key.split(".")[0] for key in keys if "." in key)
         for key in keys:
             self._known[kind, key].add(name)
 
@@ -174,7 +172,8 @@ class CitationReader:
                 if meant or self._could_be_table(table, parts[at + 2 :], mention):
                     return table, meant
                 return None
-        if self._known.get(("tables", parts[-1])) and not self._schemas:
+        is_unqualified = not self._schemas or parts[-2] in _DEFAULT_SCHEMAS
+        if is_unqualified and self._known.get(("tables", parts[-1])):
             return name, self._lookup("tables", parts[-1])
         if holders := self._known.get(("tables", parts[0])):  # a column, named with its table
             return parts[0], holders
@@ -204,6 +203,24 @@ def _normal(kind: str, name: str) -> str:
         return " ".join(name_words(name))
     name = name.strip().strip("`").lower()
     return ".".join(name.replace(":", ".").split(".")[-2:]) if kind == "tables" else name
+
+
+def _table_spellings(name: str) -> list[str]:
+    """A warehouse copy often prefixes the schema that code and people still use."""
+    *_, schema, table = ["", *name.split(".")]
+    return [table, *(f"{short}.{table}" for short in _tails(schema, "_") if schema)]
+
+
+def _fullest_spellings(artifacts: set[Artifact]) -> set[Artifact]:
+    """One invented thing counts once, however a book shortens its name."""
+    shortened: set[Artifact] = set()
+    for kind, name in artifacts:
+        if kind == "commits":
+            spellings = [name[:end] for end in range(_SHORT_HASH, len(name))]
+        else:
+            spellings = _table_spellings(name) if kind == "tables" else _tails(name, "/")
+        shortened.update((kind, short) for short in spellings if short != name)
+    return artifacts - shortened
 
 
 def _same_source(kind: str, gold: str, known: str) -> bool:

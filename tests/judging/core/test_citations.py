@@ -37,6 +37,7 @@ def names(artifacts):
         ("`other-project.shop.orders`", "shop.orders"),
         ("the `orders` table", "shop.orders"),
         ("where orders.status = 1", "shop.orders"),
+        ("`public.orders`", "shop.orders"),
         ("SELECT 1 FROM orders", "shop.orders"),
         ("`stats.fee_days.total`", "shop_stats.fee_days"),
         ("rows of fee_days", "shop_stats.fee_days"),
@@ -86,6 +87,14 @@ def test_ordinary_code_words_are_not_citations(text):
     cited = CitationReader(CLAIMS, ESTATE).read(text)
     assert cited.existing == cited.unknown == ()
     assert cited.precision is None
+
+
+def test_an_invented_artifact_counts_once_however_it_is_shortened():
+    cited = CitationReader(CLAIMS, ESTATE).read(
+        "`tax.py`, `jobs/tax.py` and `shop/jobs/tax.py`; commits dead0ff and dead0ff12; "
+        "table `vat_days`, `stats.vat_days` and `shop_stats.vat_days`."
+    )
+    assert names(cited.unknown) == ["dead0ff12", "shop/jobs/tax.py", "shop_stats.vat_days"]
 
 
 def test_only_kinds_that_the_index_lists_can_be_unknown():

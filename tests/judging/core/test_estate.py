@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from judging.core import estate_command
 from judging.core.errors import InputError
 from judging.core.estate import read_estate, read_repository
 
@@ -68,3 +69,23 @@ def test_a_list_reads_the_same_in_each_form(data):
 def test_a_bad_list_is_refused_with_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_estate(data, "estate")
+
+
+def test_the_command_joins_a_repository_and_a_list_into_an_index(repository, tmp_path, capsys):
+    listed, output = tmp_path / "list.txt", tmp_path / "estate.json"
+    listed.write_text("shop.orders\ndashboard: Ventes à la semaine\n", encoding="utf-16")
+    arguments = ["--repo", str(repository), "--list", str(listed), "--output", str(output)]
+    assert estate_command.main(arguments) == 0
+    assert read_estate(output.read_bytes(), "estate.json") == read_repository(repository) | {
+        "tables": ["shop.orders"],
+        "dashboards": ["Ventes à la semaine"],
+    }
+    assert capsys.readouterr().err == "commits: 2, paths: 2, tables: 1, dashboards: 1\n"
+
+
+@pytest.mark.parametrize("option", ["--repo", "--list"])
+def test_the_command_names_what_it_cannot_read_and_writes_nothing(option, tmp_path, capsys):
+    output = tmp_path / "estate.json"
+    assert estate_command.main([option, str(tmp_path / "absent"), "--output", str(output)]) == 1
+    assert "absent" in capsys.readouterr().err
+    assert not output.exists()
