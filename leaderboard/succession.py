@@ -9,7 +9,7 @@ from judging.models import Benchmark, Book, Job, Judge
 from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board, released_boards
 from leaderboard.entries import start_judging
-from leaderboard.models import Board, Entry
+from leaderboard.models import Board, Entry, Run
 
 
 def judgeable(benchmark: Benchmark) -> QuerySet[Entry]:
@@ -25,21 +25,24 @@ def awaited(board: Board) -> QuerySet[Entry]:
     return published.exclude(scores__board=board)
 
 
-def judge_all(board: Board, *, approved: bool) -> None:
-    """Queue every entry that the board lacks. Approval covers the published ones only.
+def covered_by_approval(benchmark: Benchmark) -> QuerySet[Entry]:
+    """What approving a new judge pays for: the published, and submissions approved before."""
+    approved = Job.objects.filter(
+        judge__kind=Judge.Kind.LLM, approved_at__isnull=False, is_local=False
+    )
+    paid_before = Run.objects.filter(book__jobs__in=approved).values("entry")
+    return judgeable(benchmark).filter(Q(state=Entry.State.PUBLISHED) | Q(pk__in=paid_before))
 
-    A submission still needs its own approval, unless paid judging of it was approved before.
-    """
-    for entry in judgeable(board.claim_set.benchmark).exclude(scores__board=board):
-        paid_before = Job.objects.filter(
-            books__run__entry=entry, judge__kind=Judge.Kind.LLM, approved_at__isnull=False
-        )
-        start_judging(
-            entry,
-            board,
-            approved=approved and (entry.is_published or paid_before.exists()),
-            priority=Job.Priority.BACKGROUND if entry.is_published else Job.Priority.SUBMISSION,
-        )
+
+def judge_all(board: Board, *, approved: bool, actor: audit.Actor = None) -> None:
+    """Queue every entry that the board lacks."""
+    benchmark = board.claim_set.benchmark
+    covered = set(covered_by_approval(benchmark).values_list("pk", flat=True)) if approved else ()
+    for entry in judgeable(benchmark).exclude(scores__board=board):
+        priority = Job.Priority.BACKGROUND if entry.is_published else Job.Priority.SUBMISSION
+        job = start_judging(entry, board, approved=entry.pk in covered, priority=priority)
+        if entry.pk in covered and job.state == Job.State.WAITING:
+            jobs.approve(job, actor=actor)
 
 
 @transaction.atomic
@@ -66,7 +69,7 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
         audit.record(
             "judge.nominated", board, benchmark=benchmark, actor=by.user, judge=judge.name
         )
-    judge_all(board, approved=approved)
+    judge_all(board, approved=approved, actor=by.user)
     benchmarks.touch(benchmark)
     switch_if_ready(benchmark)
     board.refresh_from_db()

@@ -1,6 +1,7 @@
 """Small invented benchmarks, people and entries, made through the product's own write paths."""
 
 import itertools
+import random
 
 from django.db import transaction
 from django.test import Client
@@ -19,6 +20,8 @@ from portal.accounts.models import User
 
 PASSWORD = "lantern-orchard-42"
 _serial = itertools.count(1)
+# Enough words of its own keep a book from being flagged as a copy of the last.
+_FILLER = ["meadow", "violin", "harbour", "pebble", "walnut", "ribbon", "saddle", "comet", "fern"]
 
 FACTS = {
     "K-1": "The kiln thermostat reads 40 degrees low since the March rewiring.",
@@ -52,7 +55,9 @@ def make_benchmark(slug="pottery", *, claims=None, strata=("area",), **fields):
 def book_stating(*codes):
     """A distinct book that the offline judge credits with these FACTS, raising no flag."""
     notes = [" indeed ".join(_halves(FACTS[code])) for code in codes]
-    return "\n\n".join([f"# Notebook {next(_serial)}", *notes]) + "\n"
+    serial = next(_serial)
+    own_words = " ".join(random.Random(serial).choices(_FILLER, k=120))
+    return "\n\n".join([f"# Notebook {serial}", *notes, own_words]) + "\n"
 
 
 def _halves(sentence):
