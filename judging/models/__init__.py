@@ -1,14 +1,16 @@
-from judging.models import calibration, spend
+from judging.models import calibration
 from judging.models.audit import AuditEvent
 from judging.models.base import StoredFile
 from judging.models.benchmarks import Benchmark, Claim, ClaimSet, ListedClaim
 from judging.models.books import Book
 from judging.models.jobs import Job
-from judging.models.judges import Judge
+from judging.models.judges import Judge, ProviderHealth
+from judging.models.spend import Attempt, MonthlySpend, Trial
 from judging.models.verdicts import PENDING, Ruling, Verdict, Vote
 
 __all__ = [
     "PENDING",
+    "Attempt",
     "AuditEvent",
     "Benchmark",
     "Book",
@@ -17,10 +19,12 @@ __all__ = [
     "Job",
     "Judge",
     "ListedClaim",
+    "MonthlySpend",
+    "ProviderHealth",
     "Ruling",
     "StoredFile",
+    "Trial",
     "Verdict",
     "Vote",
     "calibration",
-    "spend",
 ]

@@ -19,6 +19,11 @@ class Job(models.Model):
         SUBMISSION = 0
         BACKGROUND = 1  # imports and judging again
 
+    class Pause(models.TextChoices):
+        JOB = "job"  # a fault in its own books or claims, or its own cap
+        MONTH_CAP = "month_cap"
+        PROVIDER = "provider"  # an outage, or the key, quota or model
+
     UNFINISHED = (State.WAITING, State.RUNNING, State.PAUSED)
 
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="jobs")
@@ -26,7 +31,18 @@ class Job(models.Model):
     books = models.ManyToManyField(Book, related_name="jobs")
     state = models.CharField(max_length=10, choices=State, db_index=True)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.SUBMISSION)
+    # Within a priority the lowest turn is served first; it rises as the job is served.
+    turn = models.PositiveSmallIntegerField(default=0)
+    served = models.PositiveIntegerField(default=0)
+
+    pause_kind = models.CharField(max_length=10, choices=Pause, blank=True)
     pause_reason = models.TextField(blank=True)
+    # For maintainers only: a provider's own words may quote a claim.
+    pause_detail = models.TextField(blank=True)
+
+    spent_usd = models.DecimalField(max_digits=14, decimal_places=8, default=0)
+    spent_tokens = models.PositiveBigIntegerField(default=0)  # if the model has no price
+
     # Run by the process that opened it, as `score` does, and left alone by workers.
     is_local = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -35,3 +51,7 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"job {self.pk}"
+
+    @property
+    def resumes_by_itself(self) -> bool:
+        return self.state == self.State.PAUSED and self.pause_kind == self.Pause.PROVIDER

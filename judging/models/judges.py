@@ -37,3 +37,21 @@ class Judge(WriteOnce):
     @property
     def is_imported(self) -> bool:
         return self.kind == self.Kind.IMPORTED
+
+
+class ProviderHealth(models.Model):
+    """How a judge's provider has been answering, as every worker sees it."""
+
+    judge = models.ForeignKey(Judge, models.CASCADE, related_name="+")
+    # A command runs on its user's own key, whose troubles are not the site's.
+    is_local = models.BooleanField()
+    failures = models.PositiveIntegerField(default=0)  # since the last reply
+    failing_since = models.DateTimeField(null=True, blank=True)
+    paused_at = models.DateTimeField(null=True, blank=True)
+    quiet_until = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["judge", "is_local"], name="unique_health")]
+
+    def __str__(self) -> str:
+        return f"health of judge {self.judge_id}"

@@ -32,6 +32,7 @@ class Verdict(models.Model):
     lease_token = models.UUIDField(null=True, blank=True)
     leased_until = models.DateTimeField(null=True, blank=True)
     retry_at = models.DateTimeField(null=True, blank=True)
+    # Since its last vote, and leaving out those that were the provider's own trouble.
     failures = models.PositiveSmallIntegerField(default=0)
     last_error = models.TextField(blank=True)
 
@@ -39,7 +40,14 @@ class Verdict(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["book", "claim", "judge"], name="unique_verdict")
         ]
-        indexes = [models.Index(fields=["job", "id"], condition=PENDING, name="pending_verdicts")]
+        indexes = [
+            models.Index(fields=["job", "id"], condition=PENDING, name="pending_verdicts"),
+            models.Index(
+                fields=["leased_until"],
+                condition=models.Q(leased_until__isnull=False),
+                name="leased_verdicts",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"verdict {self.pk}"
@@ -74,7 +82,7 @@ class Vote(WriteOnce):
 
 
 class Ruling(WriteOnce):
-    """A reviewer's decision on a cell. The latest wins; a clash of sequence is a concurrent edit."""
+    """A reviewer's decision on a cell. The latest wins; a clash is a concurrent edit."""
 
     verdict = models.ForeignKey(Verdict, models.CASCADE, related_name="rulings", db_index=False)
     sequence = models.PositiveIntegerField()
