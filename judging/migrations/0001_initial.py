@@ -266,7 +266,24 @@ class Migration(migrations.Migration):
                         choices=[(0, "Submission"), (1, "Background")], default=0
                     ),
                 ),
+                ("turn", models.PositiveSmallIntegerField(default=0)),
+                ("served", models.PositiveIntegerField(default=0)),
+                (
+                    "pause_kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("job", "Job"),
+                            ("month_cap", "Month Cap"),
+                            ("provider", "Provider"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
                 ("pause_reason", models.TextField(blank=True)),
+                ("pause_detail", models.TextField(blank=True)),
+                ("spent_usd", models.DecimalField(decimal_places=8, default=0, max_digits=14)),
+                ("spent_tokens", models.PositiveBigIntegerField(default=0)),
                 ("is_local", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("approved_at", models.DateTimeField(blank=True, null=True)),
@@ -300,6 +317,63 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="judging.judge",
             ),
+        ),
+        migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("claim_code", models.CharField(blank=True, max_length=200)),
+                ("outcome", models.CharField(blank=True, max_length=20)),
+                ("detail", models.TextField(blank=True)),
+                ("tokens", models.PositiveIntegerField()),
+                ("cost_usd", models.DecimalField(decimal_places=8, max_digits=14, null=True)),
+                ("cached_tokens", models.PositiveIntegerField(default=0)),
+                ("latency_ms", models.PositiveIntegerField(null=True)),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attempts",
+                        to="judging.benchmark",
+                    ),
+                ),
+                (
+                    "book",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="judging.book",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="attempts",
+                        to="judging.job",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attempts",
+                        to="judging.judge",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Label",
@@ -386,6 +460,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="MonthlySpend",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("month", models.DateField()),
+                ("spent_usd", models.DecimalField(decimal_places=8, default=0, max_digits=16)),
+                ("spent_tokens", models.PositiveBigIntegerField(default=0)),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="judging.benchmark",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProviderHealth",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_local", models.BooleanField()),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("failing_since", models.DateTimeField(blank=True, null=True)),
+                ("paused_at", models.DateTimeField(blank=True, null=True)),
+                ("quiet_until", models.DateTimeField(blank=True, null=True)),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="judging.judge",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Sample",
             fields=[
                 (
@@ -449,6 +570,36 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["sample_id", "position"],
             },
+        ),
+        migrations.CreateModel(
+            name="Trial",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("report", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "attempt",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="judging.attempt",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to="judging.judge",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Verdict",
@@ -643,11 +794,27 @@ class Migration(migrations.Migration):
                 name="unique_claim_set",
             ),
         ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(fields=["judge", "id"], name="attempts_by_judge"),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(fields=["book", "finished_at"], name="attempts_by_book"),
+        ),
         migrations.AddConstraint(
             model_name="listedclaim",
             constraint=models.UniqueConstraint(
                 fields=("claim_set", "claim"), name="unique_listed_claim"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="monthlyspend",
+            constraint=models.UniqueConstraint(fields=("benchmark", "month"), name="unique_month"),
+        ),
+        migrations.AddConstraint(
+            model_name="providerhealth",
+            constraint=models.UniqueConstraint(fields=("judge", "is_local"), name="unique_health"),
         ),
         migrations.AddConstraint(
             model_name="sampledcell",
@@ -661,6 +828,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("is_unanswered", False), ("value", "")),
                 fields=["job", "id"],
                 name="pending_verdicts",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="verdict",
+            index=models.Index(
+                condition=models.Q(("leased_until__isnull", False)),
+                fields=["leased_until"],
+                name="leased_verdicts",
             ),
         ),
         migrations.AddConstraint(

@@ -33,6 +33,8 @@ class Migration(migrations.Migration):
                 ),
                 ("listing", models.JSONField()),
                 ("filled_in", models.JSONField(default=dict)),
+                ("values", models.JSONField(default=dict)),
+                ("understood", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "benchmark",
