@@ -1,16 +1,19 @@
 """The life of a job: opened, approved, paused, resumed, cancelled, finished."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from judging import audit, benchmarks
+from judging import audit, benchmarks, leases
 from judging.core.errors import Conflict
-from judging.models import PENDING, Book, ClaimSet, Job, Judge, Verdict
+from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, ProviderHealth, Verdict
 from judging.signals import verdicts_changed
 from judging.waking import wake
+
+_UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
 
 
 @transaction.atomic
@@ -19,11 +22,12 @@ def open_job(
     judge: Judge,
     books: Sequence[Book],
     *,
+    cells: Iterable[tuple[Book, Claim]] | None = None,
     approved: bool = False,
     priority: Job.Priority = Job.Priority.SUBMISSION,
     is_local: bool = False,
 ) -> Job:
-    """Queue every cell of `books` that this judge has neither decided nor in hand."""
+    """Queue the `cells`, else all of `books`, that this judge has neither decided nor in hand."""
     if judge.is_imported:
         raise Conflict(f"{judge.name} is an imported record and cannot be run.")
     benchmarks.lock(claim_set.benchmark)
@@ -37,17 +41,24 @@ def open_job(
         approved_at=timezone.now() if runs_now else None,
     )
     job.books.set(books)
-    claims = claim_set.claims
-    Verdict.objects.bulk_create(
-        (Verdict(book=b, claim=c, judge=judge, job=job) for b in books for c in claims),
-        ignore_conflicts=True,
-    )
-    abandoned = Q(job=None) | Q(job__state=Job.State.CANCELLED)
-    cells = Verdict.objects.filter(book__in=books, claim__in=claims, judge=judge)
-    cells.filter(PENDING, abandoned).update(job=job)
+    wanted = product(books, claim_set.claims) if cells is None else cells
+    _take_cells(job, books, {(book.pk, claim.pk) for book, claim in wanted})
     if runs_now:
         _wake_for(job)
     return job
+
+
+def _take_cells(job: Job, books: Sequence[Book], wanted: set[tuple[int, int]]) -> None:
+    # A command's job is abandoned too, as far as anyone can tell, once its cells are asked for.
+    abandoned = Q(job=None) | Q(job__state=Job.State.CANCELLED) | Q(job__is_local=True)
+    left = Verdict.objects.filter(PENDING, abandoned, book__in=books, judge=job.judge)
+    adopted = [pk for pk, *cell in left.values_list("pk", "book", "claim") if tuple(cell) in wanted]
+    Verdict.objects.filter(pk__in=adopted).update(job=job)
+    # In book order, which is the order of judging, so that a book stays in the provider's cache.
+    Verdict.objects.bulk_create(
+        (Verdict(book_id=b, claim_id=c, judge=job.judge, job=job) for b, c in sorted(wanted)),
+        ignore_conflicts=True,
+    )
 
 
 @transaction.atomic
@@ -58,23 +69,55 @@ def approve(job: Job, *, actor: audit.Actor) -> None:
     _wake_for(job)
 
 
+def pause(job: Job, reason: str, *, detail: str = "") -> None:
+    """Pause for a cause of the job's own. Anyone may read `reason`; only maintainers, `detail`."""
+    pause_all(Job.objects.filter(pk=job.pk), Job.Pause.JOB, reason, detail)
+    job.refresh_from_db(fields=["state", *_UNPAUSED])
+
+
 @transaction.atomic
-def pause(job: Job, reason: str) -> None:
-    if _move(job, [Job.State.RUNNING], Job.State.PAUSED, pause_reason=reason):
-        _record("job.paused", job, None, reason)
+def pause_all(affected: QuerySet[Job], kind: Job.Pause, reason: str, detail: str) -> None:
+    """Pause those that are running, and update the cause of those waiting for their provider."""
+    fields = {"pause_kind": kind, "pause_reason": reason, "pause_detail": detail}
+    # Waiting no longer helps a job that has met another obstacle, so that is news too.
+    news = Q(state=Job.State.RUNNING) if kind == Job.Pause.PROVIDER else Job.ACTIVE
+    newly_paused = _locked(affected.filter(news))
+    affected.filter(Job.ACTIVE).update(state=Job.State.PAUSED, **fields)
+    _record_for_each_benchmark("job.paused", newly_paused, None, reason)
 
 
 @transaction.atomic
 def resume(job: Job, *, actor: audit.Actor) -> None:
-    if not _move(job, [Job.State.PAUSED], Job.State.RUNNING, pause_reason=""):
+    """Resume the job, and with it the benchmark's others that the same cause holds up."""
+    leases.lock_judge(job.judge_id)
+    paused = Job.objects.filter(state=Job.State.PAUSED)
+    kind = paused.filter(pk=job.pk).values_list("pause_kind", flat=True).first()
+    if kind is None:
         raise Conflict("This judging is not paused.")
-    _record("job.resumed", job, actor)
+    alike = paused.filter(
+        pause_kind=kind, is_local=job.is_local, claim_set__benchmark=job.claim_set.benchmark_id
+    )
+    if kind == Job.Pause.PROVIDER:
+        ProviderHealth.objects.filter(judge=job.judge, is_local=job.is_local).delete()
+        alike = alike.filter(judge=job.judge)
+    elif kind != Job.Pause.MONTH_CAP:
+        alike = alike.filter(pk=job.pk)
+    resume_all(alike, actor=actor)
+    job.refresh_from_db(fields=["state", *_UNPAUSED])
     _wake_for(job)
+
+
+@transaction.atomic
+def resume_all(affected: QuerySet[Job], *, actor: audit.Actor = None) -> None:
+    resumed = _locked(affected.filter(state=Job.State.PAUSED))
+    ids = [job.pk for job in resumed]
+    Job.objects.filter(pk__in=ids).update(state=Job.State.RUNNING, **_UNPAUSED)
+    _record_for_each_benchmark("job.resumed", resumed, actor)
 
 
 def cancel(job: Job) -> None:
     """Stop the work, and so the spending. Votes already cast stay."""
-    _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now())
+    _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now(), **_UNPAUSED)
 
 
 def finish_if_done(job: Job) -> bool:
@@ -87,10 +130,12 @@ def finish_if_done(job: Job) -> bool:
         return False
     with transaction.atomic():
         benchmarks.lock(job.claim_set.benchmark)
-        if not _move(job, [Job.State.RUNNING], Job.State.DONE, finished_at=timezone.now()):
+        started = [Job.State.RUNNING, Job.State.PAUSED]
+        if not _move(job, started, Job.State.DONE, finished_at=timezone.now(), **_UNPAUSED):
             return False
         book_ids = list(job.books.values_list("pk", flat=True))
-        _record("job.finished", job, None)
+        unanswered = job.verdicts.filter(is_unanswered=True, ruled_value="").count()
+        _record("job.finished", job, None, unanswered=unanswered)
         verdicts_changed.send(Job, book_ids=book_ids, judge=job.judge)
     return True
 
@@ -102,9 +147,30 @@ def _move(job: Job, sources: Sequence[Job.State], state: Job.State, **fields: ob
     return bool(moved)
 
 
-def _record(action: str, job: Job, actor: audit.Actor, reason: str = "") -> None:
-    benchmark = job.claim_set.benchmark
-    audit.record(action, job, benchmark=benchmark, actor=actor, reason=reason, judge=job.judge.name)
+def _locked(found: QuerySet[Job]) -> list[Job]:
+    locking = found.select_for_update(of=["self"], no_key=True)
+    return list(locking.select_related("claim_set").defer("claim_set__estate").order_by("pk"))
+
+
+def _record_for_each_benchmark(
+    action: str, moved: list[Job], actor: audit.Actor, reason: str = ""
+) -> None:
+    """One event a benchmark, since each becomes a mail and an outage can pause a thousand jobs."""
+    by_benchmark: dict[int, list[Job]] = {}
+    for job in moved:
+        by_benchmark.setdefault(job.claim_set.benchmark_id, []).append(job)
+    for group in by_benchmark.values():
+        first = Job.objects.get(pk=min(group, key=lambda job: job.priority).pk)
+        _record(action, first, actor, reason, jobs=len(group))
+
+
+def _record(action: str, job: Job, actor: audit.Actor, reason: str = "", **counts: int) -> None:
+    # A command reports to its own terminal.
+    if not job.is_local:
+        benchmark, judge = job.claim_set.benchmark, job.judge.name
+        audit.record(
+            action, job, benchmark=benchmark, actor=actor, reason=reason, judge=judge, **counts
+        )
 
 
 def _wake_for(job: Job) -> None:

@@ -1,10 +1,24 @@
-"""Finding judges."""
+"""Finding and adding judges."""
 
-from judging.core.errors import InputError
+import re
+
+from django.db import transaction
+from django.db.models import ProtectedError
+
+from judging import audit
+from judging.core.errors import Conflict, InputError
 from judging.core.offline import VERSION
+from judging.llm.config import ModelConfig
+from judging.llm.prompt import prompt_digest
 from judging.models import Judge
 
 OFFLINE = "offline"
+DEFAULT_PASSES, MOST_PASSES = 5, 15
+DEFAULT_CONCURRENCY, MOST_CONCURRENCY = 16, 256
+
+# A name stands in addresses and in the names of exported files.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
+_PINNED = ("kind", "model", "base_url", "settings", "passes", "stop_when_decided", "prompt_digest")
 
 
 def offline_judge() -> Judge:
@@ -18,3 +32,92 @@ def find_judge(name: str) -> Judge:
         known = ", ".join(sorted({OFFLINE, *Judge.objects.values_list("name", flat=True)}))
         raise InputError(f"There is no judge named {name!r}. The judges are: {known}.")
     return judge
+
+
+def config_of(judge: Judge) -> ModelConfig:
+    provider, _, model = judge.model.partition(":")
+    columns = {"base_url": judge.base_url, "instructions": judge.prompt}
+    return ModelConfig.model_validate(
+        {"provider": provider, "model": model, **columns, **judge.settings}
+    )
+
+
+def define_judge(
+    name: str,
+    config: ModelConfig,
+    *,
+    passes: int = DEFAULT_PASSES,
+    stop_when_decided: bool = False,
+    concurrency: int = DEFAULT_CONCURRENCY,
+) -> Judge:
+    """An unsaved LLM judge; or the saved one, if it has this name and these very settings."""
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            "Use up to 80 letters, digits, dots, hyphens and underscores, such as haiku-4.5.",
+            place="name",
+        )
+    if name.lower() == OFFLINE:
+        raise InputError("That name belongs to the built-in judge.", place="name")
+    _check_count("passes", passes, MOST_PASSES)
+    _check_count("concurrency", concurrency, MOST_CONCURRENCY)
+    columns = {"provider", "model", "base_url", "instructions"}
+    judge = Judge(
+        name=name,
+        kind=Judge.Kind.LLM,
+        model=f"{config.provider}:{config.model}",
+        base_url=config.base_url,
+        settings=config.model_dump(mode="json", exclude=columns),
+        passes=passes,
+        stop_when_decided=stop_when_decided,
+        prompt=config.instructions,
+        prompt_digest=prompt_digest(config.instructions),
+        concurrency=concurrency,
+    )
+    namesake = Judge.objects.filter(name__iexact=name).first()
+    if namesake is None:
+        return judge
+    if any(getattr(namesake, field) != getattr(judge, field) for field in _PINNED):
+        raise InputError(
+            f"There is already a judge named {namesake.name}, with other settings. "
+            "A judge never changes, so give this one another name.",
+            place="name",
+        )
+    return namesake
+
+
+@transaction.atomic
+def add_judge(judge: Judge, *, actor: audit.Actor = None) -> Judge:
+    """Save what `define_judge` gave. Safe to repeat."""
+    if judge.pk is None:
+        judge.save()
+        _record("judge.added", judge, actor, model=judge.model)
+    return judge
+
+
+@transaction.atomic
+def set_concurrency(judge: Judge, concurrency: int, *, actor: audit.Actor = None) -> None:
+    """The one setting that may change, since no verdict depends on it."""
+    _check_count("concurrency", concurrency, MOST_CONCURRENCY)
+    if concurrency != judge.concurrency:
+        judge.concurrency = concurrency
+        Judge.objects.filter(pk=judge.pk).update(concurrency=concurrency)
+        _record("judge.throttled", judge, actor, concurrency=concurrency)
+
+
+@transaction.atomic
+def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
+    """Free the name of a judge that has only ever been tried."""
+    _record("judge.removed", judge, actor)
+    try:
+        judge.delete()
+    except ProtectedError:
+        raise Conflict(f"{judge.name} has been used, so it stays on record.") from None
+
+
+def _check_count(name: str, count: int, most: int) -> None:
+    if not 1 <= count <= most:
+        raise InputError(f"Give a number from 1 to {most}.", place=name)
+
+
+def _record(action: str, judge: Judge, actor: audit.Actor, **detail: str | int) -> None:
+    audit.record(action, judge, benchmark=None, actor=actor, reason="", judge=judge.name, **detail)

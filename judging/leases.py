@@ -1,13 +1,16 @@
-"""Claiming cells. A lease expires, so a dead worker's cell goes to another."""
+"""The queue and its leases. A lease expires, so a dead worker's cells go to another."""
 
 import uuid
-from datetime import timedelta
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from judging.models import PENDING, Job, Verdict
+from judging.models import PENDING, Job, Judge, Verdict
+
+RELEASED = {"lease_token": None, "leased_until": None}
 
 
 def available() -> QuerySet[Verdict]:
@@ -19,18 +22,62 @@ def available() -> QuerySet[Verdict]:
     )
 
 
-def lease_next(job: Job) -> Verdict | None:
-    """Claim one of a running job's cells, by a conditional update."""
-    cells = available().filter(job=job, job__state=Job.State.RUNNING).order_by("pk")
-    while (cell := cells.first()) is not None:
-        cell.lease_token = uuid.uuid4()
-        cell.leased_until = timezone.now() + timedelta(seconds=settings.CLAIMBOARD_LEASE_SECONDS)
-        still_free = available().filter(pk=cell.pk)
-        if still_free.update(lease_token=cell.lease_token, leased_until=cell.leased_until):
-            return cell
-    return None
+def in_flight() -> QuerySet[Verdict]:
+    return Verdict.objects.filter(leased_until__isnull=False, leased_until__gt=timezone.now())
 
 
-def held(cell: Verdict) -> QuerySet[Verdict]:
+def queue(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """Those of `jobs` that have a cell to offer, in the order in which they are served."""
+    offering = jobs.filter(Job.ACTIVE, Exists(available().filter(job=OuterRef("pk"))))
+    return offering.order_by("priority", "turn", "pk")
+
+
+def ahead_of(job: Job) -> QuerySet[Job]:
+    running = Job.objects.filter(judge=job.judge_id, state=Job.State.RUNNING, is_local=job.is_local)
+    return running.filter(
+        Q(priority__lt=job.priority)
+        | Q(priority=job.priority, turn__lt=job.turn)
+        | Q(priority=job.priority, turn=job.turn, pk__lt=job.pk)
+    )
+
+
+def lock_judge(judge_id: int) -> int:
+    """Hold the judge until the transaction ends, before any job of its; give its concurrency."""
+    judge = Judge.objects.select_for_update(no_key=True).filter(pk=judge_id)
+    return judge.values_list("concurrency", flat=True).get()
+
+
+def lock_if_active(job: Job) -> Job | None:
+    """The job as it stands, which nobody can cancel or pause until the transaction ends."""
+    return Job.objects.select_for_update(no_key=True).filter(Job.ACTIVE, pk=job.pk).first()
+
+
+def lease(job: Job, cell_ids: list[int], *, first_turn: int) -> uuid.UUID:
+    """Claim available cells of a job from `lock_if_active`, and move it back in the queue.
+
+    Each of a submission's turns is twice as long as the one before. So a new job overtakes a
+    large one at once, and yet jobs change places too seldom to lose their books from the cache.
+    Background jobs go strictly in order.
+    """
+    token = uuid.uuid4()
+    Verdict.objects.filter(pk__in=cell_ids).update(lease_token=token, leased_until=_expiry())
+    job.served += len(cell_ids)
+    if job.priority == Job.Priority.SUBMISSION:
+        job.turn = (job.served // first_turn).bit_length()
+    job.save(update_fields=["served", "turn"])
+    return token
+
+
+def held(cell_id: int, token: uuid.UUID) -> QuerySet[Verdict]:
     """The cell's row, unless another worker has taken its lease."""
-    return Verdict.objects.filter(pk=cell.pk, lease_token=cell.lease_token)
+    return Verdict.objects.filter(pk=cell_id, lease_token=token)
+
+
+def renew(cells: Iterable[tuple[int, uuid.UUID]]) -> None:
+    # One row a statement, so that this can be part of no deadlock.
+    for cell_id, token in cells:
+        held(cell_id, token).update(leased_until=_expiry())
+
+
+def _expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.CLAIMBOARD_LEASE_SECONDS)

@@ -1,20 +1,54 @@
-from celery import shared_task
+from typing import Any
 
-from judging import jobs, leases, worker
-from judging.models import Job
+from celery import shared_task, signals
+from django.db.models import Exists, OuterRef
+
+from judging import jobs, trials
+from judging.judges import config_of
+from judging.models import PENDING, Job, Judge, Trial, Verdict
 from judging.waking import wake
+from judging.worker import Crew
+
+_crew = Crew()
+
+
+@signals.worker_ready.connect
+def _start_judging(**_: Any) -> None:
+    _crew.wake()
+
+
+@signals.worker_shutdown.connect
+def _stop_judging(**_: Any) -> None:
+    _crew.stop()
 
 
 @shared_task
 def work(job_id: int) -> None:
-    worker.work(job_id)
+    _crew.wake()
+    # A job whose cells were all decided before it was opened has nothing to wait for.
+    for job in Job.objects.filter(Job.ACTIVE, pk=job_id):
+        jobs.finish_if_done(job)
+
+
+@shared_task
+def try_judges() -> None:
+    trials.run_waiting()
 
 
 @shared_task
 def sweep() -> None:
-    """Take up what a dead worker or a lost message left behind."""
-    for job in Job.objects.filter(state=Job.State.RUNNING, is_local=False):
-        if leases.available().filter(job=job).exists():
-            wake("judging.tasks.work", job.pk)
-        else:
-            jobs.finish_if_done(job)
+    """Take up what a dead worker or a lost message left. Expired leases need no help."""
+    has_pending = Exists(Verdict.objects.filter(PENDING, job=OuterRef("pk")))
+    for job in Job.objects.filter(Job.ACTIVE, ~has_pending):
+        jobs.finish_if_done(job)
+    if Trial.objects.filter(attempt=None).exists():
+        wake("judging.tasks.try_judges")
+    _load_newest_judges_library()
+
+
+def _load_newest_judges_library() -> None:
+    """That takes seconds, which are better spent before a submission is waiting."""
+    if judge := Judge.objects.filter(kind=Judge.Kind.LLM).order_by("pk").last():
+        from judging.llm.client import preload
+
+        preload(config_of(judge))

@@ -1,60 +1,89 @@
-"""The loop that judges a job's cells, in a Celery worker or in the process that opened it."""
+"""Judging one job in this process, or all of the site's in a Celery worker's two threads."""
 
-from django.db import transaction
-from django.utils import timezone
+import logging
+import threading
+import time
+from collections.abc import Callable
 
-from judging import books, claimsets, jobs, leases
-from judging.core.offline import OfflineJudge
-from judging.core.quotes import QuoteFinder
-from judging.core.replies import Reply
-from judging.models import Book, Job, Verdict, Vote
+from django.conf import settings
+from django.db import connection
+
+from judging import jobs
+from judging.models import Job, Judge
+from judging.working.lane import PASSING_TROUBLE, Lane
+from judging.working.offline import OfflineLane
+from judging.working.paid import PaidLane
+
+logger = logging.getLogger(__name__)
 
 
-def work(job_id: int) -> None:
-    """Judge the job's available cells. Safe to call twice, or from many workers at once."""
-    job = Job.objects.filter(pk=job_id, state=Job.State.RUNNING).first()
+def work(job_id: int, *, on_step: Callable[[], None] = lambda: None) -> None:
+    """Judge a job until it is done or paused. Safe to call from many processes at once."""
+    scope = Job.objects.filter(pk=job_id)
+    job = scope.filter(Job.ACTIVE).first()
     if job is None:
         return
-    if not claimsets.is_intact(job.claim_set):
-        jobs.pause(job, f"The claims of {job.claim_set} no longer match their digest.")
-        return
-    specs = {claim.pk: claim.spec for claim in job.claim_set.claims}
-    readers: dict[int, tuple[OfflineJudge, QuoteFinder]] = {}
-    while (cell := leases.lease_next(job)) is not None:
-        if cell.book_id not in readers:
-            book = Book.objects.get(pk=cell.book_id)
-            if damage := books.find_damage(book):
-                leases.held(cell).update(lease_token=None, leased_until=None)
-                jobs.pause(job, damage)
-                return
-            readers[book.pk] = OfflineJudge(book.text), QuoteFinder(book.text)
-        matcher, finder = readers[cell.book_id]
-        _decide(cell, matcher.judge(specs[cell.claim_id]), finder)
-    jobs.finish_if_done(job)
+    lane = PaidLane(scope) if job.judge.is_paid else OfflineLane(scope)
+    try:
+        while True:
+            rest = lane.step()
+            on_step()
+            if not lane.is_busy:
+                jobs.finish_if_done(job)
+                if not scope.filter(state=Job.State.RUNNING).exists():
+                    return
+            lane.rest(min(rest, settings.CLAIMBOARD_BACKOFF_SECONDS))
+    except KeyboardInterrupt:
+        lane.is_closing = True
+        while lane.is_busy:
+            lane.rest(lane.step())
+        raise
 
 
-@transaction.atomic
-def _decide(cell: Verdict, reply: Reply, finder: QuoteFinder) -> None:
-    decided = leases.held(cell).update(
-        value=reply.verdict, decided_at=timezone.now(), lease_token=None, leased_until=None
-    )
-    if decided:
-        Vote.objects.create(
-            verdict=cell,
-            pass_number=1,
-            value=reply.verdict,
-            reply=reply.model_dump(mode="json"),
-            passages=_passages(reply, finder),
-        )
+class Crew:
+    """A worker process's judging threads.
+
+    They take their work from the database, so they go on without the broker; a task only tells
+    them to look now. They also leave Celery's own threads free, however long a job is.
+    """
+
+    def __init__(self) -> None:
+        self._running: list[tuple[Lane, threading.Thread]] = []
+        self._starting = threading.Lock()
+
+    def wake(self) -> None:
+        with self._starting:
+            if not self._running:
+                for_site = Job.objects.filter(is_local=False)
+                self._start(OfflineLane(for_site.filter(judge__kind=Judge.Kind.OFFLINE)))
+                self._start(PaidLane(for_site.filter(judge__kind=Judge.Kind.LLM)))
+        for lane, _ in self._running:
+            lane.woken.set()
+
+    def stop(self) -> None:
+        """Send nothing more, and give the answers in flight up to a lease to arrive."""
+        for lane, _ in self._running:
+            lane.is_closing = True
+            lane.woken.set()
+        deadline = time.monotonic() + settings.CLAIMBOARD_LEASE_SECONDS
+        for _, thread in self._running:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    def _start(self, lane: Lane) -> None:
+        thread = threading.Thread(target=_serve, args=[lane], name=type(lane).__name__, daemon=True)
+        self._running.append((lane, thread))
+        thread.start()
 
 
-def _passages(reply: Reply, finder: QuoteFinder) -> list[dict[str, object]]:
-    passages: list[dict[str, object]] = []
-    for part, findings in (("points", reply.points), ("forbidden", reply.forbidden)):
-        for index, finding in enumerate(findings):
-            for quote in finding.quotes:
-                start, end = finder.locate(quote) or (None, None)
-                passages.append(
-                    {"part": part, "index": index, "quote": quote, "start": start, "end": end}
-                )
-    return passages
+def _serve(lane: Lane) -> None:
+    while not lane.is_closing or lane.is_busy:
+        try:
+            lane.rest(lane.step())
+        except Exception as error:
+            if isinstance(error, PASSING_TROUBLE):
+                logger.warning("Judging waits for the database or the file store: %s", error)
+            else:
+                logger.exception("Judging met a fault")
+            connection.close()
+            time.sleep(min(1, settings.CLAIMBOARD_LEASE_SECONDS / 6))
+    connection.close()

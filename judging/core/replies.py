@@ -1,9 +1,11 @@
 """One judge's answer for one cell, in the shape that every judge gives and every vote stores."""
 
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from judging.core.quotes import QuoteFinder
 from judging.core.verdicts import Outcome
 
 
@@ -18,3 +20,35 @@ class Reply(BaseModel):
     justification: str
     book_evidence: Literal["specific", "weak", "none"]
     verdict: Outcome
+
+
+def locate_quotes(reply: Reply, finder: QuoteFinder) -> list[dict[str, Any]]:
+    """The reply's quotes with their places in the book, as a vote's `passages`."""
+    passages = []
+    for part, findings in (("points", reply.points), ("forbidden", reply.forbidden)):
+        for index, finding in enumerate(findings):
+            for quote in finding.quotes:
+                start, end = finder.locate(quote) or (None, None)
+                passages.append(
+                    {"part": part, "index": index, "quote": quote, "start": start, "end": end}
+                )
+    return passages
+
+
+def lacks_quote(reply: Reply, passages: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether it says `correct` with no quote that the book has."""
+    if reply.verdict is not Outcome.CORRECT or not reply.points:
+        return False
+    return not any(p["part"] == "points" and p["start"] is not None for p in passages)
+
+
+def is_at_odds(reply: Reply) -> bool:
+    """Whether the reply's own findings point to another verdict than the one it gives."""
+    if any(finding.found for finding in reply.forbidden):
+        return reply.verdict is not Outcome.CONTRADICTED
+    found = [finding.found for finding in reply.points]
+    if reply.verdict is Outcome.CORRECT:
+        return not all(found)
+    if reply.verdict is Outcome.MISSING:
+        return any(found)
+    return bool(found) and all(found)

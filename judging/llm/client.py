@@ -8,6 +8,7 @@ import time
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache, lru_cache
+from importlib import import_module
 
 from anyio.to_thread import current_default_thread_limiter
 from pydantic_ai.direct import model_request
@@ -30,7 +31,7 @@ from judging.llm.config import ModelConfig
 from judging.llm.keys import find_key
 from judging.llm.outcomes import Answer, Cause, Failure, Usage
 from judging.llm.prompt import Prompt
-from judging.llm.providers import MOST_CONNECTIONS, build_model, request_settings
+from judging.llm.providers import LIBRARIES, MOST_CONNECTIONS, build_model, request_settings
 from judging.llm.reading import UnreadableReply, read_reply
 
 # One schema for every claim: providers count it as part of the cached prefix.
@@ -53,9 +54,15 @@ def ask(
         started = time.monotonic()
         sending = _send(model, config, prompt, claim, more_passes)
         response = asyncio.run_coroutine_threadsafe(sending, loop).result()
+        return _interpret(response, config, prompt, claim, time.monotonic() - started)
     except Exception as error:
         return replace(classify(error), seconds=time.monotonic() - started)
-    return _interpret(response, config, prompt, claim, time.monotonic() - started)
+
+
+def preload(config: ModelConfig) -> None:
+    """Import the provider's library, without looking for credentials or sending anything."""
+    with _SETUP:
+        import_module(LIBRARIES[config.provider])
 
 
 @cache

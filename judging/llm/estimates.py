@@ -28,6 +28,18 @@ class Estimate:
     cached: Decimal | None
     uncached: Decimal | None
 
+    def __add__(self, other: "Estimate") -> "Estimate":
+        def both(one: Decimal | None, another: Decimal | None) -> Decimal | None:
+            return None if one is None or another is None else one + another
+
+        return Estimate(
+            self.fewest_requests + other.fewest_requests,
+            self.requests + other.requests,
+            self.tokens + other.tokens,
+            both(self.cached, other.cached),
+            both(self.uncached, other.uncached),
+        )
+
     def __str__(self) -> str:
         count = f"{self.requests:,}"
         if self.fewest_requests < self.requests:
@@ -54,11 +66,15 @@ def estimate(
     system = _tokens(len(system_part(config.instructions).encode()))
     cached: list[tuple[int, Usage]] = []
     uncached: list[tuple[int, Usage]] = []
+    claim_sizes: dict[str, int] = {}
     for size, claims in books:
         if not claims:
             continue
+        for spec in claims:
+            if spec.code not in claim_sizes:
+                claim_sizes[spec.code] = len(claim_part(spec).encode())
         prefix = system + _tokens(size)
-        claim = _tokens(sum(len(claim_part(spec).encode()) for spec in claims) // len(claims))
+        claim = _tokens(sum(claim_sizes[spec.code] for spec in claims) // len(claims))
         uncached.append((len(claims) * passes, Usage(prefix + claim, _REPLY_TOKENS)))
         cached += _cached_requests(prefix, claim, len(claims), fewest)
     return Estimate(

@@ -20,8 +20,16 @@ class Usage:
         return self.input + self.output
 
 
+class _Timed:
+    seconds: float
+
+    @property
+    def milliseconds(self) -> int:
+        return round(1000 * self.seconds)
+
+
 @dataclass(frozen=True)
-class Answer:
+class Answer(_Timed):
     reply: Reply
     raw: str
     model: str
@@ -68,7 +76,7 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Failure:
+class Failure(_Timed):
     cause: Cause
     # The provider's own words, with keys removed. They may quote a claim: for maintainers only.
     detail: str = ""

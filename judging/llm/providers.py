@@ -12,6 +12,14 @@ from judging.llm.config import ModelConfig
 from judging.llm.prompt import Prompt
 
 MOST_CONNECTIONS = 256
+LIBRARIES = {
+    "google": "pydantic_ai.models.google",
+    "vertex": "pydantic_ai.models.google",
+    "anthropic": "pydantic_ai.models.anthropic",
+    "bedrock": "pydantic_ai.models.bedrock",
+    "openai": "pydantic_ai.models.openai",
+    "openai-compatible": "pydantic_ai.models.openai",
+}
 
 
 class MissingCredentials(Exception):

@@ -25,6 +25,8 @@ class Job(models.Model):
         PROVIDER = "provider"  # an outage, or the key, quota or model
 
     UNFINISHED = (State.WAITING, State.RUNNING, State.PAUSED)
+    # What workers attend to: a job that waits for its provider sends a request now and then.
+    ACTIVE = models.Q(state=State.RUNNING) | models.Q(state=State.PAUSED, pause_kind=Pause.PROVIDER)
 
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="jobs")
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="jobs")

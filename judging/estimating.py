@@ -1,0 +1,65 @@
+"""What judging would cost. There is no estimate for a free judge, or with nothing left to do."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
+
+from django.db.models import QuerySet
+
+from judging.core.claims import ClaimSpec
+from judging.judges import config_of
+from judging.llm.estimates import Estimate, estimate
+from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, Verdict
+
+
+def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) -> Estimate | None:
+    """`books` gives each book's size in bytes and the claims to be judged in it."""
+    if not judge.is_paid:
+        return None
+    found = estimate(
+        config_of(judge), books, passes=judge.passes, stop_when_decided=judge.stop_when_decided
+    )
+    return found if found.requests else None
+
+
+def for_books(claim_set: ClaimSet, judge: Judge, books: Iterable[Book]) -> Estimate | None:
+    """For the cells of these books that the judge has not decided."""
+    if not judge.is_paid:
+        return None
+    if isinstance(books, QuerySet):
+        sizes = dict(books.values_list("pk", "size"))
+    else:
+        sizes = {book.pk: book.size for book in books}
+    decided = Verdict.objects.filter(~PENDING, judge=judge, book__in=sizes)
+    done = set(decided.values_list("book", "claim"))
+    specs = {claim.pk: claim.spec for claim in claim_set.claims}
+    return for_sizes(
+        judge,
+        (
+            (size, [spec for claim, spec in specs.items() if (book, claim) not in done])
+            for book, size in sizes.items()
+        ),
+    )
+
+
+def for_job(job: Job) -> Estimate | None:
+    """For the job's cells that are still pending."""
+    return for_jobs([job])
+
+
+def for_jobs(jobs: Iterable[Job]) -> Estimate | None:
+    cells = Verdict.objects.filter(PENDING, job__in=list(jobs), judge__kind=Judge.Kind.LLM)
+    specs = {claim.pk: claim.spec for claim in Claim.objects.filter(pk__in=cells.values("claim"))}
+    pending: dict[int, dict[tuple[int, int], list[ClaimSpec]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for judge, book, size, claim in cells.values_list("judge", "book", "book__size", "claim"):
+        if claim in specs:
+            pending[judge][book, size].append(specs[claim])
+    estimates = [
+        for_sizes(judge, ((size, claims) for (_, size), claims in pending[judge.pk].items()))
+        for judge in Judge.objects.filter(pk__in=pending)
+    ]
+    found = [each for each in estimates if each is not None]
+    return reduce(add, found) if found else None

@@ -1,0 +1,41 @@
+"""Judging from a command. This writes to standard error, leaving standard output to results."""
+
+import sys
+
+from tqdm import tqdm
+
+from judging import jobs, worker
+from judging.core.errors import Conflict, Refusal
+from judging.llm.estimates import Estimate
+from judging.models import PENDING, Job
+
+
+def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:
+    """Show what paid judging should cost and, if a person is there to ask, ask."""
+    if estimate is None:
+        return
+    print(f"Estimate: {estimate}.", file=sys.stderr)
+    if not yes and sys.stdin is not None and sys.stdin.isatty():
+        print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Refusal("Nothing was judged.")
+
+
+def run(job: Job) -> None:
+    """Judge a local job to its end, with a progress bar. If it stops short, its votes stay."""
+    total = job.verdicts.count()
+    is_quiet = not job.judge.is_paid or not total
+    interval = 0.1 if sys.stderr.isatty() else 5
+    try:
+        with tqdm(total=total, unit="cell", disable=is_quiet, mininterval=interval) as bar:
+
+            def show() -> None:
+                bar.update(total - job.verdicts.filter(PENDING).count() - bar.n)
+
+            worker.work(job.pk, on_step=show)
+        job.refresh_from_db()
+        if job.state != Job.State.DONE:
+            cause = f"{job.pause_reason} {job.pause_detail}".strip() or "The job was cancelled."
+            raise Conflict(f"{cause}\nThe votes so far are kept: run this again to go on.")
+    finally:
+        jobs.cancel(job)

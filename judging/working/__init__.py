@@ -1,0 +1,1 @@
+"""The parts of `judging.worker`, which is the way in."""

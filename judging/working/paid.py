@@ -1,0 +1,127 @@
+"""Judging with a language model: many requests in flight, each from a thread that only waits."""
+
+import threading
+import time
+from collections import deque
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from judging import jobs, leases
+from judging.llm.outcomes import Answer, Failure
+from judging.models import Job
+from judging.working import health, materials
+from judging.working.lane import PASSING_TROUBLE, Lane, pausing_on_fault
+from judging.working.recording import record
+from judging.working.reserving import Request, reserve
+
+_IDLE_SECONDS = 1.0
+_BUSY_SECONDS = 0.25
+_MOST_JOBS_LOADED = 32
+
+
+class PaidLane(Lane):
+    def __init__(self, scope: QuerySet[Job]) -> None:
+        super().__init__(scope)
+        self._out: dict[int, Request] = {}
+        self._returned: deque[tuple[Request, Answer | Failure]] = deque()
+        self._loaded: dict[int, materials.Materials] = {}
+        self._renewed_at = 0.0
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._out)
+
+    def step(self) -> float:
+        self._renew_leases()
+        for _ in range(len(self._returned)):
+            self._record_next()
+        has_work = not self.is_closing and self._fill()
+        if not (has_work or self._out):
+            self._loaded.clear()
+            if not self.scope.filter(state=Job.State.RUNNING).exists():
+                return _IDLE_SECONDS
+        return float(min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4))
+
+    def _renew_leases(self) -> None:
+        if time.monotonic() - self._renewed_at > settings.CLAIMBOARD_LEASE_SECONDS / 3:
+            leases.renew((request.cell.pk, request.token) for request in self._out.values())
+            self._renewed_at = time.monotonic()
+
+    def _record_next(self) -> None:
+        """An answer was paid for, so it is kept in hand for as long as the database is away."""
+        request, result = self._returned[0]
+        job = request.materials.job
+        with pausing_on_fault(job):
+            try:
+                closed_its_cell = record(request, result)
+            except PASSING_TROUBLE:
+                raise
+            except Exception:
+                self._drop(request)
+                raise
+            self._drop(request)
+            if closed_its_cell and jobs.finish_if_done(job):
+                self._loaded.pop(job.pk, None)
+
+    def _drop(self, request: Request) -> None:
+        self._out.pop(request.attempt.pk, None)
+        self._returned.popleft()
+
+    def _fill(self) -> bool:
+        """Send what there is room for, and say whether any job had a cell to offer."""
+        if self._room <= 0:
+            return True
+        queued = list(
+            leases.queue(self.scope).values_list("judge", flat=True).order_by().distinct()
+        )
+        heads = [job for judge in queued if (job := self._next_job(judge, []))]
+        for head in sorted(heads, key=lambda job: (job.priority, job.turn, job.pk)):
+            self._fill_from(head)
+        return bool(heads)
+
+    def _fill_from(self, head: Job) -> None:
+        served: list[int] = []
+        job: Job | None = head
+        while job is not None and self._room > 0:
+            with pausing_on_fault(job):
+                if not self._serve(job):
+                    return
+            served.append(job.pk)
+            job = self._next_job(head.judge_id, served)
+
+    def _next_job(self, judge_id: int, served: list[int]) -> Job | None:
+        waiting = leases.queue(self.scope).filter(judge=judge_id).exclude(pk__in=served)
+        job = waiting.first()
+        if job is None or job.state == Job.State.RUNNING:
+            return job
+        # At random, in case it is one job that the provider chokes on.
+        return None if health.is_quiet(health.of(job)) else waiting.order_by("?").first()
+
+    def _serve(self, job: Job) -> bool:
+        """Send the job's requests, and say whether its judge has room for more."""
+        loaded = self._loaded.pop(job.pk, None) or materials.load(job.pk)
+        if loaded is None:
+            return True
+        self._loaded[job.pk] = loaded
+        if len(self._loaded) > _MOST_JOBS_LOADED:
+            del self._loaded[next(iter(self._loaded))]
+        reservation = reserve(loaded, self._room)
+        for request in reservation.requests:
+            # A daemon, so that a provider's silence cannot keep the process from ending.
+            threading.Thread(target=self._send, args=[request], daemon=True).start()
+            self._out[request.attempt.pk] = request
+        return reservation.leaves_room
+
+    @property
+    def _room(self) -> int:
+        return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
+
+    def _send(self, request: Request) -> None:
+        from judging.llm.client import ask
+
+        claim = request.materials.claims[request.cell.claim_id]
+        more_passes = request.materials.job.judge.passes > 1
+        result = ask(request.config, request.prompt, claim, more_passes=more_passes)
+        self._returned.append((request, result))
+        self.woken.set()
