@@ -20,6 +20,8 @@ from leaderboard.boards import boards_for_uploads, ensure_board, listed_scores
 from leaderboard.entries import start_judging
 from leaderboard.models import Board, Entry, Score
 
+STALE_DRAFT = "The draft has changed since you opened this page. Look at it again."
+
 
 @dataclass(frozen=True)
 class Move:
@@ -67,14 +69,18 @@ def followers(board: Board) -> QuerySet[Entry]:
 
 def unanswered(board: Board, draft: ClaimSet) -> QuerySet[Verdict]:
     """The cells that the judge would not answer, and that a ruling must settle before release."""
-    return Verdict.objects.filter(
-        book__run__entry__in=awaited(board, draft),
-        claim__listings__claim_set=draft,
-        judge=board.judge,
-        is_unanswered=True,
-        value="",
-        ruled_value="",
-    ).select_related("book", "claim").defer("book__text")
+    return (
+        Verdict.objects.filter(
+            book__run__entry__in=awaited(board, draft),
+            claim__listings__claim_set=draft,
+            judge=board.judge,
+            is_unanswered=True,
+            value="",
+            ruled_value="",
+        )
+        .select_related("book", "claim")
+        .defer("book__text")
+    )
 
 
 @transaction.atomic
@@ -82,7 +88,7 @@ def judge_changes(draft: ClaimSet, by: Viewer) -> None:
     """Judge the published entries on the draft's new claims. This approves the cost."""
     benchmark = draft.benchmark
     by.require_maintainer(benchmark)
-    _lock_draft(draft)
+    lock_draft(draft)
     audit.record(
         "claimset.judging_started", draft, benchmark=benchmark, actor=by.user, version=draft.version
     )
@@ -128,7 +134,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
     """Make the draft the current version. After the first, each needs a public erratum."""
     benchmark = draft.benchmark
     by.require_maintainer(benchmark)
-    _lock_draft(draft)
+    lock_draft(draft)
     is_first = claimsets.current(benchmark) is None
     draft.erratum = storable(erratum).strip()
     if not (is_first or draft.erratum):
@@ -156,10 +162,10 @@ def discard(benchmark: Benchmark) -> None:
         claimsets.discard_draft(benchmark)
 
 
-def _lock_draft(draft: ClaimSet) -> None:
+def lock_draft(draft: ClaimSet) -> None:
     benchmarks.lock(draft.benchmark)
     if claimsets.open_draft(draft.benchmark) != draft:
-        raise Conflict("The draft has changed since you opened this page. Look at it again.")
+        raise Conflict(STALE_DRAFT)
 
 
 def _queue(entries: QuerySet[Entry], board: Board) -> None:

@@ -48,7 +48,7 @@ def probes(claim: ClaimSpec, *, with_contradictions: bool) -> Iterator[Probe]:
     yield Probe(claim.code, f"{stated}\n", Outcome.CORRECT)
     yield Probe(claim.code, UNRELATED_BOOK, Outcome.MISSING)
     if with_contradictions:
-        for point in dict.fromkeys(claim.forbidden):
+        for point in dict.fromkeys(claim.must_not_say):
             yield Probe(claim.code, f"{point}\n", Outcome.CONTRADICTED)
 
 

@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from portal.hosting.views import claims, release, settings, versions
+
+_manage = [
+    path("", settings.settings, name="manage"),
+    path("about/", settings.about, name="manage_about"),
+    path("people/", settings.people, name="manage_people"),
+    path("people/<int:user_id>/revoke/", settings.revoke, name="revoke_role"),
+    path("claims/", claims.claims, name="manage_claims"),
+    path("claims/new/", claims.claim, name="add_claim"),
+    path("claims/download/", claims.download, name="download_claims"),
+    path("claims/<str:code>/edit/", claims.claim, name="edit_claim"),
+    path("claims/<str:code>/retire/", claims.retire, name="retire_claim"),
+    path("claims/<str:code>/restore/", claims.restore, name="restore_claim"),
+    path("strata/", claims.choose_strata, name="choose_strata"),
+    path("estate/", claims.estate, name="set_estate"),
+    path("draft/", release.release, name="manage_release"),
+    path("draft/check/", release.check, name="check_draft"),
+    path("draft/judge/", release.judge, name="judge_draft"),
+    path("draft/jobs/<int:job_id>/resume/", release.resume, name="resume_draft"),
+    path("draft/discard/", claims.discard, name="discard_draft"),
+]
+urlpatterns = [
+    path("benchmarks/new/", settings.new_benchmark, name="new_benchmark"),
+    path("b/<slug:slug>/versions/", versions.versions, name="versions"),
+    path("b/<slug:slug>/manage/", include(_manage)),
+]

@@ -75,6 +75,7 @@ CELERY_BEAT_SCHEDULE = {
         "judging.tasks.sweep",
         "leaderboard.tasks.sweep",
         "portal.submissions.tasks.sweep",
+        "portal.hosting.tasks.sweep",
         "portal.ops.tasks.sweep",
     )
 }

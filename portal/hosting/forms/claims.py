@@ -1,0 +1,142 @@
+"""Forms that change the claims: an upload, one claim, the estate index, the release."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+from django import forms
+
+from judging.core.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
+from judging.core.claims import ClaimSpec, TaggedClaim
+from judging.core.errors import InputError, Problem
+from judging.core.yamlfile import load_yaml
+from portal.hosting.drafting import fingerprint
+from portal.hosting.forms.fields import Files, Lines, Text, one_line
+
+
+class UploadForm(forms.Form):
+    files = Files(
+        label="Claim files",
+        allow_empty_file=True,
+        help_text="The .yaml files, with category_maps.json if you have one, "
+        "or a .zip or .tar.gz that holds claims/.",
+    )
+    retire_others = forms.BooleanField(
+        label="These are all the claims: retire any that they leave out", required=False
+    )
+
+
+class EstateForm(forms.Form):
+    index = Files(
+        label="Estate index",
+        help_text="The estate.json that the estate_index command writes, or plain lists of names.",
+    )
+
+
+class ReleaseForm(forms.Form):
+    erratum = Text(rows=4, required=False, help_text="What was wrong, and what changed. Markdown.")
+    unchecked = forms.BooleanField(label="Release without a passing self-check", required=False)
+
+
+class ClaimForm(forms.Form):
+    """What is left as it was shown stays byte for byte, or it would be judged again."""
+
+    code = forms.CharField(label="Id", max_length=MAX_ID_LENGTH, help_text="Such as BL-07.")
+    text = Text(label="Claim")
+    points = Lines(
+        label="Must include", rows=4, help_text="What a correct book states: one fact a line."
+    )
+    forbidden = Lines(
+        label="Must not include",
+        rows=2,
+        required=False,
+        help_text="Statements that contradict the claim, one a line.",
+    )
+    traps = Lines(
+        rows=2,
+        required=False,
+        help_text="Stale statements that a trusting book would repeat, one a line.",
+    )
+    rubric = Text(rows=2, required=False, help_text="Guidance for the judge, such as tolerances.")
+    tags = Lines(
+        rows=4,
+        required=False,
+        help_text="One a line, as in “area: billing”. Changing tags needs no judging.",
+    )
+    evidence = Text(
+        rows=8,
+        required=False,
+        help_text="A YAML list; an item may have path, table, commit_hash, sql and excerpt.",
+    )
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, claim: TaggedClaim | None) -> None:
+        self.before = claim or TaggedClaim(ClaimSpec(""))
+        spec = self.before.spec
+        evidence = yaml.safe_dump(
+            list(spec.evidence), sort_keys=False, allow_unicode=True, width=80
+        )
+        shown = {
+            **vars(spec),
+            "tags": [f"{name}: {group}" for name, group in self.before.tags.items()],
+            "evidence": evidence if spec.evidence else "",
+            "seen": fingerprint(claim),
+        }
+        super().__init__(*args, initial=shown)
+        self.fields["evidence"].widget.attrs.update({"class": "source", "spellcheck": "false"})
+        if claim:
+            self.fields["code"].disabled = True
+            self.fields["code"].widget = forms.HiddenInput()
+
+    def clean_tags(self) -> dict[str, str]:
+        shown = {one_line(f"{k}: {v}"): (k, v) for k, v in self.before.tags.items()}
+        tags: dict[str, str] = {}
+        for line in self.cleaned_data["tags"]:
+            name, group = shown.get(line) or map(str.strip, line.partition(":")[::2])
+            if not (name and group):
+                raise forms.ValidationError(f"Write “{line[:80]}” as “name: value”.")
+            if tags.setdefault(name, group) != group:
+                raise forms.ValidationError(f"The tag “{name[:80]}” has two values. Keep one.")
+        return tags
+
+    def clean_evidence(self) -> Sequence[Any]:
+        typed = self.cleaned_data["evidence"]
+        if typed == self.initial["evidence"].strip():
+            return self.before.spec.evidence
+        try:
+            items = load_yaml(f"{typed}\n".encode(), "")
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return items if isinstance(items, list) else [items] if items else []
+
+    def claim(self) -> TaggedClaim:
+        """What was typed, once it has passed the checks that a claim file does."""
+        data, spec = self.cleaned_data, self.before.spec
+        typed = ClaimSpec(
+            code=data["code"],
+            text=_kept([data["text"]], [spec.text])[0],
+            points=_kept(data["points"], spec.points),
+            forbidden=_kept(data["forbidden"], spec.forbidden),
+            traps=_kept(data["traps"], spec.traps),
+            rubric=_kept([data["rubric"]], [spec.rubric])[0],
+            evidence=tuple(data["evidence"]),
+        )
+        claim = TaggedClaim(typed, data["tags"], self._extras(data["tags"]))
+        try:
+            checked = read_claims(write_claims([claim])).claims[0]
+        except InputError as error:
+            raise InputError(Problem(problem.cause) for problem in error.problems) from None
+        return TaggedClaim(checked.spec, claim.tags, claim.extras)
+
+    def _extras(self, tags: dict[str, str]) -> dict[str, Any]:
+        """Tags typed here go under the claim's own `tags` key, as they would in a file."""
+        extras, before = self.before.extras, self.before.tags
+        if tags == before:
+            return extras
+        own = extras.get("tags") or {}
+        return extras | {"tags": {k: v for k, v in tags.items() if k in own or before.get(k) != v}}
+
+
+def _kept(typed: Sequence[str], originals: Sequence[str]) -> tuple[str, ...]:
+    by_words = {one_line(text): text for text in originals}
+    return tuple(by_words.get(one_line(text), text) for text in typed)

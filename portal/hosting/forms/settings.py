@@ -1,0 +1,216 @@
+"""A benchmark's own fields: new, settings, the About page, and people."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.core.validators import URLValidator
+
+from judging import claimsets
+from judging.core.checks.canary import mint_canary
+from judging.judges import offline_judge
+from judging.models import Benchmark, Judge
+from leaderboard.access import SMALLEST_SEALED_STRATUM
+from leaderboard.core.layout.settings import MAX_RUNS
+from leaderboard.models import Entry, Role
+from portal.hosting.configuring import reveals_more
+from portal.hosting.forms.fields import Lines, Text
+
+_VISIBILITIES = [
+    ("public", "Public: anyone sees the board, the claims and the published books."),
+    (
+        "sealed",
+        "Sealed: anyone sees the board; only reviewers and maintainers see claims, verdicts and "
+        f"books. No preview, and no strata under {SMALLEST_SEALED_STRATUM} claims.",
+    ),
+    ("private", "Private: only the people you add see anything."),
+]
+_MOST = 1_000_000
+
+
+def _visibility() -> forms.ChoiceField:
+    return forms.ChoiceField(label="Who sees what", choices=_VISIBILITIES, widget=forms.RadioSelect)
+
+
+def _moment(label: str, help_text: str) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def _dollars(label: str) -> forms.DecimalField:
+    return forms.DecimalField(label=label, min_value=0, max_digits=10, decimal_places=2)
+
+
+def _tokens(label: str) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=0, max_value=10**15)
+
+
+class NewBenchmarkForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    slug = forms.SlugField(
+        label="Address",
+        max_length=80,
+        required=False,
+        help_text="As in /b/address/. It cannot be changed. Leave it empty to follow the name.",
+    )
+    visibility = _visibility()
+
+    def clean_slug(self) -> str:
+        return str(self.cleaned_data["slug"]).lower()
+
+
+class BenchmarkForm(forms.Form):
+    """Its fields are named after the benchmark's, and start from their values."""
+
+    def __init__(self, *args: Any, benchmark: Benchmark) -> None:
+        stored = [name for name in self.base_fields if hasattr(benchmark, name)]
+        super().__init__(*args, initial={name: getattr(benchmark, name) for name in stored})
+        self.benchmark = benchmark
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name in self.initial}
+
+
+class SettingsForm(BenchmarkForm):
+    visibility = _visibility()
+    reveal = forms.BooleanField(
+        label="I am opening it up: what people then see cannot be taken back", required=False
+    )
+    brief = Text(
+        rows=6, required=False, help_text="The task that teams give their agents. Markdown."
+    )
+    run_count = forms.IntegerField(
+        label="Runs in an entry",
+        min_value=1,
+        max_value=MAX_RUNS,
+        help_text="One book a run; five runs give pass⁵. Fixed while there are entries.",
+    )
+    opens_at = _moment("Submissions open (UTC)", "Empty: from release.")
+    closes_at = _moment("Submissions close (UTC)", "Empty: never.")
+    quota_submissions = forms.IntegerField(
+        label="Submissions for each team", min_value=0, max_value=_MOST, help_text="0: no limit."
+    )
+    quota_days = forms.IntegerField(label="In any period of (days)", min_value=1, max_value=3650)
+    appeal_limit = forms.IntegerField(
+        label="Appeals for each submission", min_value=0, max_value=_MOST, help_text="0: none."
+    )
+    first_judge = forms.ModelChoiceField(
+        label="Official judge",
+        queryset=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("name"),
+        required=False,
+        empty_label="None yet",
+    )
+    needs_approval = forms.BooleanField(
+        label="A maintainer approves the paid judging of each upload",
+        required=False,
+        help_text="Uploads that already wait for approval go on waiting if you turn this off.",
+    )
+    job_cap_usd = _dollars("Cap for one job ($)")
+    month_cap_usd = _dollars("Cap for a month ($)")
+    job_cap_tokens = _tokens("Cap for one job (tokens)")
+    month_cap_tokens = _tokens("Cap for a month (tokens)")
+    auto_publish = forms.BooleanField(
+        label="Publish each submission as soon as it is judged",
+        required=False,
+        help_text="That includes those judged already, and skips blind review. "
+        "An open canary or gold-wording flag still holds a submission.",
+    )
+    canary = forms.CharField(
+        max_length=200,
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
+        help_text="A secret string. Put it in a # comment in each copy of your claim files; "
+        "an upload that holds it is flagged and never served.",
+    )
+    new_canary = forms.BooleanField(label="Make one up for me", required=False)
+
+    def __init__(self, *args: Any, benchmark: Benchmark) -> None:
+        offline_judge()  # so that it is among the choices
+        super().__init__(*args, benchmark=benchmark)
+        self.is_released = claimsets.current(benchmark) is not None
+        if benchmark.kind != Benchmark.Kind.BOOKS:
+            self.fields = {name: self.fields[name] for name in ("visibility", "reveal")}
+        elif benchmark.entries.filter(state__in=Entry.LIVE).exists():
+            self.fields["run_count"].disabled = True
+        if self.is_released:
+            self.fields.pop("first_judge", None)
+        if not self.is_released or benchmark.visibility == Benchmark.Visibility.PUBLIC:
+            del self.fields["reveal"]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        before = self.benchmark.visibility
+        opens_up = reveals_more(before, data.get("visibility", before))
+        if opens_up and self.is_released and not data.get("reveal"):
+            self.add_error("reveal", f"Tick this to go from {before} to {data['visibility']}.")
+        if data.get("new_canary"):
+            data["canary"] = mint_canary()
+        return data
+
+
+class AboutForm(BenchmarkForm):
+    name = forms.CharField(max_length=200)
+    description = Text(rows=6, required=False, help_text="Markdown.")
+    brief = Text(
+        rows=8, required=False, help_text="The task that teams give their agents. Markdown."
+    )
+    links = Lines(required=False, help_text="One a line: a title, then its https:// address.")
+    licence = forms.CharField(max_length=200, required=False)
+    citation = Text(rows=6, required=False, help_text="Shown as typed, so BibTeX works.")
+
+    def __init__(self, *args: Any, benchmark: Benchmark) -> None:
+        super().__init__(*args, benchmark=benchmark)
+        lines = [
+            link["url"] if link["title"] == link["url"][:200] else f"{link['title']} {link['url']}"
+            for link in benchmark.links
+        ]
+        self.initial = {**self.initial, "links": lines}
+
+    def clean_links(self) -> list[dict[str, str]]:
+        links = [_read_link(line) for line in self.cleaned_data["links"]]
+        lines = zip(self.cleaned_data["links"], links, strict=True)
+        if faulty := [line for line, link in lines if link is None]:
+            causes = [f"“{line[:80]}” does not end in an https:// address." for line in faulty]
+            raise forms.ValidationError(causes)
+        return [link for link in links if link]
+
+
+def _read_link(line: str) -> dict[str, str] | None:
+    start = max(line.lower().rfind(scheme) for scheme in (" http://", " https://")) + 1
+    title, url = line[:start].strip(" :|,–—-"), line[start:]
+    if markdown := re.fullmatch(r"\[([^\]]*)\]\((\S+)\)", line):
+        title, url = markdown.groups()
+    try:
+        URLValidator(["http", "https"])(url)
+    except forms.ValidationError:
+        return None
+    return {"title": (title or url)[:200], "url": url} if len(url) <= 2000 else None
+
+
+class GrantForm(forms.Form):
+    emails = Text(
+        label="Email addresses",
+        rows=2,
+        max_length=20_000,
+        help_text="Of people who have an account, one or many.",
+    )
+    level = forms.TypedChoiceField(
+        label="Role",
+        coerce=lambda level: Role.Level(int(level)),
+        initial=Role.Level.REVIEWER,
+        widget=forms.RadioSelect,
+        choices=[
+            (Role.Level.MEMBER, "Member: sees a private benchmark and submits to it."),
+            (Role.Level.REVIEWER, "Reviewer: also reads the claims and rules on cells."),
+            (Role.Level.MAINTAINER, "Maintainer: also approves, publishes and configures."),
+        ],
+    )
+
+    def clean_emails(self) -> list[str]:
+        """Lists pasted from a mail program have names too, as in `Name <address>`."""
+        words = re.split(r"[\s,;<>\"]+", self.cleaned_data["emails"])
+        emails = [word for word in words if "@" in word]
+        if not emails:
+            raise forms.ValidationError("Give at least one email address.")
+        return emails

@@ -1,0 +1,58 @@
+"""Granting and revoking roles on one benchmark."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from judging import audit, benchmarks
+from judging.core.errors import Conflict, InputError, Problem
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.models import Role
+from portal.accounts.models import User
+
+
+@transaction.atomic
+def grant(benchmark: Benchmark, by: Viewer, emails: Sequence[str], level: Role.Level) -> None:
+    """Give each account this role, in place of any that it had. All or none."""
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    wanted = list(dict.fromkeys(email.lower() for email in emails))
+    users = {user.email: user for user in User.objects.filter(email__in=wanted, is_active=True)}
+    if unknown := [email for email in wanted if email not in users]:
+        raise InputError(
+            Problem(f"No account has the address {email}. Ask them to sign up.", place="emails")
+            for email in unknown
+        )
+    for user in users.values():
+        role = Role.objects.filter(benchmark=benchmark, user=user).first()
+        if role is None or role.level != level:
+            role = role or Role(benchmark=benchmark, user=user)
+            role.level = level
+            role.save()
+            _record("role.granted", role, by)
+    _require_a_maintainer(benchmark)
+
+
+@transaction.atomic
+def revoke(benchmark: Benchmark, by: Viewer, user_id: int) -> None:
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    for role in benchmark.roles.filter(user_id=user_id):
+        _record("role.revoked", role, by)
+        role.delete()
+    _require_a_maintainer(benchmark)
+
+
+def _require_a_maintainer(benchmark: Benchmark) -> None:
+    maintainers = Role.objects.filter(level=Role.Level.MAINTAINER, user__is_active=True)
+    if not (maintainers.filter(benchmark=benchmark) | maintainers.filter(benchmark=None)).exists():
+        raise Conflict("A benchmark needs a maintainer. Appoint another one first.")
+
+
+def _record(action: str, role: Role, by: Viewer) -> None:
+    # A member's address, logged just before an upload, would tell reviewers whose that is.
+    is_staff = role.level >= Role.Level.REVIEWER
+    person = role.user.email if is_staff else f"account {role.user_id}"
+    level = role.get_level_display().lower()
+    audit.record(action, role, benchmark=role.benchmark, actor=by.user, person=person, role=level)

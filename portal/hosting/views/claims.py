@@ -1,0 +1,174 @@
+"""The claims as maintainers see them, and each way of changing them."""
+
+import io
+import zipfile
+from typing import Any
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from judging import claimsets
+from judging.core.changes import changes
+from judging.core.claimfiles import write_claims
+from judging.core.errors import InputError, Problem
+from judging.core.estate import KINDS, merged_estate, read_estate
+from judging.core.jsonfile import dump_json
+from judging.models import Benchmark
+from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
+from leaderboard.core.layout.definition import ESTATE
+from leaderboard.core.layout.shapes import collecting
+from portal.forms import bind, showing_refusals
+from portal.hosting import drafting, strata
+from portal.hosting.forms.claims import ClaimForm, EstateForm, UploadForm
+from portal.hosting.uploads import read_upload, read_within_limit
+from portal.hosting.views.access import for_maintainers
+
+_MOST_PROBLEMS = 500
+
+
+@for_maintainers
+def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    form = bind(UploadForm, request)
+    if not form.is_valid():
+        return _page(request, benchmark, upload_form=form, status=400 if form.errors else 200)
+    try:
+        upload = read_upload([(file.name, file) for file in form.cleaned_data["files"]])
+        retire_others = form.cleaned_data["retire_others"]
+        notes = drafting.take_upload(benchmark, viewer, upload, retire_others=retire_others)
+    except InputError as error:
+        return _page(request, benchmark, upload_form=form, problems=error.problems, status=400)
+    count = len(upload.found.claims)
+    read = f"Read {count} {'claim' if count == 1 else 'claims'}."
+    return _done(request, benchmark, " ".join([read, *notes]))
+
+
+@for_maintainers
+def claim(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str = ""
+) -> HttpResponse:
+    """Fix the claim `code`, or add one."""
+    shown = drafting.claims_of(drafting.working_set(benchmark)).get(code)
+    if code and shown is None:
+        raise Http404("There is no such claim. It may have been retired.")
+    form = bind(ClaimForm, request, claim=shown)
+    if form.is_valid():
+        with showing_refusals(form):
+            typed = form.claim()
+            drafting.save_claim(benchmark, viewer, typed, seen=form.cleaned_data["seen"])
+            return _done(request, benchmark, f"Saved {typed.spec.code}.")
+    context = {
+        "benchmark": benchmark,
+        "tab": "manage_claims",
+        "form": form,
+        "code": code,
+        "released": claimsets.current(benchmark),
+    }
+    return render(request, "hosting/claim.html", context, status=400 if form.errors else 200)
+
+
+@for_maintainers
+@require_POST
+def retire(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str) -> HttpResponse:
+    drafting.retire_claim(benchmark, viewer, code)
+    return _done(request, benchmark, f"Took {code} out of the draft.")
+
+
+@for_maintainers
+@require_POST
+def restore(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str) -> HttpResponse:
+    drafting.restore_claim(benchmark, viewer, code)
+    return _done(request, benchmark, f"Undid the change to {code}.")
+
+
+@for_maintainers
+@require_POST
+def choose_strata(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    drafting.choose_strata(benchmark, viewer, request.POST.getlist("strata"))
+    messages.success(request, "Saved the strata.")
+    return redirect("manage_claims", benchmark.slug)
+
+
+@for_maintainers
+@require_POST
+def estate(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    if "remove" in request.POST:
+        drafting.set_estate(benchmark, viewer, None)
+        return _done(request, benchmark, "Removed the estate index.")
+    form = bind(EstateForm, request)
+    problems: list[Problem] = []
+    parts = []
+    for file in form.cleaned_data["index"] if form.is_valid() else []:
+        with collecting(problems):
+            parts.append(read_estate(read_within_limit(file, file.name), file.name))
+    if problems or form.errors:
+        return _page(request, benchmark, estate_form=form, problems=problems, status=400)
+    drafting.set_estate(benchmark, viewer, merged_estate(*parts))
+    return _done(request, benchmark, "Read the estate index.")
+
+
+@for_maintainers
+@require_POST
+def discard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    drafting.discard(benchmark, viewer)
+    messages.success(request, "Discarded the draft.")
+    return redirect("manage_claims", benchmark.slug)
+
+
+@for_maintainers
+@require_safe
+def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> FileResponse:
+    """The claims as files, to edit and upload again."""
+    claim_set = drafting.working_set(benchmark)
+    if claim_set is None:
+        raise Http404("There are no claims yet.")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in write_claims(claim_set.tagged).items():
+            archive.writestr(f"claims/{name}", data)
+        if claim_set.estate:
+            archive.writestr(ESTATE, dump_json(claim_set.estate))
+    packed.seek(0)
+    name = f"{benchmark.slug}-claims-v{claim_set.version}.zip"
+    return FileResponse(packed, as_attachment=True, filename=name)
+
+
+def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpResponse:
+    latest = claimsets.current(benchmark)
+    if latest and not claimsets.open_draft(benchmark):
+        message += f" Nothing differs from version {latest.version}, so there is no draft."
+    messages.success(request, message)
+    return redirect("manage_claims", benchmark.slug)
+
+
+def _page(
+    request: HttpRequest,
+    benchmark: Benchmark,
+    *,
+    status: int,
+    problems: list[Problem] | None = None,
+    **forms: Any,
+) -> HttpResponse:
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        raise Http404("This benchmark's tasks come from its imported results.")
+    released, draft = claimsets.current(benchmark), claimsets.open_draft(benchmark)
+    shown = draft or released
+    changed = changes(released.tagged, draft.tagged) if released and draft else []
+    index = shown.estate if shown else None
+    context = {
+        "benchmark": benchmark,
+        "tab": "manage_claims",
+        "released": released,
+        "draft": draft,
+        "shown": shown,
+        "changes": changed,
+        "tags": strata.preview(shown) if shown else [],
+        "smallest": SMALLEST_SEALED_STRATUM,
+        "estate": {kind: len(index.get(kind, [])) for kind in KINDS} if index else {},
+        "problems": (problems or [])[:_MOST_PROBLEMS],
+        "problem_count": len(problems or []),
+        "upload_form": UploadForm(),
+        "estate_form": EstateForm(),
+    }
+    return render(request, "hosting/claims.html", context | forms, status=status)

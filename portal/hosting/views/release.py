@@ -1,0 +1,130 @@
+"""From draft to release: the self-check, judging what changed, how ranks move."""
+
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from judging import claimsets, estimating, jobs
+from judging.core.changes import changes
+from judging.core.errors import Conflict
+from judging.llm.estimates import Estimate
+from judging.models import Benchmark, Book, ClaimSet, Job, Ruling, Verdict
+from leaderboard import errata
+from leaderboard.access import Viewer
+from leaderboard.boards import by_precedence, released_boards
+from leaderboard.models import Board
+from portal.forms import bind, showing_refusals
+from portal.hosting import drafting, selfcheck
+from portal.hosting.forms.claims import ReleaseForm
+from portal.hosting.views.access import for_maintainers
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What releasing the draft would mean for one board, and what that still takes."""
+
+    board: Board
+    awaited: int
+    unstarted: int
+    is_running: bool
+    paused: Job | None
+    unanswered: list[Verdict]
+    estimate: Estimate | None
+    followers: int
+    followers_estimate: Estimate | None
+    lapsing_rulings: int
+    moves: list[errata.Move]
+
+
+@for_maintainers
+def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    draft = claimsets.open_draft(benchmark)
+    if draft is None:
+        return redirect("manage_claims", benchmark.slug)
+    form = bind(ReleaseForm, request)
+    if form.is_valid():
+        with showing_refusals(form):
+            drafting.release(_posted_draft(request, benchmark), viewer, **form.cleaned_data)
+            messages.success(request, f"Released version {draft.version}.")
+            return redirect("versions", benchmark.slug)
+    released = claimsets.current(benchmark)
+    carried = errata.carried_boards(benchmark)
+    check = selfcheck.report(draft)
+    outlooks = [_outlook(board, draft) for board in carried]
+    checking = check.is_under_way and not (check.job and check.job.state == Job.State.PAUSED)
+    context = {
+        "benchmark": benchmark,
+        "tab": "manage_claims",
+        "form": form,
+        "draft": draft,
+        "released": released,
+        "changes": changes(released.tagged, draft.tagged) if released else [],
+        "check": check,
+        "bundles": selfcheck.bundles(draft),
+        "outlooks": outlooks,
+        "can_judge": any(outlook.unstarted for outlook in outlooks),
+        "staying": [b for b in by_precedence(released_boards(benchmark)) if b not in carried],
+        "obstacle": errata.obstacle(draft),
+        "is_busy": checking or any(outlook.is_running for outlook in outlooks),
+    }
+    return render(request, "hosting/release.html", context, status=400 if form.errors else 200)
+
+
+@for_maintainers
+@require_POST
+def check(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    selfcheck.start(_posted_draft(request, benchmark), viewer)
+    return redirect("manage_release", benchmark.slug)
+
+
+@for_maintainers
+@require_POST
+def judge(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    errata.judge_changes(_posted_draft(request, benchmark), viewer)
+    return redirect("manage_release", benchmark.slug)
+
+
+@for_maintainers
+@require_POST
+def resume(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id, claim_set=claimsets.open_draft(benchmark))
+    jobs.resume(job, actor=viewer.user)
+    return redirect("manage_release", benchmark.slug)
+
+
+def _posted_draft(request: HttpRequest, benchmark: Benchmark) -> ClaimSet:
+    """The draft, if it is the one that the page showed: each change makes a new one."""
+    draft = claimsets.open_draft(benchmark)
+    if draft is None or request.POST.get("draft") != str(draft.pk):
+        raise Conflict(errata.STALE_DRAFT)
+    return draft
+
+
+def _outlook(board: Board, draft: ClaimSet) -> Outlook:
+    awaited, followers = errata.awaited(board, draft), errata.followers(board)
+    started = draft.jobs.filter(judge=board.judge).exclude(state=Job.State.CANCELLED)
+    pending = started.filter(books__run__entry__in=awaited)
+    lapsing = Ruling.objects.filter(
+        verdict__judge=board.judge, verdict__claim__listings__claim_set=board.claim_set
+    ).exclude(verdict__claim__listings__claim_set=draft)
+    count = awaited.count()
+    return Outlook(
+        board=board,
+        awaited=count,
+        unstarted=awaited.exclude(runs__book__jobs__in=started).count(),
+        is_running=pending.filter(state=Job.State.RUNNING).exists(),
+        paused=pending.filter(state=Job.State.PAUSED).first(),
+        unanswered=list(errata.unanswered(board, draft)),
+        estimate=estimating.for_books(
+            draft, board.judge, Book.objects.filter(run__entry__in=awaited)
+        ),
+        followers=followers.count(),
+        followers_estimate=estimating.for_books(
+            draft, board.judge, Book.objects.filter(run__entry__in=followers)
+        ),
+        lapsing_rulings=lapsing.count(),
+        moves=[] if count else errata.moves(board, draft),
+    )

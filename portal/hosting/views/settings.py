@@ -1,0 +1,98 @@
+"""A new benchmark, its settings, its About page and its people."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.boards import official_board
+from leaderboard.models import Role
+from portal.forms import bind, showing_refusals
+from portal.hosting import configuring, roles
+from portal.hosting.forms.settings import (
+    AboutForm,
+    BenchmarkForm,
+    GrantForm,
+    NewBenchmarkForm,
+    SettingsForm,
+)
+from portal.hosting.views.access import for_maintainers
+
+
+@login_required
+def new_benchmark(request: HttpRequest) -> HttpResponse:
+    viewer = Viewer(request.user)
+    viewer.require_site_maintainer()
+    form = bind(NewBenchmarkForm, request)
+    if form.is_valid():
+        with showing_refusals(form):
+            benchmark = configuring.create_benchmark(viewer, **form.cleaned_data)
+            return redirect("manage_claims", benchmark.slug)
+    return render(request, "hosting/new.html", {"form": form}, status=400 if form.errors else 200)
+
+
+@for_maintainers
+def settings(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    form = bind(SettingsForm, request, benchmark=benchmark)
+    if _save(request, viewer, form):
+        return redirect("manage", benchmark.slug)
+    context = {"benchmark": benchmark, "tab": "manage", "official": official_board(benchmark)}
+    status = 400 if form.errors else 200
+    return render(request, "hosting/settings.html", context | {"form": form}, status=status)
+
+
+@for_maintainers
+def about(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    form = bind(AboutForm, request, benchmark=benchmark)
+    if _save(request, viewer, form):
+        return redirect("manage_about", benchmark.slug)
+    context = {"benchmark": benchmark, "tab": "manage_about", "form": form}
+    return render(request, "hosting/about.html", context, status=400 if form.errors else 200)
+
+
+def _save(request: HttpRequest, viewer: Viewer, form: BenchmarkForm) -> bool:
+    if form.is_valid():
+        with showing_refusals(form):
+            changed = configuring.configure(form.benchmark, viewer, form.values)
+            messages.success(request, "Saved." if changed else "Nothing had changed.")
+            return True
+    return False
+
+
+@for_maintainers
+def people(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    """Shows no teams, dates or activity, any of which could tie a person to a submission."""
+    form = bind(GrantForm, request)
+    if form.is_valid():
+        with showing_refusals(form):
+            roles.grant(benchmark, viewer, form.cleaned_data["emails"], form.cleaned_data["level"])
+            return _after_a_role_changed(request, benchmark)
+    held = Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None), user__is_active=True)
+    context = {
+        "benchmark": benchmark,
+        "tab": "manage_people",
+        "form": form,
+        "roles": held.select_related("user").order_by("-level", "user__email"),
+    }
+    return render(request, "hosting/people.html", context, status=400 if form.errors else 200)
+
+
+@for_maintainers
+@require_POST
+def revoke(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, user_id: int
+) -> HttpResponse:
+    roles.revoke(benchmark, viewer, user_id)
+    return _after_a_role_changed(request, benchmark)
+
+
+def _after_a_role_changed(request: HttpRequest, benchmark: Benchmark) -> HttpResponse:
+    if Viewer(request.user).maintains(benchmark):
+        messages.success(request, "Saved.")
+        return redirect("manage_people", benchmark.slug)
+    messages.info(request, f"You no longer maintain {benchmark.name}.")
+    return redirect("home")

@@ -1,0 +1,44 @@
+"""The public record of a benchmark's versions and errata."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from judging.core.changes import Change, changes
+from judging.models import ClaimSet
+from leaderboard.access import Viewer
+from leaderboard.boards import released_boards
+from leaderboard.models import Board
+from leaderboard.views.caching import public_page
+
+
+@dataclass(frozen=True)
+class Version:
+    claim_set: ClaimSet
+    boards: list[Board]
+    # Empty for those who may not see the claims.
+    erratum: str
+    changes: list[Change]
+    has_new_estate: bool
+
+
+@public_page
+def versions(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = Viewer(request.user)
+    benchmark = viewer.benchmark_or_404(slug)
+    is_open = viewer.sees_claims(benchmark)
+    boards = released_boards(benchmark)
+    released = list(benchmark.claim_sets.exclude(released_at=None).order_by("version"))
+    listed = [
+        Version(
+            claim_set,
+            [board for board in boards if board.claim_set_id == claim_set.pk],
+            erratum=claim_set.erratum if is_open else "",
+            changes=changes(earlier.tagged, claim_set.tagged) if earlier and is_open else [],
+            has_new_estate=earlier is not None and earlier.estate != claim_set.estate,
+        )
+        for earlier, claim_set in zip([None, *released], released, strict=False)
+    ]
+    context = {"benchmark": benchmark, "tab": "about", "versions": listed[::-1], "is_open": is_open}
+    return render(request, "hosting/versions.html", context)
