@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import yaml
@@ -94,8 +94,13 @@ def read_metadata(data: bytes, name: str) -> tuple[Metadata, list[str]]:
     return parse_metadata(document, name)
 
 
-def parse_metadata(given: Mapping[str, object], name: str = "") -> tuple[Metadata, list[str]]:
-    """Metadata from keys and values, typed or loaded. Each problem's `place` is its field."""
+def parse_metadata(
+    given: Mapping[str, object], name: str = "", *, over: Metadata | None = None
+) -> tuple[Metadata, list[str]]:
+    """Metadata from keys and values, typed or loaded; `over` supplies the keys not given.
+
+    Each problem's `place` is its field.
+    """
     values: dict[str, Any] = {}
     extras: dict[str, object] = {}
     notes: list[Problem] = []
@@ -122,7 +127,20 @@ def parse_metadata(given: Mapping[str, object], name: str = "") -> tuple[Metadat
     if unknown := [key for key in extras if key not in _RETIRED_KEYS]:
         listed = ", ".join(map(_with_suggestion, unknown[:10])) + ("…" if unknown[10:] else "")
         notes.append(Problem(f"These keys are not known and are not shown: {listed}.", name))
-    return Metadata(**values, extras=extras), [str(note) for note in notes]
+    base = over or Metadata()
+    return replace(base, **values, extras=base.extras | extras), [str(note) for note in notes]
+
+
+def fit_to_runs(metadata: Metadata, run_count: int) -> tuple[Metadata, list[str]]:
+    """Leave out, with a warning, each list of figures that has not one for every run."""
+    counts = {key: len(getattr(metadata, key)) for key in RUN_FIELDS}
+    unfit = {key: count for key, count in counts.items() if count not in (0, run_count)}
+    warnings = [
+        f"{key} was left out: it needs one figure for each run ({run_count}), but has {count}."
+        for key, count in unfit.items()
+    ]
+    emptied: dict[str, Any] = dict.fromkeys(unfit, ())
+    return replace(metadata, **emptied), warnings
 
 
 def write_metadata(metadata: Metadata) -> bytes:

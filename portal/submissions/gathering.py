@@ -49,7 +49,7 @@ def gather(
     parts = [
         Part(clean_path(name) or "unnamed", file.seek(0, io.SEEK_END), file) for name, file in files
     ]
-    _check_limits(parts, limits)
+    check_limits([(part.path, part.size) for part in parts], limits)
     parts = _unwrapped([part for part in parts if not is_clutter(part.path)])
     warnings: list[str] = []
     if archive := _the_archive(parts):
@@ -58,21 +58,26 @@ def gather(
     return _with_distinct_paths(parts), warnings
 
 
-def _check_limits(parts: list[Part], limits: ArchiveLimits) -> None:
-    if not parts:
+def check_limits(sizes: Sequence[tuple[str, int]], limits: ArchiveLimits) -> None:
+    """Refuse files, given by path and size, that are none, too many or too large together."""
+    if not sizes:
         raise InputError("No files were sent. Choose your books, their folder or an archive.")
-    if len(parts) > limits.members:
-        raise InputError(
-            f"The upload has {len(parts):,} files; the limit is {limits.members:,}. "
-            "Leave files out, or pack trajectories as trajectories.zip."
-        )
-    if (total := sum(part.size for part in parts)) > limits.packed_bytes:
+    if len(sizes) > limits.members:
+        raise too_many_files(limits)
+    if (total := sum(size for _, size in sizes)) > limits.packed_bytes:
         raise InputError(
             f"The upload is {describe_size(total)}, over the limit of "
             f"{describe_size(limits.packed_bytes)}. This is its largest file; "
             "leave it out or compress it.",
-            file=max(parts, key=lambda part: part.size).path,
+            file=max(sizes, key=lambda sized: sized[1])[0],
         )
+
+
+def too_many_files(limits: ArchiveLimits) -> InputError:
+    return InputError(
+        f"The upload has too many files; the limit is {limits.members:,}. "
+        "Leave files out, or pack trajectories as trajectories.zip."
+    )
 
 
 def _the_archive(parts: list[Part]) -> Part | None:

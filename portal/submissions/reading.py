@@ -16,7 +16,7 @@ from judging.core.text import (
     describe_size,
 )
 from leaderboard.core.archives import ArchiveLimits
-from leaderboard.core.metadata import MAX_METADATA_BYTES, Metadata, read_metadata
+from leaderboard.core.metadata import MAX_METADATA_BYTES, Metadata, fit_to_runs, read_metadata
 from leaderboard.core.runs import (
     BOOK_SUFFIXES,
     Role,
@@ -142,7 +142,8 @@ class _Reader:
             names = listed([first, *rivals])
             raise InputError(f"The upload has differing metadata files: {names}. Keep one.")
         metadata, warnings = read_metadata(data, first)
-        self.warnings += warnings
+        metadata, figure_warnings = fit_to_runs(metadata, self.run_count)
+        self.warnings += warnings + figure_warnings
         for path in (first, *rivals):
             del self.roles[path]
         return metadata, first

@@ -1,0 +1,127 @@
+"""The submit page's fields."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django import forms
+from django.forms import BoundField
+
+from leaderboard.core.metadata import (
+    CUSTOM,
+    FROZEN_BRIEF,
+    MAX_NAME_LENGTH,
+    MAX_NOTES_LENGTH,
+    NAME_FIELDS,
+    RUN_FIELDS,
+    Metadata,
+)
+from leaderboard.models import Team
+from portal.accounts import teams
+
+_TEXT_FIELDS = (*NAME_FIELDS, "track", "notes")
+_RUN_HEADINGS = {
+    "model_cost": "Model cost, $",
+    "warehouse_cost": "Warehouse cost, $",
+    "tokens": "Tokens",
+    "seconds": "Time",
+}
+
+
+def _name(label: str, help_text: str = "", *, required: bool = False) -> forms.CharField:
+    return forms.CharField(
+        label=label, help_text=help_text, required=required, max_length=MAX_NAME_LENGTH
+    )
+
+
+class SubmitForm(forms.Form):
+    system_name = _name("System name", required=True)
+    version = _name("Version")
+    model = _name("Model")
+    effort = _name("Effort", "The reasoning setting, such as high.")
+    environment_mode = _name("Environment", "Where the runs took place.")
+    submitted_by = _name("Submitted by", "A handle or organisation.")
+    contact = _name("Contact", "Never public.")
+    track = forms.ChoiceField(
+        label="What was the system given?",
+        choices=[(FROZEN_BRIEF, "The released brief, unchanged"), (CUSTOM, "A custom prompt")],
+        widget=forms.RadioSelect,
+        help_text="Attaching your system’s own prompt files is welcome, and changes neither.",
+        error_messages={"required": "Say whether you used the released brief or a custom prompt."},
+    )
+    notes = forms.CharField(
+        required=False,
+        max_length=MAX_NOTES_LENGTH,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text="Anything unusual about the runs.",
+    )
+    keep_private = forms.BooleanField(
+        label="Keep private",
+        required=False,
+        help_text="It is judged, and counts, but is not published until you ask.",
+    )
+
+    def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
+        super().__init__(*args, **options)
+        self.runs = range(1, run_count + 1)
+        self.fields["team"] = _team_field(own_teams)
+        for key, parse in RUN_FIELDS.items():
+            for run in self.runs:
+                label = f"Run {run}: {_RUN_HEADINGS[key]}"
+                self.fields[f"{key}_{run}"] = forms.CharField(
+                    required=False,
+                    validators=[_figure_validator(parse)],
+                    widget=forms.TextInput(attrs={"aria-label": label, "size": 9}),
+                )
+
+    @property
+    def run_headings(self) -> list[str]:
+        return list(_RUN_HEADINGS.values())
+
+    @property
+    def run_rows(self) -> list[list[BoundField]]:
+        return [[self[f"{key}_{run}"] for key in RUN_FIELDS] for run in self.runs]
+
+    @property
+    def has_figures(self) -> bool:
+        return any(field.value() for row in self.run_rows for field in row)
+
+    def typed_metadata(self) -> dict[str, object]:
+        """The fields that are valid, as metadata keys. A blank one clears the file's value."""
+        self.is_valid()
+        valid = self.cleaned_data
+        return {key: valid[key] for key in _TEXT_FIELDS if key in valid} | {
+            key: [valid.get(f"{key}_{run}", "") for run in self.runs] for key in RUN_FIELDS
+        }
+
+
+def values_from(metadata: Metadata) -> dict[str, str]:
+    """The fields that a metadata file fills in."""
+    values = {key: getattr(metadata, key) for key in _TEXT_FIELDS}
+    for key in RUN_FIELDS:
+        for run, figure in enumerate(getattr(metadata, key), 1):
+            values[f"{key}_{run}"] = "" if figure is None else str(figure).removesuffix(".0")
+    return values
+
+
+def _team_field(own_teams: Sequence[Team]) -> forms.Field:
+    if not own_teams:
+        help_text = (
+            "You have no team yet, so this one is made for you. You can invite others later."
+        )
+        return forms.CharField(
+            label="Team name", max_length=teams.MAX_NAME_LENGTH, help_text=help_text
+        )
+    if len(own_teams) == 1:
+        return forms.CharField(required=False, widget=forms.HiddenInput)
+    choices = [("", "Choose…"), *((team.name, team.name) for team in own_teams)]
+    return forms.ChoiceField(label="Team", choices=choices)
+
+
+def _figure_validator(parse: Callable[[str], float | None]) -> Callable[[str], None]:
+    def validate(typed: str) -> None:
+        try:
+            parse(typed)
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    return validate

@@ -1,0 +1,55 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from judging.models import Benchmark, StoredFile
+from leaderboard.models import Entry
+from portal.accounts.models import User
+
+
+class Draft(StoredFile):
+    """Files that were understood but not yet submitted, stored end to end. Never served."""
+
+    # The submission takes this id, so that one draft can only ever become one submission.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
+    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="+")
+    listing = models.JSONField()  # [[path, size], ...]
+    # What the files put in the form, to tell it from what was typed afterwards.
+    filled_in = models.JSONField(default=dict)
+    values = models.JSONField(default=dict)  # the form as it stands
+    understood = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"draft {self.pk}"
+
+
+class Receipt(models.Model):
+    """A digest of the request that made a submission, by which a repeat of it is recognised."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="receipt")
+    request_digest = models.CharField(max_length=64, db_index=True)
+
+    def __str__(self) -> str:
+        return f"receipt {self.pk}"
+
+
+class Notice(models.Model):
+    """Something that one person should hear of. It is also the record of mail still to send."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    title = models.TextField()
+    body = models.TextField(blank=True)
+    path = models.CharField(max_length=300)
+    created_at = models.DateTimeField(default=timezone.now)
+    read_at = models.DateTimeField(null=True, blank=True)
+    mail_due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    mail_attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"notice {self.pk}"

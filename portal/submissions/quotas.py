@@ -1,0 +1,153 @@
+"""When a team may submit: opening dates, the rolling quota, one at a time, and the throttle."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from rest_framework.throttling import UserRateThrottle
+
+from judging import claimsets
+from judging.core.errors import Conflict, TooMany
+from judging.models import AuditEvent, Benchmark, Job
+from leaderboard.models import Entry, Team
+from leaderboard.status import status_of
+
+_ASK_AGAIN_SECONDS = 30
+
+
+def moment(when: datetime) -> str:
+    return f"{when.day} {when:%B %Y, %H:%M} UTC"
+
+
+def why_closed(benchmark: Benchmark) -> str:
+    """A sentence on why the benchmark takes no submissions now; "" if it does."""
+    now = timezone.now()
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        return f"{benchmark.name} is graded elsewhere and takes no submissions."
+    if claimsets.current(benchmark) is None:
+        return f"{benchmark.name} takes submissions once its claims are released."
+    if benchmark.opens_at and now < benchmark.opens_at:
+        return f"Submissions open on {moment(benchmark.opens_at)}."
+    if benchmark.closes_at and now >= benchmark.closes_at:
+        return f"Submissions closed on {moment(benchmark.closes_at)}."
+    return ""
+
+
+def require_open(benchmark: Benchmark) -> None:
+    if cause := why_closed(benchmark):
+        raise Conflict(cause)
+
+
+@dataclass(frozen=True)
+class Quota:
+    team: Team
+    limit: int  # 0 for none
+    days: int
+    used: int
+    # When the window next has room, if it is full, or else gives back a slot that is in use.
+    next_slot_at: datetime | None
+    active: Entry | None
+
+    @property
+    def left(self) -> int:
+        return max(0, self.limit - self.used)
+
+    @property
+    def is_full(self) -> bool:
+        return 0 < self.limit <= self.used
+
+    @property
+    def obstacle(self) -> str:
+        """A sentence on why the team cannot submit now; "" if it can."""
+        if self.is_full and self.next_slot_at:
+            return (
+                f"{self.team.name} has used its quota of {self.limit} "
+                f"submission{pluralize(self.limit)} in {self.days} day{pluralize(self.days)}. "
+                f"The next slot opens on {moment(self.next_slot_at)}."
+            )
+        if self.active:
+            return (
+                f"Submission {self.active.reference} is still active, and a team has one at a "
+                "time. Wait until it is judged, or withdraw it."
+            )
+        return ""
+
+
+def quota_of(team: Team, benchmark: Benchmark) -> Quota:
+    window = timedelta(days=benchmark.quota_days)
+    since = timezone.now() - window
+    bearing = Q(created_at__gt=since) | Q(state=Entry.State.RECEIVED)
+    entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
+    unjudged = never_judged(entries)
+    counted = [
+        entry
+        for entry in entries
+        if entry.created_at > since and not (entry in unjudged and _was_held_up(entry))
+    ]
+    surplus = max(0, len(counted) - benchmark.quota_submissions)
+    return Quota(
+        team=team,
+        limit=benchmark.quota_submissions,
+        days=benchmark.quota_days,
+        used=len(counted),
+        next_slot_at=counted[surplus].created_at + window if counted[surplus:] else None,
+        active=next(filter(_is_active, unjudged), None),
+    )
+
+
+def require_slot(team: Team, benchmark: Benchmark) -> None:
+    """Call with the team locked, in the transaction that makes the submission."""
+    quota = quota_of(team, benchmark)
+    if quota.obstacle:
+        seconds = _ASK_AGAIN_SECONDS
+        if quota.is_full and quota.next_slot_at:
+            seconds = math.ceil((quota.next_slot_at - timezone.now()).total_seconds())
+        raise TooMany(quota.obstacle, retry_after=max(1, seconds))
+
+
+def is_free(entry: Entry) -> bool:
+    """Whether the platform's own fault keeps this submission off its team's quota."""
+    return bool(never_judged([entry])) and _was_held_up(entry)
+
+
+def never_judged(entries: list[Entry]) -> list[Entry]:
+    """The log remembers a first judging, so judging again can neither block nor refund."""
+    events = AuditEvent.objects.filter(
+        action="entry.judged", subject_id__in=[str(entry.pk) for entry in entries]
+    )
+    judged = set(events.values_list("subject_id", flat=True))
+    return [entry for entry in entries if str(entry.pk) not in judged and not entry.published_at]
+
+
+def _was_held_up(entry: Entry) -> bool:
+    """Whether its judging is paused, or was when it ended: resuming clears the reason."""
+    return Job.objects.filter(books__run__entry=entry).exclude(pause_reason="").exists()
+
+
+def _is_active(entry: Entry) -> bool:
+    return entry.state == Entry.State.RECEIVED and status_of(entry).score is None
+
+
+class _AttemptThrottle(UserRateThrottle):
+    scope = "uploads"
+
+    def get_rate(self) -> str:
+        return f"{settings.CLAIMBOARD_UPLOADS_PER_HOUR}/hour"
+
+
+def count_attempt(request: HttpRequest) -> None:
+    """Reading an upload takes work even when it is refused, so attempts have their own limit."""
+    throttle = _AttemptThrottle()
+    if not throttle.allow_request(request, None):  # type: ignore[arg-type]
+        seconds = math.ceil(throttle.wait() or _ASK_AGAIN_SECONDS)
+        minutes = math.ceil(seconds / 60)
+        raise TooMany(
+            f"Too many upload attempts. Try again in {minutes} minute{pluralize(minutes)}. "
+            "Attempts do not use your team's quota.",
+            retry_after=seconds,
+        )

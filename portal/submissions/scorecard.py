@@ -1,0 +1,120 @@
+"""A team's private scorecard: what each book missed, the change since last time, and its rank."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from judging.core.verdicts import Outcome
+from judging.models import Claim
+from leaderboard import ranking
+from leaderboard.access import Viewer
+from leaderboard.boards import by_precedence, deciding_board, released_boards, score_of
+from leaderboard.cells import Cell, Reader
+from leaderboard.core import scoring
+from leaderboard.models import Board, Entry, Run, Score
+
+
+@dataclass(frozen=True)
+class Change:
+    """Against the team's previous submission that has a score on the same board."""
+
+    earlier: Entry
+    mean_recall: scoring.Difference
+    # Claims that more runs solve now, and fewer. Empty where claims are sealed.
+    gained: list[str]
+    lost: list[str]
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    claim: Claim
+    cells: list[Cell]  # in run order
+
+    @property
+    def is_solved(self) -> bool:
+        return all(cell.value == Outcome.CORRECT for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class BookResult:
+    run: Run
+    recall: float
+    missed: list[Cell]
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    entry: Entry
+    board: Board
+    score: Score
+    # Every board that has a score for this submission, this one included.
+    boards: list[Board]
+    rank: int
+    rank_range: tuple[int, int]
+    field_size: int  # the board's entries, with this one
+    change: Change | None
+    books: list[BookResult]
+    claims: list[ClaimResult]  # empty where claims are sealed
+
+
+def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | None:
+    """Under the named judge, else the deciding one, else the preview; None while there is none."""
+    viewer.require_owner(entry)
+    sight = viewer.sight(entry)
+    boards = _scored_boards(entry) if sight.scores else []
+    board = next((board for board in boards if judge in ("", board.judge.name)), None)
+    score = score_of(entry, board) if board else None
+    if board is None or score is None:
+        return None
+    cells = Reader(viewer, entry).cells(board) if sight.contents else []
+    standing = ranking.would_stand(score)
+    field_size = board.entry_count + (not score.is_listed)
+    runs = entry.runs.select_related("book").defer("book__text")
+    return Scorecard(
+        entry=entry,
+        board=board,
+        score=score,
+        boards=boards,
+        rank=standing.rank,
+        rank_range=standing.rank_range(field_size),
+        field_size=field_size,
+        change=_change(viewer, score),
+        books=[
+            BookResult(run, recall, [c for c in cells if _is_miss(c, run)])
+            for run, recall in zip(runs, score.run_recalls, strict=True)
+        ],
+        claims=[
+            ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda cell: cell.claim)
+        ],
+    )
+
+
+def _is_miss(cell: Cell, run: Run) -> bool:
+    return cell.run == run.number and cell.value != Outcome.CORRECT
+
+
+def _scored_boards(entry: Entry) -> list[Board]:
+    scored_on = set(entry.scores.values_list("board_id", flat=True))
+    boards = by_precedence([b for b in released_boards(entry.benchmark) if b.pk in scored_on])
+    deciding = deciding_board(entry)
+    return sorted(boards, key=lambda board: board != deciding)
+
+
+def _change(viewer: Viewer, score: Score) -> Change | None:
+    entry, board = score.entry, score.board
+    earlier_scores = board.scores.filter(
+        basis=score.basis, entry__team=entry.team_id, entry__created_at__lt=entry.created_at
+    )
+    newest_first = earlier_scores.select_related("entry__benchmark").order_by("-entry__created_at")
+    earlier = next((each for each in newest_first if viewer.sight(each.entry).scores), None)
+    if earlier is None:
+        return None
+    gaps = {}
+    if viewer.sees_claims(entry.benchmark):
+        counts = zip(board.claim_set.claims, score.counts, earlier.counts, strict=True)
+        gaps = {claim.code: now - before for claim, now, before in counts}
+    return Change(
+        earlier.entry,
+        scoring.difference(score.tally, earlier.tally),
+        gained=[code for code, gap in gaps.items() if gap > 0],
+        lost=[code for code, gap in gaps.items() if gap < 0],
+    )

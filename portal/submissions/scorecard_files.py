@@ -1,0 +1,147 @@
+"""A scorecard as JSON and as Markdown."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpResponse
+
+from judging.core.errors import Conflict
+from leaderboard.access import Viewer
+from leaderboard.api.rows import row
+from leaderboard.cells import Cell, Point
+from leaderboard.core.scoring import percent
+from leaderboard.models import Entry
+from leaderboard.templatetags import figures
+from portal.submissions.scorecard import Change, Scorecard, scorecard_of
+
+# An underscore within a word is no emphasis, and table names are full of them.
+_MARKDOWN_MARK = re.compile(r"[\\`*\[\]<|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+
+
+def require_scorecard(viewer: Viewer, entry: Entry, judge: str) -> Scorecard:
+    card = scorecard_of(viewer, entry, judge)
+    if card is not None:
+        return card
+    if not viewer.sight(entry).scores:
+        raise Conflict("This benchmark is sealed, so a score is shown only once it is published.")
+    raise Conflict(f"This submission has no score{' under that judge' if judge else ' yet'}.")
+
+
+def as_json(card: Scorecard) -> dict[str, Any]:
+    claim_set = card.board.claim_set
+    return {
+        "submission": str(card.entry.pk),
+        "benchmark": card.entry.benchmark.slug,
+        "judge": card.board.judge.name,
+        "is_preview": card.board.judge.is_offline,
+        "claim_set": {"version": claim_set.version, "digest": claim_set.digest},
+        "score": row(card.score),
+        "entries": card.field_size,
+        "since_last": _change_as_json(card.change) if card.change else None,
+        "books": [
+            {
+                "run": book.run.number,
+                "label": book.run.book.label,
+                "file": book.run.file_name,
+                "recall": percent(book.recall),
+                "missed": list(map(_miss_as_json, book.missed)) if card.claims else None,
+            }
+            for book in card.books
+        ],
+    }
+
+
+def _change_as_json(change: Change) -> dict[str, Any]:
+    return {
+        "submission": str(change.earlier.pk),
+        "delta": percent(change.mean_recall.delta),
+        "ci95": [percent(bound) for bound in change.mean_recall.ci95],
+        "resolved": change.mean_recall.resolved,
+        "gained": change.gained,
+        "lost": change.lost,
+    }
+
+
+def _miss_as_json(cell: Cell) -> dict[str, Any]:
+    return {
+        "claim": cell.claim.code,
+        "text": cell.claim.text,
+        "verdict": cell.value,
+        "points": [
+            {
+                "kind": point.kind,
+                "text": point.text,
+                "found": point.is_found if point.answers else None,
+                "quotes": [quote.text for quote in point.quotes if quote.span],
+            }
+            for point in cell.points
+        ],
+    }
+
+
+def markdown_response(card: Scorecard) -> HttpResponse:
+    return HttpResponse(as_markdown(card), content_type="text/markdown; charset=utf-8")
+
+
+def as_markdown(card: Scorecard) -> str:
+    return "\n".join([*_summary(card), *_misses(card)]) + "\n"
+
+
+def _summary(card: Scorecard) -> Iterator[str]:
+    entry, score, judge = card.entry, card.score, card.board.judge
+    yield f"# Scorecard: {_text(f'{entry.system_name} {entry.version}')}\n"
+    yield (
+        f"Submission {entry.reference} to {_text(entry.benchmark.name)}, claims version "
+        f"{card.board.claim_set.version}, judged by {_text(judge.name)}."
+    )
+    if judge.is_offline:
+        yield "This is a preview: it matches words, so it misses paraphrases and contradictions."
+    yield (
+        f"\n- Mean recall: {figures.percent(score.mean_recall)}% (95% interval "
+        f"{figures.percent(score.ci_low)} to {figures.percent(score.ci_high)})"
+    )
+    yield f"- Runs: {', '.join(f'{figures.percent(recall)}%' for recall in score.run_recalls)}"
+    if len(card.books) > 1:
+        yield f"- Correct in every run: {figures.percent(score.pass_all)}%"
+        yield f"- Correct in any run: {figures.percent(score.pass_any)}%"
+    best, worst = card.rank_range
+    yield (
+        f"- {'Rank' if score.is_listed else 'Would rank'}: {card.rank} of {card.field_size} "
+        f"(the evidence allows {best} to {worst})"
+    )
+    if change := card.change:
+        low, high = map(figures.signed_percent, change.mean_recall.ci95)
+        yield (
+            f"- Since submission {change.earlier.reference}: "
+            f"{figures.signed_percent(change.mean_recall.delta)} points (95% interval {low} to "
+            f"{high}, {'beyond' if change.mean_recall.resolved else 'within'} noise)"
+        )
+        for heading, codes in (("Gained", change.gained), ("Lost", change.lost)):
+            if codes:
+                yield f"  - {heading}: {_text(', '.join(codes))}"
+
+
+def _misses(card: Scorecard) -> Iterator[str]:
+    for book in card.books if card.claims else []:
+        name = _text(book.run.file_name or book.run.book.label)
+        count = f"{len(book.missed)} of {len(card.claims)}"
+        yield f"\n## Run {book.run.number}, {name}: missed {count}\n"
+        for cell in book.missed:
+            yield f"- **{_text(cell.claim.code)}**, {cell.value}: {_text(cell.claim.text)}"
+            for point in cell.points:
+                if finding := _finding(point):
+                    yield f"  - {finding}: {_text(point.text)}"
+
+
+def _finding(point: Point) -> str:
+    if point.kind != "required":
+        return "Should not have said" if point.is_found else ""
+    if not point.answers:
+        return "Required"
+    return "Found" if point.is_found else "Not found"
+
+
+def _text(words: str) -> str:
+    """On one line, with nothing that a Markdown reader would take for a link, image or tag."""
+    return _MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(words.split()))

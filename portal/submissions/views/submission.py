@@ -1,0 +1,142 @@
+"""A team's own pages: its submissions, and each one's progress, scorecard and receipt."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from judging.models import Benchmark
+from leaderboard import publishing
+from leaderboard.access import Viewer
+from leaderboard.models import Entry
+from portal.accounts.models import signed_in
+from portal.submissions import notices, quotas, scorecard_files
+from portal.submissions.overview import overview
+from portal.submissions.scorecard import ClaimResult, Scorecard, scorecard_of
+from portal.submissions.tracking import track
+
+_PAGE_SIZE = 25
+_MAX_REASON = 2000
+
+
+def _own(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
+    viewer = Viewer(request.user)
+    entry = viewer.submission_or_404(entry_id)
+    viewer.require_owner(entry)
+    return viewer, entry
+
+
+@login_required
+@require_safe
+def submissions(request: HttpRequest) -> HttpResponse:
+    viewer = Viewer(request.user)
+    own = viewer.submissions().filter(team__in=viewer.team_ids).select_related("team")
+    page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": overview(viewer, list(page)),
+        "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
+    }
+    return render(request, "submissions/list.html", context)
+
+
+@login_required
+@require_safe
+@never_cache
+def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer = Viewer(request.user)
+    entry = viewer.submission_or_404(entry_id)
+    if not viewer.owns(entry):
+        return redirect("review_submission", entry.pk)
+    notices.mark_read(signed_in(request), path=request.path)
+    # Progress is read before the scorecard, so that a page that is behind knows it and reloads.
+    context = _progress_context(viewer, entry)
+    card = scorecard_of(viewer, entry, request.GET.get("judge", ""))
+    missed_by = request.GET.get("missed", "")
+    context |= {
+        "benchmark": entry.benchmark,
+        "tab": "submit",
+        "card": card,
+        "missed_by": missed_by,
+        "claims": _claims_shown(card, missed_by) if card else [],
+        "runs": entry.runs.select_related("book").defer("book__text"),
+        "reads_books": viewer.sight(entry).contents,
+        "attachments": entry.attachments.all(),
+        "can_withdraw": entry.state in Entry.LIVE,
+        "max_reason": _MAX_REASON,
+    }
+    return render(request, "submissions/submission.html", context)
+
+
+def _claims_shown(card: Scorecard, missed_by: str) -> list[ClaimResult]:
+    for book in card.books:
+        if missed_by == str(book.run.number):
+            missed = {cell.claim for cell in book.missed}
+            return [result for result in card.claims if result.claim in missed]
+    return card.claims
+
+
+@login_required
+@require_safe
+@never_cache
+def progress(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    """The part of the submission page that its script keeps current."""
+    return render(request, "submissions/progress.html", _progress_context(*_own(request, entry_id)))
+
+
+def _progress_context(viewer: Viewer, entry: Entry) -> dict[str, Any]:
+    tracking = track(viewer, entry)
+    scores = entry.scores.count() if viewer.sight(entry).scores else 0
+    return {
+        "entry": entry,
+        "tracking": tracking,
+        "is_free": tracking.status.name == "paused" and quotas.is_free(entry),
+        # When this changes there is more to show than progress.
+        "phase": f"{tracking.status.name}-{scores}",
+    }
+
+
+@login_required
+@require_safe
+def scorecard_json(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    card = scorecard_files.require_scorecard(*_own(request, entry_id), request.GET.get("judge", ""))
+    options = {"indent": 2, "ensure_ascii": False}
+    response = JsonResponse(scorecard_files.as_json(card), json_dumps_params=options)
+    return _as_download(response, card, "json")
+
+
+@login_required
+@require_safe
+def scorecard_markdown(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    card = scorecard_files.require_scorecard(*_own(request, entry_id), request.GET.get("judge", ""))
+    return _as_download(scorecard_files.markdown_response(card), card, "md")
+
+
+def _as_download(response: HttpResponse, card: Scorecard, suffix: str) -> HttpResponse:
+    name = f"scorecard-{card.entry.reference}.{suffix}"
+    response["Content-Disposition"] = f'attachment; filename="{name}"'
+    return response
+
+
+@login_required
+@require_POST
+def withdraw(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer, entry = _own(request, entry_id)
+    publishing.withdraw(entry, viewer, request.POST.get("reason", "")[:_MAX_REASON])
+    return redirect("submission", entry.pk)
+
+
+@login_required
+@require_POST
+def request_publication(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer, entry = _own(request, entry_id)
+    publishing.request_publication(entry, viewer)
+    if not entry.is_published:
+        messages.success(request, "You have asked for this submission to be published.")
+    return redirect("submission", entry.pk)

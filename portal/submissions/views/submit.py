@@ -1,0 +1,167 @@
+"""The submit page: choose files, see what was understood, then submit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django.views.decorators.http import require_http_methods
+
+from judging.core.errors import InputError, Refusal
+from judging.core.text import MAX_BOOK_BYTES, storable
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.core.metadata import FROZEN_BRIEF
+from portal.accounts.models import signed_in
+from portal.accounts.teams import teams_of
+from portal.refusals import status_for
+from portal.submissions import drafts, intake, quotas
+from portal.submissions.forms import SubmitForm, values_from
+from portal.submissions.gathering import NamedFile
+from portal.submissions.models import Draft
+from portal.submissions.reading import UPLOAD_LIMITS, Upload, read_upload
+from portal.submissions.receiving import Received, receive
+from portal.submissions.understanding import amend, summary
+
+
+# The usual CSRF check would read the body first, without our limits; `_post` has the check.
+@csrf_exempt
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def submit(request: HttpRequest, slug: str) -> HttpResponse:
+    benchmark = Viewer(request.user).benchmark_or_404(slug)
+    if request.method != "POST":
+        page = _Page(request, benchmark, request.GET.get("draft", ""))
+        return page.go_to_submission() or page.show()
+    with receive(request) as received:
+        if received.refusal and not received.fields:
+            return _Page(request, benchmark, "").show(received.refusal)
+        request.POST = received.fields  # type: ignore[assignment]
+        return _post(request, benchmark, received)
+
+
+@csrf_protect
+def _post(request: HttpRequest, benchmark: Benchmark, received: Received) -> HttpResponse:
+    page = _Page(request, benchmark, request.POST.get("draft", ""))
+    action = request.POST.get("action")
+    try:
+        quotas.count_attempt(request)
+        if received.refusal:
+            raise received.refusal
+        if action == "sample" and benchmark.is_demo:
+            return page.take(drafts.sample_files(), defaults={"track": FROZEN_BRIEF})
+        if received.files or page.draft_id is None:
+            return page.take(received.files, defaults={})
+        return page.submit() if action == "submit" else page.check_again()
+    except Refusal as refusal:
+        # The second click of two finds its draft gone, because the first has made it a submission.
+        return (None if received.files else page.go_to_submission()) or page.show(refusal)
+
+
+class _Page:
+    def __init__(self, request: HttpRequest, benchmark: Benchmark, draft_id: str) -> None:
+        self.request = request
+        self.benchmark = benchmark
+        self.user = signed_in(request)
+        self.teams = list(teams_of(self.user))
+        self.draft_id = drafts.parse_id(draft_id)
+        self.draft = self.user.drafts.filter(benchmark=benchmark, pk=self.draft_id).first()
+        self.values: dict[str, str] = self.draft.values if self.draft else {}
+        if request.method == "POST":
+            self.values = {
+                name: storable(request.POST[name]).replace("\r\n", "\n")
+                for name in self.form().fields
+                if name in request.POST
+            }
+
+    def form(self, *data: dict[str, str], **options: Any) -> SubmitForm:
+        run_count = self.benchmark.run_count
+        return SubmitForm(*data, run_count=run_count, own_teams=self.teams, **options)
+
+    def take(self, files: Sequence[NamedFile], *, defaults: dict[str, str]) -> HttpResponse:
+        """Read new files. Their metadata fills in the form, except where something was typed."""
+        before = self.draft.filled_in if self.draft else {}
+        typed = {
+            name: value for name, value in self.values.items() if value != before.get(name, "")
+        }
+        with read_upload(files, self.benchmark.run_count) as sent:
+            filled_in = values_from(sent.metadata) | defaults
+            values = filled_in | typed
+            understood = self._understand(sent, values)
+        draft = drafts.keep(
+            self.user,
+            self.benchmark,
+            files,
+            filled_in=filled_in,
+            values=values,
+            understood=understood,
+        )
+        drafts.discard([self.draft] if self.draft else [])
+        return self._go_to(draft)
+
+    def check_again(self) -> HttpResponse:
+        draft = self._require_draft()
+        with read_upload(drafts.files_of(draft), self.benchmark.run_count) as sent:
+            understood = self._understand(sent, self.values)
+        Draft.objects.filter(pk=draft.pk).update(values=self.values, understood=understood)
+        return self._go_to(draft)
+
+    def submit(self) -> HttpResponse:
+        draft = self._require_draft()
+        form = self.form(self.values)
+        if not form.is_valid():
+            return self._render(form, status=400)
+        order = intake.Order(
+            drafts.files_of(draft),
+            form.typed_metadata(),
+            form.cleaned_data["team"],
+            form.cleaned_data["keep_private"],
+        )
+        entry = intake.submit(self.benchmark, self.user, order, entry_id=draft.pk)
+        drafts.discard([draft])
+        return redirect("submission", entry.pk)
+
+    def go_to_submission(self) -> HttpResponse | None:
+        made = self.benchmark.entries.filter(pk=self.draft_id, uploader=self.user)
+        return redirect("submission", self.draft_id) if made.exists() else None
+
+    def show(self, refusal: Refusal | None = None) -> HttpResponse:
+        form = self.form(initial=self.values)
+        if refusal is None:
+            return self._render(form)
+        problems = refusal.problems if isinstance(refusal, InputError) else [refusal]
+        return self._render(form, problems=problems, status=status_for(refusal))
+
+    def _require_draft(self) -> Draft:
+        if self.draft is None:
+            raise drafts.gone()
+        return self.draft
+
+    def _understand(self, sent: Upload, values: dict[str, str]) -> dict[str, Any]:
+        team_name = self.teams[0].name if len(self.teams) == 1 else values.get("team", "")
+        typed = self.form(values).typed_metadata()
+        return summary(amend(sent, typed, self.benchmark, team_name))
+
+    def _go_to(self, draft: Draft) -> HttpResponse:
+        return redirect(f"{reverse('submit', args=[self.benchmark.slug])}?draft={draft.pk}")
+
+    def _render(
+        self, form: SubmitForm, *, problems: Sequence[object] = (), status: int = 200
+    ) -> HttpResponse:
+        context = {
+            "benchmark": self.benchmark,
+            "tab": "submit",
+            "closed": quotas.why_closed(self.benchmark),
+            "quotas": [quotas.quota_of(team, self.benchmark) for team in self.teams],
+            "draft": self.draft,
+            "draft_id": self.draft_id,
+            "form": form,
+            "shows_details": bool(self.draft or self.values),
+            "problems": problems,
+            "limits": UPLOAD_LIMITS,
+            "book_limit": MAX_BOOK_BYTES,
+        }
+        return render(self.request, "submissions/submit.html", context, status=status)

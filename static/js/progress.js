@@ -1,0 +1,29 @@
+// Keeps a submission's progress current, and reloads the page when it has more to show.
+(() => {
+  const holder = document.getElementById("progress");
+  const shown = () => holder.firstElementChild.dataset;
+  let polls = 0;
+
+  async function poll() {
+    try {
+      const response = await fetch(holder.dataset.url);
+      if (response.redirected || response.status === 404) return;
+      if (response.ok) {
+        const parsed = new DOMParser().parseFromString(await response.text(), "text/html");
+        const fresh = parsed.body.firstElementChild;
+        if (fresh.dataset.phase !== shown().phase) return location.reload();
+        if (!holder.contains(document.activeElement)) holder.replaceChildren(fresh);
+      }
+    } catch {
+      // The site may be restarting; the next poll will tell.
+    }
+    schedule();
+  }
+
+  function schedule() {
+    const longest = shown().status === "judging" ? 3000 : 15000;
+    setTimeout(poll, Math.min(longest, 400 * 1.3 ** polls++));
+  }
+
+  schedule();
+})();

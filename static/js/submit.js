@@ -1,0 +1,121 @@
+// Dropped or chosen files go to the server at once, which answers with what it understood.
+(() => {
+  const form = document.getElementById("upload");
+  if (!form) return;
+  const filesInput = document.getElementById("files");
+  const folderInput = document.getElementById("folder");
+  const status = document.getElementById("chosen");
+  const startOver = document.getElementById("start-over");
+  const limits = form.dataset;
+  const CLUTTER = /(^|\/)(\.git|__MACOSX|\.DS_Store|\.ipynb_checkpoints)(\/|$)/;
+  // Books often lie in a folder each, so loose ones are collected until there are enough.
+  const LOOSE_TEXT = /^[^/]*\.(md|markdown|txt|ya?ml)$/i;
+  const NOT_A_BOOK = /\.ya?ml$|^(prompt|readme)\./i;
+  let chosen = [];
+  let isSending = false;
+
+  function say(message, isRefusal = false) {
+    status.textContent = message;
+    status.classList.toggle("refused", isRefusal);
+    startOver.hidden = chosen.length === 0 || isSending;
+  }
+
+  function choose(files) {
+    chosen = files;
+    const transfer = new DataTransfer();
+    files.forEach((file) => transfer.items.add(file));
+    filesInput.files = transfer.files;
+    folderInput.value = "";
+  }
+
+  function excess(files) {
+    const megabytes = (bytes) => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
+    const total = files.reduce((sum, file) => sum + file.size, 0);
+    if (files.length > limits.mostFiles) {
+      return `That is more than the limit of ${limits.mostFiles} files. Leave some out, or pack trajectories as trajectories.zip.`;
+    }
+    if (total > limits.mostBytes) {
+      const largest = files.reduce((a, b) => (b.size > a.size ? b : a));
+      return `That is ${megabytes(total)}, over the limit of ${megabytes(limits.mostBytes)}. The largest file is ${largest.name}; leave it out or compress it.`;
+    }
+    return "";
+  }
+
+  function add(files) {
+    if (isSending) return;
+    const added = files.filter((file) => !CLUTTER.test(file.name));
+    const isLoose = added.every((file) => LOOSE_TEXT.test(file.name));
+    const all = isLoose ? [...chosen, ...added] : added;
+    const refusal = all.length ? excess(all) : "There are no files in that.";
+    choose(refusal ? [] : all);
+    status.closest("details")?.setAttribute("open", "");
+    if (refusal) return say(refusal, true);
+    const books = all.filter((file) => !NOT_A_BOOK.test(file.name)).length;
+    if (isLoose && all.length <= limits.books && books < limits.books) {
+      const names = all.map((file) => file.name).join(", ");
+      return say(`So far: ${names}. That is ${books} of ${limits.books} books, one for each run; add the rest.`);
+    }
+    form.requestSubmit(document.getElementById("check"));
+    say(`Reading ${all.length === 1 ? all[0].name : `${all.length} files`}…`);
+  }
+
+  const named = (file, path) => new File([file], path);
+  const ask = (method) => new Promise(method);
+
+  async function collect(entry, files) {
+    if (CLUTTER.test(entry.fullPath) || files.length > limits.mostFiles) return;
+    if (entry.isFile) {
+      files.push(named(await ask((...ends) => entry.file(...ends)), entry.fullPath.slice(1)));
+      return;
+    }
+    // A folder is listed in batches, until one comes back empty.
+    const reader = entry.createReader();
+    for (let batch; (batch = await ask((...ends) => reader.readEntries(...ends))).length; ) {
+      for (const child of batch) await collect(child, files);
+    }
+  }
+
+  async function dropped(transfer) {
+    const files = [];
+    // A drop's items can be taken only before the first await.
+    const items = [...transfer.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+    for (const item of items.filter(Boolean)) {
+      if (item instanceof File) files.push(item);
+      else await collect(item, files);
+    }
+    return files;
+  }
+
+  function onFileDrag(type, handle) {
+    document.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      form.classList.toggle("dragging", type === "dragover");
+      handle?.(event.dataTransfer);
+    });
+  }
+
+  onFileDrag("dragover");
+  onFileDrag("dragleave");
+  onFileDrag("drop", (transfer) =>
+    dropped(transfer).then(add, () => say("Those files could not be read. Choose them again.", true)),
+  );
+  for (const input of [filesInput, folderInput]) {
+    input.addEventListener("change", () =>
+      add([...input.files].map((file) => named(file, file.webkitRelativePath || file.name))),
+    );
+  }
+  startOver.addEventListener("click", () => {
+    choose([]);
+    say("");
+  });
+  form.addEventListener("submit", () => (isSending = true));
+  // The Back button brings the page back as it was left.
+  window.addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    isSending = false;
+    choose([]);
+    say("");
+  });
+  form.classList.add("scripted");
+})();
