@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from leaderboard.core.resampling import LOWER_POSITION, RESAMPLES, resampled_tot
 from leaderboard.core.scoring import Tally
 
 _ROWS_AT_ONCE = 32
+_FIRST_DRAWS = 640
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,16 @@ def _resampled(tallies: Sequence[Tally]) -> NDArray[np.float32]:
     return totals
 
 
+def _count(marks: NDArray[np.bool_]) -> NDArray[np.uint16]:
+    """How many are true in each row. Rows are a multiple of 16 long."""
+    words = np.packbits(marks, axis=1).view(np.uint16)
+    counts: NDArray[np.uint16] = np.bitwise_count(words).sum(axis=1, dtype=np.uint16)
+    return counts
+
+
 def _resolved(wins: NDArray[np.bool_]) -> NDArray[np.bool_]:
     # A paired interval lies above zero exactly when the resample at LOWER_POSITION is a win.
-    counts = np.bitwise_count(np.packbits(wins, axis=1)).sum(axis=1)
-    resolved: NDArray[np.bool_] = counts >= RESAMPLES - LOWER_POSITION
-    return resolved
+    return _count(wins) >= RESAMPLES - LOWER_POSITION
 
 
 def place(entry: Tally, others: Sequence[Tally]) -> Placing:
@@ -67,19 +74,34 @@ def place(entry: Tally, others: Sequence[Tally]) -> Placing:
 
 def standings(tallies: Sequence[Tally]) -> list[Standing]:
     """Every entry's standing on one board, in the order given."""
+    if not tallies:
+        return []
+    means = np.array([tally.mean_recall for tally in tallies])
+    order = np.argsort(means)
+    draws = _compact_draws([tallies[index] for index in order])
+    first_draws = np.ascontiguousarray(draws[:, :_FIRST_DRAWS])
     better = np.zeros(len(tallies), dtype=np.int64)
     worse = np.zeros(len(tallies), dtype=np.int64)
-    # Blocks keep memory flat however long the board is.
-    for first in range(0, len(tallies), _ROWS_AT_ONCE):
-        rows = _resampled(tallies[first : first + _ROWS_AT_ONCE])
-        for start in range(0, len(tallies), _ROWS_AT_ONCE):
-            block = _resampled(tallies[start : start + _ROWS_AT_ONCE])
-            for index, row in enumerate(rows, first):
-                wins = _resolved(block > row)
-                better[index] += wins.sum()
-                worse[start : start + len(block)] += wins
-    means = np.array([tally.mean_recall for tally in tallies])
+    for index, row in zip(order, draws, strict=True):
+        # The first few draws already rule out a win over most of the stronger entries.
+        unbeaten = _count(first_draws >= row[:_FIRST_DRAWS]) > LOWER_POSITION
+        for start in range(0, np.flatnonzero(~unbeaten).max(initial=-1) + 1, _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            wins = _resolved(draws[block] < row)
+            better[order[block]] += wins
+            worse[index] += wins.sum()
     return [
         Standing(int((means > mean).sum()), int(above), int(below))
         for mean, above, below in zip(means, better, worse, strict=True)
     ]
+
+
+def _compact_draws(tallies: Sequence[Tally]) -> NDArray[Any]:
+    """Resamples in the smallest type that compares exactly: usually a byte each."""
+    if len({tally.runs for tally in tallies}) > 1:
+        return _resampled(tallies)
+    draws = np.empty((len(tallies), RESAMPLES), dtype=np.min_scalar_type(tallies[0].cells))
+    for start in range(0, len(tallies), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        draws[block] = resampled_totals([tally.counts for tally in tallies[block]])
+    return draws
