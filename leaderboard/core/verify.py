@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from judging.core.digests import digest_bytes, mint_label
-from judging.core.errors import InputError, Problem
+from judging.core.digests import digest_bytes
+from judging.core.errors import Problem
 from judging.core.jsonfile import load_json
 from leaderboard.core import ranks
 from leaderboard.core.layout.additions import (
@@ -16,12 +16,13 @@ from leaderboard.core.layout.additions import (
     PROVENANCE,
     BoardRows,
     Manifest,
-    book_name,
+    Provenance,
     read_manifest,
 )
 from leaderboard.core.layout.checkout import Checkout
 from leaderboard.core.layout.entries import EntryFolder, Judging
 from leaderboard.core.layout.folders import Folder, open_folder
+from leaderboard.core.layout.integrity import check_hashes, check_labels, check_provenance
 from leaderboard.core.layout.records import RecordedJudge, pass_recall
 from leaderboard.core.layout.shapes import collecting, parse_shape
 from leaderboard.core.scoring import Tally
@@ -38,6 +39,7 @@ class Findings:
     records: int = 0
     verified_files: int = 0
     hashes: int = 0
+    manifest_sha256: str = ""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -46,15 +48,16 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def verify(path: Path) -> Findings:
     with open_folder(path) as folder:
-        try:
-            return examine(Checkout(folder))
-        except InputError as error:
-            findings = Findings(faults=error.problems)
-            # The hashes still show whether the unreadable file was altered.
-            with collecting([]):
-                manifest = read_manifest(folder.read(MANIFEST))
-                findings.differences += _check_hashes(folder, manifest)
-            return findings
+        findings, manifest = Findings(), None
+        with collecting(findings.faults):
+            manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
+            if not (manifest and manifest.figures_only):
+                return examine(Checkout(folder))
+            _check_figures_only(folder, findings)
+        # After a fault, the hashes still show whether the unreadable file was altered.
+        if manifest:
+            _check_manifest(folder, manifest, findings)
+        return findings
 
 
 def examine(checkout: Checkout) -> Findings:
@@ -64,17 +67,41 @@ def examine(checkout: Checkout) -> Findings:
     for entry in checkout.entries(findings.faults):
         examiner.take(entry)
     if manifest := checkout.manifest:
-        findings.hashes = len(manifest.files)
-        findings.differences += _check_hashes(checkout.folder, manifest)
-        if manifest.claim_set.digest != checkout.definition.digest:
+        _check_manifest(checkout.folder, manifest, findings)
+        note = manifest.claim_set
+        if (note.redacted_digest or note.digest) != checkout.definition.digest:
             cause = "The claims do not give the digest that was published for their version."
             findings.differences.append(Problem(cause, MANIFEST, "claim_set.digest"))
+        if note.redacted_digest:
+            findings.warnings.append(
+                "The canary was taken out of the claims, so the version's digest is not checked."
+            )
         if not findings.faults:
             with collecting(findings.faults):
                 findings.differences += examiner.check_board()
     elif examiner.saw_provenance:
         findings.differences.append(Problem("This export has lost its manifest.", MANIFEST))
     return findings
+
+
+def _check_manifest(folder: Folder, manifest: Manifest, findings: Findings) -> None:
+    findings.hashes = len(manifest.files)
+    findings.manifest_sha256 = digest_bytes(folder.read(MANIFEST))
+    findings.differences += check_hashes(folder, manifest)
+
+
+def _check_figures_only(folder: Folder, findings: Findings) -> None:
+    findings.warnings.append(
+        "The benchmark is sealed and this export has no votes: only hashes and labels are checked."
+    )
+    for slug in folder.subfolders("submissions"):
+        path = f"submissions/{slug}/{PROVENANCE}"
+        provenance = parse_shape(Provenance, load_json(folder.read(path), path), path)
+        findings.differences += check_labels(provenance, path)
+        findings.slugs.append(slug)
+    if any(folder.files("claims")):
+        cause = "It says that the export has figures only, yet the claims are here."
+        findings.differences.append(Problem(cause, MANIFEST, "figures_only"))
 
 
 class _Examiner:
@@ -117,12 +144,7 @@ class _Examiner:
     def check_judging(self, slug: str, judging: Judging) -> Iterator[Problem]:
         results, definition = judging.results, self.checkout.definition
         figures = results.verified_entry(definition)
-        for book, passes in results.record.books.items():
-            for number, recorded in passes.items():
-                given, recall = recorded.claim_recall, pass_recall(recorded, len(definition.codes))
-                if given is not None and not recall - 1e-4 < given < recall + 1e-4:
-                    place = f"{book}, pass{number}, claim_recall"
-                    yield _difference(given, recall, judging.path, place)
+        yield from _check_passes(judging)
         if file := judging.entry_file:
             shared = {key: figures[key] for key in figures if key in file.content}
             yield from _compare({key: file.content[key] for key in shared}, shared, file.path)
@@ -140,7 +162,7 @@ class _Examiner:
             row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
             row["pass_all"] = figures[f"pass{len(results.record.books)}"]
             row["pass_any"] = figures["any_run"]
-            self.rows[slug] = Tally.of(results.solved), row
+            self.rows[slug] = Tally.of(results.solved), row | results.row_counts()
 
     def check_board(self) -> Iterator[Problem]:
         document = load_json(self.checkout.folder.read(BOARD), BOARD)
@@ -153,37 +175,17 @@ class _Examiner:
         return _compare(published, computed, BOARD)
 
 
-def _check_hashes(folder: Folder, manifest: Manifest) -> Iterator[Problem]:
-    unseen = set(manifest.files)
-    for path in folder.files():
-        unseen.discard(path)
-        if path not in manifest.files:
-            if path != MANIFEST:
-                yield Problem("The manifest does not list this file.", path)
-            continue
-        try:
-            if digest_bytes(folder.read(path)) != manifest.files[path]:
-                yield Problem("Its SHA-256 is not the one in the manifest.", path)
-        except InputError as error:
-            yield from error.problems
-    for path in sorted(unseen):
-        yield Problem("The manifest lists this file, but it is missing.", path)
-
-
-def check_provenance(entry: EntryFolder) -> Iterator[Problem]:
-    provenance, path = entry.provenance, f"{entry.path}/{PROVENANCE}"
-    if provenance is None or len(provenance.runs) != len(entry.books):
-        yield Problem("An export gives a label here for each of the entry's runs.", path)
-        return
-    for run, (proof, book) in enumerate(zip(provenance.runs, entry.books, strict=True), 1):
-        name = f"{book_name(run)}.md"
-        if proof.label != mint_label(provenance.nonce, provenance.entry_id, run):
-            yield Problem("The nonce and entry id do not give this label.", path, f"run {run}")
-        if book and digest_bytes(book.data) != proof.sha256:
-            cause = f"It is not the book that was judged as {proof.label}: its SHA-256 differs."
-            yield Problem(cause, f"{entry.path}/{name}")
-        elif not book and proof.sha256 and name not in provenance.withheld:
-            yield Problem("This book is missing, and no reason is given.", f"{entry.path}/{name}")
+def _check_passes(judging: Judging) -> Iterator[Problem]:
+    for book, passes in judging.results.record.books.items():
+        for number, recorded in passes.items():
+            place = f"{book}, pass{number}"
+            given, recall = recorded.claim_recall, pass_recall(recorded, len(judging.results.codes))
+            if given is not None and not recall - 1e-4 < given < recall + 1e-4:
+                yield _difference(given, recall, judging.path, f"{place}, claim_recall")
+            for code, reply in sorted(recorded.replies.items()):
+                if reply.verdict != (vote := recorded.votes[code]):
+                    cause = f"The vote is {vote}, but the judge's reply says {reply.verdict}."
+                    yield Problem(cause, judging.path, f"{place}, claim {code}")
 
 
 def _compare(published: Any, computed: Any, file: str, place: str = "") -> Iterator[Problem]:

@@ -3,5 +3,6 @@
 from leaderboard.importing.checkouts import import_benchmark, judge_offline
 from leaderboard.importing.importer import Imported
 from leaderboard.importing.records import attach_record
+from leaderboard.importing.results import import_results
 
-__all__ = ["Imported", "attach_record", "import_benchmark", "judge_offline"]
+__all__ = ["Imported", "attach_record", "import_benchmark", "import_results", "judge_offline"]

@@ -6,15 +6,14 @@ from typing import Any
 from django.utils import timezone
 
 from judging import books
-from judging.core.checks.canary import find_canary
-from judging.core.digests import digest_bytes
+from judging.core.digests import digest_bytes, mint_label
 from judging.core.errors import InputError
-from judging.core.text import storable
-from judging.models import Benchmark, StoredFile
-from leaderboard import entries
+from judging.models import Benchmark, Book, StoredFile
+from leaderboard import entries, screening
 from leaderboard.core.layout.additions import WithheldFile, book_name
 from leaderboard.core.layout.entries import EntryFolder
-from leaderboard.core.verify import check_provenance
+from leaderboard.core.layout.integrity import check_provenance
+from leaderboard.core.metadata import RUN_FIELDS, Metadata
 from leaderboard.models import Attachment, Entry, Run
 
 _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
@@ -67,25 +66,60 @@ def _exported_identity(folder: EntryFolder) -> dict[str, Any]:
     return {"id": entry_id, "nonce": provenance.nonce}
 
 
-def update_description(entry: Entry, folder: EntryFolder) -> bool:
-    """Follow corrections to an imported entry's metadata. Exports have no contact to correct."""
-    given = {field: getattr(folder.metadata, field) for field in entries.TEXT_FIELDS}
-    given["contact"] = given["contact"] or entry.contact
-    changed = {field: value for field, value in given.items() if value != getattr(entry, field)}
-    return bool(
-        entry.is_imported and changed and Entry.objects.filter(pk=entry.pk).update(**changed)
-    )
+def update(entry: Entry, folder: EntryFolder) -> bool:
+    """Follow corrections to an imported entry's metadata, and take on further runs of tasks."""
+    if not entry.is_imported:
+        return False
+    metadata = folder.metadata
+    changed = _add_runs(entry, len(folder.books))
+    for run in entry.runs.all():
+        changed += _assign(run, _reported_for(metadata, run.number))
+    given = {field: getattr(metadata, field) for field in entries.TEXT_FIELDS}
+    given["contact"] = metadata.contact or entry.contact  # exports leave it out
+    given["total_cost"] = _total_cost(metadata)
+    given["has_trajectories"] = metadata.trajectories_included
+    return changed + _assign(entry, given) > 0
+
+
+def _assign(row: Entry | Run, values: dict[str, Any]) -> int:
+    changed = {field: value for field, value in values.items() if value != getattr(row, field)}
+    return type(row).objects.filter(pk=row.pk).update(**changed) if changed else 0
+
+
+def _add_runs(entry: Entry, run_count: int) -> int:
+    held = entry.runs.count()
+    if run_count < held:
+        cause = (
+            f"It is already here with {held} runs, and this gives {run_count}. "
+            "To add a run, give the earlier runs as well, in the same order."
+        )
+        raise InputError(cause, file=entry.system_name)
+    for number in range(held + 1, run_count + 1):
+        label = mint_label(entry.nonce, str(entry.id), number)
+        book = Book.objects.create(benchmark=entry.benchmark, label=label)
+        Run.objects.create(entry=entry, number=number, book=book)
+    return run_count - held
+
+
+def _reported_for(metadata: Metadata, number: int) -> dict[str, Any]:
+    by_run = {field: dict(enumerate(getattr(metadata, field), 1)) for field in RUN_FIELDS}
+    return {field: figures.get(number) for field, figures in by_run.items()}
+
+
+def _total_cost(metadata: Metadata) -> float | None:
+    costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
+    return sum(costs) if costs else None
 
 
 def store_files(entry: Entry, folder: EntryFolder) -> bool:
-    """Keep the books and prompts that the entry lacks, and have them checked like an upload's."""
-    runs = entry.runs.select_related("book")
-    added = [_store_book(run, folder) for run in runs] + _store_prompts(entry, folder)
-    if any(added):
-        entry.checked_at = None
-        entry.has_prompt = entry.attachments.filter(kind=Attachment.Kind.PROMPT).exists()
-        entry.save(update_fields=["checked_at", "has_prompt"])
-    return any(added)
+    """Keep the books and prompts that the entry lacks, and say whether there were any."""
+    new_books = [run for run in entry.runs.select_related("book") if _store_book(run, folder)]
+    has_new_prompts = _store_prompts(entry, folder)
+    if has_new_prompts:
+        Entry.objects.filter(pk=entry.pk).update(has_prompt=True)
+    if new_books or has_new_prompts:
+        screening.admit_imported(entry)
+    return bool(new_books) or has_new_prompts
 
 
 def _store_book(run: Run, folder: EntryFolder) -> bool:
@@ -99,7 +133,6 @@ def _store_book(run: Run, folder: EntryFolder) -> bool:
             raise InputError(cause, file=f"{folder.path}/{file.name}")
         return False
     if file:
-        book.holds_canary = bool(find_canary(file.text, run.entry.benchmark.canary))
         books.attach(book, file.data, file.text)
         run.file_name = file.name
         run.save(update_fields=["file_name"])
@@ -109,27 +142,17 @@ def _store_book(run: Run, folder: EntryFolder) -> bool:
     return bool(withheld)
 
 
-def _store_prompts(entry: Entry, folder: EntryFolder) -> list[bool]:
+def _store_prompts(entry: Entry, folder: EntryFolder) -> bool:
     kind = Attachment.Kind.PROMPT
     book_files = {f"{book_name(run)}.md" for run in range(1, len(folder.books) + 1)}
-    known = set(entry.attachments.values_list("sha256", flat=True))
-    added = []
+    known = list(entry.attachments.values_list("sha256", flat=True))
     for name, data in folder.prompts.items():
         if digest_bytes(data) not in known:
-            prompt = entries.add_attachment(entry, kind, name, data)
-            if holds_canary(data, entry.benchmark.canary):
-                Attachment.objects.filter(pk=prompt.pk).update(holds_canary=True)
-            added.append(True)
+            entries.add_attachment(entry, kind, name, data)
     for name, withheld in folder.withheld.items():
         if name not in book_files and withheld.sha256 not in known:
-            _store_hash(Attachment(entry=entry, kind=kind, name=storable(name)), withheld)
-            added.append(True)
-    return added
-
-
-def holds_canary(data: bytes, canary: str) -> bool:
-    """Whatever the encoding: a search for the canary passes over the NULs of UTF-16."""
-    return bool(canary and find_canary(data.decode(errors="ignore"), canary))
+            _store_hash(Attachment(entry=entry, kind=kind, name=name), withheld)
+    return entry.attachments.count() > len(known)
 
 
 def _store_hash(file: StoredFile, withheld: WithheldFile) -> None:

@@ -17,8 +17,9 @@ from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.entries import EntryFolder
 from leaderboard.core.layout.records import name_claims
 from leaderboard.core.layout.shapes import collecting
+from leaderboard.core.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
-from leaderboard.importing import records
+from leaderboard.importing import records, votes
 from leaderboard.models import Board, Entry
 
 
@@ -57,12 +58,12 @@ def import_entries(
     **new_fields: Any,
 ) -> Imported:
     """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark."""
+    if len(new_fields.get("name", "")) > MAX_NAME_LENGTH:
+        raise InputError(f"A name has at most {MAX_NAME_LENGTH} characters.", place="--name")
     with files.atomic_with_files():
-        given = _given_settings(definition)
+        given = _given_settings(definition) | new_fields
         defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
-        benchmark, is_new = Benchmark.objects.get_or_create(
-            slug=slug, defaults=defaults | given | new_fields
-        )
+        benchmark, is_new = Benchmark.objects.get_or_create(slug=slug, defaults=defaults | given)
         benchmarks.lock(benchmark)
         report = Imported(benchmark, is_new)
         if is_new:
@@ -70,6 +71,9 @@ def import_entries(
         else:
             claim_set = _matching_version(benchmark, definition, run_count)
             report.warnings += _left_as_they_are(claim_set, definition, given)
+            if run_count > benchmark.run_count:
+                benchmark.run_count = run_count
+                benchmark.save(update_fields=["run_count"])
         _Importer(report, claim_set, from_export=version is not None).take_all(folders)
     return report
 
@@ -127,8 +131,9 @@ def _left_as_they_are(
         "estate index": bool(definition.estate) and claim_set.estate != definition.estate,
     }
     differing += [name for name, differs in kept.items() if differs]
-    listed = ", ".join(differing)
-    return [f"These differ from the benchmark's own and were not taken: {listed}."] * bool(listed)
+    if not differing:
+        return []
+    return [f"These differ from the benchmark's own and were not taken: {', '.join(differing)}."]
 
 
 class _Importer:
@@ -163,7 +168,7 @@ class _Importer:
     def take(self, folder: EntryFolder) -> None:
         known = imported.find_entry(self.benchmark, folder)
         entry = known or imported.create_published(self.benchmark, folder)
-        changed = imported.update_description(entry, folder)
+        changed = known is not None and imported.update(entry, folder)
         changed |= imported.store_files(entry, folder)
         changed |= self.store_records(entry, folder)
         if entry.state in Entry.LIVE and all(folder.books):
@@ -178,10 +183,9 @@ class _Importer:
     def store_records(self, entry: Entry, folder: EntryFolder) -> bool:
         before = self.report.records
         for judging in folder.judgings:
-            results, path = judging.results, judging.path
-            judge = records.judge_for(results.record, path, from_export=self.from_export)
+            judge = records.judge_for(judging, from_export=self.from_export)
             board = self.rescored.get(judge.pk) or boards.ensure_board(self.claim_set, judge)
-            is_new = records.store_results(entry, board, results, path)
+            is_new = votes.store_results(entry, board, judging)
             if is_new or boards.score_of(entry, board) is None:
                 rescoring.rescore(entry, board, rank=False)
                 records.note_judged_on(board, judging.judged_on)

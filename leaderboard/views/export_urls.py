@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from leaderboard.views.export import export
+
+urlpatterns = [path("b/<slug:slug>/export.zip", export, name="export")]

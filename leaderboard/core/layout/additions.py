@@ -68,12 +68,16 @@ class ClaimSetNote(BaseModel):
     version: Annotated[int, Field(ge=1, le=1_000_000)]
     digest: str
     erratum: str = ""
+    # What the exported claims give instead, if the canary had to be taken out of them.
+    redacted_digest: str = ""
 
 
 class Manifest(BaseModel):
     format: int = FORMAT
     judge: str
     claim_set: ClaimSetNote
+    # A sealed benchmark's export for the public has no claims, books or votes.
+    figures_only: bool = False
     files: dict[str, str] = {}  # the SHA-256 of every other file, by path
 
 

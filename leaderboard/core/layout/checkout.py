@@ -24,6 +24,12 @@ class Checkout:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
+        if self.manifest and self.manifest.figures_only:
+            raise InputError(
+                "This export of a sealed benchmark holds figures only, with no claims or votes. "
+                "Its maintainers can make a whole one with export_board --confidential.",
+                file=MANIFEST,
+            )
         self.definition = read_definition(folder)
         self.slugs = [
             name

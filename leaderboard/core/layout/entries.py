@@ -165,7 +165,7 @@ class _EntryReader:
         path, codes = self.path(name), self.definition.codes
         record = self.in_run_order(read_record(self.folder.read(path), path, codes), path)
         results = self.with_rulings(Results(record, codes), f"rulings{suffix}.json")
-        results.require_verdicts(path)
+        results.require_whole((claim.spec for claim in self.definition.claims), path)
         for other in self.entry.judgings:
             if other.results.record.judge.name == record.judge.name and (
                 other.results.record.books != record.books

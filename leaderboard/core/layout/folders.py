@@ -10,6 +10,7 @@ from pathlib import Path
 from judging.core.errors import InputError
 from judging.core.text import MEGABYTE, describe_size
 from leaderboard.core.archives import ArchiveLimits, is_clutter, unpack_archive
+from leaderboard.core.layout.additions import BOARD, MANIFEST
 
 MAX_FILE_BYTES = 200 * MEGABYTE
 _ARCHIVE_LIMITS = ArchiveLimits(8192 * MEGABYTE, 16384 * MEGABYTE, members=500_000)
@@ -71,7 +72,7 @@ def _find_root(start: Path, shown: str) -> Folder:
     folder = Folder(start.resolve())
     for _ in range(_WRAPPERS):
         inner = [name for name in folder.subfolders("") if not is_clutter(name)]
-        if "claims" in inner:
+        if "claims" in inner or (folder.has(MANIFEST) and folder.has(BOARD)):
             return folder
         if len(inner) != 1:
             break

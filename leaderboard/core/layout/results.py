@@ -1,11 +1,12 @@
 """One judge's results for one entry, and the figures that its verified files publish."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError
 from judging.core.verdicts import Outcome
 from leaderboard.core.layout.additions import RecordedRuling
@@ -44,10 +45,34 @@ class Results:
     def solved(self) -> Solved:
         return _solved(self.reviewed)
 
-    def require_verdicts(self, file: str) -> None:
+    def row_counts(self) -> dict[str, int]:
+        """The cells that a board's row counts: contradicted, and raised or lowered by a ruling."""
+        cells = [
+            (judged or ruled, ruled)
+            for code, runs in self.judged.items()
+            for judged, ruled in zip(runs, self.reviewed[code], strict=True)
+        ]
+        return {
+            "contradictions": sum(ruled is Outcome.CONTRADICTED for _, ruled in cells),
+            "raised": sum(ruled == Outcome.CORRECT != judged for judged, ruled in cells),
+            "lowered": sum(judged == Outcome.CORRECT != ruled for judged, ruled in cells),
+        }
+
+    def require_whole(self, specs: Iterable[ClaimSpec], file: str) -> None:
+        """Every cell needs a verdict, and every reply an answer for each rubric point."""
         if undecided := [code for code, runs in self.reviewed.items() if None in runs]:
             cause = "A book has neither a vote nor a ruling for this."
             raise InputError(cause, file=file, place=name_claims(undecided))
+        sizes = {spec.code: (len(spec.points), len(spec.must_not_say)) for spec in specs}
+        if uneven := {
+            code
+            for passes in self.record.books.values()
+            for recorded in passes.values()
+            for code, reply in recorded.replies.items()
+            if (len(reply.points), len(reply.forbidden)) != sizes[code]
+        }:
+            cause = "A reply does not have one answer for each point and each forbidden point."
+            raise InputError(cause, file=file, place=name_claims(uneven))
 
     def verified_verdicts(self) -> dict[str, dict[str, bool]]:
         return {

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from judging.core.digests import digest_bytes
 from judging.core.jsonfile import dump_json
+from leaderboard.core.archives import is_clutter
 from leaderboard.core.layout.additions import (
     BOARD,
     MANIFEST,
@@ -21,12 +22,22 @@ from leaderboard.core.layout.additions import (
     book_name,
 )
 from leaderboard.core.layout.definition import Definition, write_definition
+from leaderboard.core.layout.packing import File
 from leaderboard.core.layout.records import write_record
 from leaderboard.core.layout.results import Results
+from leaderboard.core.layout.settings import SETTINGS, write_settings
 from leaderboard.core.metadata import Metadata, write_metadata
 from leaderboard.core.runs import Role, role_of
 
-File = tuple[str, bytes]
+
+@dataclass(frozen=True)
+class Contents:
+    """What a sealed benchmark keeps from the public."""
+
+    books: Sequence[bytes | None]  # in run order
+    prompts: dict[str, bytes]  # under names from `prompt_paths`
+    results: Results
+    judged_on: date | None = None
 
 
 @dataclass(frozen=True)
@@ -34,19 +45,16 @@ class ExportedEntry:
     slug: str
     metadata: Metadata
     date: date
-    books: Sequence[bytes | None]  # in run order
-    prompts: dict[str, bytes]  # under names from `prompt_paths`
-    results: Results
     provenance: Provenance
     row: dict[str, Any]  # the figures that the board shows
-    judged_on: date | None = None
+    contents: Contents | None
 
 
 def write_layout(
     definition: Definition, manifest: Manifest, entries: Iterable[ExportedEntry]
 ) -> Iterator[File]:
     hashes = {}
-    for path, data in _files(definition, entries):
+    for path, data in _files(definition, entries, figures_only=manifest.figures_only):
         hashes[path] = digest_bytes(data)
         yield path, data
     yield MANIFEST, _dump(manifest.model_copy(update={"files": hashes}))
@@ -59,14 +67,20 @@ def prompt_paths(names: Sequence[str]) -> list[str]:
         plain = re.sub(r"[^A-Za-z0-9._-]+", "_", PurePosixPath(name).name)[-100:].strip(".")
         path = plain if role_of(plain) is Role.PROMPT else f"prompts/{plain}"
         taken = {"prompts", *(each.lower() for each in paths)}
-        if not plain or path.lower() in taken or role_of(path) is not Role.PROMPT:
+        is_unfit = not plain or plain.isdigit() or is_clutter(path) or path.lower() in taken
+        if is_unfit or role_of(path) is not Role.PROMPT:
             path = f"prompts/{number}/prompt-{plain}"
         paths.append(path)
     return paths
 
 
-def _files(definition: Definition, entries: Iterable[ExportedEntry]) -> Iterator[File]:
-    yield from write_definition(definition)
+def _files(
+    definition: Definition, entries: Iterable[ExportedEntry], *, figures_only: bool
+) -> Iterator[File]:
+    if figures_only:
+        yield SETTINGS, write_settings(definition.settings)
+    else:
+        yield from write_definition(definition)
     rows = {}
     for entry in entries:
         rows[entry.slug] = entry.row
@@ -76,22 +90,25 @@ def _files(definition: Definition, entries: Iterable[ExportedEntry]) -> Iterator
 
 
 def _entry_files(entry: ExportedEntry, definition: Definition) -> Iterator[File]:
-    results = entry.results
-    metadata = replace(entry.metadata, prompt_files=tuple(entry.prompts))
-    yield "metadata.yaml", write_metadata(metadata)
-    for run, data in enumerate(entry.books, 1):
+    contents = entry.contents
+    prompts = contents.prompts if contents else {}
+    yield "metadata.yaml", write_metadata(replace(entry.metadata, prompt_files=tuple(prompts)))
+    yield PROVENANCE, _dump(entry.provenance)
+    if contents is None:
+        return
+    for run, data in enumerate(contents.books, 1):
         if data is not None:
             yield f"{book_name(run)}.md", data
-    yield from entry.prompts.items()
+    yield from prompts.items()
+    results = contents.results
     yield "judge_record.json", write_record(results.record, len(definition.codes))
     if results.rulings:
         yield "rulings.json", _dump(Rulings(rulings=list(results.rulings)))
     published = results.verified_entry(definition) | {"verified": True, "date": str(entry.date)}
-    if entry.judged_on:
-        published["verified_at"] = str(entry.judged_on)
+    if contents.judged_on:
+        published["verified_at"] = str(contents.judged_on)
     yield "verified_entry.json", dump_json(published)
     yield "verified_verdicts.json", dump_json(results.verified_verdicts())
-    yield PROVENANCE, _dump(entry.provenance)
 
 
 def _dump(model: BaseModel) -> bytes:

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 
 from leaderboard.core.verify import counted
 from leaderboard.importing import import_benchmark, judge_offline
-from leaderboard.importing.summary import summarise
+from leaderboard.importing.command import add_benchmark_options, benchmark_fields, summarise
 
 
 class Command(BaseCommand):
@@ -17,8 +17,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz that holds claims/")
-        parser.add_argument("--slug", required=True, help="the benchmark's name in addresses")
-        parser.add_argument("--name", help="a new benchmark's title, if not the one in its files")
+        add_benchmark_options(parser)
         parser.add_argument(
             "--strict",
             action="store_true",
@@ -31,9 +30,8 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        named = {"name": options["name"]} if options["name"] else {}
         report = import_benchmark(
-            options["path"], options["slug"], strict=options["strict"], **named
+            options["path"], options["slug"], strict=options["strict"], **benchmark_fields(options)
         )
         if report.job_ids and options["no_wait"]:
             self.stdout.write(f"Queued {counted(len(report.job_ids), 'job')} for the workers.")

@@ -1,10 +1,25 @@
-"""What the import commands print."""
+"""What the two import commands share: options for a new benchmark, and the closing summary."""
 
+from argparse import ArgumentParser
 from collections.abc import Iterator
+from typing import Any
 
+from judging.models import Benchmark
 from leaderboard import boards
 from leaderboard.core.verify import counted
 from leaderboard.importing.importer import Imported
+
+
+def add_benchmark_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--slug", required=True, help="the benchmark's name in addresses")
+    parser.add_argument("--name", help="a new benchmark's title")
+    parser.add_argument(
+        "--visibility", choices=Benchmark.Visibility.values, help="of a new benchmark"
+    )
+
+
+def benchmark_fields(options: dict[str, Any]) -> dict[str, Any]:
+    return {field: options[field] for field in ("name", "visibility") if options[field]}
 
 
 def summarise(report: Imported) -> Iterator[str]:

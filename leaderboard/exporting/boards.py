@@ -1,0 +1,117 @@
+"""A board's definition, manifest and rows, fixed at one moment while its entries stream."""
+
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Max
+
+from judging import claimsets
+from judging.core.errors import Conflict
+from judging.models import Benchmark, Ruling
+from leaderboard import canary
+from leaderboard.access import Viewer
+from leaderboard.boards import listed_scores
+from leaderboard.core import scoring
+from leaderboard.core.layout.additions import ClaimSetNote, Manifest
+from leaderboard.core.layout.definition import Definition
+from leaderboard.core.layout.packing import File
+from leaderboard.core.layout.settings import Settings
+from leaderboard.core.layout.writer import ExportedEntry, write_layout
+from leaderboard.core.scoring import percent
+from leaderboard.exporting.entries import EntryExport
+from leaderboard.exporting.redacting import redacted
+from leaderboard.models import Board, Entry, Score
+
+_PUBLIC_SETTINGS = (
+    *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),
+    *("opens_at", "closes_at", "quota_submissions", "quota_days", "appeal_limit"),
+)
+_TRIES = 20
+
+
+class Export:
+    """What one viewer may have of a board: all that is published or, if sealed, figures only."""
+
+    def __init__(self, board: Board, viewer: Viewer) -> None:
+        self.board, self.viewer = board, viewer
+        self.benchmark = board.claim_set.benchmark
+        self.figures_only = not viewer.sees_claims(self.benchmark)
+        self._canary = canary.current(self.benchmark)
+        self.rows, self._last_ruling = self._snapshot()
+
+    def files(self) -> Iterator[File]:
+        """Paths and contents, one entry in memory at a time. The manifest comes last."""
+        definition = self._definition()
+        return write_layout(definition, self._manifest(definition), self._entries())
+
+    def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
+        """The rows and the last ruling in them. Votes never change, so these fix the rest."""
+        revisions = Benchmark.objects.values_list("revision", flat=True)
+        rulings = Ruling.objects.filter(verdict__claim__benchmark=self.benchmark)
+        for _ in range(_TRIES):
+            revision = revisions.get(pk=self.benchmark.pk)
+            scores = listed_scores(self.board).defer("letters")
+            entries = scores.count()
+            rows = {score.entry_id: self._row(score, entries) for score in scores.iterator(100)}
+            last_ruling = rulings.aggregate(last=Max("pk"))["last"] or 0
+            if revisions.get(pk=self.benchmark.pk) == revision:
+                return rows, last_ruling
+        raise Conflict("The board is changing too quickly to export. Try again in a moment.")
+
+    def _row(self, score: Score, entries: int) -> dict[str, Any]:
+        row: dict[str, Any] = {
+            "rank": score.standing.rank,
+            "rank_range": list(score.standing.rank_range(entries)),
+            "runs_sorted": sorted(map(percent, score.run_recalls), reverse=True),
+            "mean_recall": percent(score.mean_recall),
+            "ci95": [percent(score.ci_low), percent(score.ci_high)],
+            "pass_all": percent(score.pass_all),
+            "pass_any": percent(score.pass_any),
+            "contradictions": score.contradictions,
+            "raised": score.raised,
+            "lowered": score.lowered,
+        }
+        return row | {"strata": self._visible_strata(score)} if self.figures_only else row
+
+    def _visible_strata(self, score: Score) -> dict[str, Any]:
+        claim_set = self.board.claim_set
+        return {
+            dimension: {
+                name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
+                for name, group in groups.items()
+                if self.viewer.sees_stratum(self.benchmark, group.claims)
+            }
+            for dimension, groups in scoring.strata(
+                score.tally, claim_set.tags, claim_set.strata
+            ).items()
+        }
+
+    def _definition(self) -> Definition:
+        claim_set = self.board.claim_set
+        given = {key: getattr(self.benchmark, key) for key in _PUBLIC_SETTINGS}
+        settings = Settings(**redacted(given, self._canary), runs=self.benchmark.run_count)
+        if self.figures_only:
+            return Definition(settings, [], [])
+        claims = [listed.tagged for listed in claim_set.listing]
+        parts = redacted((claims, claim_set.strata, claim_set.estate), self._canary)
+        return Definition(settings, *parts)
+
+    def _manifest(self, definition: Definition) -> Manifest:
+        claim_set = self.board.claim_set
+        note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest)
+        if not self.figures_only:
+            if not claimsets.is_intact(claim_set):
+                raise Conflict(f"The claims of {claim_set} no longer match their digest.")
+            note.erratum = redacted(claim_set.erratum, self._canary)
+            if definition.digest != claim_set.digest:
+                note.redacted_digest = definition.digest
+        return Manifest(judge=self.board.judge.name, claim_set=note, figures_only=self.figures_only)
+
+    def _entries(self) -> Iterator[ExportedEntry]:
+        for entry_id, row in self.rows.items():
+            export = EntryExport(Entry.objects.get(pk=entry_id), self.board, self._canary)
+            if self.figures_only:
+                yield export.figures_only(row)
+            else:
+                yield export.in_full(row, self._last_ruling)

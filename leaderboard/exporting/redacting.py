@@ -1,0 +1,50 @@
+"""Keeping the canary out of the files that an export writes itself."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar, cast
+
+from judging.core.checks.canary import find_canary
+
+Value = TypeVar("Value")
+
+
+def redacted(value: Value, canary: str) -> Value:
+    """Text, or dataclasses, lists and mappings of it, with `[canary]` in place of the canary."""
+    # One search of everything is far quicker than one for each text, and rarely finds it.
+    if canary and find_canary(" ".join(_texts(value)), canary):
+        return cast(Value, _redact(value, canary))
+    return value
+
+
+def _parts(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif is_dataclass(value):
+        yield from _texts(list(_parts(value).values()))
+    elif isinstance(value, dict | list | tuple):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _redact(value: Any, canary: str) -> Any:
+    if isinstance(value, str):
+        return _without_canary(value, canary)
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **_redact(_parts(value), canary))
+    if isinstance(value, dict):
+        return dict(_redact(item, canary) for item in value.items())
+    if isinstance(value, list | tuple):
+        return type(value)(_redact(item, canary) for item in value)
+    return value
+
+
+def _without_canary(text: str, canary: str) -> str:
+    for passage in reversed(find_canary(text, canary)):
+        text = f"{text[: passage.start]}[canary]{text[passage.end :]}"
+    # A search stops after many finds; a text with more than that goes altogether.
+    return "[canary]" if find_canary(text, canary) else text

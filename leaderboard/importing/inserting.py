@@ -1,0 +1,33 @@
+"""Inserting many plain rows. An import holds the benchmark's lock, so it must be brief."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection, models
+
+
+def insert_rows(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Iterable[tuple[int | str, ...]],
+    **shared: Any,
+) -> None:
+    """`bulk_create` without an object a row. Fields not in `names` are `shared` or default."""
+    fields = {field.attname: field for field in model._meta.fields if not field.primary_key}
+    rest = [name for name in fields if name not in names]
+    defaults: tuple[Any, ...] = tuple(
+        fields[name].get_db_prep_save(shared.get(name, fields[name].get_default()), connection)
+        for name in rest
+    )
+    quote = connection.ops.quote_name
+    table = quote(model._meta.db_table)
+    columns = ", ".join(quote(str(fields[name].column)) for name in (*names, *rest))
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row + defaults)
+        else:
+            marks = ", ".join(["%s"] * len(fields))
+            statement = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
+            cursor.executemany(statement, [row + defaults for row in rows])

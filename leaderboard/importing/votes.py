@@ -1,0 +1,148 @@
+"""Storing a judge record's votes and rulings on an entry's books."""
+
+from collections import defaultdict
+from datetime import UTC, datetime, time
+
+from django.utils import timezone
+
+from judging.core.errors import InputError
+from judging.core.quotes import QuoteFinder
+from judging.core.replies import is_at_odds, lacks_quote, locate_quotes
+from judging.models import Book, Claim, Ruling, Verdict, Vote
+from leaderboard.core.layout.additions import RecordedRuling
+from leaderboard.core.layout.entries import Judging
+from leaderboard.core.layout.records import name_claims
+from leaderboard.importing.inserting import insert_rows
+from leaderboard.models import Board, Entry
+
+
+def store_results(entry: Entry, board: Board, judging: Judging) -> bool:
+    """Store what is new in a record, and say whether anything was. The caller rescores.
+
+    Votes and rulings that are already here must be the same.
+    """
+    added = False
+    for run, book in enumerate(entry.books):
+        cells = _BookCells(board, book, judging, run)
+        added |= cells.store_votes()
+        added |= cells.store_rulings()
+    return added
+
+
+class _BookCells:
+    def __init__(self, board: Board, book: Book, judging: Judging, run: int) -> None:
+        self.board, self.book, self.judging, self.run = board, book, judging, run
+        self.results = judging.results
+        self.name, self.passes = list(self.results.record.books.items())[run]
+        self.claims = board.claim_set.claims
+        self.verdicts = Verdict.objects.filter(book=book, judge=board.judge)
+
+    def votes(self, claim: Claim) -> dict[int, str]:
+        code = claim.code
+        return {n: each.votes[code].value for n, each in self.passes.items() if code in each.votes}
+
+    def refusal(self, cause: str, codes: list[str]) -> InputError:
+        return InputError(cause, file=self.judging.path, place=f"{self.name}, {name_claims(codes)}")
+
+    def store_votes(self) -> bool:
+        present = set(self.verdicts.values_list("claim_id", flat=True))
+        if present:
+            self.require_same_votes()
+        new = {claim: self.votes(claim) for claim in self.claims if claim.pk not in present}
+        if not new:
+            return False
+        self.store_verdicts(new)
+        ids = dict(self.verdicts.values_list("claim_id", "pk"))
+        bare = (
+            (ids[claim.pk], number, value)
+            for claim, votes in new.items()
+            for number, value in votes.items()
+            if claim.code not in self.passes[number].replies
+        )
+        insert_rows(Vote, ("verdict_id", "pass_number", "value"), bare)
+        self.store_replies({claim.code: ids[claim.pk] for claim in new})
+        return True
+
+    def store_verdicts(self, new: dict[Claim, dict[int, str]]) -> None:
+        rows = []
+        for claim, votes in new.items():
+            value = self.results.judged[claim.code][self.run]
+            is_split = len(set(votes.values())) > 1
+            rows.append((claim.pk, value.value if value else "", value is None, is_split))
+        day = self.judging.judged_on
+        insert_rows(
+            Verdict,
+            ("claim_id", "value", "is_unanswered", "is_split"),
+            rows,
+            book_id=self.book.pk,
+            judge_id=self.board.judge_id,
+            decided_at=datetime.combine(day, time(), UTC) if day else timezone.now(),
+        )
+
+    def store_replies(self, verdict_ids: dict[str, int]) -> None:
+        """Votes that come with the judge's words, marked for review as if they were cast here."""
+        replies = [
+            (verdict_ids[code], number, recorded.votes[code], reply)
+            for number, recorded in self.passes.items()
+            for code, reply in recorded.replies.items()
+            if code in verdict_ids
+        ]
+        if not replies:
+            return
+        finder = QuoteFinder(self.book.text)
+        votes, unquoted, at_odds = [], set(), set()
+        for verdict_id, number, value, reply in replies:
+            vote = Vote(verdict_id=verdict_id, pass_number=number, value=value)
+            vote.reply, vote.passages = reply.model_dump(mode="json"), locate_quotes(reply, finder)
+            votes.append(vote)
+            if self.book.is_stored and lacks_quote(reply, vote.passages):
+                unquoted.add(verdict_id)
+            if is_at_odds(reply):
+                at_odds.add(verdict_id)
+        Vote.objects.bulk_create(votes)
+        Verdict.objects.filter(pk__in=unquoted).update(lacks_quote=True)
+        Verdict.objects.filter(pk__in=at_odds).update(is_at_odds=True)
+
+    def require_same_votes(self) -> None:
+        stored: dict[int, dict[int, str]] = defaultdict(dict)
+        cast = Vote.objects.filter(verdict__in=self.verdicts.exclude(value=""))
+        for claim_id, number, value in cast.values_list("verdict__claim", "pass_number", "value"):
+            stored[claim_id][number] = value
+        changed = [c.code for c in self.claims if c.pk in stored and stored[c.pk] != self.votes(c)]
+        if not changed:
+            return
+        remedy = "If it was judged again, give the record a judge.name of its own."
+        if self.board.claim_set.benchmark.kind == "tasks":
+            remedy = "To add a run, give the earlier runs as well, in the same order."
+        cause = f"Other results of {self.board.judge} are already stored, and they never change."
+        raise self.refusal(f"{cause} {remedy}", changed)
+
+    def store_rulings(self) -> bool:
+        by_claim: dict[str, list[RecordedRuling]] = defaultdict(list)
+        for ruling in self.results.rulings:
+            if ruling.book == self.name:
+                by_claim[ruling.claim].append(ruling)
+        added = sum(self.rule(c, by_claim[c.code]) for c in self.claims if c.code in by_claim)
+        return added > 0
+
+    def rule(self, claim: Claim, rulings: list[RecordedRuling]) -> int:
+        """Append those of a cell's rulings that it lacks, and count them."""
+        verdict = self.verdicts.get(claim=claim)
+        stored = list(verdict.rulings.values_list("value", "created_at"))
+        if any(ours != (new.verdict, new.at) for ours, new in zip(stored, rulings, strict=False)):
+            cause = "This cell has been ruled on differently here. Settle it in the review pages."
+            raise self.refusal(cause, [claim.code])
+        new = rulings[len(stored) :]
+        for sequence, ruling in enumerate(new, len(stored) + 1):
+            Ruling.objects.create(
+                verdict=verdict,
+                sequence=sequence,
+                value=ruling.verdict,
+                reason=ruling.reason,
+                after_unsealing=ruling.after_unsealing,
+                on_own_books=ruling.on_own_books,
+                created_at=ruling.at,
+            )
+            verdict.ruled_value = ruling.verdict
+        verdict.save(update_fields=["ruled_value"])
+        return len(new)

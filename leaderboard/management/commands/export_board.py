@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.http import Http404
+
+from judging.core.errors import InputError
+from judging.models import Benchmark
+from leaderboard.access import OPERATOR, Viewer
+from leaderboard.boards import board_or_404, released_boards
+from leaderboard.core.layout.packing import save
+from leaderboard.core.verify import counted
+from leaderboard.exporting import Export
+
+
+class Command(BaseCommand):
+    help = "Write a board's published entries as files that anyone can check with `verify`."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", help="the benchmark")
+        parser.add_argument("folder", type=Path, help="a new or empty folder, or NAME.zip")
+        parser.add_argument("--judge", default="", help="default: the board shown first")
+        parser.add_argument("--claims-version", default="", help="default: the judge's newest")
+        parser.add_argument(
+            "--confidential",
+            action="store_true",
+            help="for a sealed benchmark, also write its claims, books and votes",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        benchmark = Benchmark.objects.filter(slug=options["slug"]).first()
+        if benchmark is None:
+            known = ", ".join(Benchmark.objects.values_list("slug", flat=True)) or "none yet"
+            raise InputError(f"There is no benchmark {options['slug']!r}. Benchmarks: {known}.")
+        try:
+            asked = options["judge"], options["claims_version"]
+            board = board_or_404(released_boards(benchmark), *asked)
+        except Http404 as error:
+            raise InputError(str(error)) from None
+        is_for_public = benchmark.is_sealed and not options["confidential"]
+        export = Export(board, Viewer() if is_for_public else OPERATOR)
+        save(export.files(), options["folder"])
+        entries = counted(len(export.rows), "entry", "entries")
+        self.stdout.write(f"Wrote {entries} of {benchmark} ({board}) to {options['folder']}.")
+        if is_for_public:
+            self.stdout.write(
+                "The benchmark is sealed, so this holds figures, labels and hashes only. "
+                "Add --confidential for its claims, books and votes."
+            )
+        elif benchmark.visibility != benchmark.Visibility.PUBLIC:
+            self.stdout.write(f"The benchmark is {benchmark.visibility}: keep these files private.")
