@@ -10,6 +10,9 @@ from judging.judges import offline_judge
 from judging.models import Benchmark, ClaimSet, Judge
 from leaderboard.models import Board, Entry, Score
 
+# Equal counts share a rank and go earliest first.
+RANK_ORDER = ("ahead", "entry__date", "entry__published_at", "entry__slug")
+
 
 def ensure_board(claim_set: ClaimSet, judge: Judge) -> Board:
     board = Board.objects.get_or_create(claim_set=claim_set, judge=judge)[0]
@@ -19,16 +22,22 @@ def ensure_board(claim_set: ClaimSet, judge: Judge) -> Board:
 
 def released_boards(benchmark: Benchmark) -> list[Board]:
     """Every version's boards, the newest version first."""
+    return _released([benchmark])[benchmark.pk]
+
+
+def _released(benchmarks: list[Benchmark]) -> dict[int, list[Board]]:
+    known = {benchmark.pk: benchmark for benchmark in benchmarks}
     boards = Board.objects.filter(
-        claim_set__benchmark=benchmark, claim_set__released_at__isnull=False
+        claim_set__benchmark__in=known, claim_set__released_at__isnull=False
     )
-    found = list(
+    found: dict[int, list[Board]] = {pk: [] for pk in known}
+    for board in (
         boards.select_related("judge", "claim_set")
         .defer("claim_set__estate", "judge__prompt")
         .order_by("-claim_set__version", "pk")
-    )
-    for board in found:
-        board.claim_set.benchmark = benchmark
+    ):
+        board.claim_set.benchmark = known[board.claim_set.benchmark_id]
+        found[board.claim_set.benchmark_id].append(board)
     return found
 
 
@@ -52,7 +61,12 @@ def by_precedence(boards: list[Board]) -> list[Board]:
 
 
 def first_board(benchmark: Benchmark) -> Board | None:
-    return next(iter(by_precedence(released_boards(benchmark))), None)
+    return first_boards([benchmark]).get(benchmark.pk)
+
+
+def first_boards(benchmarks: list[Benchmark]) -> dict[int, Board]:
+    """The board shown first, by the id of each benchmark that has one."""
+    return {pk: by_precedence(found)[0] for pk, found in _released(benchmarks).items() if found}
 
 
 def board_or_404(boards: list[Board], judge: str = "", version: str = "") -> Board:
@@ -99,10 +113,8 @@ def deciding_board(entry: Entry) -> Board | None:
 
 
 def listed_scores(board: Board, basis: Score.Basis = Score.Basis.REVIEWED) -> QuerySet[Score]:
-    """The board's published entries in rank order; equal counts go earliest first."""
-    return board.scores.filter(basis=basis, is_listed=True).order_by(
-        "ahead", "entry__date", "entry__published_at", "entry__slug"
-    )
+    """The board's published entries in rank order."""
+    return board.scores.filter(basis=basis, is_listed=True).order_by(*RANK_ORDER)
 
 
 def score_of(entry: Entry, board: Board, basis: Score.Basis = Score.Basis.REVIEWED) -> Score | None:

@@ -37,6 +37,15 @@ class Dimension:
     def title(self) -> str:
         return self.name.replace("_", " ")
 
+    @property
+    def has_small_group(self) -> bool:
+        return any(group.is_small for group in self.groups)
+
+    @property
+    def rows(self) -> list[tuple[float, ...]]:
+        """For each score, its recall in each group."""
+        return list(zip(*(group.recalls for group in self.groups), strict=True))
+
 
 def dimensions(claim_set: ClaimSet, scores: list[Score], viewer: Viewer) -> list[Dimension]:
     """Each stratum's groups, largest first, with the mean recall of each of `scores`."""

@@ -1,3 +1,29 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from leaderboard.api import reference
+from leaderboard.views import about, board, claims, comparing, downloads, entries, plots
+
+_of_an_entry = [
+    path("", entries.entry, name="entry"),
+    path("badge.svg", downloads.badge, name="badge"),
+    path("prompts/<int:number>/", entries.prompt, name="prompt"),
+    path("claims/<path:code>/", entries.cells, name="cells"),
+]
+_of_a_benchmark = [
+    path("", board.board, name="board"),
+    path("board.csv", downloads.board_csv, name="board_csv"),
+    path("board.json", downloads.board_json, name="board_json"),
+    path("plots/", plots.plots, name="plots"),
+    path("claims/", claims.claims, name="claims"),
+    path("claims/<path:code>/", claims.claim, name="claim"),
+    path("compare/", comparing.compare, name="compare"),
+    path("compare/judges/", comparing.compare_judges, name="compare_judges"),
+    path("about/", about.about, name="about"),
+    path("books/<str:label>/", entries.book, name="book"),
+    path("entries/<str:entry_slug>/", include(_of_an_entry)),
+]
+urlpatterns = [
+    path("", board.home, name="home"),
+    path("b/<slug:slug>/", include(_of_a_benchmark)),
+    path("api/docs/", reference.docs, name="api_docs"),
+]

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from leaderboard import ranking
 from leaderboard.core.scoring import percent
-from leaderboard.models import Score
+from leaderboard.models import Board, Score
 
 _IDENTITY = ("slug", "system_name", "version", "model", "effort", "environment_mode", "track")
 
@@ -64,7 +64,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         **{field: getattr(entry, field) if identity else None for field in _IDENTITY},
         "rank": standing.rank,
         "rank_range": list(standing.rank_range(entries)),
-        "runs_sorted": [percent(recall) for recall in sorted(score.run_recalls, reverse=True)],
+        "runs_sorted": [percent(recall) for recall in score.runs_sorted],
         "mean_recall": percent(score.mean_recall),
         "ci95": [percent(score.ci_low), percent(score.ci_high)],
         "pass_all": percent(score.pass_all),
@@ -76,6 +76,17 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "trap_rate": _percent_or_none(score.trap_rate),
         "total_cost": entry.total_cost if identity else None,
         "date": entry.date.isoformat(),
+    }
+
+
+def board_facts(board: Board, basis: Score.Basis) -> dict[str, Any]:
+    """What any figure from this board must be cited with."""
+    return {
+        "benchmark": board.claim_set.benchmark.slug,
+        "judge": board.judge.name,
+        "claim_set_version": board.claim_set.version,
+        "claim_set_digest": board.claim_set.digest,
+        "scores": basis.value,
     }
 
 

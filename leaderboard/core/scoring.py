@@ -78,11 +78,23 @@ class Difference:
         return self.ci95[0] > 0 or self.ci95[1] < 0
 
 
+def claim_gaps(a: Tally, b: Tally) -> list[int]:
+    """For each claim, the share of `a`'s runs that solved it less `b`'s, times both run counts."""
+    return [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
+
+
 def difference(a: Tally, b: Tally) -> Difference:
-    """Mean recall of `a` less that of `b`, on the same draws. Pass `in_every_run` for pass^k."""
-    gaps = [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
-    paired = Tally(gaps, a.runs * b.runs)
+    """Mean recall of `a` less that of `b`, on the same draws."""
+    paired = Tally(claim_gaps(a, b), a.runs * b.runs)
     return Difference(paired.mean_recall, paired.interval())
+
+
+def comparison(a: Tally, b: Tally) -> dict[str, Difference]:
+    return {
+        "mean_recall": difference(a, b),
+        "pass_all": difference(a.in_every_run, b.in_every_run),
+        "pass_any": difference(a.in_any_run, b.in_any_run),
+    }
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,27 @@ class Score(models.Model):
         return Standing(self.ahead, self.better, self.worse)
 
     @property
+    def rank_range(self) -> tuple[int, int]:
+        """Of a listed score."""
+        return self.standing.rank_range(self.board.entry_count)
+
+    @property
+    def runs_sorted(self) -> list[float]:
+        return sorted(self.run_recalls, reverse=True)
+
+    @property
+    def run_spread(self) -> float | None:
+        return _spread(self.run_recalls)
+
+    @property
+    def pass_spread(self) -> float | None:
+        return _spread(self.pass_recalls or [])
+
+    @property
     def outcomes(self) -> list[list[Outcome]]:
         """For each run, the outcome of each claim in id order."""
         return [[_LETTER_OUTCOMES[letter] for letter in run] for run in self.letters]
+
+
+def _spread(shares: list[float]) -> float | None:
+    return max(shares) - min(shares) if len(shares) > 1 else None

@@ -40,3 +40,22 @@ def pass_k(runs: int) -> str:
 @register.filter
 def percents(shares: list[float]) -> str:
     return " · ".join(map(percent, shares))
+
+
+@register.filter
+def span(ends: tuple[int, int]) -> str:
+    low, high = ends
+    return str(low) if low == high else f"{low}–{high}"
+
+
+@register.filter
+def within(gap: float, reach: float) -> float:
+    """Where a difference lies, as a share of the way from `-reach` to `reach`."""
+    return (gap + reach) / (2 * reach)
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ABSENT
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

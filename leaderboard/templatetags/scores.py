@@ -1,15 +1,21 @@
-"""Drawing one score on a page, with no script. Needs css/board.css."""
+"""Parts of the pages that show scores. They need css/board.css."""
 
 from typing import Any
 
 from django import template
+from django.template import RequestContext
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
+from judging.core.verdicts import Outcome
 from leaderboard import strata
 from leaderboard.access import Viewer
 from leaderboard.models import Score
-from leaderboard.wording import words_for
+from leaderboard.views.scene import Scene
+from leaderboard.wording import full_name, words_for
 
 register = template.Library()
+register.filter(full_name)
 
 
 @register.inclusion_tag("leaderboard/parts/score_figures.html")
@@ -23,3 +29,43 @@ def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
         "dimensions": strata.dimensions(claim_set, [score], viewer),
         "small_group": strata.SMALL_GROUP,
     }
+
+
+@register.simple_tag
+def link(scene: Scene, route: str, *arguments: object, **query: object) -> str:
+    """The address of another page that keeps to this judge, version and basis."""
+    return scene.url(route, *map(str, arguments), **query)
+
+
+@register.simple_tag
+def outcome_dots(outcomes: list[Outcome], scene: Scene) -> SafeString:
+    """A sign for each run. Matrices hold thousands, too many to include a template for each."""
+    names = [
+        outcome.value if scene.has_books else "passed" if outcome == Outcome.CORRECT else "failed"
+        for outcome in outcomes
+    ]
+    dots = format_html_join("", '<i class="outcome {}"></i>', ([outcome] for outcome in outcomes))
+    markup = '<span class="dots" role="img" aria-label="{0}" title="{0}">{1}</span>'
+    return format_html(markup, ", ".join(names), dots)
+
+
+@register.inclusion_tag("leaderboard/parts/sorting.html", takes_context=True)
+def sorting(context: RequestContext, first: str, title: str, classes: str = "") -> dict[str, Any]:
+    """A column's heading, which sorts by `first`, such as `-date`, and then the other way."""
+    query = context["request"].GET.copy()
+    current = query.get("sort") or "rank"
+    turned = first.removeprefix("-") if first.startswith("-") else f"-{first}"
+    query["sort"] = turned if current == first else first
+    query.pop("page", None)
+    direction = "descending" if current.startswith("-") else "ascending"
+    return {
+        "title": title,
+        "classes": classes,
+        "query": query.urlencode(),
+        "direction": direction if current in (first, turned) else "",
+    }
+
+
+@register.filter
+def zipped(first: list[Any], second: list[Any]) -> list[tuple[Any, Any]]:
+    return list(zip(first, second, strict=True))

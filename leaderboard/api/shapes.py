@@ -1,0 +1,58 @@
+"""The board routes' answers, for the OpenAPI schema."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from leaderboard.api.rows import RowSerializer, interval_field
+
+
+class _BoardFacts(serializers.Serializer[Any]):
+    benchmark = serializers.CharField()
+    judge = serializers.CharField()
+    claim_set_version = serializers.IntegerField()
+    claim_set_digest = serializers.CharField()
+    scores = serializers.CharField(help_text="`reviewed`, or `judge` if rulings are left out.")
+
+
+class LeaderboardSerializer(_BoardFacts):
+    count = serializers.IntegerField()
+    next = serializers.CharField(allow_null=True, help_text="The next page's address.")
+    previous = serializers.CharField(allow_null=True)
+    results = RowSerializer(many=True)
+
+
+class StratumSerializer(serializers.Serializer[Any]):
+    claims = serializers.IntegerField()
+    mean_recall = serializers.FloatField()
+
+
+class EntrySerializer(_BoardFacts, RowSerializer):
+    """A row, and what the entry's page adds to it."""
+
+    strata = serializers.DictField(
+        child=serializers.DictField(child=StratumSerializer()),
+        help_text="By dimension, then by group. A sealed benchmark omits groups under five claims.",
+    )
+    marks = serializers.ListField(child=serializers.CharField(), help_text="As on the board.")
+    judged_submissions = serializers.IntegerField(
+        allow_null=True, help_text="How many its team has made, published or not."
+    )
+
+
+class DifferenceSerializer(serializers.Serializer[Any]):
+    delta = serializers.FloatField(help_text="a less b, in points.")
+    ci95 = interval_field()
+    resolved = serializers.BooleanField(help_text="Whether the interval excludes zero.")
+
+
+class ComparisonSerializer(_BoardFacts):
+    a = serializers.CharField()
+    b = serializers.CharField()
+    mean_recall = DifferenceSerializer()
+    pass_all = DifferenceSerializer()
+    pass_any = DifferenceSerializer()
+
+
+class BoardRefusalSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField(help_text="The cause, in a sentence.")

@@ -1,0 +1,115 @@
+"""The board's three routes. They need no token, unless the benchmark is private."""
+
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from judging.core.errors import InputError, Problem
+from leaderboard import strata
+from leaderboard.access import Viewer
+from leaderboard.api import shapes
+from leaderboard.api.rows import board_facts, row
+from leaderboard.core import scoring
+from leaderboard.core.scoring import percent
+from leaderboard.marks import judged_submissions, marks_of
+from leaderboard.models import Score
+from leaderboard.views import listing
+from leaderboard.views.scene import Scene
+
+_BOARD = [
+    OpenApiParameter("judge", description="A judge's name. Default: the board shown first."),
+    OpenApiParameter("version", int, description="A claim-set version. Default: the newest."),
+    OpenApiParameter("scores", enum=Score.Basis.values, description="`judge` leaves rulings out."),
+]
+_LISTING = [
+    OpenApiParameter("q", description="Words to find in system, version, model or submitter."),
+    *(OpenApiParameter(key, description="Only rows with this value.") for key in listing.FILTERS),
+    OpenApiParameter(
+        "sort", description=f"One of {', '.join(listing.ORDERS)}. A leading `-` reverses it."
+    ),
+    OpenApiParameter("page", int, description="From 1."),
+    OpenApiParameter("page_size", int, description="100 by default, 1,000 at most."),
+]
+_PAIR = [OpenApiParameter(key, required=True, description="An entry's slug.") for key in "ab"]
+_REFUSALS = {400: shapes.BoardRefusalSerializer, 404: shapes.BoardRefusalSerializer}
+
+
+class _Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1_000
+
+
+class _BoardView(APIView):
+    permission_classes = [AllowAny]
+
+    def scene(self, slug: str) -> Scene:
+        viewer = Viewer(self.request.user)
+        return Scene.asked_for(viewer, viewer.benchmark_or_404(slug), self.request.query_params)
+
+
+class LeaderboardView(_BoardView):
+    @extend_schema(
+        operation_id="leaderboard",
+        summary="The published entries, in rank order",
+        parameters=_BOARD + _LISTING,
+        responses={200: shapes.LeaderboardSerializer, **_REFUSALS},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        scene, pages = self.scene(slug), _Pages()
+        scores = listing.narrowed(scene.scores.defer("letters", "counts"), request.query_params)
+        rows = [row(score) for score in pages.paginate_queryset(scores, request) or []]
+        return Response(
+            board_facts(scene.board, scene.basis) | pages.get_paginated_response(rows).data
+        )
+
+
+class EntryView(_BoardView):
+    @extend_schema(
+        operation_id="entry",
+        summary="One published entry, with its strata",
+        parameters=_BOARD,
+        responses={200: shapes.EntrySerializer, **_REFUSALS},
+    )
+    def get(self, request: Request, slug: str, entry: str) -> Response:
+        scene = self.scene(slug)
+        score = scene.score_or_404(entry)
+        details = {
+            "strata": {
+                dimension.name: {
+                    group.name: {"claims": group.claims, "mean_recall": percent(group.pooled)}
+                    for group in dimension.groups
+                }
+                for dimension in strata.dimensions(scene.board.claim_set, [score], scene.viewer)
+            },
+            "marks": [mark.name for mark in marks_of(score.entry, scene.board.judge)],
+            "judged_submissions": judged_submissions(score.entry),
+        }
+        return Response(board_facts(scene.board, scene.basis) | row(score) | details)
+
+
+class CompareView(_BoardView):
+    @extend_schema(
+        operation_id="compare",
+        summary="Entry a less entry b, on the same resamples",
+        parameters=_PAIR + _BOARD,
+        responses={200: shapes.ComparisonSerializer, **_REFUSALS},
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        scene = self.scene(slug)
+        slugs = {key: request.query_params.get(key, "") for key in "ab"}
+        if missing := [key for key, given in slugs.items() if not given]:
+            raise InputError(Problem("Give an entry's slug.", place=key) for key in missing)
+        a, b = (scene.score_or_404(given).tally for given in slugs.values())
+        gaps = {name: _difference(gap) for name, gap in scoring.comparison(a, b).items()}
+        return Response(board_facts(scene.board, scene.basis) | slugs | gaps)
+
+
+def _difference(gap: scoring.Difference) -> dict[str, Any]:
+    interval = [percent(bound) for bound in gap.ci95]
+    return {"delta": percent(gap.delta), "ci95": interval, "resolved": gap.resolved}

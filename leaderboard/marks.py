@@ -1,0 +1,44 @@
+"""What a reader should know of an entry before trusting its figures."""
+
+from dataclasses import dataclass
+
+from judging.models import Judge
+from judging.vendors import same_vendor
+from leaderboard.models import Entry
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+    meaning: str
+
+
+CUSTOM = Mark("custom prompt", "The team declared a prompt of its own, not the released brief.")
+PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
+MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
+IMPORTED = Mark("imported", "It came from the benchmark’s records and was not judged blind here.")
+ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
+TRAJECTORIES = Mark("trajectories", "Logs of the runs were handed in. They are not public.")
+SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come from the same vendor.")
+
+
+def marks_of(entry: Entry, judge: Judge) -> list[Mark]:
+    is_custom = entry.track == Entry.Track.CUSTOM
+    applies = {
+        CUSTOM: is_custom,
+        PROMPT: entry.has_prompt and not is_custom,
+        MAINTAINERS: entry.by_maintainers,
+        IMPORTED: entry.is_imported,
+        ELSEWHERE: judge.is_imported and not entry.is_imported,
+        TRAJECTORIES: entry.has_trajectories,
+        SAME_VENDOR: bool(same_vendor(entry.model, judge)),
+    }
+    return [mark for mark, holds in applies.items() if holds]
+
+
+def judged_submissions(entry: Entry) -> int | None:
+    """How many the entry's team has had judged here, published or not; None without a team."""
+    if entry.team_id is None:
+        return None
+    own = Entry.objects.filter(benchmark=entry.benchmark_id, team=entry.team_id)
+    return own.filter(scores__isnull=False).distinct().count()

@@ -1,0 +1,96 @@
+"""Figures with a point for every entry on the board, however many."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from leaderboard.core.scoring import percent
+from leaderboard.models import Score
+from leaderboard.plots.drawing import (
+    MUTED,
+    Figure,
+    Series,
+    axis,
+    figure,
+    line,
+    percent_axis,
+    plain,
+    points,
+)
+from leaderboard.wording import Words, full_name
+
+_HEIGHT = 340
+_OTHERS = {"color": MUTED, "size": 6, "opacity": 0.45}
+_DAY = 86_400_000  # Plotly counts time in milliseconds
+
+
+def records(scores: Iterable[Score]) -> list[Score]:
+    """Those that beat every one before them."""
+    best: list[Score] = []
+    for score in scores:
+        if not best or score.mean_recall > best[-1].mean_recall:
+            best.append(score)
+    return best
+
+
+def by_cost(scores: list[Score]) -> list[Score]:
+    costed = [score for score in scores if score.entry.total_cost is not None]
+    return sorted(costed, key=lambda score: (score.entry.total_cost, -score.mean_recall))
+
+
+def by_date(scores: list[Score]) -> list[Score]:
+    return sorted(scores, key=lambda score: (score.entry.date, -score.mean_recall))
+
+
+def against_cost(costed: list[Score], series: list[Series], words: Words) -> Figure:
+    """`costed` is from `by_cost`. The line is the best score that each budget has bought."""
+    least, most = (costed[end].entry.total_cost or 0 for end in (0, -1))
+    is_wide = least > 0 and most > 30 * least
+    scale = {"type": "log", "dtick": "D2"} if is_wide else {"rangemode": "tozero"}
+    title = "Total cost, model plus warehouse" + " (log scale)" * is_wide
+    data = _staircase(costed, series, lambda score: score.entry.total_cost)
+    costs = axis(title, tickprefix="$", tickformat=",~g", **scale)
+    return figure(data, _HEIGHT, xaxis=costs, yaxis=percent_axis(f"Mean {words.recall}"))
+
+
+def over_time(dated: list[Score], series: list[Series], words: Words) -> Figure:
+    """`dated` is from `by_date`. The line is the best score so far."""
+    dates = axis("Date", type="date")
+    if (dated[-1].entry.date - dated[0].entry.date).days < 7:
+        # Left alone, Plotly would mark hours or fractions of a second.
+        dates |= {"dtick": _DAY, "tickformat": "%b %-d, %Y"}
+    data = _staircase(dated, series, lambda score: score.entry.date.isoformat())
+    return figure(data, _HEIGHT, xaxis=dates, yaxis=percent_axis(f"Mean {words.recall}"))
+
+
+def judge_against_judge(pairs: list[tuple[Score, Score]], first: str, second: str) -> Figure:
+    x, y = ([percent(pair[side].mean_recall) for pair in pairs] for side in (0, 1))
+    names = [plain(full_name(a.entry)) for a, _ in pairs]
+    hover = [f"{name}: {a} and {b}" for name, a, b in zip(names, x, y, strict=True)]
+    data = [
+        line([0, 100], [0, 100], color=MUTED, width=1, dash="dot"),
+        points(x, y, hover, {"color": "var(--accent)", "size": 8, "opacity": 0.8}),
+    ]
+    return figure(
+        data, _HEIGHT, xaxis=percent_axis(plain(first)), yaxis=percent_axis(plain(second))
+    )
+
+
+def _staircase(
+    scores: list[Score], series: list[Series], x: Callable[[Score], Any]
+) -> list[Figure]:
+    def dots(some: list[Score], marker: dict[str, Any]) -> Figure:
+        y = [percent(score.mean_recall) for score in some]
+        names = [plain(full_name(score.entry)) for score in some]
+        hover = [f"{name}: {value}" for name, value in zip(names, y, strict=True)]
+        return points([x(score) for score in some], y, hover, marker)
+
+    best = records(scores)
+    heights = [percent(score.mean_recall) for score in [*best, best[-1]]]
+    chosen = {each.score.pk for each in series}
+    return [
+        line(
+            [x(score) for score in [*best, scores[-1]]], heights, color=MUTED, width=1.5, shape="hv"
+        ),
+        dots([score for score in scores if score.pk not in chosen], _OTHERS),
+        *(dots([each.score], each.marker(11)) for each in series if each.score in scores),
+    ]

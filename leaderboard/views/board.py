@@ -1,0 +1,141 @@
+"""The board itself, and the list of benchmarks."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, F, Q, Window
+from django.db.models.functions import RowNumber
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard import strata
+from leaderboard.access import Viewer
+from leaderboard.boards import RANK_ORDER, by_precedence, first_boards
+from leaderboard.marks import Mark, marks_of
+from leaderboard.models import Entry, Score
+from leaderboard.plots import spreads
+from leaderboard.plots.drawing import series_of
+from leaderboard.views import listing
+from leaderboard.views.caching import public_page
+from leaderboard.views.choosing import USUAL_CHOICE
+from leaderboard.views.scene import Scene, board_page
+from leaderboard.wording import full_name, words_for
+
+PAGE_SIZE = 50
+_LEADERS = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    score: Score
+    url: str
+    marks: list[Mark]
+
+
+@public_page
+def home(request: HttpRequest) -> HttpResponse:
+    benchmarks = list(Viewer(request.user).benchmarks())
+    boards = first_boards(benchmarks)
+    listed = Score.objects.filter(
+        board__in=boards.values(), basis=Score.Basis.REVIEWED, is_listed=True
+    )
+    placed = listed.annotate(place=Window(RowNumber(), F("board"), order_by=RANK_ORDER))
+    leaders = defaultdict(list)
+    for score in placed.filter(place__lte=_LEADERS).select_related("entry").order_by("place"):
+        leaders[score.board_id].append(score)
+    cards = [
+        {
+            "benchmark": benchmark,
+            "words": words_for(benchmark),
+            "board": (first := boards.get(benchmark.pk)),
+            "leaders": leaders[first.pk] if first else [],
+        }
+        for benchmark in benchmarks
+    ]
+    return render(request, "leaderboard/home.html", {"cards": cards})
+
+
+@board_page
+def board(request: HttpRequest, scene: Scene) -> HttpResponse:
+    matching = listing.narrowed(scene.scores.defer("letters"), request.GET)
+    page = Paginator(matching, PAGE_SIZE).get_page(request.GET.get("page"))
+    scores = list(page)
+    rows = [
+        Row(score, scene.url("entry", score.entry.slug), marks_of(score.entry, scene.board.judge))
+        for score in scores
+    ]
+    return scene.render(
+        request,
+        "board",
+        "board",
+        page=page,
+        rows=rows,
+        marks=list(dict.fromkeys(mark for row in rows for mark in row.marks)),
+        summary=_summary(scene),
+        claim_count=len(scene.board.claim_set.listing),
+        filters=_filters(scene, request),
+        is_filtered=listing.is_filtered(request.GET),
+        absent=_absent(scene),
+        **_figures(scene, scores[:USUAL_CHOICE]),
+    )
+
+
+def _summary(scene: Scene) -> dict[str, int]:
+    return scene.scores.aggregate(
+        contenders=Count("pk", filter=Q(better=0)),
+        ruled=Count("pk", filter=Q(raised__gt=0) | Q(lowered__gt=0)),
+        costed=Count("entry__total_cost"),
+        trapped=Count("trap_rate"),
+    )
+
+
+def _filters(scene: Scene, request: HttpRequest) -> list[dict[str, Any]]:
+    """Each filter with the values on this board, where there is a choice to make."""
+    found = list(scene.scores.order_by().values_list(*listing.FILTERS.values()).distinct())
+    filters = []
+    for column, key in enumerate(listing.FILTERS):
+        values = {row[column] for row in found}
+        chosen = request.GET.get(key, "")
+        titles = dict(Entry.Track.choices) if key == "track" else {}
+        if len(values) > 1 or chosen:
+            ordered = sorted((values | {chosen}) - {""}, key=str.casefold)
+            options = [(value, titles.get(value, value)) for value in ordered]
+            title = "Prompt" if key == "track" else key.capitalize()
+            filters.append({"key": key, "title": title, "options": options, "chosen": chosen})
+    return filters
+
+
+def _absent(scene: Scene) -> list[dict[str, Any]]:
+    """The published entries that this board lacks, each under the first board that has it."""
+    if scene.board.entry_count == scene.published_count:
+        return []
+    elsewhere = Score.objects.filter(board__in=scene.boards, basis=scene.basis, is_listed=True)
+    elsewhere = elsewhere.exclude(entry__in=scene.scores.values("entry_id"))
+    names = ("entry__slug", "entry__system_name", "entry__version", "entry__model")
+    scores = list(elsewhere.select_related("entry").only("board", *names).order_by(*RANK_ORDER))
+    groups, named = [], set()
+    for other in dict.fromkeys([*by_precedence(scene.boards), *scene.boards]):
+        entries = [s.entry for s in scores if s.board_id == other.pk and s.entry_id not in named]
+        named |= {entry.pk for entry in entries}
+        if entries:
+            there = scene.on(other)
+            links = [(full_name(entry), there.url("entry", entry.slug)) for entry in entries]
+            groups.append({"scene": there, "links": links})
+    return groups
+
+
+def _figures(scene: Scene, scores: list[Score]) -> dict[str, Any]:
+    series, words = series_of(scores), words_for(scene.benchmark)
+    dimensions = strata.dimensions(scene.board.claim_set, scores, scene.viewer)
+    shown = next((dimension for dimension in dimensions if dimension.groups), None)
+    repeated = [each for each in series if len(each.score.run_recalls) > 1]
+    return {
+        "series": series,
+        "plots_url": scene.url("plots", entry=[score.entry.slug for score in scores]),
+        "dimensions": dimensions,
+        "stratum": shown and (shown, spreads.by_stratum(shown, series, words)),
+        "repeated": repeated,
+        "run_figure": repeated and spreads.run_variance(repeated, words),
+    }

@@ -1,0 +1,157 @@
+"""A published entry, its cells, its prompts, and any book that the viewer may read."""
+
+import shlex
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from judging import files
+from judging.core.errors import InputError
+from judging.core.text import decode_text
+from judging.core.verdicts import Outcome
+from judging.models import Ruling, Verdict
+from leaderboard.access import Viewer
+from leaderboard.cells import Reader
+from leaderboard.marks import judged_submissions, marks_of
+from leaderboard.models import Attachment, Run, Score
+from leaderboard.views.caching import public_page
+from leaderboard.views.scene import Scene, board_page
+
+
+@board_page
+def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
+    scene = scene.following(entry_slug, request.GET)
+    score = scene.score_or_404(entry_slug)
+    entry = score.entry
+    placed = entry.scores.filter(basis=scene.basis, is_listed=True).select_related("board")
+    on_board = {other.board_id: other for other in placed}
+    runs = list(entry.runs.select_related("book").defer("book__text"))
+    rulings = Ruling.objects.filter(
+        verdict__book__in=[run.book_id for run in runs],
+        verdict__judge=scene.board.judge_id,
+        verdict__claim__in=scene.board.claim_set.claims,
+    )
+    return scene.render(
+        request,
+        "entry",
+        "board",
+        entry=entry,
+        score=score,
+        runs=len(runs),
+        books=list(zip(runs, score.run_recalls, strict=True)),
+        reports_usage=any(
+            figure is not None
+            for run in runs
+            for figure in (run.model_cost, run.warehouse_cost, run.tokens, run.seconds)
+        ),
+        level=scene.board.entry_count - 1 - score.better - score.worse,
+        marks=marks_of(entry, scene.board.judge),
+        judged_submissions=judged_submissions(entry),
+        rulings=rulings.aggregate(
+            all=Count("pk"),
+            after_unsealing=Count("pk", filter=Q(after_unsealing=True)),
+            on_own_books=Count("pk", filter=Q(on_own_books=True)),
+        ),
+        placings=[(scene.on(b), on_board[b.pk]) for b in scene.boards if b.pk in on_board],
+        claims=_claim_rows(scene, score, set(rulings.values_list("verdict__claim", flat=True))),
+        prompts=entry.attachments.filter(kind=Attachment.Kind.PROMPT),
+        # An imported nonce is text from a file, and readers paste this into a shell.
+        label_recipe=shlex.quote(f"{entry.nonce}:{entry.id}:1"),
+        entry_url=request.build_absolute_uri(scene.url("entry", entry.slug)),
+        badge_url=scene.url("badge", entry.slug),
+    )
+
+
+def _claim_rows(scene: Scene, score: Score, ruled: set[int]) -> list[dict[str, Any]]:
+    if not scene.sees_claims:
+        return []
+    by_claim = zip(*score.outcomes, strict=True)
+    return [
+        {
+            "claim": claim,
+            "outcomes": outcomes,
+            "is_ruled": claim.pk in ruled,
+            "is_contradicted": Outcome.CONTRADICTED in outcomes,
+            "url": scene.url("cells", score.entry.slug, claim.code),
+        }
+        for claim, outcomes in zip(scene.board.claim_set.claims, by_claim, strict=True)
+    ]
+
+
+@board_page
+def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> HttpResponse:
+    """One claim in each of an entry's books."""
+    scene = scene.following(entry_slug, request.GET)
+    position = scene.claim_position_or_404(code)
+    entry = scene.score_or_404(entry_slug).entry
+    claims = scene.board.claim_set.claims
+    verdicts = Verdict.objects.filter(judge=scene.board.judge_id, claim=claims[position])
+    return scene.render(
+        request,
+        "cells",
+        "board",
+        entry=entry,
+        claim=claims[position],
+        cells=Reader(scene.viewer, entry).cells_among(verdicts),
+        previous=claims[position - 1] if position else None,
+        next=claims[position + 1] if position + 1 < len(claims) else None,
+        reviews=scene.has_books and scene.viewer.reviews(scene.benchmark),
+    )
+
+
+@public_page
+def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
+    """`?cell=` highlights the passages that the judge quoted for that verdict."""
+    viewer = Viewer(request.user)
+    benchmark = viewer.benchmark_or_404(slug)
+    runs = Run.objects.select_related("entry", "book").defer("book__text")
+    run = runs.filter(entry__benchmark=benchmark, book__label=label).first()
+    if run is None or not (sight := viewer.sight(run.entry)).contents:
+        raise Http404
+    reader, cell = Reader(viewer, run.entry), None
+    if cell_id := request.GET.get("cell"):
+        if not (cell_id.isascii() and cell_id.isdigit() and len(cell_id) < 19):
+            raise Http404("`cell` is the number of one of this book's cells.")
+        released = Q(claim__listings__claim_set__released_at__isnull=False)
+        verdicts = run.book.verdicts.filter(Q() if viewer.reviews(benchmark) else released)
+        cell = reader.cell(get_object_or_404(verdicts.distinct(), pk=cell_id))
+    context = {
+        "benchmark": benchmark,
+        "tab": "board",
+        "run": run,
+        "entry": run.entry if sight.identity else None,
+        "entry_url": _entry_url(viewer, run, slug),
+        "text": reader.text(run.book),
+        "absence": reader.absence(run.book),
+        "cell": cell,
+        "spans": cell.spans if cell else [],
+        "as_typed": request.GET.get("view") == "source",
+    }
+    return render(request, "leaderboard/book.html", context)
+
+
+def _entry_url(viewer: Viewer, run: Run, slug: str) -> str:
+    if run.entry.is_published:
+        return reverse("entry", args=[slug, run.entry.slug])
+    route = "submission" if viewer.owns(run.entry) else "review_submission"
+    return reverse(route, args=[run.entry_id])
+
+
+@board_page
+def prompt(request: HttpRequest, scene: Scene, entry_slug: str, number: int) -> HttpResponse:
+    entry = scene.entry_or_404(entry_slug)
+    prompts = list(entry.attachments.filter(kind=Attachment.Kind.PROMPT))
+    if not (scene.viewer.sight(entry).contents and 1 <= number <= len(prompts)):
+        raise Http404
+    file = prompts[number - 1]
+    text, absence = "", Reader(scene.viewer, entry).absence(file)
+    try:
+        text = "" if absence else decode_text(files.read(file), file.name)
+    except (InputError, FileNotFoundError):
+        absence = "This file cannot be shown as text."
+    return scene.render(
+        request, "prompt", "board", entry=entry, file=file, text=text, absence=absence
+    )

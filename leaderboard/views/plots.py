@@ -1,0 +1,56 @@
+"""The page of plots."""
+
+from statistics import median
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from leaderboard import strata
+from leaderboard.models import Score
+from leaderboard.plots import scatters, spreads
+from leaderboard.views.choosing import choose
+from leaderboard.views.scene import Scene, board_page
+from leaderboard.wording import words_for
+
+
+@board_page
+def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
+    scores = list(scene.scores.defer("letters"))
+    if not scores:
+        return scene.render(request, "plots", "plots")
+    choice, words = choose(scores, request.GET), words_for(scene.benchmark)
+    series = choice.series
+    repeated = [each for each in series if len(each.score.run_recalls) > 1]
+    rejudged = [each for each in series if each.score.pass_recalls]
+    costed, dated = scatters.by_cost(scores), scatters.by_date(scores)
+    dimensions = strata.dimensions(scene.board.claim_set, choice.scores, scene.viewer)
+    return scene.render(
+        request,
+        "plots",
+        "plots",
+        choice=choice,
+        series=series,
+        typical=_typical_widths(scores),
+        interval_figure=spreads.claim_intervals(series, words),
+        repeated=repeated,
+        run_figure=repeated and spreads.run_variance(repeated, words),
+        rejudged=rejudged,
+        judge_figure=rejudged and spreads.judge_variance(rejudged),
+        strata=[(each, spreads.by_stratum(each, series, words)) for each in dimensions],
+        costed=costed,
+        cost_figure=costed and scatters.against_cost(costed, series, words),
+        records=scatters.records(dated),
+        dated=dated,
+        time_figure=scatters.over_time(dated, series, words),
+    )
+
+
+def _typical_widths(scores: list[Score]) -> dict[str, Any]:
+    """The median width of each kind of noise over the board; None where it is unmeasured."""
+    widths = {
+        "interval": [score.ci_high - score.ci_low for score in scores],
+        "runs": [score.run_spread for score in scores],
+        "passes": [score.pass_spread for score in scores],
+    }
+    known = {kind: [w for w in found if w is not None] for kind, found in widths.items()}
+    return {kind: median(found) if found else None for kind, found in known.items()}
