@@ -12,12 +12,16 @@ from leaderboard.models import Entry
 NO_MASK = Mask([])
 
 
-def mask_of(names: Iterable[str], benchmark: Benchmark) -> Mask:
-    """Hides `names`, but not where they are only words that the benchmark itself uses."""
+def vocabulary_of(benchmark: Benchmark) -> str:
+    """The benchmark's own words. Any book may use them, so alone they give nobody away."""
     claim_set = claimsets.current(benchmark)
     claims = claim_set.claims if claim_set else []
     wording = [part for claim in claims for part in (claim.text, *claim.points)]
-    return Mask(names, vocabulary=" ".join([benchmark.name, benchmark.slug, *wording]))
+    return " ".join([benchmark.name, benchmark.slug, *wording])
+
+
+def mask_of(names: Iterable[str], benchmark: Benchmark) -> Mask:
+    return Mask(names, vocabulary=vocabulary_of(benchmark))
 
 
 def mask_for(entry: Entry) -> Mask:

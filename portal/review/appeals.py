@@ -22,8 +22,8 @@ def appeals_left(entry: Entry) -> int:
     return max(0, entry.benchmark.appeal_limit - entry.appeals.count())
 
 
-def obstacle(entry: Entry) -> str:
-    """A sentence, for the team, on why it cannot appeal; "" if it can."""
+def obstacle(entry: Entry, verdict: Verdict | None = None) -> str:
+    """A sentence, for the team, on why it cannot appeal at all, or this cell; "" if it can."""
     if entry.benchmark.is_sealed:
         return "A sealed benchmark shows no single verdicts, so it takes no appeals."
     if not entry.benchmark.appeal_limit:
@@ -32,6 +32,8 @@ def obstacle(entry: Entry) -> str:
         return f"This submission is {entry.state}, so it takes no appeals."
     if not appeals_left(entry):
         return f"This submission has reached its limit of appeals ({entry.benchmark.appeal_limit})."
+    if verdict and not appealable(entry).filter(pk=verdict.pk).exists():
+        return "Only a miss under the deciding judge can be appealed, and each only once."
     return ""
 
 
@@ -55,10 +57,8 @@ def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argume
     by.require_owner(entry)
     benchmarks.lock(entry.benchmark)
     entry.refresh_from_db(fields=["state"])
-    if cause := obstacle(entry):
+    if cause := obstacle(entry, verdict):
         raise Conflict(cause)
-    if not appealable(entry).filter(pk=verdict.pk).exists():
-        raise Conflict("Only a miss can be appealed, and each only once.")
     span = QuoteFinder(verdict.book.text).locate(passage)
     if span is None:
         raise InputError(

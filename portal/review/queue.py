@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextChoices
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from judging import claimsets
 from judging.core.verdicts import Outcome
@@ -42,6 +43,7 @@ _DOUBTS = {
     Reason.CONTRADICTED: Q(value=Outcome.CONTRADICTED),
 }
 _READABLE = Q(book__taken_down_at=None, book__holds_canary=False) & ~Q(book__storage_name="")
+_FINAL_VALUE = Coalesce(NullIf("ruled_value", Value("")), "value")
 _UNDER_REVIEW = Q(book__run__entry__review_closed_at=None)
 
 
@@ -86,7 +88,7 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
     barred = barred_teams(viewer, benchmark)
     for reason, cells in _by_reason(benchmark, filters):
         rows = cells.exclude(book__run__entry__team__in=barred).values_list(
-            "pk", "book__run__entry", "book__label", "claim__code", "judge__name", "value"
+            "pk", "book__run__entry", "book__label", "claim__code", "judge__name", _FINAL_VALUE
         )
         for row in rows:
             items.setdefault(row[0], Item(*row)).reasons.append(reason)
@@ -103,7 +105,9 @@ def following(items: list[Item], verdict: Verdict) -> Item | None:
     return next(iter(items[at + 1 :] + items[:at]), None)
 
 
-def _by_reason(benchmark: Benchmark, filters: Filters) -> Iterator[tuple[Reason, QuerySet[Verdict]]]:
+def _by_reason(
+    benchmark: Benchmark, filters: Filters
+) -> Iterator[tuple[Reason, QuerySet[Verdict]]]:
     current = claimsets.current(benchmark)
     in_play = Verdict.objects.filter(
         book__run__entry__benchmark=benchmark, book__run__entry__state__in=Entry.LIVE

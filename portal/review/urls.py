@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from portal.review.views import appeal, audit, cell, dashboard, decisions, jobs, queue, submission
+
+_of_a_benchmark = [
+    path("", dashboard.dashboard, name="dashboard"),
+    path("queue/", queue.queue, name="queue"),
+    path("submissions/", dashboard.review_submissions, name="review_submissions"),
+    path("log/", audit.audit, name="audit"),
+    path("approve/", jobs.approve_jobs, name="approve_jobs"),
+    path("resume/", jobs.resume_jobs, name="resume_jobs"),
+]
+_of_a_submission = [
+    path("", submission.review_submission, name="review_submission"),
+    path("close/", decisions.close, name="review_close"),
+    path("unseal/", decisions.unseal, name="review_unseal"),
+    path("publish/", decisions.publish, name="review_publish"),
+    path("reject/", decisions.reject, name="review_reject"),
+    path("flags/<int:flag_id>/clear/", decisions.clear_flag, name="review_clear_flag"),
+    path("take-down/", decisions.take_down, name="review_take_down"),
+    path("files/<int:attachment_id>/", decisions.download, name="review_file"),
+]
+urlpatterns = [
+    path("b/<slug:slug>/review/", include(_of_a_benchmark)),
+    path("review/submissions/<uuid:entry_id>/", include(_of_a_submission)),
+    path("review/cells/<int:verdict_id>/", cell.review_cell, name="review_cell"),
+    path("submissions/<uuid:entry_id>/appeal/", appeal.appeal, name="appeal"),
+]

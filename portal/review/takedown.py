@@ -1,0 +1,77 @@
+"""Taking a file down. Its hash, the reason and every verdict stay; its words go."""
+
+from copy import copy
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from judging import audit, benchmarks, files, jobs
+from judging.core.errors import Conflict, InputError
+from judging.core.text import storable
+from judging.models import PENDING, Attempt, Book, Job, Vote
+from leaderboard import succession
+from leaderboard.access import Viewer
+from leaderboard.models import Attachment, BookCitations, Entry
+from portal.review.models import Appeal
+
+
+@transaction.atomic
+def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) -> None:
+    benchmark = entry.benchmark
+    by.require_maintainer(benchmark)
+    reason = storable(reason).strip()
+    if not reason:
+        raise InputError("Taking a file down needs a reason.", place="reason")
+    benchmarks.lock(benchmark)
+    file.refresh_from_db()
+    if not file.is_stored:
+        raise Conflict("This file is already taken down, or was never held here.")
+    as_stored = copy(file)
+    file.storage_name, file.taken_down_at, file.takedown_reason = "", timezone.now(), reason
+    file.save()
+    file.flags.update(passages=[])
+    if isinstance(file, Book):
+        _erase_words(file)
+        _stop_judging(file)
+        succession.switch_if_ready(benchmark)
+    benchmarks.touch(benchmark)
+    audit.record(
+        "file.taken_down",
+        file,
+        benchmark=benchmark,
+        actor=by.user,
+        reason=reason,
+        file=f"book {file.label}" if isinstance(file, Book) else file.kind,
+        sha256=file.sha256,
+    )
+    # Last, so that if the store does not answer, nothing claims that the bytes are gone.
+    files.remove(as_stored)
+
+
+def _erase_words(book: Book) -> None:
+    """The one exception to "votes never change". What scores are derived from is kept."""
+    Book.objects.filter(pk=book.pk).update(text="")
+    votes = list(Vote.objects.filter(verdict__book=book, reply__isnull=False).only("reply"))
+    for vote in votes:
+        vote.reply, vote.passages, vote.raw_text = _without_words(vote.reply or {}), [], ""
+    Vote.objects.bulk_update(votes, ["reply", "passages", "raw_text"], batch_size=100)
+    book.verdicts.update(last_error="")
+    Attempt.objects.filter(book=book).update(detail="")
+    book.fingerprints.all().delete()
+    BookCitations.objects.filter(book=book).update(unknown=[])
+    Appeal.objects.filter(verdict__book=book).update(argument="")
+
+
+def _without_words(reply: dict[str, Any]) -> dict[str, Any]:
+    findings = {
+        part: [finding | {"quotes": []} for finding in reply[part]]
+        for part in ("points", "forbidden")
+    }
+    return reply | findings | {"justification": ""}
+
+
+def _stop_judging(book: Book) -> None:
+    needing_it = book.verdicts.filter(PENDING).values("job")
+    for job in Job.objects.filter(pk__in=needing_it, is_local=False):
+        jobs.cancel(job)

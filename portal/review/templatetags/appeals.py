@@ -1,0 +1,23 @@
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+
+from leaderboard.access import Viewer
+from leaderboard.models import Entry
+from portal.review import appeals
+
+register = template.Library()
+
+
+@register.simple_tag
+def appeals_of(entry: Entry, request: HttpRequest) -> dict[str, Any] | None:
+    """What the team's panel shows; None for anyone else, and where verdicts are sealed."""
+    if entry.benchmark.is_sealed or not Viewer(request.user).owns(entry):
+        return None
+    related = ("ruling", "verdict__claim", "verdict__book__run")
+    filed = list(entry.appeals.select_related(*related))
+    may_appeal = not appeals.obstacle(entry) and appeals.appealable(entry).exists()
+    if not (filed or may_appeal):
+        return None
+    return {"filed": filed, "may_appeal": may_appeal, "left": appeals.appeals_left(entry)}

@@ -1,0 +1,46 @@
+import uuid
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from judging.models import Benchmark
+from leaderboard.models import Entry
+from portal.review import history
+from portal.review.views.staff import reviewed_benchmark
+
+PAGE_SIZE = 50
+
+
+@login_required
+@require_safe
+def audit(request: HttpRequest, slug: str) -> HttpResponse:
+    """There is no filter by actor or text: guessing with one would unblind a submission."""
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    events = history.events_of(benchmark, viewer)
+    entry = _entry_or_404(benchmark, request.GET.get("submission", ""))
+    if entry:
+        events = history.concerning(events, entry)
+    actions = sorted(events.order_by().values_list("action", flat=True).distinct())
+    if action := request.GET.get("action", ""):
+        events = events.filter(action=action)
+    page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "benchmark": benchmark,
+        "tab": "audit",
+        "entry": entry,
+        "actions": actions,
+        "action": action,
+        "page": page,
+        "lines": history.lines(page, benchmark, viewer),
+    }
+    return render(request, "review/audit.html", context)
+
+
+def _entry_or_404(benchmark: Benchmark, typed: str) -> Entry | None:
+    try:
+        return get_object_or_404(benchmark.entries, pk=uuid.UUID(typed)) if typed else None
+    except ValueError:
+        raise Http404 from None

@@ -1,0 +1,113 @@
+"""One screen for one cell: read it, rule on it, move on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from judging.core.errors import Conflict
+from judging.core.masking import Mask
+from judging.models import Verdict
+from leaderboard.access import Viewer
+from leaderboard.blinding import mask_of
+from leaderboard.cells import Quote, Reader
+from leaderboard.entries import declared_names
+from leaderboard.models import Entry
+from portal.forms import bind
+from portal.review import ruling
+from portal.review.forms import LONGEST_REASON, STOCK_REASONS, RulingForm, filters_of, query_of
+from portal.review.models import Appeal
+from portal.review.queue import following, queued
+
+
+@dataclass(frozen=True)
+class ShownAppeal:
+    argument: str
+    passage: Quote
+    is_open: bool
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
+    viewer = Viewer(request.user)
+    entry = get_object_or_404(viewer.submissions(), runs__book__verdicts=verdict_id)
+    viewer.require_reviewer(entry.benchmark)
+    verdict = Verdict.objects.select_related("book", "claim", "judge").get(pk=verdict_id)
+    filters = filters_of(request)
+    items = queued(entry.benchmark, viewer, filters)
+    onward = following(items, verdict)
+    if onward:
+        onward_url = reverse("review_cell", args=[onward.verdict_id])
+        onward_url += query_of(filters, after=verdict.pk)
+    else:
+        onward_url = reverse("queue", args=[entry.benchmark.slug]) + query_of(filters)
+
+    form, status = bind(RulingForm, request), 200
+    if form.is_valid():
+        try:
+            made = ruling.rule(verdict, viewer, **form.cleaned_data)
+        except Conflict as conflict:
+            form.add_error(None, str(conflict))
+            status = 409
+        else:
+            messages.success(request, f"Ruled {made.value}: {verdict.claim} in {verdict.book}.")
+            return redirect(onward_url)
+    elif form.is_bound:
+        status = 400
+
+    after = request.GET.get("after", "")
+    context = _what_to_read(viewer, entry, verdict) | {
+        "benchmark": entry.benchmark,
+        "entry": entry,
+        "form": form,
+        "longest_reason": LONGEST_REASON,
+        "stock_reasons": STOCK_REASONS,
+        "refusal": ruling.refusal(entry, viewer),
+        "is_own": viewer.owns(entry),
+        "item": next((item for item in items if item.verdict_id == verdict.pk), None),
+        "waiting": len(items),
+        "query": query_of(filters),
+        "onward_url": onward_url,
+        "previous_id": after if after.isascii() and after.isdigit() else "",
+    }
+    return render(request, "review/cell.html", context, status=status)
+
+
+def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, Any]:
+    reader = Reader(viewer, entry)
+    cell = reader.cell(verdict)
+    same_cell = Verdict.objects.filter(book=verdict.book, claim=verdict.claim)
+    appeal = Appeal.objects.filter(verdict=verdict).first()
+    shown = _shown(appeal, reader.mask, viewer) if appeal else None
+    passages = [shown.passage] if shown and shown.passage.span else []
+    return {
+        "cell": cell,
+        "text": reader.text(verdict.book),
+        "spans": [*cell.spans, *(passage.span for passage in passages)],
+        "appeal": shown,
+        "ruled_elsewhere": reader.cells_among(
+            same_cell.exclude(pk=verdict.pk).exclude(ruled_value="")
+        ),
+    }
+
+
+def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
+    entry, book, is_open = appeal.entry, appeal.verdict.book, appeal.ruling_id is None
+    if not book.is_servable:
+        return ShownAppeal("", Quote("", None), is_open)
+    masked = book_mask.masked(book.text)
+    span = masked.span(appeal.start, appeal.end)
+    argument = appeal.argument
+    if not viewer.sight(entry).identity:
+        # People sign what they write, so their addresses are hidden along with the declared names.
+        members = entry.team.memberships.values_list("user__email", flat=True) if entry.team else []
+        argument = mask_of([*declared_names(entry), *members], entry.benchmark).apply(argument)
+    return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), is_open)

@@ -1,0 +1,68 @@
+from collections import Counter
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from judging import spend
+from leaderboard.models import Entry, Run
+from portal.ops import heartbeat
+from portal.review import worklist
+from portal.review.queue import Reason, queued
+from portal.review.views.jobs import describe_jobs
+from portal.review.views.staff import reviewed_benchmark
+
+PAGE_SIZE = 50
+
+
+@login_required
+@require_safe
+def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    maintains = viewer.maintains(benchmark)
+    queue = queued(benchmark, viewer)
+    reasons = Counter(reason for item in queue for reason in item.reasons)
+    waiting = worklist.awaiting_staff(benchmark, queue)
+    jobs = worklist.unfinished_jobs(benchmark).prefetch_related("judge", "claim_set")
+    context = {
+        "benchmark": benchmark,
+        "tab": "dashboard",
+        "maintains": maintains,
+        "jobs": describe_jobs(jobs, benchmark, viewer),
+        "queue": queue,
+        "reasons": [(reason, reasons[reason]) for reason in Reason if reasons[reason]],
+        "to_review": [each for each in waiting if not each.entry.review_closed_at],
+        "to_publish": [each for each in waiting if each.entry.review_closed_at],
+        "workers": heartbeat.live_workers(),
+        "last_sweep": heartbeat.last_sweep(),
+        "spending": spend.this_month(benchmark) if maintains else None,
+    }
+    return render(request, "review/dashboard.html", context)
+
+
+@login_required
+@require_safe
+def review_submissions(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    entries = benchmark.entries.order_by("-created_at", "pk")
+    if state := request.GET.get("state", ""):
+        entries = entries.filter(state=state)
+    if words := request.GET.get("q", "").strip():
+        labelled = Run.objects.filter(book__label__istartswith=words).values("entry")
+        # Names are searched only once unsealed, or a guess would unblind a submission.
+        named = Q(system_name__icontains=words, unsealed_at__isnull=False)
+        entries = entries.filter(Q(pk__istartswith=words) | Q(pk__in=labelled) | named)
+    page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "benchmark": benchmark,
+        "tab": "review_submissions",
+        "states": Entry.State.values,
+        "state": state,
+        "words": words,
+        "page": page,
+        "rows": [(entry, viewer.sight(entry).identity) for entry in page],
+    }
+    return render(request, "review/submissions.html", context)

@@ -1,0 +1,95 @@
+"""Approving and resuming judging, from the dashboard or a submission's page."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from judging import estimating, progress
+from judging.models import Benchmark, Job
+from leaderboard.access import Viewer
+from leaderboard.blinding import mask_of
+from leaderboard.entries import declared_names
+from portal.review import worklist
+from portal.review.views.staff import reviewed_benchmark
+
+MOST_LISTED = 8
+
+
+def describe_jobs(
+    unfinished: Iterable[Job], benchmark: Benchmark, viewer: Viewer
+) -> dict[str, Any]:
+    """The context of review/parts/jobs.html. Only maintainers see money and a provider's words."""
+    maintains = viewer.maintains(benchmark)
+    by_state: dict[str, list[Job]] = defaultdict(list)
+    for job in unfinished:
+        by_state[job.state].append(job)
+    waiting, running = by_state[Job.State.WAITING], by_state[Job.State.RUNNING]
+    return {
+        "waiting": waiting,
+        "estimates": [
+            (job, estimating.for_job(job) if maintains else None) for job in waiting[:MOST_LISTED]
+        ],
+        "total": estimating.for_jobs(waiting) if maintains and len(waiting) > 1 else None,
+        "paused": by_state[Job.State.PAUSED],
+        "pauses": _by_cause(by_state[Job.State.PAUSED], benchmark, maintains=maintains),
+        "running": running,
+        "progress": [(job, progress.of_job(job)) for job in running[:MOST_LISTED]],
+    }
+
+
+def _by_cause(
+    paused: list[Job], benchmark: Benchmark, *, maintains: bool
+) -> list[tuple[str, str, bool, list[Job]]]:
+    if not paused:
+        return []
+    # A provider's error may quote a book, and that one error may have paused other jobs too.
+    held = benchmark.entries.filter(runs__book__jobs__state=Job.State.PAUSED, unsealed_at=None)
+    entries = held.distinct().select_related("team").prefetch_related("runs", "attachments")
+    mask = mask_of([name for entry in entries for name in declared_names(entry)], benchmark)
+    causes: dict[tuple[str, str, bool], list[Job]] = defaultdict(list)
+    for job in paused:
+        detail = job.pause_detail if maintains else ""
+        causes[job.pause_reason, detail, job.resumes_by_itself].append(job)
+    return [
+        (mask.apply(reason), mask.apply(detail), resumes_by_itself, jobs)
+        for (reason, detail, resumes_by_itself), jobs in causes.items()
+    ]
+
+
+@login_required
+@require_POST
+def approve_jobs(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    count = worklist.approve(benchmark, _job_ids(request), viewer)
+    messages.success(request, f"Approved {count} job{pluralize(count)}. Judging starts now.")
+    return _back(request, slug)
+
+
+@login_required
+@require_POST
+def resume_jobs(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    worklist.resume(benchmark, _job_ids(request), viewer)
+    messages.success(request, "Judging resumes. It pauses again if the cause is still there.")
+    return _back(request, slug)
+
+
+def _job_ids(request: HttpRequest) -> list[int]:
+    """The form names the jobs that it showed, so that nothing is approved unseen."""
+    return [int(pk) for pk in re.findall(r"\b[0-9]{1,18}\b", request.POST.get("jobs", ""))]
+
+
+def _back(request: HttpRequest, slug: str) -> HttpResponse:
+    back = request.POST.get("back", "")
+    if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
+        return redirect(back)
+    return redirect("dashboard", slug)

@@ -1,0 +1,38 @@
+from collections import Counter
+from dataclasses import replace
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from judging import claimsets
+from leaderboard.boards import released_boards
+from portal.review.forms import filters_of, query_of
+from portal.review.queue import Reason, queued
+from portal.review.views.staff import reviewed_benchmark
+
+PAGE_SIZE = 50
+
+
+@login_required
+@require_safe
+def queue(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = reviewed_benchmark(request, slug)
+    filters = filters_of(request)
+    for_any_reason = queued(benchmark, viewer, replace(filters, reason=""))
+    counts = Counter(reason for item in for_any_reason for reason in item.reasons)
+    items = [item for item in for_any_reason if item.matches(filters)]
+    claim_set = claimsets.current(benchmark)
+    context = {
+        "benchmark": benchmark,
+        "tab": "queue",
+        "filters": filters,
+        "query": query_of(filters),
+        "page": Paginator(items, PAGE_SIZE).get_page(request.GET.get("page")),
+        "reasons": [(reason, counts[reason]) for reason in Reason],
+        "codes": [claim.code for claim in claim_set.claims] if claim_set else [],
+        "judges": sorted({board.judge.name for board in released_boards(benchmark)}),
+    }
+    return render(request, "review/queue.html", context)

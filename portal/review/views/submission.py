@@ -1,0 +1,115 @@
+"""Staff's page of one submission."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from judging.models import Book, Claim, Verdict
+from leaderboard import publishing
+from leaderboard.access import Viewer
+from leaderboard.blinding import mask_seen_by
+from leaderboard.boards import board_or_404, released_boards, score_of
+from leaderboard.models import Attachment, Board, Entry
+from leaderboard.status import status_of
+from portal.review import history, ruling, worklist
+from portal.review.queue import Filters, queued
+from portal.review.views.jobs import describe_jobs
+from portal.review.views.staff import reviewed_entry
+
+LATEST_EVENTS = 8
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    """A file under a title that says nothing of who submitted it."""
+
+    title: str
+    # Its own name; "" until the viewer may know it.
+    name: str
+    file: Book | Attachment
+    takedown_reason: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.file._meta.model_name}-{self.file.pk}"
+
+
+def files_of(entry: Entry, viewer: Viewer) -> list[ListedFile]:
+    titled: list[tuple[str, str, Book | Attachment]] = [
+        (f"Run {run.number}", run.file_name, run.book)
+        for run in entry.runs.select_related("book").defer("book__text")
+    ]
+    numbers: Counter[str] = Counter()
+    for attachment in entry.attachments.all():
+        numbers[attachment.kind] += 1
+        title = f"{attachment.kind.title()} {numbers[attachment.kind]}"
+        titled.append((title, attachment.name, attachment))
+    mask, knows = mask_seen_by(viewer, entry), viewer.sight(entry).identity
+    return [
+        ListedFile(title, name if knows else "", file, mask.apply(file.takedown_reason))
+        for title, name, file in titled
+    ]
+
+
+@login_required
+@require_safe
+def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer, entry = reviewed_entry(request, entry_id)
+    benchmark, sight, status = entry.benchmark, viewer.sight(entry), status_of(entry)
+    maintains = viewer.maintains(benchmark)
+    queue = queued(benchmark, viewer, Filters(label=entry.reference))
+    jobs = worklist.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
+    events = history.concerning(history.events_of(benchmark, viewer), entry)
+    files = files_of(entry, viewer)
+    # A team's own words on why it withdrew could tell who it is.
+    hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
+    context = _cells(request, entry, status.board) | {
+        "benchmark": benchmark,
+        "tab": "review_submissions",
+        "entry": entry,
+        "sight": sight,
+        "maintains": maintains,
+        "is_own": viewer.owns(entry),
+        "is_barred": entry.team_id in ruling.barred_teams(viewer, benchmark),
+        "status": status,
+        "status_reason": "" if hides_reason else mask_seen_by(viewer, entry).apply(status.reason),
+        "obstacle": publishing.obstacle(entry),
+        "jobs": describe_jobs(jobs, benchmark, viewer),
+        "queue": queue,
+        "open_appeals": entry.appeals.filter(ruling=None).count(),
+        "flags": entry.flags.all() if maintains else [],
+        "files": files,
+        "holds_files": any(listed.file.is_stored for listed in files),
+        "lines": history.lines(events[:LATEST_EVENTS], benchmark, viewer),
+    }
+    return render(request, "review/submission.html", context)
+
+
+def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[str, Any]:
+    """The entry's verdicts on the board that decides, or on the one asked for."""
+    verdicts = Verdict.objects.filter(book__run__entry=entry)
+    judges = set(verdicts.values_list("judge", flat=True).distinct())
+    boards = [board for board in released_boards(entry.benchmark) if board.judge_id in judges]
+    asked = request.GET.get("judge", "")
+    board = board_or_404(boards, asked) if asked else deciding
+    if board is None:
+        return {}
+    books = entry.books
+    found = {(v.claim_id, v.book_id): v for v in verdicts.filter(judge=board.judge_id)}
+    rows: list[tuple[Claim, list[Verdict | None]]] = [
+        (claim, [found.get((claim.pk, book.pk)) for book in books])
+        for claim in board.claim_set.claims
+    ]
+    return {
+        "board": board,
+        "score": score_of(entry, board),
+        "judges": sorted({each.judge.name for each in boards}),
+        "books": books,
+        "rows": rows if found else [],
+    }

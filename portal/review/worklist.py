@@ -1,0 +1,86 @@
+"""What waits for staff: jobs to approve or resume, and submissions to review or publish."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, UUIDField
+
+from judging import benchmarks, jobs
+from judging.core.errors import Conflict
+from judging.models import Benchmark, Job
+from leaderboard.access import Viewer
+from leaderboard.boards import official_board
+from leaderboard.models import Entry, Flag, Run, Score
+from portal.review.queue import Item, Reason
+
+
+@dataclass(frozen=True)
+class Waiting:
+    entry: Entry
+    cells: int
+    appeals: int
+    open_flags: int
+    is_held: bool
+
+
+def unfinished_jobs(benchmark: Benchmark) -> QuerySet[Job]:
+    """The workers' jobs in the order of service, each with the `entry_id` of its books, if any."""
+    found = Job.objects.filter(
+        claim_set__benchmark=benchmark, state__in=Job.UNFINISHED, is_local=False
+    )
+    entry = Run.objects.filter(book__jobs=OuterRef("pk")).values("entry")[:1]
+    return found.annotate(entry_id=Subquery(entry, UUIDField())).order_by("priority", "pk")
+
+
+def approve(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> int:
+    """Approve those of the jobs that still wait, and count them."""
+    if count := _move(benchmark, job_ids, by, Job.State.WAITING, jobs.approve):
+        return count
+    raise Conflict("That judging no longer waits for approval.")
+
+
+def resume(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> None:
+    if not _move(benchmark, job_ids, by, Job.State.PAUSED, jobs.resume):
+        raise Conflict("That judging is no longer paused.")
+
+
+@transaction.atomic
+def _move(
+    benchmark: Benchmark,
+    job_ids: Iterable[int],
+    by: Viewer,
+    state: Job.State,
+    action: Callable[..., None],
+) -> int:
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    chosen = unfinished_jobs(benchmark).filter(pk__in=job_ids, state=state)
+    count = chosen.count()
+    # Read afresh each time, because resuming one job may resume others.
+    while job := chosen.first():
+        action(job, actor=by.user)
+    return count
+
+
+def awaiting_staff(benchmark: Benchmark, queue: list[Item]) -> list[Waiting]:
+    """The submissions that are judged, or have a cell for a reviewer; the oldest first."""
+    cells = Counter(item.entry_id for item in queue)
+    appeals = Counter(item.entry_id for item in queue if Reason.APPEAL in item.reasons)
+    scores = Score.objects.filter(entry=OuterRef("pk"))
+    if official := official_board(benchmark):
+        scores = scores.filter(board=official)
+    is_open = Q(flags__cleared_at=None)
+    entries = (
+        benchmark.entries.filter(Exists(scores) | Q(pk__in=cells), state=Entry.State.RECEIVED)
+        .annotate(
+            open_flags=Count("flags", filter=is_open),
+            holding=Count("flags", filter=is_open & Q(flags__kind__in=Flag.HOLDS_PUBLICATION)),
+        )
+        .order_by("created_at")
+    )
+    return [
+        Waiting(entry, cells[entry.pk], appeals[entry.pk], entry.open_flags, entry.holding > 0)
+        for entry in entries
+    ]

@@ -1,0 +1,61 @@
+// One key rules and moves on. Each key presses the button or link that carries it as `data-key`.
+(() => {
+  const form = document.getElementById("ruling");
+  const reason = document.getElementById("reason");
+  const book = document.getElementById("book");
+  const fields = { r: reason, "/": document.getElementById("book-search") };
+  const toggle = document.querySelector("#keys input");
+  let awaitingReason = null;
+  let isSent = false;
+
+  function leave(field) {
+    field.blur();
+    book?.focus({ preventScroll: true });
+  }
+
+  function press(control) {
+    if (form?.contains(control) && reason.required && !reason.value.trim()) {
+      awaitingReason?.classList.remove("chosen");
+      awaitingReason = control;
+      control.classList.add("chosen");
+      reason.placeholder = `Why ${control.value}? Type your reason, then press Enter.`;
+      reason.focus();
+    } else {
+      control.click();
+    }
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    const field = event.target.closest("textarea, input[type=search]");
+    if (field) {
+      const isDone = field === reason && event.key === "Enter" && !event.shiftKey;
+      if (!isDone && event.key !== "Escape") return;
+      event.preventDefault();
+      if (isDone && awaitingReason) press(awaitingReason);
+      else leave(field);
+    } else if (localStorage.getItem("review-keys") !== "off") {
+      const key = event.key.toLowerCase();
+      const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+      if (!control && !fields[key]) return;
+      event.preventDefault();
+      // A key held down must not rule on cells that nobody has read.
+      if (fields[key]) fields[key].focus();
+      else if (!event.repeat) press(control);
+    }
+  });
+
+  if (form) {
+    form.addEventListener("submit", (event) => {
+      if (isSent) event.preventDefault();
+      isSent = true;
+    });
+    addEventListener("pageshow", () => (isSent = false));
+    toggle.checked = localStorage.getItem("review-keys") !== "off";
+    toggle.addEventListener("change", () => {
+      localStorage.setItem("review-keys", toggle.checked ? "on" : "off");
+    });
+    document.getElementById("keys").hidden = false;
+  }
+  book?.focus({ preventScroll: true });
+})();
