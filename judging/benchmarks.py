@@ -1,7 +1,8 @@
-"""A benchmark's lock and its revision."""
+"""Finding a benchmark; its lock and its revision."""
 
 import uuid
 
+from judging.core.errors import InputError
 from judging.models import Benchmark
 
 
@@ -14,3 +15,12 @@ def touch(benchmark: Benchmark) -> None:
     """Outdate the benchmark's cached pages, in every process, when the transaction commits."""
     benchmark.revision = uuid.uuid4()
     benchmark.save(update_fields=["revision"])
+
+
+def find(slug: str) -> Benchmark:
+    """For commands, whose operator may know of every benchmark."""
+    benchmark = Benchmark.objects.filter(slug=slug).first()
+    if benchmark is None:
+        known = ", ".join(Benchmark.objects.values_list("slug", flat=True)) or "none yet"
+        raise InputError(f"There is no benchmark {slug!r}. Benchmarks: {known}.")
+    return benchmark
