@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from judging.llm.outcomes import Cause, Failure
 from judging.models.benchmarks import Benchmark
 from judging.models.books import Book
 from judging.models.jobs import Job
@@ -38,6 +39,11 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"attempt {self.pk}"
+
+    @property
+    def summary(self) -> str:
+        """Why it failed, in a sentence."""
+        return "" if self.outcome in ("", self.ANSWERED) else Failure(Cause(self.outcome)).summary
 
 
 class MonthlySpend(models.Model):

@@ -10,6 +10,7 @@ from leaderboard import succession
 from leaderboard.access import OPERATOR
 from tests.support.factories import FACTS
 from tests.support.provider import ENVIRONMENT, LoopbackProvider
+from tests.support.servers import wait_until
 
 PRICES = {"input_price": 1, "cached_price": "0.1", "output_price": 5}
 _serial = itertools.count(1)
@@ -53,3 +54,14 @@ def make_llm_judge(
 def book_quoting(*codes):
     """A distinct book that the provider credits with these FACTS. Three raise `gold_wording`."""
     return "\n\n".join([f"# Logbook {next(_serial)}", *(FACTS[code] for code in codes)]) + "\n"
+
+
+def step_until(condition, *lanes):
+    """Take the lanes' steps in turn, as so many workers would."""
+
+    def step():
+        for lane in lanes:
+            lane.step()
+        return condition()
+
+    wait_until(step, "the lanes", every=0.005)

@@ -2,6 +2,8 @@ import pytest
 
 from judging import jobs, scratch
 from judging.claimsets import current
+from judging.models import Job
+from judging.working.paid import PaidLane
 from tests.support.llm import book_quoting, make_llm_judge, provider
 
 __all__ = ["provider"]
@@ -20,3 +22,9 @@ def open_job(benchmark, provider):
         )
 
     return open_job
+
+
+@pytest.fixture
+def lane():
+    """One worker's share of paid judging, to be stepped by the test."""
+    return PaidLane(Job.objects.all())

@@ -1,0 +1,91 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from judging import claimsets, estimating, jobs, scratch, terminal
+from judging.core.errors import Conflict, InputError, Problem
+from judging.core.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
+from judging.judges import OFFLINE, find_judge
+from judging.models import Benchmark, Book, ClaimSet, Judge
+from leaderboard import local_scores
+
+
+class Command(BaseCommand):
+    help = "Score local books, one for each run, with no server. Nothing joins a board."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="BOOK")
+        add("--benchmark", required=True, metavar="SLUG", dest="slug")
+        add("--judge", default=OFFLINE, metavar="NAME", help="from add_judge (default: offline)")
+        add("--json", action="store_true", dest="as_json")
+        add("--yes", action="store_true", help="do not ask before paid judging")
+        add("--fresh", action="store_true", help="ignore the votes of earlier runs")
+
+    def handle(self, *, paths: list[Path], slug: str, as_json: bool, **options: Any) -> None:
+        benchmark = _find_benchmark(slug)
+        claim_set = claimsets.require_current(benchmark)
+        judge = find_judge(options["judge"])
+        if judge.is_imported:
+            raise Conflict(f"{judge.name} is an imported record and cannot be run.")
+        texts = self._read_books(paths)
+        # Only paid votes are worth keeping for another run.
+        fresh = options["fresh"] or not judge.is_paid
+        by_text = {t: scratch.scratch_book(benchmark, t, fresh=fresh) for t in dict.fromkeys(texts)}
+        books = list(by_text.values())
+        try:
+            self._judge(claim_set, judge, books, yes=options["yes"])
+            named = [(str(path), by_text[text]) for path, text in zip(paths, texts, strict=True)]
+            report = local_scores.report(claim_set, judge, named)
+        finally:
+            if not judge.is_paid:
+                scratch.discard(books)
+        self.stdout.write(json.dumps(report, indent=2) if as_json else local_scores.as_text(report))
+
+    def _judge(self, claim_set: ClaimSet, judge: Judge, books: list[Book], *, yes: bool) -> None:
+        scratch.ask_again(books, judge)
+        estimate = estimating.for_books(claim_set, judge, books)
+        if judge.is_paid and estimate is None:
+            self.stderr.write("These books were judged before. To judge them anew, add --fresh.")
+        terminal.confirm(estimate, yes=yes)
+        terminal.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))
+
+    def _read_books(self, paths: Sequence[Path]) -> list[str]:
+        texts: list[str] = []
+        problems: list[Problem] = []
+        for path in paths:
+            try:
+                texts.append(_read_book(path))
+            except InputError as error:
+                problems += error.problems
+            else:
+                if not texts[-1]:
+                    self.stderr.write(f"{path} is empty.")
+        if problems:
+            raise InputError(problems)
+        return texts
+
+
+def _read_book(path: Path) -> str:
+    """As an upload is read, except that an empty book is scored instead of refused."""
+    name = str(path)
+    if path.is_dir():
+        raise InputError(f"This is a folder. Name the books in it, as in {path}/*.md.", file=name)
+    try:
+        check_book_size(path.stat().st_size, name)
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BOOK_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror}.", file=name) from None
+    return decode_book(data, name) if decode_text(data, name).strip() else ""
+
+
+def _find_benchmark(slug: str) -> Benchmark:
+    benchmark = terminal.find_benchmark(slug)
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        raise Conflict(f"{benchmark.name} is graded elsewhere, so it has no claims to judge.")
+    return benchmark

@@ -1,0 +1,126 @@
+from typing import Any, get_args
+
+from django import forms
+
+from judging import judges
+from judging.llm.config import KEY_VARIABLES, ModelConfig, Thinking, configure
+from judging.llm.prompt import DEFAULT_INSTRUCTIONS
+from judging.models import Judge
+
+_PROVIDER_NAMES = {
+    "google": "Gemini",
+    "vertex": "Gemini on Vertex AI",
+    "anthropic": "Anthropic",
+    "bedrock": "Amazon Bedrock",
+    "openai": "OpenAI",
+    "openai-compatible": "OpenAI-compatible: vLLM, Ollama, llama.cpp",
+}
+# Each provider with where its key is looked for.
+KEY_SOURCES = [
+    (name.partition(":")[0], next(iter(KEY_VARIABLES[provider]), "AWS_ACCESS_KEY_ID"))
+    for provider, name in _PROVIDER_NAMES.items()
+]
+
+
+def _price(label: str, help_text: str = "") -> forms.DecimalField:
+    return forms.DecimalField(label=label, help_text=help_text, required=False, min_value=0)
+
+
+class ConcurrencyForm(forms.Form):
+    concurrency = forms.IntegerField(
+        label="Requests at once",
+        help_text="Over all workers together. It is the one setting that can change later.",
+        initial=judges.DEFAULT_CONCURRENCY,
+        min_value=1,
+        max_value=judges.MOST_CONCURRENCY,
+    )
+
+
+class JudgeForm(ConcurrencyForm):
+    name = forms.CharField(help_text="Shown on boards, such as haiku-4.5.")
+    provider = forms.ChoiceField(choices=list(_PROVIDER_NAMES.items()))
+    model = forms.CharField(help_text="The provider’s id for it, with a date or version if any.")
+    base_url = forms.CharField(
+        label="Base URL",
+        required=False,
+        help_text="Only for a compatible server or a proxy, such as http://localhost:8080/v1.",
+    )
+    passes = forms.IntegerField(
+        initial=judges.DEFAULT_PASSES, min_value=1, max_value=judges.MOST_PASSES
+    )
+    stop_when_decided = forms.BooleanField(
+        label="Stop a cell once it is decided",
+        required=False,
+        help_text="The same verdicts for fewer requests, but less to measure judge noise by.",
+    )
+
+    key_variable = forms.CharField(
+        required=False, help_text="The name of another variable, ending in _API_KEY. Never the key."
+    )
+    temperature = forms.FloatField(required=False, help_text="Blank suits reasoning models.")
+    thinking = forms.ChoiceField(
+        required=False, choices=[("", "the model’s default"), *((t, t) for t in get_args(Thinking))]
+    )
+    max_output_tokens = forms.IntegerField(
+        label="Most tokens a reply", required=False, help_text="8,192 if blank; more for thinking."
+    )
+    timeout = forms.FloatField(label="Time-out", required=False, help_text="180 seconds if blank.")
+    reply_format = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("schema", "JSON schema"),
+            ("counted", "Schema with the number of points, for small models"),
+            ("text", "No schema, for a server that rejects one"),
+        ],
+    )
+    input_price = _price("Input price", "US dollars for a million tokens. Blank uses list prices.")
+    cached_price = _price("Cached input price")
+    output_price = _price("Output price")
+    instructions = forms.CharField(
+        label="Prompt",
+        required=False,
+        initial=DEFAULT_INSTRUCTIONS,
+        widget=forms.Textarea({"rows": 14}),
+        help_text="The reply’s shape, the book and the claim are added after it.",
+    )
+
+    _MAIN = ("name", "provider", "model", "base_url", "passes", "stop_when_decided", "concurrency")
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._MAIN]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self._MAIN]
+
+    def has_other_errors(self) -> bool:
+        return any(name not in self._MAIN for name in self.errors)
+
+    def define(self) -> Judge:
+        given = self.cleaned_data
+        settings = {name: given[name] for name in ModelConfig.model_fields}
+        provider = settings.pop("provider")
+        model = settings.pop("model").removeprefix(f"{provider}:")
+        return judges.define_judge(
+            given["name"],
+            configure(f"{provider}:{model}", **settings),
+            passes=given["passes"],
+            stop_when_decided=given["stop_when_decided"],
+            concurrency=given["concurrency"],
+        )
+
+    def forget_secrets(self) -> None:
+        """A refused form is shown again, but not with a key that was pasted into it."""
+        data = self.data.copy()  # type: ignore[attr-defined]
+        if not data.get("key_variable", "").strip().endswith("_API_KEY"):
+            data["key_variable"] = ""
+        if {"@", "?"} & set(data.get("base_url", "")):
+            data["base_url"] = ""
+        self.data = data
+
+
+def initial_from(judge: Judge) -> dict[str, Any]:
+    return judges.config_of(judge).model_dump() | {
+        "passes": judge.passes,
+        "stop_when_decided": judge.stop_when_decided,
+        "concurrency": judge.concurrency,
+    }

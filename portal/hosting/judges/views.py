@@ -1,0 +1,117 @@
+"""The site maintainers' pages for judges. Nothing here sends a request or reads a key."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.db.models import Count, Prefetch, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from judging import judges, trials
+from judging.llm.prices import is_priced
+from judging.llm.prompt import system_part
+from judging.models import Attempt, Benchmark, Job, Judge
+from leaderboard.access import Viewer
+from leaderboard.models import Board
+from portal.forms import bind, showing_refusals
+from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
+from portal.hosting.judges.prompts import prompt_warnings
+from portal.ops.heartbeat import live_workers
+
+_FAILURES_SHOWN = 10
+
+
+def _maintainer(request: HttpRequest) -> Viewer:
+    viewer = Viewer(request.user)
+    viewer.require_site_maintainer()
+    return viewer
+
+
+def _llm_judge(judge_id: int) -> Judge:
+    return get_object_or_404(Judge, pk=judge_id, kind=Judge.Kind.LLM)
+
+
+@login_required
+@require_safe
+def site_judges(request: HttpRequest) -> HttpResponse:
+    _maintainer(request)
+    judges.offline_judge()
+    official = Board.objects.filter(is_official=True).select_related("claim_set__benchmark")
+    listed = Judge.objects.order_by("-pk").prefetch_related(Prefetch("boards", official))
+    rows = [
+        (judge, dict.fromkeys(board.claim_set.benchmark for board in judge.boards.all()))
+        for judge in listed
+    ]
+    return render(request, "hosting/judges/list.html", {"rows": rows})
+
+
+@login_required
+def new_judge(request: HttpRequest) -> HttpResponse:
+    viewer = _maintainer(request)
+    like = Judge.objects.filter(kind=Judge.Kind.LLM, name=request.GET.get("like", "")).first()
+    form = bind(JudgeForm, request, initial=initial_from(like) if like else {})
+    if form.is_valid():
+        with showing_refusals(form), transaction.atomic():
+            judge = judges.add_judge(form.define(), actor=viewer.user)
+            trials.request_trial(judge, actor=viewer.user)
+            return redirect("site_judge", judge.pk)
+    if form.is_bound:
+        form.forget_secrets()
+    return render(request, "hosting/judges/new.html", {"form": form, "key_sources": KEY_SOURCES})
+
+
+@login_required
+def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
+    viewer, judge = _maintainer(request), _llm_judge(judge_id)
+    form = bind(ConcurrencyForm, request, initial={"concurrency": judge.concurrency})
+    if form.is_valid():
+        judges.set_concurrency(judge, form.cleaned_data["concurrency"], actor=viewer.user)
+        messages.success(request, "Saved.")
+        return redirect("site_judge", judge.pk)
+    config = judges.config_of(judge)
+    trial = judge.trials.select_related("attempt").order_by("pk").last()
+    is_trying = trial is not None and trials.is_open(trial)
+    failed = judge.attempts.exclude(outcome__in=["", Attempt.ANSWERED]).filter(book__isnull=False)
+    context = {
+        "judge": judge,
+        "config": config,
+        "is_priced": is_priced(config),
+        "prompt": system_part(judge.prompt),
+        "warnings": prompt_warnings(judge),
+        "form": form,
+        "trial": trial,
+        "is_trying": is_trying,
+        "has_workers": bool(live_workers()),
+        "paused": judge.jobs.filter(pause_kind=Job.Pause.PROVIDER, is_local=False).first(),
+        "totals": judge.attempts.aggregate(
+            requests=Count("pk"),
+            usd=Sum("cost_usd"),
+            all=Sum("tokens"),
+            cached=Sum("cached_tokens"),
+        ),
+        "failures": failed.order_by("-pk")[:_FAILURES_SHOWN],
+        "is_unused": not (judge.jobs.exists() or judge.boards.exists()),
+        "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
+    }
+    response = render(request, "hosting/judges/judge.html", context)
+    if is_trying:
+        response["Refresh"] = "2" if context["has_workers"] else "15"
+    return response
+
+
+@login_required
+@require_POST
+def try_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
+    viewer = _maintainer(request)
+    trials.request_trial(_llm_judge(judge_id), actor=viewer.user)
+    return redirect("site_judge", judge_id)
+
+
+@login_required
+@require_POST
+def remove_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
+    viewer, judge = _maintainer(request), _llm_judge(judge_id)
+    judges.remove_judge(judge, actor=viewer.user)
+    messages.success(request, f"{judge.name} was removed.")
+    return redirect("site_judges")

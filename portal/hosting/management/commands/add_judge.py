@@ -1,0 +1,112 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any, get_args
+
+from django.core.management.base import BaseCommand
+from django.db import transaction
+
+from judging import claimsets, estimating, judges, terminal, trials
+from judging.core.errors import InputError, Refusal
+from judging.core.text import decode_text
+from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, Thinking, configure
+from judging.llm.outcomes import Answer, Cause, Failure, Remedy
+from judging.models import Benchmark, Book, Judge
+from leaderboard import succession
+from leaderboard.access import OPERATOR
+from portal.hosting.judges.prompts import prompt_warnings
+
+_MODEL_OPTIONS = set(ModelConfig.model_fields) - {"provider", "model", "instructions"}
+
+
+class Command(BaseCommand):
+    help = (
+        "Set up an LLM judge and try it with one small request. Keys come from the environment. "
+        "Repeating it with the same settings adds nothing."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("name")
+        add("--model", required=True, metavar="PROVIDER:MODEL", help=", ".join(PROVIDERS))
+        add("--base-url", metavar="URL")
+        add("--concurrency", type=int, metavar="N", help="requests at once, over all workers (16)")
+        add("--stop-when-decided", action="store_true", help="skip passes that change nothing")
+        add("--official-for", metavar="SLUG", help="judge its entries again, and all uploads")
+        add("--passes", type=int, default=judges.DEFAULT_PASSES, metavar="N", help="default 5")
+        add("--prompt", type=Path, metavar="FILE", help="instructions of your own")
+        add("--key-variable", metavar="NAME_API_KEY", help="if not the provider's usual one")
+        add("--temperature", metavar="T")
+        add("--thinking", choices=get_args(Thinking))
+        add("--max-output-tokens", metavar="N")
+        add("--timeout", metavar="SECONDS")
+        add("--reply-format", choices=get_args(ReplyFormat))
+        for kind in ("input", "cached", "output"):
+            add(f"--{kind}-price", metavar="USD", help="for a million tokens")
+        add("--no-try", action="store_true", help="send nothing, as where only workers have keys")
+        add("--yes", action="store_true", help="do not ask before judging entries again")
+
+    def handle(self, *, name: str, official_for: str | None, **options: Any) -> None:
+        benchmark = terminal.find_benchmark(official_for) if official_for else None
+        judge = _define(name, options)
+        for warning in prompt_warnings(judge):
+            self.stderr.write(warning)
+        trial = None if options["no_try"] else self._try(judge)
+        with transaction.atomic():
+            judges.add_judge(judge)
+            if options["concurrency"] is not None:
+                judges.set_concurrency(judge, options["concurrency"])
+            if trial:
+                trials.keep(judge, trial)
+        self.stdout.write(
+            f"Judge {judge.name}: {judge.model}, passes {judge.passes}, "
+            f"concurrency {judge.concurrency}, prompt {judge.prompt_digest[:12]}."
+        )
+        if benchmark:
+            self._make_official(benchmark, judge, yes=options["yes"])
+
+    def _try(self, judge: Judge) -> Answer | Failure:
+        result = trials.ask_once(judge)
+        if isinstance(result, Answer):
+            self.stdout.write(trials.describe(judge, result))
+        elif result.remedy is Remedy.PAUSE or (result.cause is Cause.UNREACHABLE and result.usage):
+            raise Refusal(f"{result}\nNothing was changed. To go on regardless, add --no-try.")
+        else:
+            self.stderr.write(f"The trial failed in a way that judging would retry. {result}")
+        return result
+
+    def _make_official(self, benchmark: Benchmark, judge: Judge, *, yes: bool) -> None:
+        books = Book.objects.filter(run__entry__in=succession.covered_by_approval(benchmark))
+        claim_set = claimsets.require_current(benchmark)
+        terminal.confirm(estimating.for_books(claim_set, judge, books), yes=yes)
+        board = succession.make_official(benchmark, judge, OPERATOR, approved=True)
+        if board.is_official:
+            self.stdout.write(f"It is the official judge of {benchmark.name}.")
+        else:
+            self.stdout.write(
+                f"It becomes the official judge of {benchmark.name} once the workers have judged "
+                f"the published entries ({succession.awaited(board).count()} to go)."
+            )
+
+
+def _define(name: str, options: dict[str, Any]) -> Judge:
+    settings = {option: options[option] for option in _MODEL_OPTIONS}
+    if path := options["prompt"]:
+        settings["instructions"] = _read_prompt(path)
+    concurrency = options["concurrency"]
+    return judges.define_judge(
+        name,
+        configure(options["model"], **settings),
+        passes=options["passes"],
+        stop_when_decided=options["stop_when_decided"],
+        concurrency=judges.DEFAULT_CONCURRENCY if concurrency is None else concurrency,
+    )
+
+
+def _read_prompt(path: Path) -> str:
+    try:
+        text = decode_text(path.read_bytes(), str(path))
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror}.", file=str(path)) from None
+    if not text.strip():
+        raise InputError("The prompt is empty.", file=str(path))
+    return text
