@@ -1,0 +1,139 @@
+"""The maintainers' pages for a benchmark's judges and boards."""
+
+import uuid
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from judging import claimsets, estimating, spend
+from judging.judges import find_judge, offline_judge
+from judging.models import Benchmark, Book, Judge
+from leaderboard import boards, screening, succession
+from leaderboard.access import Viewer
+from leaderboard.models import Board, Entry
+from portal.forms import bind, showing_refusals
+from portal.hosting.boards import harness
+from portal.hosting.uploads import read_within_limit
+
+SUBMISSIONS_A_PAGE = 25
+
+
+class RecordForm(forms.Form):
+    record = forms.FileField(
+        label="Judge record",
+        help_text="JSON, as books.LABEL.PASS.verdicts.CLAIM, with judge.name or judge_model.",
+        widget=forms.FileInput({"accept": ".json"}),
+    )
+
+
+def _maintained(request: HttpRequest, slug: str) -> tuple[Viewer, Benchmark]:
+    viewer = Viewer(request.user)
+    benchmark = viewer.benchmark_or_404(slug)
+    viewer.require_maintainer(benchmark)
+    return viewer, benchmark
+
+
+def _render(request: HttpRequest, name: str, benchmark: Benchmark, **more: object) -> HttpResponse:
+    context = {"benchmark": benchmark, "tab": "manage_boards", **more}
+    return render(request, f"hosting/boards/{name}.html", context)
+
+
+@login_required
+@require_safe
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    _, benchmark = _maintained(request, slug)
+    offline_judge()
+    released = boards.released_boards(benchmark)
+    successor = next((board for board in released if board.is_successor), None)
+    with_books = succession.judgeable(benchmark).order_by("-created_at")
+    return _render(
+        request,
+        "overview",
+        benchmark,
+        boards=released,
+        leading=boards.by_precedence(released),
+        official=boards.official_board(benchmark),
+        successor=successor,
+        awaited=succession.awaited(successor).count() if successor else 0,
+        published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
+        judges=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("-pk"),
+        page=Paginator(with_books, SUBMISSIONS_A_PAGE).get_page(request.GET.get("page")),
+    )
+
+
+@login_required
+def judge_again(request: HttpRequest, slug: str) -> HttpResponse:
+    """Shows the estimate; posting to the same address approves it."""
+    viewer, benchmark = _maintained(request, slug)
+    judge = find_judge(request.GET.get("judge", ""))
+    claim_set = claimsets.require_current(benchmark)
+    if request.method == "POST":
+        board = succession.make_official(benchmark, judge, viewer, approved=True)
+        outcome = "is the official judge" if board.is_official else "has started judging"
+        messages.success(request, f"{judge.name} {outcome}.")
+        return redirect("manage_boards", slug)
+    covered = succession.covered_by_approval(benchmark)
+    published = benchmark.entries.filter(state=Entry.State.PUBLISHED)
+    books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
+    return _render(
+        request,
+        "judge_again",
+        benchmark,
+        judge=judge,
+        entries=covered.count(),
+        left_behind=published.exclude(pk__in=covered).order_by("slug"),
+        estimate=estimating.for_books(claim_set, judge, books),
+        spending=spend.this_month(benchmark),
+        warning=screening.prompt_warning(judge.prompt, benchmark),
+    )
+
+
+@login_required
+@require_POST
+def show_first(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, benchmark = _maintained(request, slug)
+    name = request.POST.get("judge", "")
+    board: Board | None = None
+    if name:
+        board = boards.board_or_404(boards.released_boards(benchmark), name)
+    succession.show_first(benchmark, board, viewer)
+    messages.success(request, "Saved.")
+    return redirect("manage_boards", slug)
+
+
+def _with_books(benchmark: Benchmark, entry_id: uuid.UUID) -> Entry:
+    return get_object_or_404(succession.judgeable(benchmark), pk=entry_id)
+
+
+@login_required
+def own_harness(request: HttpRequest, slug: str, entry_id: uuid.UUID) -> HttpResponse:
+    viewer, benchmark = _maintained(request, slug)
+    entry = _with_books(benchmark, entry_id)
+    form = bind(RecordForm, request)
+    if form.is_valid():
+        with showing_refusals(form):
+            file = form.cleaned_data["record"]
+            board = harness.attach(entry, read_within_limit(file, file.name), file.name, viewer)
+            messages.success(request, f"{entry.reference} has a score under {board.judge.name}.")
+            return redirect("manage_boards", slug)
+    is_masked = not viewer.sight(entry).identity
+    return _render(request, "own_harness", benchmark, entry=entry, form=form, is_masked=is_masked)
+
+
+@login_required
+@require_safe
+def download_books(request: HttpRequest, slug: str, entry_id: uuid.UUID) -> HttpResponse:
+    viewer, benchmark = _maintained(request, slug)
+    entry = _with_books(benchmark, entry_id)
+    disposition = content_disposition_header(True, f"books-{entry.reference}.zip") or ""
+    return HttpResponse(
+        harness.pack_books(entry, viewer),
+        content_type="application/zip",
+        headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
+    )
