@@ -33,7 +33,6 @@ def create_entry(
 ) -> Entry:
     """Make an entry and mint its labels, from nothing that was uploaded. Its books are empty."""
     entry_id = fields.pop("id", None) or uuid.uuid4()
-    costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
     # The suffix keeps a slug from showing that another team has an unpublished namesake.
     name = slugify(f"{metadata.system_name} {metadata.version}".replace(".", "-"))[:60]
     defaults = {
@@ -42,20 +41,29 @@ def create_entry(
         "extras": dict(metadata.extras),
         "has_prompt": bool(metadata.prompt_files),
         "has_trajectories": metadata.trajectories_included,
-        "total_cost": sum(costs) if costs else None,
+        "total_cost": total_cost(metadata),
         **{field: getattr(metadata, field) for field in TEXT_FIELDS},
     }
     entry = Entry.objects.create(id=entry_id, benchmark=benchmark, **(defaults | fields))
     for number in range(1, (run_count or benchmark.run_count) + 1):
-        label = mint_label(entry.nonce, str(entry.id), number)
-        reported = {
-            field: values[number - 1]
-            for field in RUN_FIELDS
-            if len(values := getattr(metadata, field)) >= number
-        }
-        book = Book.objects.create(benchmark=benchmark, label=label)
-        Run.objects.create(entry=entry, number=number, book=book, **reported)
+        add_run(entry, number, metadata)
     return entry
+
+
+def add_run(entry: Entry, number: int, metadata: Metadata) -> None:
+    label = mint_label(entry.nonce, str(entry.id), number)
+    book = Book.objects.create(benchmark=entry.benchmark, label=label)
+    Run.objects.create(entry=entry, number=number, book=book, **reported_for(metadata, number))
+
+
+def reported_for(metadata: Metadata, number: int) -> dict[str, Any]:
+    """One run's costs, tokens and time; None where the team gave none."""
+    return {f: dict(enumerate(getattr(metadata, f), 1)).get(number) for f in RUN_FIELDS}
+
+
+def total_cost(metadata: Metadata) -> float | None:
+    costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
+    return sum(costs) if costs else None
 
 
 def add_attachment(

@@ -10,8 +10,11 @@ STANDALONE = {
     "submit": "portal.client",
     "estate_index": "judging.core.estate_command",
 }
-# Django's own commands that must not migrate the embedded database first.
-UNPREPARED = {"check", "collectstatic", "help", "makemigrations", "migrate", "showmigrations"}
+# These need no database, or see to its migrations themselves.
+UNPREPARED = {
+    *("check", "collectstatic", "help", "makemigrations", "migrate", "showmigrations"),
+    *("backup", "restore", "beat", "serve"),
+}
 
 USAGE = """\
 usage: claimboard COMMAND [--help]
@@ -28,6 +31,8 @@ usage: claimboard COMMAND [--help]
   export_board      write a board as files that anyone can check
   verify            recompute an export's figures, with no database
   backup, restore   copy the database and the books out, and back in
+  check_data        re-hash the books, recompute the scores and report drift
+  web, worker, beat the processes of a production site
 
 `claimboard help` lists every command, Django's own included."""
 
@@ -56,17 +61,21 @@ def _run_in_django(command: str) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
+    from django.db import OperationalError
 
     from judging.core.errors import Refusal
-    from portal.embedded import migrate_if_embedded
+    from portal.embedded import prepare_database
 
     try:
         django.setup()
         asks_for_help = {"-h", "--help"} & set(sys.argv)
         if command in get_commands() and command not in UNPREPARED and not asks_for_help:
-            migrate_if_embedded()
+            prepare_database()
         execute_from_command_line(["claimboard", *sys.argv[1:]])
     except (Refusal, ImproperlyConfigured) as refusal:
         sys.exit(str(refusal))
+    except OperationalError as error:
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"The database did not answer ({cause}). Check DATABASE_URL.")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -40,14 +40,24 @@ def generated_secret_key(data_dir: Path) -> str:
         return path.read_text().strip()
 
 
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     with exclusively(settings.CLAIMBOARD_DATA_DIR, "migrate"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if _is_behind():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
-def migrate_if_embedded() -> None:
+def prepare_database() -> None:
     """A database server is migrated only on request: other machines may be using it."""
     if connection.vendor == "sqlite":
         migrate()
+    elif _is_behind():
+        raise ImproperlyConfigured(
+            "The database is behind this version of Claimboard. Run `claimboard migrate` first."
+        )
+    # No connection may be carried across a fork.
+    connection.close()
