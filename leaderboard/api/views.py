@@ -56,11 +56,11 @@ class _BoardView(APIView):
 class LeaderboardView(_BoardView):
     @extend_schema(
         operation_id="leaderboard",
-        summary="The published entries, in rank order",
         parameters=_BOARD + _LISTING,
         responses={200: shapes.LeaderboardSerializer, **_REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
+        """The published entries, in rank order."""
         scene, pages = self.scene(slug), _Pages()
         scores = listing.narrowed(scene.scores.defer("letters", "counts"), request.query_params)
         rows = [row(score) for score in pages.paginate_queryset(scores, request) or []]
@@ -72,11 +72,11 @@ class LeaderboardView(_BoardView):
 class EntryView(_BoardView):
     @extend_schema(
         operation_id="entry",
-        summary="One published entry, with its strata",
         parameters=_BOARD,
         responses={200: shapes.EntrySerializer, **_REFUSALS},
     )
     def get(self, request: Request, slug: str, entry: str) -> Response:
+        """One published entry, with its strata."""
         scene = self.scene(slug)
         score = scene.score_or_404(entry)
         details = {
@@ -96,11 +96,11 @@ class EntryView(_BoardView):
 class CompareView(_BoardView):
     @extend_schema(
         operation_id="compare",
-        summary="Entry a less entry b, on the same resamples",
         parameters=_PAIR + _BOARD,
         responses={200: shapes.ComparisonSerializer, **_REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
+        """Entry a less entry b, on the same resamples."""
         scene = self.scene(slug)
         slugs = {key: request.query_params.get(key, "") for key in "ab"}
         if missing := [key for key, given in slugs.items() if not given]:

@@ -108,12 +108,22 @@ def figure(data: list[Figure], height: int, **layout: Any) -> Figure:
     return {"data": data, "layout": style | layout}
 
 
-def in_rows(data: list[Figure], labels: dict[int, str], depth: int, title: str) -> Figure:
+def in_rows(
+    data: list[Figure], labels: dict[int, str], depth: int, xaxis: dict[str, Any]
+) -> Figure:
     """A figure whose y is pixels from the top. Labels stand over their rows, to suit a phone."""
     annotations = [
-        {"text": text, "x": 0, "y": y, "xanchor": "left", "showarrow": False, "bgcolor": PAPER}
-        | {"font": {"color": INK}, "xshift": -3}
+        {
+            "text": text,
+            "x": 0,
+            "xref": "paper",
+            "y": y,
+            "xanchor": "left",
+            "showarrow": False,
+            "bgcolor": PAPER,
+        }
+        | {"font": {"color": INK}, "xshift": 4}
         for y, text in labels.items()
     ]
     rows = {"range": [depth, 0], "visible": False, "fixedrange": True}
-    return figure(data, depth + 50, xaxis=percent_axis(title), yaxis=rows, annotations=annotations)
+    return figure(data, depth + 50, xaxis=xaxis, yaxis=rows, annotations=annotations)

@@ -1,13 +1,27 @@
 """Figures with a row for each entry or group: the three kinds of noise, and the strata."""
 
 from collections import Counter
+from typing import Any
 
 from leaderboard.core.scoring import percent
 from leaderboard.plots import drawing
-from leaderboard.plots.drawing import INK, MUTED, Figure, Series, line, plain, points, tick
-from leaderboard.strata import Dimension
+from leaderboard.plots.drawing import (
+    INK,
+    MUTED,
+    Figure,
+    Series,
+    axis,
+    line,
+    percent_axis,
+    plain,
+    points,
+    tick,
+)
+from leaderboard.strata import Dimension, Group
 from leaderboard.wording import Words
 
+_GROUPS_A_FIGURE = 3
+_LEAST_REACH = 4.0
 _ROW = 44
 _LABEL_AT, _MARKS_AT = 10, 29
 
@@ -18,7 +32,7 @@ def claim_intervals(series: list[Series], words: Words) -> Figure:
         score = each.score
         data += _band(each, row, {"95% from": score.ci_low, "95% to": score.ci_high})
         data.append(_mean(each, row))
-    return _by_entry(data, series, f"Mean {words.recall}")
+    return _by_entry(data, series, percent_axis(f"Mean {words.recall}"))
 
 
 def run_variance(series: list[Series], words: Words) -> Figure:
@@ -26,41 +40,55 @@ def run_variance(series: list[Series], words: Words) -> Figure:
     for row, each in enumerate(series):
         score = each.score
         data += _band(each, row, {"in every run": score.pass_all, "in any run": score.pass_any})
-        data += [_mean(each, row), _dots(each, row, "run", score.run_recalls)]
-    return _by_entry(data, series, words.recall.capitalize())
+        x = [percent(recall) for recall in score.run_recalls]
+        data += [_mean(each, row), _dots(each, row, "run", score.run_recalls, x)]
+    return _by_entry(data, series, percent_axis(words.recall.capitalize()))
 
 
 def judge_variance(series: list[Series]) -> Figure:
-    data = []
+    """Passes lie so close together that they are drawn as distances from the board's score."""
+    data, reach = [], _LEAST_REACH
     for row, each in enumerate(series):
-        data += [_mean(each, row), _dots(each, row, "pass", each.score.pass_recalls)]
-    return _by_entry(data, series, "Mean recall")
+        passes = each.score.pass_recalls or []
+        gaps = [percent(recall - each.score.mean_recall) for recall in passes]
+        reach = max(reach, *map(abs, gaps))
+        data.append(_dots(each, row, "pass", passes, gaps))
+    distances = axis("Points above or below the entry’s score", range=[-reach - 1, reach + 1])
+    return _by_entry(data, series, distances | {"zeroline": True, "zerolinecolor": MUTED})
 
 
-def by_stratum(dimension: Dimension, series: list[Series], words: Words) -> Figure:
+def by_stratum(dimension: Dimension, series: list[Series], words: Words) -> list[Figure]:
+    """One figure or, for many groups, two to stand side by side."""
+    groups = dimension.groups
+    half = (len(groups) + 1) // 2
+    panels = [groups[:half], groups[half:]] if len(groups) > _GROUPS_A_FIGURE else [groups]
+    return [_stems(panel, series, words) for panel in panels if panel]
+
+
+def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
     """For each group a stem for each entry, in the legend's order, and their mean dotted."""
     step = 11 if len(series) > 4 else 14
     depth = 34 + step * len(series)
-    tops = [depth * index for index in range(len(dimension.groups))]
+    tops = [depth * index for index in range(len(groups))]
     data, labels = [], {}
-    for top, group in zip(tops, dimension.groups, strict=True):
+    for top, group in zip(tops, groups, strict=True):
         size = f"{group.claims} {words.claim}{'s' * (group.claims != 1)}"
-        labels[top + _LABEL_AT] = f"<b>{plain(group.name)}</b> · {size}{' †' * group.is_small}"
+        labels[top + _LABEL_AT] = f"{plain(group.name)} · {size}{' †' * group.is_small}"
         pooled = [percent(group.pooled)] * 2
         data.append(line(pooled, [top + 20, top + depth - 4], color=MUTED, width=1.5, dash="dot"))
     for index, each in enumerate(series):
-        x = [percent(group.recalls[index]) for group in dimension.groups]
+        x = [percent(group.recalls[index]) for group in groups]
         y = [top + 29 + step * index for top in tops]
         hover = [f"{plain(each.name)}: {value}" for value in x]
         stems = {"symmetric": False, "array": [0] * len(x), "arrayminus": x}
         stems |= {"width": 0, "thickness": 1, "color": each.colour}
         data.append(points(x, y, hover, each.marker(9)) | {"error_x": stems})
-    return drawing.in_rows(data, labels, depth * len(tops), f"Mean {words.recall}")
+    return drawing.in_rows(data, labels, depth * len(tops), percent_axis(f"Mean {words.recall}"))
 
 
-def _by_entry(data: list[Figure], series: list[Series], title: str) -> Figure:
+def _by_entry(data: list[Figure], series: list[Series], xaxis: dict[str, Any]) -> Figure:
     labels = {_ROW * row + _LABEL_AT: plain(each.name) for row, each in enumerate(series)}
-    return drawing.in_rows(data, labels, _ROW * len(series), title)
+    return drawing.in_rows(data, labels, _ROW * len(series), xaxis)
 
 
 def _band(each: Series, row: int, ends: dict[str, float]) -> list[Figure]:
@@ -75,14 +103,13 @@ def _mean(each: Series, row: int) -> Figure:
     return points([mean], [_ROW * row + _MARKS_AT], [f"score {mean}"], tick(INK, 12))
 
 
-def _dots(each: Series, row: int, noun: str, shares: list[float]) -> Figure:
+def _dots(each: Series, row: int, noun: str, shares: list[float], x: list[float]) -> Figure:
     """Equal figures are stacked, so that none hides another."""
-    x = [percent(share) for share in shares]
     equals = Counter(x)
     y = [
         _ROW * row + _MARKS_AT + (x[:i].count(value) - (equals[value] - 1) / 2) * 14 / equals[value]
         for i, value in enumerate(x)
     ]
-    hover = [f"{noun} {number}: {value}" for number, value in enumerate(x, 1)]
+    hover = [f"{noun} {number}: {percent(share)}" for number, share in enumerate(shares, 1)]
     marker = {"color": each.colour, "size": 8, "line": {"color": drawing.PAPER, "width": 1}}
     return points(x, y, hover, marker)

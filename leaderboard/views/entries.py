@@ -96,6 +96,11 @@ def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> Htt
         entry=entry,
         claim=claims[position],
         cells=Reader(scene.viewer, entry).cells_among(verdicts),
+        elsewhere=[
+            scene.on(board)
+            for board in scene.boards_of(entry)
+            if board != scene.board and board.claim_set_id == scene.board.claim_set_id
+        ],
         previous=claims[position - 1] if position else None,
         next=claims[position + 1] if position + 1 < len(claims) else None,
         reviews=scene.has_books and scene.viewer.reviews(scene.benchmark),

@@ -3,8 +3,7 @@
   const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
 
   function themed(key, value) {
-    const name = ["color", "family", "bgcolor", "bordercolor", "gridcolor", "paper_bgcolor", "plot_bgcolor"]
-      .includes(key) && /^var\((--[\w-]+)\)$/.exec(value);
+    const name = /color$|^family$/.test(key) && /^var\((--[\w-]+)\)$/.exec(value);
     return name ? getComputedStyle(document.documentElement).getPropertyValue(name[1]).trim() : value;
   }
 
