@@ -125,12 +125,11 @@ class EntryExport:
         cast = Vote.objects.filter(verdict_id__in=codes)
         rows = cast.values_list("verdict_id", "pass_number", "value", "reply")
         for verdict_id, number, value, reply in sorted(rows, key=lambda r: (r[1], codes[r[0]])):
-            passes[number].votes[codes[verdict_id]] = Outcome(value)
+            code = codes[verdict_id]
+            passes[number].votes[code] = Outcome(value)
             if reply:
                 shown = Reply.model_validate(redacted(reply, self.canary))
-                passes[number].replies[codes[verdict_id]] = (
-                    _wordless(shown) if is_withheld else shown
-                )
+                passes[number].replies[code] = _wordless(shown) if is_withheld else shown
         return dict(passes)
 
     def _ruling(self, ruling: Ruling, book: str, code: str) -> RecordedRuling:

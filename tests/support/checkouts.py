@@ -61,16 +61,19 @@ def write_checkout(root):
     return root
 
 
-def write_large_checkout(root, entries, *, claims=51, passes=5, books=True):
-    """Entries of spread-out skill on claims of spread-out difficulty."""
+def write_large_checkout(root, entries, *, claims=51, passes=5, books=True, book_bytes=0):
+    """Entries of spread-out skill on claims of spread-out difficulty; books padded to a size."""
     draw = random.Random(0)
     codes = [f"K-{n}" for n in range(claims)]
     hardness = [draw.uniform(-0.4, 0.4) for _ in codes]
+    padding = "".join(f"Shelf {n} was swept on day {n * 7}.\n" for n in range(book_bytes // 30))
     write_claims(root, codes)
     for number in range(entries):
         skill = draw.uniform(0.25, 0.8)
         runs = [["c" if draw.random() < skill - h else "p" for h in hardness] for _ in range(3)]
-        write_entry(root, f"entry-{number}", runs, books=books, passes=passes, codes=codes)
+        folder = write_entry(root, f"entry-{number}", runs, books=books, passes=passes, codes=codes)
+        for book in folder.glob("book_*.md"):
+            book.write_text(book.read_text() + padding[:book_bytes])
     return root
 
 

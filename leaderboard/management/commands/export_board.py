@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.http import Http404
 
+from judging import benchmarks
 from judging.core.errors import InputError
-from judging.models import Benchmark
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import board_or_404, released_boards
 from leaderboard.core.layout.packing import save
@@ -29,10 +29,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        benchmark = Benchmark.objects.filter(slug=options["slug"]).first()
-        if benchmark is None:
-            known = ", ".join(Benchmark.objects.values_list("slug", flat=True)) or "none yet"
-            raise InputError(f"There is no benchmark {options['slug']!r}. Benchmarks: {known}.")
+        benchmark = benchmarks.find(options["slug"])
         try:
             asked = options["judge"], options["claims_version"]
             board = board_or_404(released_boards(benchmark), *asked)
