@@ -74,7 +74,11 @@ def decode_text(data: bytes, name: str) -> str:
             "This is a Git LFS pointer, not the file itself. Run `git lfs pull` and try again.",
             file=name,
         )
-    text = re.sub(r"\r\r?\n?", _line_ends, storable(text))
+    return composed(re.sub(r"\r\r?\n?", _line_ends, storable(text)))
+
+
+def composed(text: str) -> str:
+    """The text in NFC, so that an accent is the same however it was typed."""
     # Normalising is quadratic in a run of combining marks, so very long runs go piece by piece.
     return "".join(unicodedata.normalize("NFC", piece) for piece in _LONG_MARK_RUN.split(text))
 

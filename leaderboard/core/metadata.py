@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from judging.core.errors import InputError, Problem
-from judging.core.text import storable
+from judging.core.text import composed, storable
 from judging.core.yamlfile import load_yaml
 from leaderboard.core.quantities import parse_dollars, parse_seconds, parse_tokens
 
@@ -215,7 +215,7 @@ def _text(value: object, separator: str) -> str:
     if isinstance(value, dict):
         raise ValueError("This must be text. Put the value in quotes if it has a colon.")
     text = "" if value is None else storable(str(value))
-    text = _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text)).strip()
+    text = composed(_INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text))).strip()
     # Word processors curl the quotes around a value, and YAML then takes them for text.
     curled = re.fullmatch("“([^“”]*)”|‘([^‘’]*)’", text)
     return (curled[1] or curled[2] or "").strip() if curled else text

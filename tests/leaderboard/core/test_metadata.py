@@ -97,3 +97,7 @@ def test_written_metadata_reads_back_in_any_yaml_reader(version, notes, costs):
     written = write_metadata(metadata)
     assert read_metadata(written, "m") == (replace(metadata, contact=""), [])
     assert yaml.safe_load(written)["version"] == metadata.version
+
+
+def test_typed_accents_are_composed_like_those_in_files():
+    assert parse_metadata({"system_name": "Cafe\u0301"})[0].system_name == "Caf\u00e9"

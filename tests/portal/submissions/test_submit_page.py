@@ -1,0 +1,168 @@
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from judging.models import Job
+from leaderboard.importing import import_benchmark
+from leaderboard.models import Entry
+from portal.accounts import teams
+from portal.ops import demo
+from portal.submissions import drafts, tasks
+from portal.submissions.models import Draft
+from tests.support.factories import client_for, drain, make_benchmark, make_user
+from tests.support.uploading import post_files, three_books, upload
+
+URL = "/b/pottery/submit/"
+METADATA = b"system_name: Heron\nversion: 1.10\nmodel: Big\ntokens: [1234567, 2, 3]\nodd: 1\n"
+
+
+def send(client, files=None, *, url=URL, **fields):
+    return post_files(client, url, files or {}, fields)
+
+
+def checked(client, files=None, **fields):
+    """The second step's page, and its form as a browser would post it."""
+    files = three_books() | {"metadata.yaml": METADATA} if files is None else files
+    page = client.get(send(client, files, **fields).url)
+    return page, page.context["form"].initial | {"draft": page.context["draft"].pk}
+
+
+def test_what_was_understood_is_shown_before_anything_is_queued(benchmark, owner):
+    page, form = checked(owner)
+    assert [book["file"] for book in page.context["draft"].understood["books"]] == [*three_books()]
+    assert (form["system_name"], form["version"], form["tokens_1"]) == ("Heron", "1.10", "1234567")
+    assert "not known and are not shown: odd" in page.text
+    assert "What publication reveals" in page.text
+    assert (Entry.objects.count(), Job.objects.count()) == (0, 0)
+    assert page.context["quotas"][0].used == 0
+
+
+def test_the_form_as_submitted_is_what_is_kept(benchmark, owner, stored):
+    _, form = checked(owner)
+    typed = {"track": "custom", "model": "", "model_cost_2": "$4", "keep_private": "on"}
+    response = send(owner, **form | typed, action="submit")
+    entry = Entry.objects.get()
+    assert response.url == f"/submissions/{entry.pk}/"
+    assert (entry.system_name, entry.model, entry.track) == ("Heron", "", "custom")
+    assert (entry.keep_private, entry.total_cost, entry.runs.first().tokens) == (True, 4, 1234567)
+    assert (Draft.objects.count(), len(stored())) == (0, 3)
+    receipt = owner.get(response.url).text
+    assert all(book.label in receipt and book.sha256 in receipt for book in entry.books)
+
+
+def test_a_second_click_or_the_back_button_finds_the_same_submission(benchmark, owner):
+    _, form = checked(owner)
+    first = send(owner, **form | {"track": "custom"}, action="submit").url
+    drain()
+    assert send(owner, **form | {"track": "frozen-brief"}, action="submit").url == first
+    assert owner.get(f"{URL}?draft={form['draft']}").url == first
+    assert Entry.objects.count() == 1
+
+
+def test_a_refused_field_keeps_the_files_and_the_rest(benchmark, owner):
+    _, form = checked(owner)
+    page = send(owner, **form | {"notes": "<b>Slow</b>", "seconds_3": "soon"}, action="submit")
+    assert (page.status_code, set(page.context["form"].errors)) == (400, {"track", "seconds_3"})
+    assert "&lt;b&gt;Slow&lt;/b&gt;" in page.text
+    assert "book_r2.md" in page.text
+
+
+def test_refused_files_keep_what_was_typed_and_store_nothing(benchmark, owner, stored):
+    _, form = checked(owner)
+    page = send(owner, three_books() | {"book_r2.md": b"%PDF-"}, **form | {"effort": "ti\0reless"})
+    assert page.status_code == 400
+    assert "<strong>book_r2.md:</strong> This is a PDF" in page.text
+    assert 'value="tireless"' in page.text
+    assert (page.context["draft"].pk, len(stored())) == (form["draft"], 1)
+
+
+def test_other_files_fill_the_form_again_but_not_over_typing(benchmark, owner, stored):
+    _, form = checked(owner)
+    other = three_books() | {"metadata.yaml": b"system_name: Egret\nversion: 2\n"}
+    _, form = checked(owner, other, **form | {"version": "typed"}, action="submit")
+    assert (form["system_name"], form["version"], form["model"]) == ("Egret", "typed", "")
+    assert (Entry.objects.count(), len(stored())) == (0, 1)
+
+
+def test_checking_again_warns_of_a_name_that_was_just_typed(benchmark, owner):
+    books = three_books()
+    books["book_r3.md"] += b"\nWritten with zephyr-quill.\n"
+    page, form = checked(owner, books)
+    assert "mentions a name" not in page.text
+    page, _ = checked(owner, {}, **form | {"model": "Zephyr Quill"}, action="check")
+    assert "book_r3.md mentions a name" in page.text
+
+
+def test_a_full_quota_is_explained_and_keeps_the_draft(benchmark, owner):
+    _, form = checked(owner)
+    upload(owner)
+    page = send(owner, **form | {"track": "custom"}, action="submit")
+    assert (page.status_code, "one at a time" in page.text) == (429, True)
+    drain()
+    assert send(owner, **form | {"track": "custom"}, action="submit").status_code == 302
+
+
+def test_a_person_with_no_team_names_one_on_the_page(benchmark, team):
+    user = make_user()
+    client = client_for(user)
+    form = checked(client)[1] | {"track": "custom", "action": "submit"}
+    assert "team" in send(client, **form).context["form"].errors
+    assert "exists" in send(client, **form, team=team.name).text
+    assert send(client, **form, team="Night Owls").status_code == 302
+    assert Entry.objects.get().team == teams.teams_of(user).get()
+
+
+def test_a_draft_is_its_makers_alone(benchmark, owner, team):
+    _, form = checked(owner)
+    for other in (make_user(team=team), make_user(team="Others")):
+        client = client_for(other)
+        assert "Heron" not in client.get(f"{URL}?draft={form['draft']}").text
+        assert "no longer here" in send(client, **form, action="submit").text
+    assert Entry.objects.count() == 0
+
+
+def test_drafts_are_few_and_expire(benchmark, owner, stored):
+    for _ in range(5):
+        _, form = checked(owner)
+    assert len(stored()) == 3
+    Draft.objects.update(created_at=timezone.now() - drafts.KEPT_FOR - timedelta(minutes=1))
+    tasks.sweep()
+    assert (Draft.objects.count(), stored()) == (0, [])
+    page = send(owner, **form, action="submit")
+    assert ("no longer here" in page.text, 'value="Heron"' in page.text) == (True, True)
+
+
+def test_the_page_needs_a_sign_in_and_its_csrf_token(benchmark, team_and_owner):
+    assert send(Client(), three_books()).url.startswith("/accounts/login/")
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(team_and_owner[1])
+    token = strict.get(URL).context["csrf_token"]
+    assert send(strict, three_books()).status_code == 403
+    assert send(strict, three_books(), csrfmiddlewaretoken=token).status_code == 302
+
+
+def test_a_private_benchmark_takes_uploads_from_members_only(owner, team):
+    benchmark = make_benchmark(visibility="private")
+    assert (owner.get(URL).status_code, upload(owner).status_code) == (404, 404)
+    member = client_for(make_user(team=team, role="member", benchmark=benchmark))
+    made = upload(member).json()
+    assert owner.get(f"/submissions/{made['id']}/").status_code == 404
+
+
+@pytest.mark.django_db
+def test_several_people_put_the_sample_books_on_the_demo_board():
+    import_benchmark(demo.FOLDER, "demo", is_demo=True, auto_publish=True)
+    for name in ("First", "Second"):
+        client, url = client_for(make_user(team=name)), "/b/demo/submit/"
+        page, form = checked(client, {}, url=url, action="sample")
+        assert page.context["draft"].understood["warnings"] == []
+        made = send(client, url=url, **form, action="submit").url
+        drain()
+        assert "See it on the board" in client.get(made).text
+
+
+def test_only_the_demo_offers_sample_books(benchmark, owner):
+    assert "sample books" not in owner.get(URL).text
+    assert "No files were sent" in send(owner, action="sample").text
