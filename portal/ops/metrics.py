@@ -6,10 +6,11 @@ from datetime import datetime
 from django.db.models import Count, Min
 from django.utils import timezone
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from prometheus_client.core import CollectorRegistry, GaugeMetricFamily, Metric
+from prometheus_client.core import CollectorRegistry, CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from judging.models import PENDING, Job, Verdict
+from judging import spend
+from judging.models import PENDING, Attempt, Benchmark, Job, Verdict
 from leaderboard.models import Entry
 from portal.ops import heartbeat
 
@@ -26,6 +27,8 @@ class _Site(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from _processes()
         yield from _queue()
+        yield from _failures()
+        yield from _spend()
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
@@ -65,3 +68,31 @@ def _queue() -> Iterator[Metric]:
     unchecked = Entry.objects.filter(checked_at=None, state__in=Entry.LIVE)
     since = _age(unchecked.aggregate(oldest=Min("created_at"))["oldest"])
     yield _gauge("checks_age_seconds", "Age of the oldest upload that awaits its checks.", since)
+
+
+def _failures() -> Iterator[Metric]:
+    requests = CounterMetricFamily(
+        "claimboard_model_requests",
+        "Finished model requests. Every outcome but `answered` is a failure.",
+        labels=["judge", "outcome"],
+    )
+    finished = Attempt.objects.exclude(outcome="").values_list("judge__name", "outcome")
+    for judge, outcome, count in finished.annotate(Count("pk")).order_by():
+        requests.add_metric([judge, outcome], count)
+    yield requests
+    unanswered = Verdict.objects.filter(is_unanswered=True, value="", ruled_value="")
+    yield _gauge("unanswered_cells", "Cells left to a maintainer.", unanswered.count())
+
+
+def _spend() -> Iterator[Metric]:
+    months = {benchmark.slug: spend.this_month(benchmark) for benchmark in Benchmark.objects.all()}
+    for name, field, meaning in (
+        ("spend_dollars", "usd", "This month's spend, requests in flight included."),
+        ("spend_cap_dollars", "cap_usd", "The month's cap."),
+        ("spend_tokens", "tokens", "This month's tokens, of models with no known price."),
+        ("spend_cap_tokens", "cap_tokens", "The month's cap on those."),
+    ):
+        family = GaugeMetricFamily(f"claimboard_{name}", meaning, labels=["benchmark"])
+        for slug, month in months.items():
+            family.add_metric([slug], float(getattr(month, field)))
+        yield family

@@ -46,6 +46,6 @@ def rebuild_as(migrations: Migrations) -> None:
                     editor.delete_model(model)
             MigrationRecorder(connection).flush()
     executor = MigrationExecutor(connection)
-    # Naming a migration that is already applied would undo those after it.
-    if targets := sorted(set(migrations) - set(applied())):
-        executor.migrate(targets)
+    outstanding = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in outstanding if (step[0].app_label, step[0].name) in migrations]
+    executor.migrate(list(migrations), plan=plan)
