@@ -14,9 +14,7 @@ WORKDIR /home/claimboard
 ENV PATH=/opt/claimboard/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     CLAIMBOARD_DATA_DIR=/home/claimboard/data \
-    CLAIMBOARD_WEB_BIND=0.0.0.0:8000
-# The data folder holds only static files. The key is given so that none is generated into it.
-RUN CLAIMBOARD_SECRET_KEY=unused claimboard web --prepare
-ENV CLAIMBOARD_PRODUCTION=true
+    CLAIMBOARD_WEB_BIND=0.0.0.0:8000 \
+    CLAIMBOARD_PRODUCTION=true
 EXPOSE 8000
 CMD ["claimboard", "web"]

@@ -41,7 +41,7 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": 
 
 CELERY_BROKER_URL = (
     url("CELERY_BROKER_URL", "redis://:PASSWORD@HOST:6379/0", ("redis", "rediss", "filesystem"))
-    or "filesystem://"
+    or "filesystem://localhost"
 )
 # A request gives up on the broker at once: the sweeper makes up for the lost message.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
@@ -120,6 +120,11 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        **{name: {"level": _log_level.upper()} for name in ("judging", "leaderboard", "portal")},
+        # The portal logs requests itself, without their paths.
+        "gunicorn.access": {"level": "CRITICAL"},
+        **{
+            name: {"level": _log_level.upper(), "propagate": True}
+            for name in ("judging", "leaderboard", "portal", "gunicorn.error")
+        },
     },
 }

@@ -1,1 +1,1 @@
-"""`claimboard serve`: the site, a worker and the sweeper on one machine."""
+"""The web server, and `claimboard serve`, which runs it beside a worker on one machine."""

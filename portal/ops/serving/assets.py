@@ -9,14 +9,18 @@ from django.core.management import call_command
 from judging.core.digests import digest_json
 from portal.embedded import exclusively
 
+# The API has no browsable pages.
+_UNUSED = ["rest_framework"]
+
 
 def collect_static() -> None:
-    sources = [
-        Path(storage.path(name)) for finder in get_finders() for name, storage in finder.list([])
-    ]
+    found = (each for finder in get_finders() for each in finder.list(_UNUSED))
+    sources = [Path(storage.path(name)) for name, storage in found]
     digest = digest_json(sorted((str(path), path.stat().st_mtime_ns) for path in sources))
     stamp = Path(settings.STATIC_ROOT) / ".collected"
     with exclusively(settings.CLAIMBOARD_DATA_DIR, "static"):
         if not stamp.exists() or stamp.read_text() != digest:
-            call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+            call_command(
+                "collectstatic", interactive=False, clear=True, ignore_patterns=_UNUSED, verbosity=0
+            )
             stamp.write_text(digest)

@@ -14,14 +14,7 @@ from portal import embedded
 from portal.accounts.setup import new_setup_secret
 from portal.ops.demo import load_demo
 from portal.ops.serving import supervisor
-from portal.ops.serving.assets import collect_static
 from portal.ops.serving.listening import HOST, listen
-
-WEB = (
-    "gunicorn portal.wsgi --workers 2 --threads 8 --preload --graceful-timeout 5"
-    " --no-control-socket --log-level warning"
-)
-WORKER = "celery --quiet --app portal.celery worker --beat --without-mingle --without-gossip"
 
 
 class Command(BaseCommand):
@@ -36,7 +29,6 @@ class Command(BaseCommand):
             address = f"http://{HOST}:{listener.getsockname()[1]}"
             os.environ.setdefault("CLAIMBOARD_URL", address)
             embedded.migrate()
-            collect_static()
             if not no_demo:
                 load_demo()
             greeting = _greeting(address)
@@ -47,10 +39,10 @@ class Command(BaseCommand):
         stopping = threading.Event()
         for signal_number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(signal_number, lambda *_: stopping.set())
-        web = f"{WEB} --bind fd://{descriptor}".split()
+        os.environ["CLAIMBOARD_WEB_BIND"] = f"fd://{descriptor}"
         children = [
-            supervisor.Child("web server", web, keep_fds=[descriptor]),
-            supervisor.Child("worker", WORKER.split()),
+            supervisor.Child("web server", ["portal", "web"], keep_fds=[descriptor]),
+            supervisor.Child("worker", ["portal", "worker", "--beat"]),
         ]
         try:
             while not stopping.wait(0.2):

@@ -1,18 +1,20 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
 from portal.celery import app
-from portal.ops.startup import require_migrated
 
 # Workers share their work through the database, so they have nothing to tell each other.
-ARGUMENTS = "--quiet worker --without-mingle --without-gossip --without-heartbeat"
+ARGUMENTS = ["--quiet", "worker", "--without-mingle", "--without-gossip", "--without-heartbeat"]
 
 
 class Command(BaseCommand):
     help = "Judge and check uploads. Start as many as you need, on any machine."
     requires_system_checks = []
 
-    def handle(self, **_: Any) -> None:
-        require_migrated()
-        app.start(ARGUMENTS.split())
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--beat", action="store_true", help="also do the work of `beat`")
+
+    def handle(self, *, beat: bool, **_: Any) -> None:
+        app.start([*ARGUMENTS, "--beat"] if beat else ARGUMENTS)

@@ -19,9 +19,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             # Longer than the proxy keeps an idle connection, so that it never reuses a closed one.
             "keepalive": 100,
             "control_socket_disable": True,
-            # The portal logs requests itself, without their paths.
-            "logconfig_dict": settings.LOGGING
-            | {"loggers": {"gunicorn.error": {"level": "INFO"}, "gunicorn.access": {"level": 50}}},
+            "logconfig_dict": settings.LOGGING,
         }
         given = vars(self.cfg.parser().parse_args(self.cfg.get_cmd_args_from_env()))
         chosen |= {name: value for name, value in given.items() if value not in (None, [])}
