@@ -1,0 +1,163 @@
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from judging import claimsets, jobs
+from judging.models import Book, Verdict
+from leaderboard import publishing
+from leaderboard.access import OPERATOR, Viewer
+from leaderboard.models import Entry
+from portal.review.queue import Filters, queued
+from tests.support.factories import (
+    FACTS,
+    drain,
+    make_benchmark,
+    make_claims,
+    make_entry,
+    make_published,
+    make_user,
+)
+from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.reviewing import books_with_an_aside, cell_of, post_appeal, post_ruling
+
+
+def change(verdict, **fields):
+    Verdict.objects.filter(pk=verdict.pk).update(**fields)
+
+
+def listing(benchmark, viewer=OPERATOR, **filters):
+    items = queued(benchmark, viewer, Filters(**filters))
+    return [(item.claim, *item.reasons) for item in items]
+
+
+def sampled(benchmark):
+    return {item.verdict_id for item in queued(benchmark, OPERATOR, Filters(reason="sample"))}
+
+
+@pytest.fixture
+def doubted(entry, member):
+    """One cell for each reason, in an order that neither claims nor runs follow."""
+    post_appeal(member, entry, cell_of(entry, "K-6", 3))
+    change(cell_of(entry, "K-6", 2), value="", is_unanswered=True)
+    change(cell_of(entry, "K-5", 3), is_split=True, is_at_odds=True)
+    change(cell_of(entry, "K-6", 1), lacks_quote=True)
+    change(cell_of(entry, "K-5", 2), is_at_odds=True)
+    change(cell_of(entry, "K-5", 1), value="contradicted")
+    return entry
+
+
+def test_what_is_most_likely_wrong_comes_first_and_the_sample_last(benchmark, doubted):
+    found = listing(benchmark)
+    assert found[:6] == [
+        ("K-6", "appeal"),
+        ("K-6", "unanswered"),
+        ("K-5", "split", "at_odds"),
+        ("K-6", "no_quote"),
+        ("K-5", "at_odds"),
+        ("K-5", "contradicted"),
+    ]
+    assert [reasons for _, *reasons in found[6:]] == [["sample"]] * 5
+
+
+def test_the_queue_filters_by_claim_label_and_reason(benchmark, doubted, reviewer):
+    label = doubted.books[2].label
+    assert len(listing(benchmark, claim="K-5")) == 3
+    assert listing(benchmark, claim="K-6", label=label[:8].upper()) == [("K-6", "appeal")]
+    assert listing(benchmark, reason="at_odds") == [("K-5", "split", "at_odds"), ("K-5", "at_odds")]
+    assert listing(benchmark, label=doubted.reference) == listing(benchmark)
+    url = reverse("queue", args=[benchmark.slug])
+    page = reviewer.get(url, {"claim": "K-5", "label": label, "reason": "split"}).context["page"]
+    assert [item.verdict_id for item in page] == [cell_of(doubted, "K-5", 3).pk]
+    assert "No cell in the queue matches" in reviewer.get(url, {"reason": "nonsense"}).text
+
+
+def test_a_closed_review_keeps_only_what_needs_an_answer(benchmark, doubted):
+    Entry.objects.update(review_closed_at=timezone.now())
+    assert listing(benchmark) == [("K-6", "appeal"), ("K-6", "unanswered")]
+    assert len(listing(benchmark, closed=True)) == 6
+    publishing.reject(doubted, OPERATOR)
+    assert listing(benchmark, closed=True) == []
+
+
+def test_a_book_that_cannot_be_read_keeps_only_what_needs_an_answer(benchmark, doubted):
+    Book.objects.update(holds_canary=True)
+    assert listing(benchmark) == [("K-6", "appeal"), ("K-6", "unanswered")]
+
+
+def test_the_sample_is_seeded_by_the_nonce_and_does_not_refill(benchmark, entry, reviewer):
+    Entry.objects.update(nonce="first")
+    for number, book in enumerate(entry.books):
+        Book.objects.filter(pk=book.pk).update(label=f"label{number}")
+    drawn = sampled(benchmark)
+    assert len(drawn) == 5
+    assert {v.value for v in Verdict.objects.filter(pk__in=drawn)} == {"correct"}
+    ruled = Verdict.objects.get(pk=min(drawn))
+    post_ruling(reviewer, ruled, "missing")
+    assert sampled(benchmark) == drawn - {ruled.pk}
+    Entry.objects.update(nonce="second")
+    assert sampled(benchmark) - drawn
+
+
+def test_the_sample_is_a_tenth_of_a_large_submission_and_waits_for_its_last_cell(db):
+    benchmark = make_benchmark(claims=make_claims({f"C-{n}": f"Fact {n}." for n in range(24)}))
+    entry = make_entry(benchmark)
+    drain()
+    Verdict.objects.update(value="correct")
+    assert len(sampled(benchmark)) == 8
+    change(cell_of(entry, "C-0"), value="")
+    assert sampled(benchmark) == set()
+
+
+def test_reviewers_are_not_offered_their_own_teams_cells(benchmark, entry, team):
+    insider = Viewer(make_user(team=team, role="reviewer", benchmark=benchmark))
+    assert len(listing(benchmark, insider)) == 5
+    make_user(role="reviewer", benchmark=benchmark)
+    assert listing(benchmark, insider) == []
+
+
+def test_a_new_judge_that_differs_from_an_earlier_ruling_is_queued(benchmark, reviewer, provider):  # noqa: F811
+    entry = make_published(benchmark, [book_quoting("K-1", "K-2") for _ in range(3)])
+    post_ruling(reviewer, cell_of(entry, "K-1"), "partial")
+    post_ruling(reviewer, cell_of(entry, "K-2"), "correct")
+    make_llm_judge(provider, official_for=benchmark, passes=1)
+    assert listing(benchmark) == []
+    drain()
+    assert listing(benchmark) == [("K-1", "overturns")]
+    anew = cell_of(entry, "K-1", judge="model")
+    screen = reviewer.get(reverse("review_cell", args=[anew.pk])).text
+    assert "Under offline, a reviewer ruled" in screen
+    post_ruling(reviewer, anew, "correct")
+    assert listing(benchmark) == []
+
+
+def test_only_the_official_judges_doubts_are_queued_unless_another_is_asked_for(
+    benchmark,
+    entry,
+    provider,  # noqa: F811
+):
+    make_llm_judge(provider, official_for=benchmark)
+    assert listing(benchmark) == []
+    assert len(listing(benchmark, judge="offline")) == 5
+
+
+def test_of_a_draft_version_only_unanswered_cells_are_queued(benchmark, entry, reviewer):
+    draft = claimsets.draft(benchmark, make_claims(FACTS | {"K-7": "Kilns hum."}), strata=[])
+    jobs.open_job(draft, cell_of(entry, "K-1").judge, entry.books)
+    drain()
+    change(cell_of(entry, "K-7", 1), is_split=True)
+    change(cell_of(entry, "K-7", 2), value="", is_unanswered=True)
+    assert listing(benchmark, claim="K-7") == [("K-7", "unanswered")]
+    assert post_ruling(reviewer, cell_of(entry, "K-7", 2), "missing").status_code == 302
+    assert listing(benchmark, claim="K-7") == []
+
+
+@pytest.mark.parametrize("route", ["queue", "dashboard", "review_submissions", "audit"])
+def test_list_pages_take_as_many_queries_for_many_submissions_as_for_one(
+    benchmark, entry, maintainer, queries_of, route
+):
+    url = reverse(route, args=[benchmark.slug])
+    for_one = queries_of(maintainer, url)
+    for _ in range(3):
+        make_entry(benchmark, books_with_an_aside())
+    drain()
+    assert queries_of(maintainer, url) == for_one <= 35
