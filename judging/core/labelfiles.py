@@ -10,7 +10,7 @@ from judging.core.verdicts import Outcome
 _CELL_COLUMNS = ("entry", "book", "claim_id")
 _VERDICT_COLUMN = "human_verdict"
 _RUN = re.compile(r"(?:book)?[ _-]?(?:run|r)?[ _-]?0*([1-9][0-9]{0,3})(?:\.md|[.,]0+)?", re.I)
-_MAX_PROBLEMS = 20
+MAX_PROBLEMS = 20
 MAX_RATER_LENGTH = 100
 
 
@@ -53,7 +53,7 @@ def read_labels(data: bytes, name: str) -> LabelFile:
             )
             problems.append(Problem(cause, name, f"line {row.line}"))
     if problems:
-        raise InputError(problems[:_MAX_PROBLEMS])
+        raise InputError(problems[:MAX_PROBLEMS])
     if not labels:
         raise InputError(f"No row has a {_VERDICT_COLUMN}.", file=name)
     return LabelFile(list(labels.values()), blank=len(rows) - len(filled))

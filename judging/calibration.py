@@ -1,0 +1,148 @@
+"""Measuring a judge against labels. Its own verdicts are compared, never the rulings on them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+from judging import estimating, jobs
+from judging.core.agreement import Agreement, measure_agreement
+from judging.core.claims import ClaimSpec
+from judging.core.verdicts import Outcome, majority
+from judging.llm.estimates import Estimate
+from judging.models import Book, Claim, ClaimSet, Job, Judge, Verdict
+from judging.models.calibration import Label
+
+Cell = tuple[int, int]  # the ids of its book and its claim
+# Every pair of raters is compared, so only those with most labels are shown one by one.
+_MOST_RATERS = 6
+
+
+@dataclass(frozen=True)
+class Rater:
+    """Raters go by number, in the order of their first label: who they are is not public."""
+
+    number: int
+    labels: dict[Cell, str]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    raters: list[Rater]
+    # The labels come first and the judge second. None until a labelled cell has a verdict.
+    agreement: Agreement | None
+    unjudged: int
+    # Among the compared cells. None for a judge with one pass, whose votes cannot split.
+    split: int | None
+    split_disagreements: int | None
+    # Both are empty with a single rater.
+    by_rater: list[tuple[int, Agreement]]
+    between_raters: list[tuple[int, int, Agreement]]
+
+    @property
+    def split_share(self) -> float | None:
+        return (
+            self.split / self.agreement.cells if self.agreement and self.split is not None else None
+        )
+
+
+def raters_of(labels: Iterable[Label]) -> list[Rater]:
+    """Each rater's latest label for each cell."""
+    latest: dict[tuple[int | None, str], dict[Cell, str]] = defaultdict(dict)
+    for label in sorted(labels, key=lambda label: label.pk):
+        latest[label.user_id, label.rater][label.book_id, label.claim_id] = label.value
+    return [Rater(number, cells) for number, cells in enumerate(latest.values(), 1)]
+
+
+def labelled_cells(raters: Iterable[Rater]) -> set[Cell]:
+    return {cell for rater in raters for cell in rater.labels}
+
+
+def verdicts_on(judge: Judge, cells: Collection[Cell]) -> dict[Cell, Verdict]:
+    """The judge's rows for these cells, decided or not."""
+    rows = Verdict.objects.filter(judge=judge, book_id__in={book for book, _ in cells}).only(
+        "book_id", "claim_id", "job_id", "value", "is_split", "is_unanswered"
+    )
+    return {cell: row for row in rows if (cell := (row.book_id, row.claim_id)) in cells}
+
+
+@dataclass(frozen=True)
+class Outstanding:
+    """What stands between a judge and a verdict on each labelled cell that can have one."""
+
+    judge: Judge
+    claim_set: ClaimSet
+    cells: list[tuple[Book, Claim]]  # that no job has in hand
+    running: list[Job]  # the site's own jobs that hold some of the rest
+
+    @property
+    def estimate(self) -> Estimate | None:
+        specs: dict[Book, list[ClaimSpec]] = defaultdict(list)
+        for book, claim in self.cells:
+            specs[book].append(claim.spec)
+        own = estimating.for_sizes(self.judge, [(book.size, specs[book]) for book in specs])
+        queued = estimating.for_jobs(self.running)
+        return own + queued if own and queued else own or queued
+
+    def open_job(self) -> Job:
+        books = list({book for book, _ in self.cells})
+        return jobs.open_job(
+            self.claim_set, self.judge, books, cells=self.cells, approved=True, is_local=True
+        )
+
+
+def outstanding(claim_set: ClaimSet, judge: Judge, cells: Collection[Cell]) -> Outstanding:
+    if judge.is_imported:
+        return Outstanding(judge, claim_set, [], [])
+    rows = verdicts_on(judge, cells)
+    pending = {cell: row for cell, row in rows.items() if not (row.value or row.is_unanswered)}
+    holders = Job.objects.filter(
+        pk__in={row.job_id for row in pending.values()}, state__in=Job.UNFINISHED, is_local=False
+    ).in_bulk()
+    books = Book.objects.defer("text").in_bulk({book for book, _ in cells})
+    claims = {claim.pk: claim for claim in claim_set.claims}
+    free = {cell for cell, row in pending.items() if row.job_id not in holders}
+    wanted = sorted(free.union(cell for cell in cells if cell not in rows))
+    return Outstanding(
+        judge,
+        claim_set,
+        [(books[b], claims[c]) for b, c in wanted if books[b].is_stored and c in claims],
+        [job for job in holders.values() if job.state == Job.State.RUNNING],
+    )
+
+
+def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
+    """Where raters differ on a cell, their majority counts, and a tie goes as it does for votes."""
+    cells = labelled_cells(raters)
+    verdicts = {cell: row for cell, row in verdicts_on(judge, cells).items() if row.value}
+    judged = {cell: row.value for cell, row in verdicts.items()}
+    agreed: dict[Cell, str] = {
+        cell: majority(rater.labels[cell] for rater in raters if cell in rater.labels)
+        for cell in judged
+    }
+    split = [cell for cell, row in verdicts.items() if row.is_split]
+    wrong = [c for c in split if (agreed[c] == Outcome.CORRECT) != (judged[c] == Outcome.CORRECT)]
+    shown = _most_active(raters) if len(raters) > 1 else []
+    return Calibration(
+        raters,
+        _agreement(agreed, judged),
+        unjudged=len(cells) - len(judged),
+        split=len(split) if judge.passes > 1 else None,
+        split_disagreements=len(wrong) if judge.passes > 1 else None,
+        by_rater=[(r.number, found) for r in shown if (found := _agreement(r.labels, judged))],
+        between_raters=[
+            (first.number, second.number, found)
+            for first, second in combinations(shown, 2)
+            if (found := _agreement(first.labels, second.labels))
+        ],
+    )
+
+
+def _most_active(raters: list[Rater]) -> list[Rater]:
+    busiest = sorted(raters, key=lambda rater: -len(rater.labels))[:_MOST_RATERS]
+    return sorted(busiest, key=lambda rater: rater.number)
+
+
+def _agreement(first: dict[Cell, str], second: dict[Cell, str]) -> Agreement | None:
+    pairs = [(value, second[cell]) for cell, value in first.items() if cell in second]
+    return measure_agreement(pairs) if pairs else None

@@ -1,0 +1,180 @@
+"""Getting labels: a seeded sample to label here, or a table of labels made elsewhere."""
+
+import random
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from judging import audit, benchmarks, claimsets
+from judging.core.errors import Conflict, InputError, Problem
+from judging.core.labelfiles import MAX_PROBLEMS, MAX_RATER_LENGTH, LabelRow, read_labels
+from judging.core.text import storable
+from judging.core.verdicts import Outcome
+from judging.models import Benchmark, Book, Claim, ClaimSet
+from judging.models.calibration import Label, Sample, SampledCell
+from leaderboard.access import Viewer
+from leaderboard.duplicates import entered_books
+from leaderboard.models import Entry, Run
+
+
+@dataclass(frozen=True)
+class ImportedLabels:
+    labels: list[Label]  # one for each labelled row, whether or not it was stored before
+    new: int
+    changed: int
+    blank: int
+
+    def __str__(self) -> str:
+        counts = {
+            "new": self.new,
+            "changed": self.changed,
+            "already here": len(self.labels) - self.new - self.changed,
+        }
+        told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        blank = f" Rows left without a verdict: {self.blank:,}." if self.blank else ""
+        return f"Labels read: {told}.{blank}"
+
+
+def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
+    """The books that a rater can be given."""
+    live = entered_books().filter(benchmark=benchmark, run__entry__state__in=Entry.LIVE)
+    return live.filter(holds_canary=False)
+
+
+@transaction.atomic
+def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sample:
+    """Every cell is as likely as any other. The same seed and books give the same sample."""
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    claim_set = claimsets.require_current(benchmark)
+    claims = claim_set.claims
+    books = [pk for _, pk in sorted(readable_books(benchmark).values_list("label", "pk"))]
+    cells = len(books) * len(claims)
+    if not cells:
+        raise Conflict("There are no books to draw from yet.")
+    if size > cells:
+        raise InputError(f"There are only {cells:,} cells to draw from.", place="size")
+    drawn = [divmod(at, len(claims)) for at in random.Random(seed).sample(range(cells), size)]
+    sample = Sample.objects.create(claim_set=claim_set, seed=seed, drawn_from=cells)
+    SampledCell.objects.bulk_create(
+        SampledCell(sample=sample, position=position, book_id=books[book], claim=claims[claim])
+        for position, (book, claim) in enumerate(drawn, 1)
+    )
+    audit.record("sample.drawn", sample, benchmark=benchmark, actor=by.user, size=size, seed=seed)
+    return sample
+
+
+def cells_for(viewer: Viewer, benchmark: Benchmark) -> QuerySet[SampledCell]:
+    """The sampled cells that this rater can label, each with whether it `is_labelled` by them."""
+    own = Label.objects.filter(
+        book=OuterRef("book"), claim=OuterRef("claim"), user=viewer.user.pk if viewer.user else 0
+    )
+    cells = SampledCell.objects.filter(book__in=readable_books(benchmark))
+    return cells.annotate(is_labelled=Exists(own))
+
+
+@transaction.atomic
+def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> Label:
+    benchmark = cell.claim.benchmark
+    by.require_reviewer(benchmark)
+    benchmarks.lock(benchmark)
+    label = Label.objects.create(
+        book_id=cell.book_id,
+        claim_id=cell.claim_id,
+        user_id=by.user.pk if by.user else None,
+        value=value,
+        note=storable(note).strip(),
+    )
+    benchmarks.touch(benchmark)
+    # Neither the value nor the book is logged: other raters read the log.
+    audit.record(
+        "sample.labelled", cell.sample, benchmark=benchmark, actor=by.user, cell=cell.position
+    )
+    return label
+
+
+@transaction.atomic
+def import_labels(
+    claim_set: ClaimSet, by: Viewer, data: bytes, name: str, *, rater: str = ""
+) -> ImportedLabels:
+    """All or nothing, and safe to repeat. `rater` is for rows that name none."""
+    benchmark = claim_set.benchmark
+    by.require_maintainer(benchmark)
+    if len(rater := storable(rater).strip()) > MAX_RATER_LENGTH:
+        cause = f"The rater's name is longer than {MAX_RATER_LENGTH} characters."
+        raise InputError(cause, place="rater")
+    file = read_labels(data, name)
+    benchmarks.lock(benchmark)
+    read = _Placer(claim_set, by).place(file.labels, name, rater)
+    earlier = Label.objects.filter(claim__benchmark=benchmark, user=None).order_by("pk")
+    stored = {_key(label): label for label in earlier}
+    new = [label for key, label in read.items() if key not in stored]
+    changed = [
+        label for key, label in read.items() if key in stored and stored[key].value != label.value
+    ]
+    stored |= {_key(label): label for label in Label.objects.bulk_create([*new, *changed])}
+    if new or changed:
+        benchmarks.touch(benchmark)
+        counts = {"new": len(new), "changed": len(changed)}
+        audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
+    return ImportedLabels([stored[key] for key in read], len(new), len(changed), file.blank)
+
+
+_Key = tuple[int, int, str]
+
+
+def _key(label: Label) -> _Key:
+    return label.book_id, label.claim_id, label.rater
+
+
+class _Placer:
+    """Finds the cell that a row means. Case matters only where it tells two names apart."""
+
+    def __init__(self, claim_set: ClaimSet, by: Viewer) -> None:
+        benchmark = claim_set.benchmark
+        runs = Run.objects.filter(entry__benchmark=benchmark)
+        if not by.is_operator:  # a sealed submission's slug names its system
+            runs = runs.filter(entry__unsealed_at__isnull=False)
+        entries: dict[str, dict[int, int]] = {}
+        for slug, number, book_id in runs.values_list("entry__slug", "number", "book_id"):
+            entries.setdefault(slug, {})[number] = book_id
+        self._entries = {slug.casefold(): books for slug, books in entries.items()} | entries
+        # A retired claim can still be named; its labels count for the versions that list it.
+        released = Claim.objects.filter(
+            benchmark=benchmark, listings__claim_set__released_at__isnull=False
+        )
+        listed = [*released.order_by("pk").only("code"), *claim_set.claims]
+        claims = {claim.code: claim.pk for claim in listed}
+        self._claims = {code.casefold(): pk for code, pk in claims.items()} | claims
+
+    def place(self, rows: list[LabelRow], name: str, rater: str) -> dict[_Key, Label]:
+        labels: dict[_Key, Label] = {}
+        problems: dict[str, Problem] = {}
+        for row in rows:
+            try:
+                label = self._label(row, rater)
+                if labels.setdefault(_key(label), label).value != label.value:
+                    raise LookupError("An earlier line gives this cell another label.")
+            except LookupError as error:
+                problems.setdefault(str(error), Problem(str(error), name, f"line {row.line}"))
+        if problems:
+            raise InputError(list(problems.values())[:MAX_PROBLEMS])
+        return labels
+
+    def _label(self, row: LabelRow, rater: str) -> Label:
+        books = self._entries.get(row.entry) or self._entries.get(row.entry.casefold())
+        claim_id = self._claims.get(row.claim) or self._claims.get(row.claim.casefold())
+        if books is None:
+            raise LookupError(f"This benchmark has no entry {row.entry[:80]!r}.")
+        if row.run not in books:
+            raise LookupError(f"The entry {row.entry!r} has no run {row.run}.")
+        if claim_id is None:
+            raise LookupError(f"This benchmark has no claim {row.claim[:80]!r}.")
+        return Label(
+            book_id=books[row.run],
+            claim_id=claim_id,
+            rater=row.rater or rater,
+            value=row.outcome,
+            note=row.note,
+        )

@@ -1,0 +1,154 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from judging import benchmarks, calibration, claimsets, terminal, worker
+from judging.calibration import Calibration
+from judging.core.agreement import Agreement
+from judging.core.errors import Conflict, InputError
+from judging.judges import find_judge
+from judging.models import Benchmark, ClaimSet, Judge
+from judging.models.calibration import Label
+from leaderboard import labelling, screening
+from leaderboard.access import OPERATOR
+from leaderboard.boards import released_boards
+from leaderboard.core.scoring import percent
+
+
+class Command(BaseCommand):
+    help = "Measure a judge against people's labels. Labelled cells that it lacks are judged first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--benchmark", required=True, metavar="SLUG")
+        parser.add_argument("--judge", required=True, metavar="NAME")
+        parser.add_argument(
+            "--labels",
+            type=Path,
+            metavar="CSV",
+            help="import these labels and measure against them; default: every stored label",
+        )
+        parser.add_argument("--rater", default="", metavar="NAME", help="for rows that name none")
+        parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+        parser.add_argument("--yes", action="store_true", help="don't ask before paid judging")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        benchmark, judge = benchmarks.find(options["benchmark"]), find_judge(options["judge"])
+        claim_set = _claims_judged_by(judge, benchmark)
+        raters = calibration.raters_of(self._labels(claim_set, options["labels"], options["rater"]))
+        if warning := screening.prompt_warning(judge.prompt, benchmark):
+            self._tell(warning)
+
+        work = calibration.outstanding(claim_set, judge, calibration.labelled_cells(raters))
+        terminal.confirm(work.estimate, yes=options["yes"])
+        if work.cells:
+            terminal.run(work.open_job())
+        for job in work.running:
+            worker.work(job.pk)
+
+        measured = calibration.calibrate(judge, raters)
+        if measured.agreement is None:
+            raise Conflict(f"No labelled cell has a verdict from {judge}: {_why_unjudged(judge)}.")
+        if measured.unjudged:
+            self._tell(f"Labelled cells left out: {measured.unjudged:,} ({_why_unjudged(judge)}).")
+        if options["json"]:
+            figures = {"judge": judge.name, **_as_json(measured, measured.agreement)}
+            self.stdout.write(json.dumps(figures, indent=2))
+        else:
+            self.stdout.write("\n".join(_as_text(judge, measured, measured.agreement)))
+
+    def _labels(self, claim_set: ClaimSet, path: Path | None, rater: str) -> list[Label]:
+        if path is None:
+            labels = list(Label.objects.filter(claim__listings__claim_set=claim_set))
+            if not labels:
+                raise Conflict("No cell has a label yet. Give --labels, or label a sample first.")
+            return labels
+        try:
+            data = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{error.strerror}.", file=str(path)) from None
+        read = labelling.import_labels(claim_set, OPERATOR, data, str(path), rater=rater)
+        self._tell(str(read))
+        return read.labels
+
+    def _tell(self, sentence: str) -> None:
+        self.stderr.write(sentence, style_func=str)
+
+
+def _claims_judged_by(judge: Judge, benchmark: Benchmark) -> ClaimSet:
+    """An imported judge stays on the version that its records were made for."""
+    if judge.is_imported:
+        for board in released_boards(benchmark):
+            if board.judge == judge:
+                return board.claim_set
+    return claimsets.require_current(benchmark)
+
+
+def _why_unjudged(judge: Judge) -> str:
+    if judge.is_imported:
+        return "its records lack them, and an imported judge cannot be run"
+    return (
+        "the book or claim is no longer here, the judge would not answer, "
+        "or their judging is paused or waits for approval"
+    )
+
+
+def _figures(agreement: Agreement) -> dict[str, Any]:
+    return {
+        "kappa": None if agreement.kappa is None else round(agreement.kappa, 3),
+        "kappa_ci95": agreement.kappa_ci95 and [round(end, 3) for end in agreement.kappa_ci95],
+        "cells": agreement.cells,
+        "raw_agreement": percent(agreement.raw),
+    }
+
+
+def _as_json(measured: Calibration, agreement: Agreement) -> dict[str, Any]:
+    return _figures(agreement) | {
+        "false_correct": agreement.only_second_correct,
+        "false_misses": agreement.only_first_correct,
+        "confusion": agreement.confusion,
+        "split_cells": measured.split,
+        "split_disagreements": measured.split_disagreements,
+        "unjudged_cells": measured.unjudged,
+        "raters": len(measured.raters),
+        "by_rater": [{"rater": number, **_figures(each)} for number, each in measured.by_rater],
+        "between_raters": [
+            {"raters": [first, second], **_figures(each)}
+            for first, second, each in measured.between_raters
+        ],
+    }
+
+
+def _sentence(agreement: Agreement) -> str:
+    kappa = "undefined" if agreement.kappa is None else f"{agreement.kappa:.3f}"
+    if agreement.kappa_ci95:
+        low, high = agreement.kappa_ci95
+        kappa += f" (95% interval {low:.3f} to {high:.3f})"
+    return f"kappa {kappa}, raw agreement {percent(agreement.raw)}%, {agreement.cells:,} cells"
+
+
+def _as_text(judge: Judge, measured: Calibration, agreement: Agreement) -> Iterator[str]:
+    yield f"{judge}: {_sentence(agreement)}"
+    yield (
+        f"It credits {agreement.only_second_correct:,} that the labels do not, "
+        f"and misses {agreement.only_first_correct:,} that they do."
+    )
+    if measured.split is not None:
+        yield (
+            f"Its passes split on {measured.split:,} of the cells, "
+            f"{measured.split_disagreements:,} of them among those differences."
+        )
+    yield (
+        "\n" + "label \\ judge".ljust(14) + "".join(f"{value:>14}" for value in agreement.confusion)
+    )
+    for label, counts in agreement.confusion.items():
+        yield f"{label:14}" + "".join(f"{count:14,}" for count in counts.values())
+    if measured.by_rater:
+        yield ""
+    for first, second, each in measured.between_raters:
+        yield f"Raters {first} and {second}: {_sentence(each)}"
+    for number, each in measured.by_rater:
+        yield f"Rater {number} and the judge: {_sentence(each)}"

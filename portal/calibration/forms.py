@@ -1,0 +1,46 @@
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from judging.core.labelfiles import MAX_RATER_LENGTH
+from judging.core.text import MEGABYTE, describe_size
+from judging.core.verdicts import Outcome
+
+LONGEST_NOTE = 2000
+_LARGEST_FILE = 10 * MEGABYTE
+
+
+class SampleForm(forms.Form):
+    size = forms.IntegerField(
+        label="Cells",
+        min_value=1,
+        max_value=5000,
+        help_text="With 250 cells, kappa is known to within about 0.1.",
+    )
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=2**31 - 1,
+        help_text="The same seed draws the same cells from the same books.",
+    )
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="CSV file",
+        help_text="Columns: entry, book, claim_id and human_verdict; optionally rater.",
+    )
+    rater = forms.CharField(
+        required=False,
+        max_length=MAX_RATER_LENGTH,
+        help_text="Name a second rater here, or their labels replace the first’s. Never public.",
+    )
+
+    def clean_file(self) -> UploadedFile:
+        file: UploadedFile = self.cleaned_data["file"]
+        if (file.size or 0) > _LARGEST_FILE:
+            raise forms.ValidationError(f"This file is over {describe_size(_LARGEST_FILE)}.")
+        return file
+
+
+class LabelForm(forms.Form):
+    value = forms.TypedChoiceField(choices=[(o.value, o.value) for o in Outcome], coerce=Outcome)
+    note = forms.CharField(required=False, max_length=LONGEST_NOTE)
