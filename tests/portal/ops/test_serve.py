@@ -1,0 +1,73 @@
+"""`claimboard serve` as a real process, on the embedded defaults."""
+
+import os
+import signal
+import socket
+import sqlite3
+from contextlib import closing
+
+import httpx
+import psutil
+import pytest
+
+from tests.support.servers import wait_until
+from tests.support.site import Site
+
+
+def get(site, path):
+    return httpx.get(site.url + path, trust_env=False, timeout=60)
+
+
+def family(site):
+    return psutil.Process(site.process.pid).children(recursive=True)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def count(site, query):
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3", timeout=60)) as database:
+        return database.execute(query).fetchone()[0]
+
+
+@pytest.fixture(scope="module")
+def used_site(tmp_path_factory):
+    """One data folder for all these starts, since the first is the slowest."""
+    site = Site(tmp_path_factory.mktemp("serve"))
+    yield site
+    site.kill()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
+    site = used_site.serve()
+    rows = get(site, "/api/v1/benchmarks/demo/leaderboard/").json()["results"]
+    assert len(rows) == 4 and rows[0]["mean_recall"] > rows[-1]["mean_recall"] > 0
+    assert httpx.get(site.setup_link, trust_env=False).status_code == 200
+    assert "DEBUG" not in get(site, "/no-such-page/").text
+    started = family(site)
+    os.killpg(site.process.pid, stop)  # as a terminal does
+    assert site.process.wait(30) == 0
+    wait_until(lambda: all(map(is_gone, started)), "its processes to end", seconds=10)
+    assert "Traceback" not in site.log.read_text()
+
+
+def test_killing_only_serve_leaves_no_process_behind(used_site):
+    site = used_site.serve()
+    started = family(site)
+    site.process.kill()
+    site.process.wait()
+    wait_until(lambda: all(map(is_gone, started)), "its processes to end", seconds=30)
+    assert len(started) >= 3
+
+
+def test_a_busy_port_is_named(used_site):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        refused = used_site.run("serve", "--port", port, check=False)
+    assert refused.returncode == 1
+    assert refused.stderr.startswith(f"Port {port} is in use.")
