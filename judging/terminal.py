@@ -5,18 +5,9 @@ import sys
 from tqdm import tqdm
 
 from judging import jobs, worker
-from judging.core.errors import Conflict, InputError, Refusal
+from judging.core.errors import Conflict, Refusal
 from judging.llm.estimates import Estimate
-from judging.models import PENDING, Benchmark, Job
-
-
-def find_benchmark(slug: str) -> Benchmark:
-    benchmark = Benchmark.objects.filter(slug=slug).first()
-    if benchmark is None:
-        known = ", ".join(Benchmark.objects.values_list("slug", flat=True))
-        advice = f"The benchmarks are: {known}." if known else "Load one with import_benchmark."
-        raise InputError(f"There is no benchmark {slug!r}. {advice}")
-    return benchmark
+from judging.models import PENDING, Job
 
 
 def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:

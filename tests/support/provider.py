@@ -99,6 +99,11 @@ class LoopbackProvider:
     def fail_next(self, *failures):
         self._planned.extend(failures)
 
+    def reset(self):
+        """Forget the requests so far, and empty the cache."""
+        for kept in (self.requests, self._answered, self._failed, self._cache):
+            kept.clear()
+
     def stats(self):
         with self._lock:
             bills = [request.bill for request in self.requests]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import claimsets, estimating, jobs, scratch, terminal
+from judging import benchmarks, claimsets, estimating, jobs, scratch, terminal
 from judging.core.errors import Conflict, InputError, Problem
 from judging.core.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
 from judging.judges import OFFLINE, find_judge
@@ -85,7 +85,7 @@ def _read_book(path: Path) -> str:
 
 
 def _find_benchmark(slug: str) -> Benchmark:
-    benchmark = terminal.find_benchmark(slug)
+    benchmark = benchmarks.find(slug)
     if benchmark.kind != Benchmark.Kind.BOOKS:
         raise Conflict(f"{benchmark.name} is graded elsewhere, so it has no claims to judge.")
     return benchmark

@@ -57,7 +57,7 @@ class JudgeForm(ConcurrencyForm):
     key_variable = forms.CharField(
         required=False, help_text="The name of another variable, ending in _API_KEY. Never the key."
     )
-    temperature = forms.FloatField(required=False, help_text="Blank suits reasoning models.")
+    temperature = forms.FloatField(required=False, help_text="Models that take none ignore it.")
     thinking = forms.ChoiceField(
         required=False, choices=[("", "the model’s default"), *((t, t) for t in get_args(Thinking))]
     )

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from django.core.management.base import BaseCommand
 from django.db import transaction
 
-from judging import claimsets, estimating, judges, terminal, trials
+from judging import benchmarks, claimsets, estimating, judges, terminal, trials
 from judging.core.errors import InputError, Refusal
 from judging.core.text import decode_text
 from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, Thinking, configure
@@ -46,7 +46,7 @@ class Command(BaseCommand):
         add("--yes", action="store_true", help="do not ask before judging entries again")
 
     def handle(self, *, name: str, official_for: str | None, **options: Any) -> None:
-        benchmark = terminal.find_benchmark(official_for) if official_for else None
+        benchmark = benchmarks.find(official_for) if official_for else None
         judge = _define(name, options)
         for warning in prompt_warnings(judge):
             self.stderr.write(warning)

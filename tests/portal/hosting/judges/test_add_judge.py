@@ -24,11 +24,11 @@ def add_judge(db, provider, capsys):
 
 
 def test_a_judge_is_pinned_and_tried_with_one_request(add_judge, provider):
-    said = add_judge("--concurrency", 4, "--stop-when-decided", "--temperature", "0")
+    said = add_judge("--concurrency", 4, "--stop-when-decided", "--timeout", "90")
 
     judge = Judge.objects.get()
     assert (judge.model, judge.passes, judge.concurrency) == ("anthropic:claude-haiku-4-5", 5, 4)
-    assert (judge.stop_when_decided, config_of(judge).temperature) == (True, 0)
+    assert (judge.stop_when_decided, config_of(judge).timeout) == (True, 90)
     assert judge.prompt_digest == prompt_digest(judge.prompt)
     assert "claude-haiku-4-5 answered" in said.out
     assert len(provider.requests) == Attempt.objects.filter(cost_usd__gt=0).count() == 1

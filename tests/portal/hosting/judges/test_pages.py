@@ -42,12 +42,12 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
 
 def test_a_failed_trial_shows_its_cause_and_the_judge_can_be_redone(maintainer, provider):
     provider.failing = "bad_key"
-    address = maintainer.post(reverse("new_judge"), fields(provider, temperature="0.25")).url
+    address = maintainer.post(reverse("new_judge"), fields(provider, timeout="90.25")).url
     trials.run_waiting()
 
     page = maintainer.get(address).text
     assert "was not accepted" in page and "dummy" not in page
-    assert 'value="0.25"' in maintainer.get(reverse("new_judge"), {"like": "small"}).text
+    assert 'value="90.25"' in maintainer.get(reverse("new_judge"), {"like": "small"}).text
     maintainer.post(f"{address}remove/")
     assert not Judge.objects.filter(name="small").exists()
 
