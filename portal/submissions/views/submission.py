@@ -14,7 +14,9 @@ from django.views.decorators.http import require_POST, require_safe
 from judging.models import Benchmark
 from leaderboard import publishing
 from leaderboard.access import Viewer
-from leaderboard.models import Entry
+from leaderboard.boards import listed_scores
+from leaderboard.models import Entry, Score
+from leaderboard.views.board import PAGE_SIZE as BOARD_PAGE_SIZE
 from portal.accounts.models import signed_in
 from portal.submissions import notices, quotas, scorecard_files
 from portal.submissions.overview import overview
@@ -97,9 +99,17 @@ def _progress_context(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "entry": entry,
         "tracking": tracking,
         "is_free": tracking.status.name == "paused" and quotas.is_free(entry),
+        "board_page": _board_page(tracking.status.score),
         # When this changes there is more to show than progress.
         "phase": f"{tracking.status.name}-{scores}",
     }
+
+
+def _board_page(score: Score | None) -> int:
+    if score is None or not score.is_listed:
+        return 1
+    ranked = list(listed_scores(score.board).values_list("pk", flat=True))
+    return 1 + (ranked.index(score.pk) if score.pk in ranked else 0) // BOARD_PAGE_SIZE
 
 
 @login_required

@@ -1,0 +1,84 @@
+"""Dropping files on the submit page, and following the submission."""
+
+import pytest
+from playwright.sync_api import expect
+
+from leaderboard.models import Entry
+from tests.support.browsing import WIDE, inspect, sign_in
+from tests.support.factories import drain, make_benchmark, make_user
+from tests.support.uploading import three_books
+
+
+@pytest.fixture
+def submit_url(live_server, transactional_db):
+    make_benchmark()
+    make_user("ada@example.org", team="Wagtail Labs")
+    return f"{live_server.url}/b/pottery/submit/"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for run, data in enumerate(three_books().values(), 1):
+        (tmp_path / f"entry/run{run}").mkdir(parents=True)
+        (tmp_path / f"entry/run{run}/book.md").write_bytes(data)
+    (tmp_path / "entry/metadata.yaml").write_text("system: Heron\nversion: 1.10\n")
+    (tmp_path / "entry/judge_record.json").write_text("{}")
+    return tmp_path / "entry"
+
+
+def drop(page, *paths):
+    """Drag real files or folders onto the drop zone, through the browser's own input events."""
+    page.locator(".scripted .drop").scroll_into_view_if_needed()
+    zone = page.locator(".drop").bounding_box()
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        place = {"x": zone["x"] + 20, "y": zone["y"] + 20}
+        devtools.send("Input.dispatchDragEvent", {"type": kind, "data": data, **place})
+
+
+def test_a_dropped_folder_is_understood_submitted_and_followed(
+    page, live_server, submit_url, folder
+):
+    sign_in(page, live_server.url, "ada@example.org")
+    page.goto(submit_url)
+    drop(page, folder)
+    expect(page.locator("#understood tbody tr").nth(2)).to_contain_text("run3/book.md")
+    expect(page.get_by_label("Version")).to_have_value("1.10")
+    expect(page.locator("#warnings")).to_contain_text("judge_record.json")
+    assert Entry.objects.count() == 0
+
+    page.get_by_label("Model", exact=True).fill("Zephyr")
+    page.get_by_label("A custom prompt").check()
+    page.get_by_text("Use other files").click()
+    (folder / "run2/book.md").write_bytes(b"%PDF-1.7")
+    drop(page, folder / "run1/book.md")
+    expect(page.locator("#chosen")).to_contain_text("1 of 3 books")
+    drop(page, folder / "run2/book.md", folder / "run3/book.md")
+    expect(page.get_by_role("alert")).to_contain_text("This is a PDF")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("Zephyr")
+    inspect(page, "submit-refused")
+
+    page.get_by_role("button", name="Submit", exact=True).dblclick()
+    expect(page.locator("#progress")).to_contain_text("0 of 18 cells")
+    entry = Entry.objects.get()
+    assert (entry.model, entry.track) == ("Zephyr", "custom")
+    expect(page.locator(".receipt")).to_contain_text(entry.books[1].sha256)
+    inspect(page, "submission-judging")
+    drain()
+    page.locator("summary", has_text="K-1").click()
+    expect(page.locator("details[open] blockquote").first).to_contain_text("kiln thermostat")
+    inspect(page, "submission-judged")
+
+
+def test_submitting_works_without_scripts(browser, live_server, submit_url, folder):
+    page = browser.new_page(java_script_enabled=False, viewport=WIDE)
+    sign_in(page, live_server.url, "ada@example.org")
+    page.goto(submit_url)
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    page.get_by_role("button", name="Check the files").click()
+    page.get_by_label("The released brief").check()
+    page.get_by_role("button", name="Submit", exact=True).click()
+    expect(page.get_by_role("link", name="Refresh")).to_be_visible()
+    assert Entry.objects.get().runs.last().file_name == "run3/book.md"
+    page.context.close()
