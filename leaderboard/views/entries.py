@@ -15,6 +15,7 @@ from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
 from leaderboard.access import Viewer
 from leaderboard.cells import Reader
+from leaderboard.exporting.redacting import redacted
 from leaderboard.marks import judged_submissions, marks_of
 from leaderboard.models import Attachment, Run, Score
 from leaderboard.views.caching import public_page
@@ -40,6 +41,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
         "board",
         entry=entry,
         score=score,
+        notes=redacted(entry.notes, scene.benchmark.canary),
         runs=len(runs),
         books=list(zip(runs, score.run_recalls, strict=True)),
         reports_usage=any(

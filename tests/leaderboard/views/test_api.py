@@ -1,0 +1,99 @@
+import csv
+import io
+import re
+
+import pytest
+from drf_spectacular.validation import validate_schema
+
+from leaderboard.api import shapes
+from tests.support.reading import read
+
+API = "/api/v1/benchmarks/pottery/"
+
+
+def test_the_leaderboard_comes_in_pages(client, trio):
+    first = client.get(f"{API}leaderboard/", {"page_size": 2}).json()
+    second = client.get(first["next"]).json()
+    assert (first["count"], first["judge"], second["next"]) == (3, "recorded", None)
+    assert [row["slug"] for row in first["results"] + second["results"]] == [
+        "alder",
+        "birch",
+        "cedar",
+    ]
+    expected = {
+        "system_name": "Birch",
+        "version": "",
+        "model": "Wren",
+        "rank": 2,
+        "rank_range": [1, 2],
+        "runs_sorted": [66.7, 50.0, 33.3],
+        "mean_recall": 50.0,
+        "pass_all": 33.3,
+        "pass_any": 66.7,
+        "evidence_coverage": None,
+    }
+    assert expected.items() <= first["results"][1].items()
+    assert client.get(f"{API}leaderboard/", {"judge": "offline"}).json()["results"] == []
+
+
+def test_an_entry_adds_its_strata(client, trio):
+    assert client.get(f"{API}entries/alder/").json()["strata"] == {
+        "area": {
+            "office": {"claims": 4, "mean_recall": 50.0},
+            "studio": {"claims": 2, "mean_recall": 100.0},
+        }
+    }
+
+
+@pytest.mark.parametrize(
+    ("route", "status", "cause"),
+    [
+        ("compare/?a=alder", 400, "b: Give an entry's slug."),
+        ("compare/?a=alder&b=gone", 404, "no published entry"),
+        ("entries/alder/?judge=offline", 404, "It is on: recorded (version 1)."),
+        ("leaderboard/?page=7", 404, "Invalid page"),
+    ],
+)
+def test_a_refusal_names_its_cause(client, trio, route, status, cause):
+    response = client.get(API + route)
+    assert response.status_code == status and cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("route", "shape"),
+    [
+        ("leaderboard/", shapes.LeaderboardSerializer),
+        ("entries/birch/", shapes.EntrySerializer),
+        ("compare/?a=alder&b=cedar", shapes.ComparisonSerializer),
+    ],
+)
+def test_answers_are_as_the_schema_describes(client, trio, route, shape):
+    answer = client.get(API + route).json()
+    assert shape(answer).data == answer
+    assert shape(data=answer).is_valid()
+
+
+def test_the_schema_is_valid_and_its_page_loads_nothing_from_elsewhere(client, db):
+    schema = client.get("/api/v1/schema/").json()
+    validate_schema(schema)
+    page = client.get("/api/docs/").text
+    assert "/api/v1/benchmarks/{slug}/leaderboard/" in schema["paths"]
+    assert all(path.removeprefix("/api/v1/") in page for path in schema["paths"])
+    assert "<script" not in page and not re.search(r'(src|href)="(https?:)?//', page)
+    assert all(f'id="{target}"' in page for target in re.findall(r'href="#([^"]*)"', page))
+    assert "rank_range list of integer" in read(client, "/api/docs/")
+
+
+def test_downloads_hold_the_api_s_rows(client, trio):
+    rows = client.get(f"{API}leaderboard/", {"model": "Wren"}).json()["results"]
+    assert client.get("/b/pottery/board.json", {"model": "Wren"}).json()["results"] == rows
+    response = client.get("/b/pottery/board.csv", {"model": "Wren"})
+    birch, cedar = csv.DictReader(io.StringIO(response.text))
+    assert [birch[key] for key in ("rank_best", "rank_worst", "runs_sorted", "judge")] == [
+        "1",
+        "2",
+        "66.7 50.0 33.3",
+        "recorded",
+    ]
+    assert (float(birch["ci95_low"]), cedar["total_cost"]) == (rows[0]["ci95"][0], "")
+    assert response["Content-Disposition"] == 'attachment; filename="pottery-recorded-v1.csv"'
