@@ -1,6 +1,8 @@
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 
 from portal.celery import app
@@ -17,4 +19,6 @@ class Command(BaseCommand):
         parser.add_argument("--beat", action="store_true", help="also do the work of `beat`")
 
     def handle(self, *, beat: bool, **_: Any) -> None:
+        # Celery objects to root, at length, because of pickled messages. These are JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
         app.start([*ARGUMENTS, "--beat"] if beat else ARGUMENTS)
