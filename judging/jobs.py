@@ -116,8 +116,8 @@ def resume_all(affected: QuerySet[Job], *, actor: audit.Actor = None) -> None:
 
 
 def cancel(job: Job) -> None:
-    """Stop the work, and so the spending. Votes already cast stay."""
-    _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now(), **_UNPAUSED)
+    """Stop the work, and so the spending. Votes already cast stay, as does why it was paused."""
+    _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now())
 
 
 def finish_if_done(job: Job) -> bool:

@@ -21,6 +21,13 @@ class Reply(BaseModel):
     book_evidence: Literal["specific", "weak", "none"]
     verdict: Outcome
 
+    def without_words(self) -> "Reply":
+        """The findings without the quotes and reasoning, which give the book away."""
+        bare = self.model_copy(deep=True, update={"justification": ""})
+        for finding in (*bare.points, *bare.forbidden):
+            finding.quotes = []
+        return bare
+
 
 def locate_quotes(reply: Reply, finder: QuoteFinder) -> list[dict[str, Any]]:
     """The reply's quotes with their places in the book, as a vote's `passages`."""

@@ -16,7 +16,8 @@ class Verdict(models.Model):
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="verdicts", db_index=False)
     claim = models.ForeignKey(Claim, models.CASCADE, related_name="verdicts")
-    judge = models.ForeignKey(Judge, models.PROTECT, related_name="verdicts")
+    # With an index here, SQLite would prefer it and scan all of a judge's verdicts.
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="verdicts", db_index=False)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="verdicts")
     value = models.CharField(max_length=12, choices=OUTCOME_CHOICES, blank=True)
     # A copy of the latest ruling's value.

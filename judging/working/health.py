@@ -1,6 +1,6 @@
 """Backing off from a provider that is unwell, pausing if that lasts, and resuming when it ends.
 
-Times are multiples of CLAIMBOARD_BACKOFF_SECONDS.
+Plain numbers of time are multiples of CLAIMBOARD_BACKOFF_SECONDS.
 """
 
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from judging import jobs
-from judging.llm.outcomes import Failure, Remedy
+from judging.llm.outcomes import Cause, Failure, Remedy
 from judging.models import Job, ProviderHealth
 
 # After this many failures in a row, requests go one at a time.
@@ -19,6 +19,7 @@ _OUTAGE_AFTER = 15
 _LONGEST_WAIT = 30
 # A key, quota or model is mended by a person, so it is tried less often.
 _WAIT_FOR_A_PERSON = 60
+_LONGEST_SILENT_WAIT = timedelta(minutes=2)
 _LONGEST_RETRY_AFTER = timedelta(hours=1)
 
 
@@ -71,9 +72,12 @@ def note_failure(job: Job, failure: Failure) -> ProviderHealth:
     elif is_unwell(health):
         wait = max(wait, backoff(1), min(failing_for / 2, backoff(_LONGEST_WAIT)))
     health.quiet_until = max(now + wait, health.quiet_until or now)
-    if needs_a_person or (is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER)):
+    is_outage = is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER)
+    if needs_a_person or is_outage or wait > _LONGEST_SILENT_WAIT:
         health.paused_at = health.paused_at or now
-        jobs.pause_all(_sharing_provider(job), Job.Pause.PROVIDER, failure.summary, failure.detail)
+        # A server's fault may repeat the request, and other benchmarks' maintainers read this.
+        detail = "" if failure.cause is Cause.SERVER_ERROR else failure.detail
+        jobs.pause_all(_sharing_provider(job), Job.Pause.PROVIDER, failure.summary, detail)
     health.save()
     return health
 

@@ -1,5 +1,6 @@
 """Judging with a language model: many requests in flight, each from a thread that only waits."""
 
+import random
 import threading
 import time
 from collections import deque
@@ -17,6 +18,7 @@ from judging.working.reserving import Request, reserve
 
 _IDLE_SECONDS = 1.0
 _BUSY_SECONDS = 0.25
+_JOBS_A_PAGE = 20
 _MOST_JOBS_LOADED = 32
 
 
@@ -36,11 +38,11 @@ class PaidLane(Lane):
         self._renew_leases()
         for _ in range(len(self._returned)):
             self._record_next()
-        has_work = not self.is_closing and self._fill()
-        if not (has_work or self._out):
+        if not self.is_closing:
+            self._fill()
+        if not self._out and not self.scope.filter(state=Job.State.RUNNING).exists():
             self._loaded.clear()
-            if not self.scope.filter(state=Job.State.RUNNING).exists():
-                return _IDLE_SECONDS
+            return _IDLE_SECONDS
         return float(min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4))
 
     def _renew_leases(self) -> None:
@@ -68,38 +70,28 @@ class PaidLane(Lane):
         self._out.pop(request.attempt.pk, None)
         self._returned.popleft()
 
-    def _fill(self) -> bool:
-        """Send what there is room for, and say whether any job had a cell to offer."""
-        if self._room <= 0:
-            return True
-        queued = list(
-            leases.queue(self.scope).values_list("judge", flat=True).order_by().distinct()
-        )
-        heads = [job for judge in queued if (job := self._next_job(judge, []))]
-        for head in sorted(heads, key=lambda job: (job.priority, job.turn, job.pk)):
-            self._fill_from(head)
-        return bool(heads)
-
-    def _fill_from(self, head: Job) -> None:
+    def _fill(self) -> None:
+        """Send what there is room for, from the head of the queue."""
         served: list[int] = []
-        job: Job | None = head
-        while job is not None and self._room > 0:
-            with pausing_on_fault(job):
-                if not self._serve(job):
-                    return
-            served.append(job.pk)
-            job = self._next_job(head.judge_id, served)
-
-    def _next_job(self, judge_id: int, served: list[int]) -> Job | None:
-        waiting = leases.queue(self.scope).filter(judge=judge_id).exclude(pk__in=served)
-        job = waiting.first()
-        if job is None or job.state == Job.State.RUNNING:
-            return job
-        # At random, in case it is one job that the provider chokes on.
-        return None if health.is_quiet(health.of(job)) else waiting.order_by("?").first()
+        full_judges: set[int] = set()
+        while self._room > 0:
+            waiting = leases.queue(self.scope).exclude(pk__in=served).exclude(judge__in=full_judges)
+            page = list(waiting[:_JOBS_A_PAGE])
+            if page and page[0].resumes_by_itself:
+                random.shuffle(page)  # in case it is one job that the provider chokes on
+            for job in page:
+                if self._room > 0 and job.judge_id not in full_judges:
+                    served.append(job.pk)
+                    with pausing_on_fault(job):
+                        if not self._serve(job):
+                            full_judges.add(job.judge_id)
+            if len(page) < _JOBS_A_PAGE:
+                return
 
     def _serve(self, job: Job) -> bool:
         """Send the job's requests, and say whether its judge has room for more."""
+        if job.resumes_by_itself and health.is_quiet(health.of(job)):
+            return False
         loaded = self._loaded.pop(job.pk, None) or materials.load(job.pk)
         if loaded is None:
             return True

@@ -12,14 +12,15 @@ from judging import judges, trials
 from judging.llm.prices import is_priced
 from judging.llm.prompt import system_part
 from judging.models import Attempt, Benchmark, Job, Judge
+from leaderboard import blinding
 from leaderboard.access import Viewer
-from leaderboard.models import Board
+from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
 from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
 from portal.hosting.judges.prompts import prompt_warnings
 from portal.ops.heartbeat import live_workers
 
-_FAILURES_SHOWN = 10
+_SHOWN = 10
 
 
 def _maintainer(request: HttpRequest) -> Viewer:
@@ -72,7 +73,6 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     config = judges.config_of(judge)
     trial = judge.trials.select_related("attempt").order_by("pk").last()
     is_trying = trial is not None and trials.is_open(trial)
-    failed = judge.attempts.exclude(outcome__in=["", Attempt.ANSWERED]).filter(book__isnull=False)
     context = {
         "judge": judge,
         "config": config,
@@ -83,14 +83,14 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         "trial": trial,
         "is_trying": is_trying,
         "has_workers": bool(live_workers()),
-        "paused": judge.jobs.filter(pause_kind=Job.Pause.PROVIDER, is_local=False).first(),
+        "paused": judge.jobs.filter(Job.ACTIVE, state=Job.State.PAUSED, is_local=False).first(),
         "totals": judge.attempts.aggregate(
             requests=Count("pk"),
             usd=Sum("cost_usd"),
             all=Sum("tokens"),
             cached=Sum("cached_tokens"),
         ),
-        "failures": failed.order_by("-pk")[:_FAILURES_SHOWN],
+        "failures": _latest_failures(judge, viewer),
         "is_unused": not (judge.jobs.exists() or judge.boards.exists()),
         "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
     }
@@ -98,6 +98,17 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     if is_trying:
         response["Refresh"] = "2" if context["has_workers"] else "15"
     return response
+
+
+def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
+    """Each with the provider's words, masked like the book that they may repeat."""
+    failed = judge.attempts.exclude(outcome__in=["", Attempt.ANSWERED]).filter(book__isnull=False)
+    attempts = list(failed.select_related("book").defer("book__text").order_by("-pk")[:_SHOWN])
+    masks = {}
+    for book in {a.book for a in attempts if a.book and a.book.is_servable and a.detail}:
+        entry = Entry.objects.filter(runs__book=book).first()
+        masks[book] = blinding.mask_seen_by(viewer, entry) if entry else blinding.NO_MASK
+    return [(a, masks[a.book].apply(a.detail) if a.book in masks else "") for a in attempts]
 
 
 @login_required

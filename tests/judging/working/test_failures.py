@@ -193,3 +193,11 @@ def test_an_interrupted_command_keeps_the_answers_in_flight(open_job, provider):
         worker.work(job.pk, on_step=interrupt)
     time.sleep(0.05)
     assert 1 < Vote.objects.count() == len(provider.requests) < 30
+
+
+def test_a_long_retry_after_is_shown_as_a_pause(open_job, provider):
+    provider.retry_after = 600
+    provider.fail_next("rate_limit")
+    job = run(open_job())
+    assert (job.resumes_by_itself, len(provider.requests)) == (True, 1)
+    assert "rate limit" in job.pause_reason

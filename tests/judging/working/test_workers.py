@@ -186,3 +186,13 @@ def test_nothing_is_judged_with_a_prompt_other_than_the_pinned_one(open_job, pro
     worker.work(job.pk)
     assert "prompt" in Job.objects.get().pause_reason
     assert provider.requests == []
+
+
+def test_many_small_jobs_fill_the_judges_concurrency(benchmark, open_job, provider, lane):
+    judge = make_llm_judge(provider, passes=1, concurrency=24)
+    for _ in range(30):
+        open_job(judge=judge, priority=1).verdicts.exclude(claim__code="K-1").delete()
+    lane.step()
+    lane.is_closing = True
+    assert leases.in_flight().count() == 24
+    step_until(lambda: not lane.is_busy, lane)

@@ -1,0 +1,41 @@
+from playwright.sync_api import expect
+
+from judging import trials
+from judging.models import Judge
+from leaderboard import publishing, succession
+from leaderboard.access import OPERATOR
+from tests.support import factories
+from tests.support.browsing import inspect, sign_in
+from tests.support.llm import provider
+
+__all__ = ["provider"]
+
+
+def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider):
+    benchmark = factories.make_benchmark(run_count=1)
+    sign_in(page, live_server.url, factories.make_user(role="maintainer").email)
+    page.goto(f"{live_server.url}/judges/")
+    page.get_by_role("link", name="Add a judge").click()
+    page.get_by_label("Name").fill("gpt-5.6")
+    page.get_by_label("Provider").select_option("openai")
+    page.get_by_label("Model", exact=True).fill("gpt-5.6")
+    page.get_by_label("Base URL").fill(provider.base_url())
+    page.get_by_label("Passes").fill("1")
+    page.get_by_text("Prompt, prices and other settings").click()
+    inspect(page, "judge-new")
+    page.get_by_role("button", name="Add and try").click()
+    expect(page.get_by_role("status")).to_contain_text("waits for a worker")
+
+    trials.run_waiting()
+    succession.make_official(benchmark, Judge.objects.get(kind="llm"), OPERATOR, approved=True)
+    publishing.approve(factories.make_entry(benchmark), OPERATOR)
+    provider.fail_next(None, "rate_limit", "wrong_points", "quota")
+    factories.drain()
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("It works.")
+    expect(page.get_by_text("Judging is paused.")).to_be_visible()
+    inspect(page, "judge")
+
+    page.get_by_role("heading", level=1).get_by_role("link").click()
+    expect(page.get_by_role("row", name="gpt-5.6")).to_contain_text("Pottery")
+    inspect(page, "judges")
