@@ -18,7 +18,7 @@ from judging.core.text import storable
 from judging.models import Benchmark
 from leaderboard import canary, citations, duplicates, publishing
 from leaderboard.access import Viewer
-from leaderboard.flagging import Findings, Inspection, gold_wording_of, listed
+from leaderboard.flagging import File, Findings, Inspection, gold_wording_of, listed
 from leaderboard.models import Attachment, Entry, Flag, ScreeningLease
 
 logger = logging.getLogger(__name__)
@@ -125,8 +125,16 @@ def _store(entry: Entry, findings: Findings) -> None:
         benchmarks.touch(entry.benchmark)
     for flag in findings.flags:
         if not Flag.objects.filter(entry=flag.entry, kind=flag.kind, key=flag.key).exists():
+            if _is_taken_down(flag.book or flag.attachment):  # while it was being checked
+                flag.passages = []
             flag.save()
             audit.record("flag.raised", flag.entry, benchmark=entry.benchmark, kind=flag.kind)
+
+
+def _is_taken_down(file: File | None) -> bool:
+    return (
+        file is not None and not type(file).objects.filter(pk=file.pk, taken_down_at=None).exists()
+    )
 
 
 def _not_in_hand(which: Q) -> QuerySet[Entry]:

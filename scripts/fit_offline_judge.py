@@ -1,6 +1,6 @@
 """Fit the offline judge's weights on a NovaMart checkout, and measure the judge as shipped.
 
-    python scripts/fit_offline_judge.py PATH_TO_NOVAMART [--unrelated FILE...]
+    python -m scripts.fit_offline_judge PATH_TO_NOVAMART [--unrelated FILE...]
 
 The weights come from a logistic fit to the human labels. The threshold is set so that a book
 gets about as many correct cells as under the Gemini record. Both are refitted inside each fold.
@@ -12,6 +12,7 @@ import textwrap
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,7 @@ class Study:
 
     claims: list[ClaimSpec]
     books: list[str]
+    entries: NDArray[np.str_]  # the entry of each book
     features: Floats
     too_thin: Flags
     verbatim: Flags
@@ -88,6 +90,7 @@ def load(root: Path) -> Study:
     return Study(
         claims,
         books,
+        entries=np.array([path.parent.name for path in paths]),
         features=np.array([[cell.features for cell in row] for row in evidence]),
         too_thin=np.array([[cell.too_thin for cell in row] for row in evidence]),
         verbatim=np.array([[cell.verbatim for cell in row] for row in evidence]),
@@ -118,11 +121,12 @@ def logistic_weights(features: Floats, correct: Flags) -> Floats:
 
 
 def fit(study: Study, training: Flags) -> tuple[Floats, float]:
-    """Weights and the threshold for `correct`, from the `training` claims alone."""
+    """Weights and the threshold for `correct`, from the `training` claims or cells alone."""
+    training = np.broadcast_to(training, study.labelled.shape)
     cells = study.labelled & training
     weights = logistic_weights(study.features[cells], study.human_correct[cells]).round(3)
-    rate = study.record_correct[:, training].mean() - UNDERSHOOT / len(study.claims)
-    strengths = study.strengths(weights)[:, training]
+    rate = study.record_correct[training].mean() - UNDERSHOOT / len(study.claims)
+    strengths = study.strengths(weights)[training]
     return weights, round(float(np.quantile(strengths, 1 - rate, method="nearest")), 3)
 
 
@@ -133,6 +137,16 @@ def held_out(study: Study, seed: int) -> Flags:
     for fold in range(FOLDS):
         weights, threshold = fit(study, folds != fold)
         correct[:, folds == fold] = study.strengths(weights)[:, folds == fold] >= threshold
+    return correct
+
+
+def held_out_entries(study: Study) -> Flags:
+    """Each cell's verdict under a fit that never saw a book of its entry."""
+    correct = np.zeros_like(study.labelled)
+    for entry in set(study.entries):
+        own = study.entries == entry
+        weights, threshold = fit(study, ~own[:, np.newaxis])
+        correct[own] = study.strengths(weights)[own] >= threshold
     return correct
 
 
@@ -152,6 +166,9 @@ def report_fit(study: Study) -> None:
     print(f"Held out, {SHUFFLES} shuffles of {FOLDS} folds by claim:")
     print(f"  kappa {np.mean(kappas):.3f} (from {min(kappas):.3f} to {max(kappas):.3f})")
     print(f"  mean error {np.mean([study.error(c) for c in shuffles]):.2f} claims a book")
+    unseen = held_out_entries(study)
+    print("Held out, one entry's books at a time:")
+    print(f"  kappa {study.kappa(unseen):.3f}, mean error {study.error(unseen):.2f} claims a book")
 
 
 def report_shipped(study: Study, unrelated: list[Path]) -> None:
@@ -170,6 +187,14 @@ def report_shipped(study: Study, unrelated: list[Path]) -> None:
     for name, rewrap in REWRAPS.items():
         moved = np.array([sum(judged(rewrap(book), study.claims)) for book in study.books]) - scores
         print(f"  {name}: a score moves by at most {np.abs(moved).max()}")
+    for entry in sorted(set(study.entries)):
+        own = study.entries == entry
+        joined = "\n\n".join(compress(study.books, own))
+        print(
+            f"  {entry}, its runs as one book of {len(joined) / 1000:.0f} KB: scores "
+            f"{sum(judged(joined, study.claims))}, "
+            f"recorded in any run {study.record_correct[own].any(axis=0).sum()}"
+        )
     together = "\n\n".join(study.books)
     for copies in (1, 2, 4):
         started = time.process_time()

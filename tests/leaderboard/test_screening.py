@@ -228,6 +228,14 @@ def test_a_canary_set_while_the_checks_run_is_not_missed(benchmark, monkeypatch)
     assert kinds_of(entry) == ["canary"]
 
 
+def test_a_book_taken_down_while_the_checks_run_leaves_no_passage(benchmark, monkeypatch):
+    entry = upload(benchmark, PASTED)
+    monkeypatch.setattr(
+        screening.citations, "measure", lambda _: Book.objects.update(taken_down_at=timezone.now())
+    )
+    assert [flag.passages for flag in flags_of(entry)] == [[]]
+
+
 def test_an_import_is_searched_for_the_canary_at_once():
     benchmark = make_benchmark(canary=CANARY, run_count=2)
     entry = entries.create_entry(benchmark, Metadata(system_name="Old"), checked_at=timezone.now())

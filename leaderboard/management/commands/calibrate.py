@@ -46,6 +46,7 @@ class Command(BaseCommand):
         terminal.confirm(work.estimate, yes=options["yes"])
         if work.cells:
             terminal.run(work.open_job())
+            benchmarks.touch(benchmark)
         for job in work.running:
             worker.work(job.pk)
 

@@ -2,9 +2,14 @@ import re
 from itertools import combinations
 from pathlib import Path
 
+import pytest
+
 import portal
 from judging.core.claimfiles import read_claims
 from judging.core.offline import OfflineJudge
+from leaderboard.importing import import_benchmark
+from leaderboard.models import Entry, Flag
+from tests.support.factories import drain, make_entry
 
 DEMO = Path(portal.__file__).parent / "ops" / "demo_benchmark"
 CLAIMS = [
@@ -38,3 +43,16 @@ def test_books_copy_neither_the_claims_nor_each_other():
     gold = " ".join(" ".join((c.text, *c.points, *c.must_not_say, c.rubric)) for c in CLAIMS)
     for first, second in combinations(map(eight_word_runs, [gold, *BOOKS.values()]), 2):
         assert not first & second
+
+
+@pytest.mark.django_db
+def test_the_sample_books_publish_by_themselves_however_often_they_are_tried():
+    benchmark = import_benchmark(DEMO, "demo", auto_publish=True).benchmark
+    sample = [book for path, book in BOOKS.items() if path.parent.name == "sample"]
+    make_entry(benchmark, sample)
+    drain()
+    assert not Flag.objects.exists()
+    make_entry(benchmark, sample)
+    drain()
+    assert {flag.kind for flag in Flag.objects.all()} == {"duplicate"}
+    assert [entry.state for entry in Entry.objects.all()] == ["published"] * 6
