@@ -7,7 +7,8 @@ from pathlib import Path
 
 from judging.core.errors import InputError, Problem
 from judging.core.jsonfile import load_json
-from judging.core.text import decode_text, storable
+from judging.core.tables import read_table
+from judging.core.text import decode_text, storable, without_fence
 
 Estate = dict[str, list[str]]
 KINDS = ("commits", "paths", "tables", "dashboards")
@@ -20,7 +21,7 @@ _KIND_NAMED = {name: kind for kind in KINDS for name in (kind, kind[:-1])} | {
 }
 _HEADING = re.compile(r"(?:#+ *|\[)?(\w+)[\]:]?")
 _KIND_AND_NAME = re.compile(r"\"?(\w+)\"? *[:,;\t] *(.+)")
-_COLUMN_TITLES = re.compile(r"\"?(?:kind|type)\"? *[,;\t] *\"?name\"?", re.IGNORECASE)
+_CELL_BREAK = re.compile(r"[,;\t|]")
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _TABLE = re.compile(r"[^\s,;]+")
 
@@ -46,14 +47,16 @@ def read_repository(folder: Path) -> Estate:
 
 
 def read_estate(data: bytes, name: str) -> Estate:
-    """An index as JSON, or a plain list.
+    """An index as JSON, a table with the columns `kind` and `name`, or a plain list.
 
     A list has one name a line. It is a table unless the line, or a heading above it, says
     otherwise: `dashboard: Weekly sales`, or `[dashboards]`.
     """
-    text = decode_text(data, name)
+    text = without_fence(decode_text(data, name))
     if name.lower().endswith(".json") or text.lstrip().startswith("{"):
         listed = _from_json(load_json(data, name), name)
+    elif column := _kind_column(text):
+        listed = _from_table(data, name, column)
     else:
         listed = _from_list(text)
     problems = [
@@ -68,6 +71,22 @@ def read_estate(data: bytes, name: str) -> Estate:
     )
 
 
+def _kind_column(text: str) -> str:
+    """The heading of a table's column of kinds; "" if the text is no such table."""
+    for line in text.lower().split("\n", 20)[:20]:
+        cells = {cell.strip('" ') for cell in _CELL_BREAK.split(line)}
+        if "name" in cells and (headings := cells & {"kind", "type"}):
+            return min(headings)
+    return ""
+
+
+def _from_table(data: bytes, name: str, column: str) -> list[tuple[str, str, str]]:
+    return [
+        (_KIND_NAMED.get(row.cells[column].lower(), ""), row.cells["name"], f"line {row.line}")
+        for row in read_table(data, name, required=(column, "name"))
+    ]
+
+
 def _from_list(text: str) -> list[tuple[str, str, str]]:
     listed, section = [], "tables"
     for number, raw in enumerate(text.split("\n"), 1):
@@ -77,7 +96,7 @@ def _from_list(text: str) -> list[tuple[str, str, str]]:
             section = heading[1].lower()
         elif pair and pair[1].lower() in _KIND_NAMED:
             listed.append((_KIND_NAMED[pair[1].lower()], pair[2].strip('"`'), f"line {number}"))
-        elif line and not line.startswith("#") and not _COLUMN_TITLES.fullmatch(line):
+        elif line and not line.startswith("#"):
             listed.append((section, line.strip('"`'), f"line {number}"))
     return listed
 
@@ -92,6 +111,8 @@ def _from_json(value: object, name: str) -> list[tuple[str, str, str]]:
 
 
 def _fault(kind: str, item: str) -> str:
+    if not kind:
+        return "The kind must be commit, path, table or dashboard."
     if not item:
         return "A name is empty."
     if kind == "commits" and not _COMMIT.fullmatch(item.lower()):

@@ -89,3 +89,10 @@ def test_the_command_names_what_it_cannot_read_and_writes_nothing(option, tmp_pa
     assert estate_command.main([option, str(tmp_path / "absent"), "--output", str(output)]) == 1
     assert "absent" in capsys.readouterr().err
     assert not output.exists()
+
+
+def test_a_table_is_read_by_its_headings_and_an_unknown_kind_is_named():
+    table = "sep=;\nName;owner;Type\na.b;x;table\nfees;;View\nSales, weekly;x;dashboard\n"
+    assert read_estate(table.encode(), "estate.csv") == LISTED
+    with pytest.raises(InputError, match="line 6: The kind must be"):
+        read_estate(f"{table}nightly;x;job".encode(), "estate.csv")
