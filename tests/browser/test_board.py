@@ -1,0 +1,84 @@
+import pytest
+from playwright.sync_api import expect
+
+from leaderboard.importing import import_benchmark, judge_offline
+from tests.support.browsing import inspect
+from tests.support.factories import make_benchmark, make_recorded
+
+
+def see_plots(page, count):
+    expect(page.locator(".plot[data-drawn]:has(.point)")).to_have_count(count)
+    expect(page.locator(".plot")).to_have_count(count)
+
+
+def follow(page, name, *, exact=True):
+    with page.expect_navigation():
+        page.get_by_role("link", name=name, exact=exact).first.click()
+
+
+@pytest.fixture
+def board_url(live_server, novamart):
+    judge_offline(import_benchmark(novamart, "novamart", name="NovaMart"))
+    return f"{live_server.url}/b/novamart/"
+
+
+def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_server, board_url):
+    page.goto(live_server.url)
+    inspect(page, "home")
+    follow(page, "NovaMart")
+    see_plots(page, 2)
+    inspect(page, "board")
+
+    follow(page, "Plots")
+    see_plots(page, 11)
+    inspect(page, "plots")
+    page.get_by_text("Choose entries").click()
+    page.get_by_label("Codex CLI").uncheck()
+    page.get_by_role("button", name="Show these").click()
+    expect(page.get_by_text("Showing 7 of 8 entries")).to_be_visible()
+    expect(page.locator("#runs .annotation")).to_have_count(7)
+
+    follow(page, "Compare")
+    inspect(page, "compare")
+    follow(page, "Two judges")
+    see_plots(page, 1)
+    inspect(page, "compare-judges")
+    follow(page, "About")
+    inspect(page, "about")
+
+    follow(page, "Claims")
+    follow(page, "offline", exact=False)
+    inspect(page, "claims")
+    follow(page, "OP-02")
+    inspect(page, "claim")
+    follow(page, "Cursor", exact=False)
+    inspect(page, "entry")
+    follow(page, "Votes on OP-02")
+    inspect(page, "cells")
+    follow(page, "In the book")
+    expect(page.locator(".anchor:target + mark")).to_be_in_viewport()
+    inspect(page, "book")
+    follow(page, "API")
+    inspect(page, "api")
+
+
+def test_a_name_stays_text_in_a_plot_and_tables_need_no_script(page, browser, live_server):
+    name = '<a href="/x">A</a> & <b>co</b>'
+    benchmark = make_benchmark()
+    make_recorded(benchmark, ["cccmmm"] * 3, system_name=name, model_cost=(1.0, 2.0, 3.0))
+    make_recorded(benchmark, ["ccccmm"] * 3, system_name="Birch")
+    page.goto(f"{live_server.url}/b/pottery/plots/")
+    see_plots(page, 5)
+    expect(page.locator("#runs .annotation").last).to_have_text(name)
+    dot = page.locator("#cost .point").last
+    dot.hover(force=True)
+    expect(page.locator("#cost .hovertext")).to_have_text(f"{name}: 50.0")
+
+    with browser.new_context(java_script_enabled=False) as context:
+        bare = context.new_page()
+        bare.goto(f"{live_server.url}/b/pottery/")
+        follow(bare, "System")
+        expect(bare.locator(".board .system a")).to_have_text([name, "Birch"])
+        bare.get_by_label("Search").fill("birch")
+        bare.get_by_role("button", name="Filter").click()
+        expect(bare.locator(".board .system a")).to_have_text(["Birch"])
