@@ -96,8 +96,10 @@ def has_books(entry: Entry) -> bool:
 
 def job_on(entry: Entry, board: Board) -> Job | None:
     """The latest job that judges the entry for this board."""
-    found = Job.objects.filter(books__run__entry=entry, judge=board.judge_id, is_local=False)
-    return found.filter(claim_set=board.claim_set_id).order_by("pk").last()
+    # Chosen here, not in the query: SQLite would otherwise walk all of the claim set's jobs.
+    own = Job.objects.filter(books__run__entry=entry, is_local=False).order_by("-pk")
+    wanted = (board.judge_id, board.claim_set_id)
+    return next((job for job in own if (job.judge_id, job.claim_set_id) == wanted), None)
 
 
 def start_judging(
