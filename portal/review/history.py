@@ -54,10 +54,12 @@ class Line:
 
 
 def events_of(benchmark: Benchmark, viewer: Viewer) -> QuerySet[AuditEvent]:
-    """The benchmark's events and, for the site's maintainers, those that bear on all of them."""
+    """The benchmark's events. Flags are for its maintainers, and judges for the site's."""
     wanted = Q(benchmark=benchmark)
     if viewer.maintains_site:
         wanted |= Q(_SITE_ACTIONS, benchmark=None)
+    if not viewer.maintains(benchmark):
+        wanted &= ~Q(action__startswith="flag.")
     return AuditEvent.objects.filter(wanted).select_related("actor")
 
 

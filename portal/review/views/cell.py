@@ -93,6 +93,7 @@ def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, A
         "text": reader.text(verdict.book),
         "spans": [*cell.spans, *(passage.span for passage in passages)],
         "appeal": shown,
+        "last_error": "" if cell.absence else reader.mask.apply(verdict.last_error),
         "ruled_elsewhere": reader.cells_among(
             same_cell.exclude(pk=verdict.pk).exclude(ruled_value="")
         ),

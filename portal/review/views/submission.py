@@ -17,12 +17,10 @@ from leaderboard.blinding import mask_seen_by
 from leaderboard.boards import board_or_404, released_boards, score_of
 from leaderboard.models import Attachment, Board, Entry
 from leaderboard.status import status_of
-from portal.review import history, ruling, worklist
+from portal.review import ruling, worklist
 from portal.review.queue import Filters, queued
 from portal.review.views.jobs import describe_jobs
 from portal.review.views.staff import reviewed_entry
-
-LATEST_EVENTS = 8
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,6 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
     jobs = worklist.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
-    events = history.concerning(history.events_of(benchmark, viewer), entry)
     files = files_of(entry, viewer)
     # A team's own words on why it withdrew could tell who it is.
     hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
@@ -86,7 +83,6 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "flags": entry.flags.all() if maintains else [],
         "files": files,
         "holds_files": any(listed.file.is_stored for listed in files),
-        "lines": history.lines(events[:LATEST_EVENTS], benchmark, viewer),
     }
     return render(request, "review/submission.html", context)
 

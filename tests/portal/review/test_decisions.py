@@ -84,6 +84,7 @@ def test_a_flag_shows_its_passages_and_holds_publication_until_cleared(
     page = page_of(maintainer, entry)
     assert "This holds publication" in page and "<mark>The kiln thermostat reads" in page
     assert flag.detail not in page_of(reviewer, entry)
+    assert "gold_wording" not in reviewer.get(reverse("audit", args=[benchmark.slug])).text
     assert "held by a flag" in dashboard(maintainer, benchmark).text
     assert act(maintainer, "review_publish", entry).status_code == 409
     assert act(reviewer, "review_clear_flag", entry, flag.pk, reason="Fine.").status_code == 403
