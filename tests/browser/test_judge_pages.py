@@ -32,7 +32,7 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     provider.fail_next(None, "rate_limit", "wrong_points", "quota")
     factories.drain()
     page.reload()
-    expect(page.get_by_role("status")).to_contain_text("It works.")
+    expect(page.get_by_role("status")).to_contain_text("The trial was answered.")
     expect(page.get_by_text("Judging is paused.")).to_be_visible()
     inspect(page, "judge")
 

@@ -60,7 +60,7 @@ def test_every_bad_file_is_named_at_once(score):
 
 def test_an_unknown_benchmark_or_judge_is_answered_with_the_known_ones(score, benchmark):
     make_recorded(benchmark, ["cccccc"] * 3)
-    with pytest.raises(InputError, match="are: pottery"):
+    with pytest.raises(InputError, match="Benchmarks: pottery"):
         score(["A book."], slug="potery")
     with pytest.raises(InputError, match="are: offline, recorded"):
         score(["A book."], "--judge", "nobody")

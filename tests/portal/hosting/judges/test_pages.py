@@ -35,7 +35,7 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
     trials.run_waiting()
 
     page = maintainer.get(reverse("site_judge", args=[judge.pk]))
-    assert "It works." in page.text and "Refresh" not in page
+    assert "The trial was answered." in page.text and "Refresh" not in page
     assert len(provider.requests) == 1
     assert "openai:gpt-5.6" in maintainer.get(reverse("site_judges")).text
 
