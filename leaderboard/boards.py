@@ -69,17 +69,21 @@ def first_boards(benchmarks: list[Benchmark]) -> dict[int, Board]:
     return {pk: by_precedence(found)[0] for pk, found in _released(benchmarks).items() if found}
 
 
-def board_or_404(boards: list[Board], judge: str = "", version: str = "") -> Board:
-    """The one of `released_boards` that `?judge=` and `?version=` ask for."""
-    matching = [
+def matching(boards: list[Board], judge: str, version: str) -> list[Board]:
+    """Those that `?judge=` and `?version=` allow; "" allows any."""
+    return [
         board
         for board in boards
         if judge in ("", board.judge.name) and version in ("", str(board.claim_set.version))
     ]
-    if not matching:
-        judges = ", ".join(sorted({board.judge.name for board in boards})) or "none yet"
-        raise Http404(f"There is no board for that judge and version. Judges: {judges}.")
-    return by_precedence(matching)[0]
+
+
+def board_or_404(boards: list[Board], judge: str = "", version: str = "") -> Board:
+    """The one of `released_boards` that `?judge=` and `?version=` ask for."""
+    if found := matching(boards, judge, version):
+        return by_precedence(found)[0]
+    judges = ", ".join(sorted({board.judge.name for board in boards})) or "none yet"
+    raise Http404(f"There is no board for that judge and version. Judges: {judges}.")
 
 
 def official_board(benchmark: Benchmark) -> Board | None:

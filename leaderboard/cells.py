@@ -9,6 +9,7 @@ from django.db.models import Prefetch, QuerySet
 
 from judging.core.errors import NotAllowed
 from judging.core.masking import MaskedText
+from judging.core.redacting import redacted
 from judging.models import Book, Claim, Judge, Ruling, StoredFile, Verdict, Vote
 from leaderboard.access import Viewer
 from leaderboard.blinding import mask_seen_by
@@ -94,6 +95,7 @@ class Reader:
         if not sight.contents:
             raise NotAllowed("You may not read this entry's books or verdicts.")
         self.mask = mask_seen_by(viewer, entry)
+        self._canary = entry.benchmark.canary
         self._is_blind = not sight.identity
         runs = entry.runs.select_related("book").defer("book__text")
         self._runs = {run.book_id: run for run in runs}
@@ -106,7 +108,7 @@ class Reader:
     def absence(self, file: StoredFile) -> str:
         """A sentence on why a book or prompt cannot be read, or "". It never tells of a canary."""
         if file.taken_down_at:
-            return f"A maintainer took this file down: {self.mask.apply(file.takedown_reason)}"
+            return f"A maintainer took this file down: {self._screened(file.takedown_reason)}"
         if not file.is_stored:
             return "This file is not held here."
         return "" if file.is_servable else "This file is withheld."
@@ -126,6 +128,10 @@ class Reader:
             "claim", "judge", votes, "rulings"
         )
         return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
+
+    def _screened(self, words: str) -> str:
+        """What a judge or a person wrote, without the canary and, for blind staff, the names."""
+        return self.mask.apply(redacted(words, self._canary))
 
     def _masked(self, book_id: int) -> MaskedText:
         if book_id not in self._texts:
@@ -154,7 +160,7 @@ class Reader:
     def _ruling(self, ruling: Ruling) -> ShownRuling:
         return ShownRuling(
             ruling.value,
-            self.mask.apply(ruling.reason),
+            self._screened(ruling.reason),
             ruling.created_at,
             ruling.after_unsealing,
             # Beside the audit log's actor, this would tell blind staff whose books they are.
@@ -165,7 +171,7 @@ class Reader:
         reply = vote.reply or {}
         justification = reply.get("justification", "") if book.is_servable else ""
         evidence = reply.get("book_evidence", "")
-        return Pass(vote.pass_number, vote.value, self.mask.apply(justification), evidence)
+        return Pass(vote.pass_number, vote.value, self._screened(justification), evidence)
 
     def _points(self, claim: Claim, votes: list[Vote], book: Book) -> list[Point]:
         rubric = [("required", "points", index, text) for index, text in enumerate(claim.points)]
@@ -187,7 +193,7 @@ class Reader:
         spans, unfound = [], []
         for passage in passages:
             if passage["start"] is None:
-                unfound.append(self.mask.apply(passage["quote"]))
+                unfound.append(self._screened(passage["quote"]))
             else:
                 spans.append(self._masked(book.pk).span(passage["start"], passage["end"]))
         found = [Quote(_shortened(self.text(book)[slice(*span)]), span) for span in merged(spans)]

@@ -56,8 +56,8 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
         "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
         "pass_recalls": _pass_recalls(cells),
-        "evidence_coverage": _evidence_coverage(cells),
-        # The offline judge cannot recognise a trap, so it has no rate rather than a rate of zero.
+        # The offline judge rates neither sources nor traps, so it has no figure rather than zero.
+        "evidence_coverage": None if board.judge.is_offline else _evidence_coverage(cells),
         "trap_rate": None if board.judge.is_offline else _trap_rate(cells),
     }
     codes = [cell.claim.code for cell in runs[0]]

@@ -52,7 +52,7 @@ def judge_variance(series: list[Series]) -> Figure:
         passes = each.score.pass_recalls or []
         gaps = [percent(recall - each.score.mean_recall) for recall in passes]
         reach = max(reach, *map(abs, gaps))
-        data.append(_dots(each, row, "pass", passes, gaps))
+        data += [_bar(each, row, [min(gaps), max(gaps)]), _dots(each, row, "pass", passes, gaps)]
     distances = axis("Points above or below the entry’s score", range=[-reach - 1, reach + 1])
     return _by_entry(data, series, distances | {"zeroline": True, "zerolinecolor": MUTED})
 
@@ -94,8 +94,12 @@ def _by_entry(data: list[Figure], series: list[Series], xaxis: dict[str, Any]) -
 def _band(each: Series, row: int, ends: dict[str, float]) -> list[Figure]:
     x, y = [percent(share) for share in ends.values()], [_ROW * row + _MARKS_AT] * 2
     hover = [f"{name} {value}" for name, value in zip(ends, x, strict=True)]
-    band = line(x, y, color=each.colour, width=9) | {"opacity": 0.25}
-    return [band, points(x, y, hover, tick(each.colour, 7))]
+    return [_bar(each, row, x), points(x, y, hover, tick(each.colour, 7))]
+
+
+def _bar(each: Series, row: int, ends: list[float]) -> Figure:
+    y = [_ROW * row + _MARKS_AT] * 2
+    return line(ends, y, color=each.colour, width=9) | {"opacity": 0.25}
 
 
 def _mean(each: Series, row: int) -> Figure:

@@ -43,7 +43,9 @@ def home(request: HttpRequest) -> HttpResponse:
     )
     placed = listed.annotate(place=Window(RowNumber(), F("board"), order_by=RANK_ORDER))
     leaders = defaultdict(list)
-    for score in placed.filter(place__lte=_LEADERS).select_related("entry").order_by("place"):
+    for score in (
+        placed.filter(place__lte=_LEADERS).select_related("entry", "board").order_by("place")
+    ):
         leaders[score.board_id].append(score)
     cards = [
         {

@@ -10,12 +10,12 @@ from django.urls import reverse
 
 from judging import files
 from judging.core.errors import InputError
+from judging.core.redacting import redacted
 from judging.core.text import decode_text
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
 from leaderboard.access import Viewer
 from leaderboard.cells import Reader
-from leaderboard.exporting.redacting import redacted
 from leaderboard.marks import judged_submissions, marks_of
 from leaderboard.models import Attachment, Run, Score
 from leaderboard.views.caching import public_page

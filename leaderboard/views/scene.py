@@ -14,7 +14,7 @@ from django.urls import reverse
 from judging.core.errors import InputError
 from judging.models import Benchmark
 from leaderboard.access import Viewer
-from leaderboard.boards import board_or_404, by_precedence, listed_scores, released_boards
+from leaderboard.boards import board_or_404, by_precedence, listed_scores, matching, released_boards
 from leaderboard.models import Board, Entry, Score
 from leaderboard.views.caching import View, public_page
 from leaderboard.wording import words_for
@@ -133,10 +133,9 @@ class Scene:
         return [board for board in self.boards if board.pk in scored]
 
     def following(self, slug: str, query: QueryDict) -> "Scene":
-        """Where the address names no board, the first one that has this entry."""
-        if query.get("judge") or query.get("version"):
-            return self
-        found = self.boards_of(self.entry_or_404(slug))
+        """The first board that has this entry, among those that the address allows."""
+        judge, version = query.get("judge", ""), query.get("version", "")
+        found = matching(self.boards_of(self.entry_or_404(slug)), judge, version)
         return self if self.board in found or not found else self.on(by_precedence(found)[0])
 
     def render(self, request: HttpRequest, name: str, tab: str, **context: Any) -> HttpResponse:

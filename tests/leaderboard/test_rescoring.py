@@ -80,5 +80,6 @@ def test_passes_evidence_and_traps_come_from_the_votes(trapped):
     assert (score.evidence_coverage, score.trap_rate) == (0.5, 0.5)
 
 
-def test_the_offline_judge_gives_no_trap_rate(trapped):
-    assert scores(make_published(trapped))[0].trap_rate is None
+def test_the_offline_judge_rates_neither_sources_nor_traps(trapped):
+    score, _ = scores(make_published(trapped))
+    assert score.evidence_coverage is score.trap_rate is None

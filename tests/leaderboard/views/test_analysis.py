@@ -30,7 +30,7 @@ def test_judge_variance_is_drawn_only_where_there_are_passes(client, trio):
     assert "no passes to compare" in read(client, PLOTS)
     Score.objects.filter(entry=trio["Birch"]).update(pass_recalls=[0.5, 0.6, 0.45])
     passes = figures_of(client.get(PLOTS, {"entry": "birch"}))[2]
-    assert passes["data"][0]["x"] == [0, 10, -5]
+    assert passes["data"][-1]["x"] == [0, 10, -5]
     assert "50.0 · 60.0 · 45.0 15.0" in read(client, PLOTS, entry="birch")
 
 

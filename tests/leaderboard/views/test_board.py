@@ -165,7 +165,7 @@ def test_home_shows_the_leaders_of_what_the_viewer_may_see(client, trio, benchma
     make_recorded(benchmark, ["mmmmmm"] * 3, system_name="Fourth")
     make_benchmark("vault", visibility="private")
     page = read(client, "/")
-    assert "1 Alder Heron 66.7" in page and "Cedar" in page
+    assert "1 could be 1–2 Alder Heron 66.7" in page and "Cedar" in page
     assert not any(word in page for word in ("Fourth", "Vault", "New benchmark"))
     staff = read(client_for(make_user(role="maintainer")), "/")
     assert "Vault" in staff and "New benchmark" in staff

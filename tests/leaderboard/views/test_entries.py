@@ -138,7 +138,7 @@ def test_a_takedown_leaves_the_hash_and_the_reason(client, entry):
         assert re.search("kiln|A password", before) and not re.search("kiln|A password", after)
 
 
-def test_the_canary_is_served_neither_in_a_book_nor_in_notes(client, entry, benchmark):
+def test_the_canary_is_served_in_no_book_note_or_ruling(client, entry, benchmark):
     benchmark.canary, entry.notes = "gannet-7731-quartz", "Saw gannet-7731-quartz somewhere."
     benchmark.save()
     entry.save()
@@ -146,7 +146,10 @@ def test_the_canary_is_served_neither_in_a_book_nor_in_notes(client, entry, benc
     benchmarks.touch(benchmark)
     page = read(client, f"/b/pottery/books/{entry.books[0].label}/")
     assert "withheld" in page and "kiln" not in page
-    assert "gannet" not in read(client, url_of(entry))
+    cell = entry.books[0].verdicts.get(claim__code="K-1")
+    append_ruling(cell, Outcome.MISSING, entry.notes, reviewer=None, rulings_seen=0)
+    for url in (url_of(entry), f"{url_of(entry)}claims/K-1/"):
+        assert "Saw [canary] somewhere." in read(client, url)
 
 
 def test_unpublished_work_is_for_its_team_and_masked_for_staff(benchmark):
