@@ -1,5 +1,6 @@
 """`claimboard COMMAND`, which is also `python manage.py COMMAND`."""
 
+import io
 import os
 import sys
 from importlib import import_module, metadata
@@ -38,6 +39,9 @@ usage: claimboard COMMAND [--help]
 
 
 def main() -> None:
+    # A console that cannot show a name should not stop a command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in ("-h", "--help"):
         print(USAGE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django import template
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from judging.models import Benchmark
 from leaderboard.access import Viewer
@@ -20,14 +20,11 @@ class Tab:
 
 
 def _tabs(benchmark: Benchmark, current: str, offered: list[tuple[str, str, bool]]) -> list[Tab]:
-    tabs = []
-    for route, title, is_offered in offered:
-        if is_offered:
-            try:
-                tabs.append(Tab(title, reverse(route, args=[benchmark.slug]), route == current))
-            except NoReverseMatch:
-                continue
-    return tabs
+    return [
+        Tab(title, reverse(route, args=[benchmark.slug]), route == current)
+        for route, title, is_offered in offered
+        if is_offered
+    ]
 
 
 @register.simple_tag

@@ -5,6 +5,7 @@ from django.core.cache import caches
 from hypothesis import settings as hypothesis_settings
 
 from tests.support import needs
+from tests.support.llm import provider  # noqa: F401
 from tests.support.servers import Postgres
 from tests.support.site import Site
 

@@ -1,12 +1,8 @@
 """Apps, pages, static files and the API."""
 
-import os
 from pathlib import Path
 
 from portal.settings.environment import DATA_DIR, number
-
-# Before numpy loads: on busy cores its threads wait on each other and slow an interval tenfold.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The wheel has templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent.parent

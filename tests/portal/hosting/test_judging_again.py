@@ -8,7 +8,7 @@ from leaderboard import boards, publishing, status
 from leaderboard.access import Viewer
 from tests.support import factories
 from tests.support.factories import client_for, drain, make_entry, make_published, make_user
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 
 CELLS = 3 * len(factories.FACTS)
 
@@ -19,7 +19,7 @@ def maintainer(benchmark):
 
 
 @pytest.fixture
-def judge(provider, db):  # noqa: F811
+def judge(provider, db):
     return make_llm_judge(provider, passes=1)
 
 
@@ -78,7 +78,7 @@ def test_choosing_another_judge_stops_the_first_ones_spending(benchmark, maintai
     assert boards.official_board(benchmark).judge.is_offline
 
 
-def test_official_for_waits_for_the_published_entries_too(benchmark, provider):  # noqa: F811
+def test_official_for_waits_for_the_published_entries_too(benchmark, provider):
     make_published(benchmark)
     options = ["--model", "openai-compatible:small", "--base-url", provider.url, "--no-try"]
     call_command("add_judge", "next", *options, "--official-for", "pottery")

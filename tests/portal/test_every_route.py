@@ -1,0 +1,185 @@
+"""Every route, tried as every kind of person. A route that is missing from the table fails."""
+
+from types import SimpleNamespace
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, reverse
+
+from judging import claimsets, files, jobs
+from judging.core.claims import ClaimSpec, TaggedClaim
+from judging.models import Verdict
+from leaderboard import entries, labelling
+from leaderboard.access import OPERATOR
+from leaderboard.models import Attachment, Flag
+from portal.accounts import teams
+from portal.accounts.models import Invitation
+from tests.support import factories
+from tests.support.factories import client_for, make_user
+from tests.support.llm import make_llm_judge
+
+# "owner" and "member" are of the team that submitted. "neighbour" maintains another benchmark.
+TEAM = {"owner", "member"}
+MAINTAINERS = {"maintainer", "site maintainer"}
+STAFF = {"reviewer", *MAINTAINERS}
+SIGNED_IN = {"other team", "neighbour", *TEAM, *STAFF}
+ANYONE = {"stranger", *SIGNED_IN}
+NOBODY = set()
+
+# Who gets in, by which method, to which routes. Submission routes name an unpublished entry.
+TABLE = [
+    (ANYONE, "GET", "home board board_csv board_json plots claims claim compare compare_judges"),
+    (ANYONE, "GET", "about versions judges judge export book entry badge prompt cells invitation"),
+    (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
+    (ANYONE, "GET", "submit account_reset_password"),
+    (SIGNED_IN, "GET", "account submissions notices api_submissions"),
+    (SIGNED_IN, "POST", "new_team new_token notices_read api_submission_check"),
+    (TEAM, "GET", "team appeal"),
+    (TEAM, "POST", "submission_withdraw submission_request_publication"),
+    (TEAM, "POST", "api_withdraw api_request_publication remove_member"),
+    ({"owner"}, "POST", "invite revoke_invitation set_owner"),
+    ({"member"}, "POST", "revoke_token"),
+    (TEAM | STAFF, "GET", "submission submission_progress scorecard_json scorecard_markdown"),
+    (TEAM | STAFF, "GET", "api_submission api_scorecard api_scorecard_markdown"),
+    (STAFF, "GET", "dashboard queue review_submissions audit review_submission review_cell"),
+    (STAFF, "GET", "review_file labelling label_cell"),
+    (MAINTAINERS, "POST", "api_approve api_publish api_reject approve_jobs resume_jobs"),
+    (MAINTAINERS, "POST", "review_close review_unseal review_publish review_reject"),
+    (MAINTAINERS, "POST", "review_clear_flag review_take_down draw_sample import_labels"),
+    (MAINTAINERS, "GET", "manage manage_about manage_people manage_claims manage_release"),
+    (MAINTAINERS, "GET", "add_claim edit_claim download_claims"),
+    (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),
+    (MAINTAINERS, "POST", "check_draft judge_draft resume_draft discard_draft show_first"),
+    (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),
+    ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge"),
+    ({"site maintainer"}, "POST", "try_judge remove_judge"),
+    (NOBODY, "GET", "setup metrics admin:index admin:accounts_user_changelist"),
+]
+RULES = {name: (allowed, method) for allowed, method, names in TABLE for name in names.split()}
+# Signing in is allauth's, and the admin checks `is_staff` in one place for all of its pages.
+LIBRARY_ROUTES = ("allauth.", "django.contrib.admin.", "django.views.generic.")
+# Reading may count as an attempt or note a token's use; nothing else may be written.
+BOOKKEEPING = ("accounts_token", "claimboard_cache", "django_session")
+
+
+def routes(patterns=None, parameters=()):
+    """Each route's name, with the names of its parameters and the module of its view."""
+    for pattern in patterns or get_resolver().url_patterns:
+        names = (*parameters, *pattern.pattern.regex.groupindex)
+        if not isinstance(pattern, URLResolver):
+            view = getattr(pattern.callback, "view_class", pattern.callback)
+            yield pattern.name, names, view.__module__
+        elif pattern.namespace != "admin":
+            yield from routes(pattern.url_patterns, names)
+
+
+def test_the_table_names_every_route():
+    ours = {name for name, _, module in routes() if not module.startswith(LIBRARY_ROUTES)}
+    assert ours == {name for name in RULES if not name.startswith("admin:")}
+
+
+def with_prompt(entry):
+    with files.atomic_with_files():
+        return entries.add_attachment(entry, Attachment.Kind.PROMPT, "prompt.md", b"Explore.")
+
+
+@pytest.fixture
+def world(benchmark, provider):
+    team, owner = factories.make_team()
+    people = {
+        "stranger": None,
+        "other team": factories.make_team()[1],
+        "owner": owner,
+        "member": make_user(team=team),
+        "neighbour": make_user(role="maintainer", benchmark=factories.make_benchmark("weaving")),
+        "reviewer": make_user(role="reviewer", benchmark=benchmark),
+        "maintainer": make_user(role="maintainer", benchmark=benchmark),
+        "site maintainer": make_user(role="maintainer"),
+    }
+    clients = {role: client_for(user) for role, user in people.items()}
+    published = factories.make_published(benchmark, team=team)
+    with_prompt(published)
+    factories.make_recorded(benchmark, ["cccmmm"] * 3)
+    hidden = factories.make_entry(benchmark, team=team, keep_private=True)
+    factories.drain()
+    judge = make_llm_judge(provider)
+    added = TaggedClaim(ClaimSpec("K-7", text="A new fact.", points=("A new fact.",)))
+    draft = claimsets.draft(benchmark, [*factories.make_claims(), added], strata=["area"])
+    values = {
+        "slug": benchmark.slug,
+        "entry": published.slug,
+        "entry_slug": published.slug,
+        "label": published.books[0].label,
+        "number": 1,
+        "code": "K-1",
+        "name": "offline",
+        "entry_id": hidden.pk,
+        "verdict_id": Verdict.objects.filter(book=hidden.books[0]).first().pk,
+        "attachment_id": with_prompt(hidden).pk,
+        "flag_id": Flag.objects.create(entry=hidden, kind="duplicate", detail="Alike.").pk,
+        "secret": teams.invite(team, owner),
+        "invitation_id": Invitation.objects.get().pk,
+        "team_id": team.pk,
+        "membership_id": team.memberships.get(user=people["member"]).pk,
+        "token_id": people["member"].tokens.get().pk,
+        "user_id": people["reviewer"].pk,
+        "judge_id": judge.pk,
+        "job_id": jobs.open_job(draft, judge, published.books).pk,
+        "sample_id": labelling.draw_sample(benchmark, OPERATOR, size=3, seed=1).pk,
+        "position": 1,
+    }
+    return SimpleNamespace(clients=clients, values=values, hidden=hidden)
+
+
+def path_of(name, values):
+    parameters = next((names for each, names, _ in routes() if each == name), ())
+    path = reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
+    pair = f"?a={values['entry']}&b={values['entry']}"
+    return path + {"api_compare": pair, "judge_again": "?judge=offline"}.get(name, "")
+
+
+def attempt(client, method, path):
+    """Whether the request got in, and what it wrote. Its changes are then undone."""
+    with transaction.atomic():
+        with CaptureQueriesContext(connection) as queries:
+            response = client.generic(method, path)
+            response.getvalue()
+        transaction.set_rollback(True)
+    assert response.status_code < 500 or path == "/readyz", path
+    is_sent_to_sign_in = "/login/" in response.get("Location", "")
+    writes = [
+        query["sql"]
+        for query in queries
+        if query["sql"].startswith(("INSERT", "UPDATE", "DELETE"))
+        and not any(table in query["sql"] for table in BOOKKEEPING)
+    ]
+    return response.status_code not in (401, 403, 404, 405) and not is_sent_to_sign_in, writes
+
+
+@pytest.mark.parametrize("role", sorted(ANYONE))
+def test_each_person_gets_only_what_the_table_allows(world, role):
+    surprises = []
+    for name, (allowed, method) in RULES.items():
+        path = path_of(name, world.values)
+        # Whoever is kept out must be so by either method.
+        for tried in [method] if role in allowed else ["GET", "POST"]:
+            got_in, writes = attempt(world.clients[role], tried, path)
+            if got_in != (role in allowed) or (writes and not got_in):
+                surprises.append((name, tried, "let in" if got_in else "kept out", writes))
+    assert surprises == []
+
+
+def test_an_action_is_never_taken_by_following_a_link(world):
+    for name, (allowed, method) in RULES.items():
+        if method == "POST":
+            client = world.clients[min(allowed)]
+            assert attempt(client, "GET", path_of(name, world.values)) == (False, []), name
+
+
+@pytest.mark.parametrize("role", ["stranger", "other team", "neighbour"])
+def test_public_routes_do_not_know_of_unpublished_work(world, role):
+    slug, label = world.hidden.slug, world.hidden.books[0].label
+    values = world.values | {"entry": slug, "entry_slug": slug, "label": label}
+    for name in ("entry", "badge", "prompt", "cells", "book", "api_entry", "api_compare"):
+        assert world.clients[role].get(path_of(name, values)).status_code == 404, name
