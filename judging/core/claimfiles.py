@@ -4,14 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
 
 from judging.core.claims import ClaimSpec, TaggedClaim
-from judging.core.claimtags import HISTORY_FLAGS, default_strata, map_entry, tags_of
+from judging.core.claimtags import HISTORY_FLAGS, default_strata, map_entry, spelled_alike, tags_of
 from judging.core.errors import InputError, Problem
 from judging.core.jsonfile import dump_json, load_json
 from judging.core.yamlfile import load_yaml
@@ -71,6 +71,8 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
         problems.append(Problem("There are no claims. Give .yaml files that each list some."))
     if problems:
         raise InputError(problems)
+    tags = spelled_alike([claim.tags for claim in claims])
+    claims = [replace(claim, tags=own) for claim, own in zip(claims, tags, strict=True)]
     return ClaimFiles(claims, default_strata(claims))
 
 

@@ -1,5 +1,7 @@
 """Where a claim's tags come from: its own keys, then the category map, then its `tags`."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,6 +29,18 @@ def tags_of(extras: Mapping[str, Any], categories: Mapping[str, Any]) -> dict[st
         if isinstance(value, str | int | float)
     }
     return {key: value for key, value in scalars.items() if key and value}
+
+
+def spelled_alike(tags: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """With "Sales", "sales" and "sales." all in the commonest of those forms, as one group."""
+    usual: dict[tuple[str, str], str] = {}
+    for (name, value), _ in Counter(pair for each in tags for pair in each.items()).most_common():
+        usual.setdefault((name, _plain(value)), value)
+    return [{name: usual[name, _plain(value)] for name, value in each.items()} for each in tags]
+
+
+def _plain(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).removesuffix(".")
 
 
 def map_entry(tags: Mapping[str, str], extras: Mapping[str, Any]) -> dict[str, str | None]:

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any
 
 from judging.core.errors import InputError
-from judging.core.text import decode_text
+from judging.core.text import decode_text, without_fence
 
 MAX_DEPTH = 32
 _RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -15,7 +15,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def load_json(data: bytes, name: str) -> Any:
-    text = decode_text(data, name)
+    text = without_fence(decode_text(data, name))
     try:
         value = json.loads(
             text, object_pairs_hook=_unique_keys, parse_constant=_finite, parse_float=_finite

@@ -1,11 +1,13 @@
 """Tasks graded elsewhere, gathered into entries and runs. Items become claims without rubrics."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judging.core.claims import ClaimSpec, TaggedClaim
+from judging.core.claimtags import spelled_alike
 from judging.core.digests import digest_json
 from judging.core.errors import InputError, Problem
 from leaderboard.core.layout.settings import MAX_RUNS
@@ -91,12 +93,14 @@ def _name(identity: _Identity) -> str:
     return " / ".join(filter(None, identity))
 
 
+def _plain_slug(name: str) -> str:
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.sub(r"[^a-z0-9._]+", "-", "".join(letters).lower())[:150].strip("-._")
+
+
 def _slugs(identities: Collection[_Identity]) -> dict[_Identity, str]:
     """Plain slugs, with a digest added to those that would be empty, reserved or shared."""
-    plain = {
-        identity: re.sub(r"[^a-z0-9._]+", "-", _name(identity).lower()).strip("-._")[:150]
-        for identity in identities
-    }
+    plain = {identity: _plain_slug(_name(identity)) for identity in identities}
     uses = Counter(["", "template", *plain.values()])
     return {
         identity: slug if uses[slug] == 1 else f"{slug or 'entry'}-{digest_json(identity)[:6]}"
@@ -182,8 +186,8 @@ def _tags(attempts: list[Attempt]) -> tuple[dict[str, dict[str, str]], list[str]
     """Each tag's value by item, and the columns that are not constant for an item."""
     tags: dict[str, dict[str, str]] = defaultdict(dict)
     varying = set()
-    for attempt in attempts:
-        for tag, value in attempt.tags.items():
+    for attempt, own in zip(attempts, spelled_alike([a.tags for a in attempts]), strict=True):
+        for tag, value in own.items():
             if tags[tag].setdefault(attempt.item, value) != value:
                 varying.add(tag)
     return {tag: of for tag, of in tags.items() if tag not in varying}, sorted(varying)

@@ -24,6 +24,8 @@ _WORDS = {
 _SCORE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?)\s*(%?)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d+)(?![\d.,])")
 _COULD_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_POINT_COULD_BE_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,])")
+_POINTS_AND_COMMA = re.compile(r"\d\.\d{3},\d")
 
 
 @dataclass(frozen=True)
@@ -167,12 +169,20 @@ class _RowReader:
         return parse(self.with_points(text))
 
     def with_points(self, text: str) -> str:
+        if _POINTS_AND_COMMA.search(text):
+            return text.replace(".", "").replace(",", ".")
         if self.decimal_commas:
+            if _POINT_COULD_BE_THOUSANDS.search(text):
+                raise _ambiguous(text)
             return _DECIMAL_COMMA.sub(r"\1.\2", text)
         if not self.decimal_points and _COULD_BE_THOUSANDS.fullmatch(text):
-            readings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-            raise ValueError(f"{text} could be {readings}. Write the one you mean.")
+            raise _ambiguous(text)
         return text
+
+
+def _ambiguous(text: str) -> ValueError:
+    readings = f"{re.sub('[.,]', '', text)} or {text.replace(',', '.')}"
+    return ValueError(f"{text} could be {readings}. Write it with no mark between thousands.")
 
 
 def _item(text: str) -> str:

@@ -68,14 +68,9 @@ def examine(checkout: Checkout) -> Findings:
         examiner.take(entry)
     if manifest := checkout.manifest:
         _check_manifest(checkout.folder, manifest, findings)
-        note = manifest.claim_set
-        if (note.redacted_digest or note.digest) != checkout.definition.digest:
+        if manifest.claim_set.digest != checkout.definition.digest:
             cause = "The claims do not give the digest that was published for their version."
             findings.differences.append(Problem(cause, MANIFEST, "claim_set.digest"))
-        if note.redacted_digest:
-            findings.warnings.append(
-                "The canary was taken out of the claims, so the version's digest is not checked."
-            )
         if not findings.faults:
             with collecting(findings.faults):
                 findings.differences += examiner.check_board()

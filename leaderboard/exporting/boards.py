@@ -8,11 +8,11 @@ from django.db.models import Max
 
 from judging import claimsets
 from judging.core.errors import Conflict
+from judging.core.redacting import redacted
 from judging.models import Benchmark, Ruling
-from leaderboard import canary
+from leaderboard import canary, strata
 from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
-from leaderboard.core import scoring
 from leaderboard.core.layout.additions import ClaimSetNote, Manifest
 from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.packing import File
@@ -20,7 +20,6 @@ from leaderboard.core.layout.settings import Settings
 from leaderboard.core.layout.writer import ExportedEntry, write_layout
 from leaderboard.core.scoring import percent
 from leaderboard.exporting.entries import EntryExport
-from leaderboard.exporting.redacting import redacted
 from leaderboard.models import Board, Entry, Score
 
 _PUBLIC_SETTINGS = (
@@ -42,8 +41,7 @@ class Export:
 
     def files(self) -> Iterator[File]:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
-        definition = self._definition()
-        return write_layout(definition, self._manifest(definition), self._entries())
+        return write_layout(self._definition(), self._manifest(), self._entries())
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
         """The rows and the last ruling in them. Votes never change, so these fix the rest."""
@@ -75,37 +73,28 @@ class Export:
         return row | {"strata": self._visible_strata(score)} if self.figures_only else row
 
     def _visible_strata(self, score: Score) -> dict[str, Any]:
-        claim_set = self.board.claim_set
         return {
-            dimension: {
-                name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
-                for name, group in groups.items()
-                if self.viewer.sees_stratum(self.benchmark, group.claims)
+            dimension.name: {
+                group.name: {"claims": group.claims, "mean_recall": percent(group.pooled)}
+                for group in dimension.groups
             }
-            for dimension, groups in scoring.strata(
-                score.tally, claim_set.tags, claim_set.strata
-            ).items()
+            for dimension in strata.dimensions(self.board.claim_set, [score], self.viewer)
         }
 
     def _definition(self) -> Definition:
         claim_set = self.board.claim_set
         given = {key: getattr(self.benchmark, key) for key in _PUBLIC_SETTINGS}
-        settings = Settings(**redacted(given, self._canary), runs=self.benchmark.run_count)
+        settings = Settings(**given, runs=self.benchmark.run_count)
         if self.figures_only:
             return Definition(settings, [], [])
-        claims = [listed.tagged for listed in claim_set.listing]
-        parts = redacted((claims, claim_set.strata, claim_set.estate), self._canary)
-        return Definition(settings, *parts)
+        if not claimsets.is_intact(claim_set):
+            raise Conflict(f"The claims of {claim_set} no longer match their digest.")
+        return Definition(settings, claim_set.tagged, claim_set.strata, claim_set.estate)
 
-    def _manifest(self, definition: Definition) -> Manifest:
+    def _manifest(self) -> Manifest:
         claim_set = self.board.claim_set
-        note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest)
-        if not self.figures_only:
-            if not claimsets.is_intact(claim_set):
-                raise Conflict(f"The claims of {claim_set} no longer match their digest.")
-            note.erratum = redacted(claim_set.erratum, self._canary)
-            if definition.digest != claim_set.digest:
-                note.redacted_digest = definition.digest
+        erratum = "" if self.figures_only else redacted(claim_set.erratum, self._canary)
+        note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest, erratum=erratum)
         return Manifest(judge=self.board.judge.name, claim_set=note, figures_only=self.figures_only)
 
     def _entries(self) -> Iterator[ExportedEntry]:

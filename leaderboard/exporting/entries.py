@@ -9,6 +9,7 @@ from django.db.models import Max
 from judging import files
 from judging.core.digests import digest_bytes
 from judging.core.errors import Conflict
+from judging.core.redacting import redacted
 from judging.core.replies import Reply
 from judging.core.verdicts import Outcome
 from judging.models import Book, Ruling, StoredFile, Verdict, Vote
@@ -24,7 +25,6 @@ from leaderboard.core.layout.results import Results
 from leaderboard.core.layout.writer import Contents, ExportedEntry, prompt_paths
 from leaderboard.core.metadata import RUN_FIELDS, Metadata
 from leaderboard.entries import TEXT_FIELDS
-from leaderboard.exporting.redacting import redacted
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Attachment, Board, Entry
 
@@ -129,7 +129,7 @@ class EntryExport:
             passes[number].votes[code] = Outcome(value)
             if reply:
                 shown = Reply.model_validate(redacted(reply, self.canary))
-                passes[number].replies[code] = _wordless(shown) if is_withheld else shown
+                passes[number].replies[code] = shown.without_words() if is_withheld else shown
         return dict(passes)
 
     def _ruling(self, ruling: Ruling, book: str, code: str) -> RecordedRuling:
@@ -147,11 +147,3 @@ class EntryExport:
         cells = Verdict.objects.filter(book__in=self.books.values(), judge=self.board.judge_id)
         moment = cells.aggregate(last=Max("decided_at"))["last"]
         return moment.date() if moment else None
-
-
-def _wordless(reply: Reply) -> Reply:
-    """A reply's findings without its quotes and reasoning, which give the book away."""
-    for finding in (*reply.points, *reply.forbidden):
-        finding.quotes = []
-    reply.justification = ""
-    return reply

@@ -5,7 +5,6 @@ from typing import Any
 
 from judging import worker
 from judging.core.errors import InputError
-from judging.models import Job, Judge
 from leaderboard.core.layout.checkout import open_checkout
 from leaderboard.core.verify import examine
 from leaderboard.importing.importer import Imported, check_slug, import_entries
@@ -41,5 +40,4 @@ def import_benchmark(
 def judge_offline(report: Imported) -> None:
     """Do an import's offline judging in this process, rather than wait for a worker."""
     for job_id in report.job_ids:
-        if Job.objects.filter(pk=job_id, judge__kind=Judge.Kind.OFFLINE).exists():
-            worker.work(job_id)
+        worker.work(job_id)

@@ -37,6 +37,8 @@ def summarise(report: Imported) -> Iterator[str]:
     elif report.verified_files:
         compared = counted(report.verified_files, "published file")
         yield f"Recomputed from the votes: no difference from {compared}."
+    for (judge, state), count in report.paid_jobs.items():
+        yield f"Paid judging by {judge}: {counted(count, 'job')} {state}. See the dashboard."
     for position, board in enumerate(boards.by_precedence(boards.released_boards(benchmark))):
         size = counted(board.entry_count, "entry", "entries")
         yield f"Board {board.judge.name}: {size}{'' if position else ', shown first'}."

@@ -6,14 +6,13 @@ from typing import Any
 from django.utils import timezone
 
 from judging import books
-from judging.core.digests import digest_bytes, mint_label
+from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
-from judging.models import Benchmark, Book, StoredFile
+from judging.models import Benchmark, StoredFile
 from leaderboard import entries, screening
 from leaderboard.core.layout.additions import WithheldFile, book_name
 from leaderboard.core.layout.entries import EntryFolder
 from leaderboard.core.layout.integrity import check_provenance
-from leaderboard.core.metadata import RUN_FIELDS, Metadata
 from leaderboard.models import Attachment, Entry, Run
 
 _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
@@ -71,12 +70,12 @@ def update(entry: Entry, folder: EntryFolder) -> bool:
     if not entry.is_imported:
         return False
     metadata = folder.metadata
-    changed = _add_runs(entry, len(folder.books))
+    changed = _add_runs(entry, folder)
     for run in entry.runs.all():
-        changed += _assign(run, _reported_for(metadata, run.number))
+        changed += _assign(run, entries.reported_for(metadata, run.number))
     given = {field: getattr(metadata, field) for field in entries.TEXT_FIELDS}
     given["contact"] = metadata.contact or entry.contact  # exports leave it out
-    given["total_cost"] = _total_cost(metadata)
+    given["total_cost"] = entries.total_cost(metadata)
     given["has_trajectories"] = metadata.trajectories_included
     return changed + _assign(entry, given) > 0
 
@@ -86,8 +85,8 @@ def _assign(row: Entry | Run, values: dict[str, Any]) -> int:
     return type(row).objects.filter(pk=row.pk).update(**changed) if changed else 0
 
 
-def _add_runs(entry: Entry, run_count: int) -> int:
-    held = entry.runs.count()
+def _add_runs(entry: Entry, folder: EntryFolder) -> int:
+    held, run_count = entry.runs.count(), len(folder.books)
     if run_count < held:
         cause = (
             f"It is already here with {held} runs, and this gives {run_count}. "
@@ -95,20 +94,8 @@ def _add_runs(entry: Entry, run_count: int) -> int:
         )
         raise InputError(cause, file=entry.system_name)
     for number in range(held + 1, run_count + 1):
-        label = mint_label(entry.nonce, str(entry.id), number)
-        book = Book.objects.create(benchmark=entry.benchmark, label=label)
-        Run.objects.create(entry=entry, number=number, book=book)
+        entries.add_run(entry, number, folder.metadata)
     return run_count - held
-
-
-def _reported_for(metadata: Metadata, number: int) -> dict[str, Any]:
-    by_run = {field: dict(enumerate(getattr(metadata, field), 1)) for field in RUN_FIELDS}
-    return {field: figures.get(number) for field, figures in by_run.items()}
-
-
-def _total_cost(metadata: Metadata) -> float | None:
-    costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
-    return sum(costs) if costs else None
 
 
 def store_files(entry: Entry, folder: EntryFolder) -> bool:

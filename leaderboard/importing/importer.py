@@ -1,5 +1,6 @@
 """Adding a definition and its entries to a benchmark, whatever they were read from."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +10,10 @@ from django.core.exceptions import ValidationError
 from judging import audit, benchmarks, claimsets, files
 from judging.core.checks.canary import check_canary
 from judging.core.errors import InputError, Problem
-from judging.models import Benchmark, ClaimSet, Job
+from judging.core.redacting import holds_canary, redacted
+from judging.models import Benchmark, ClaimSet, Job, Judge
 from judging.waking import wake
-from leaderboard import boards, entries, ranking, rescoring, succession
+from leaderboard import boards, entries, errata, ranking, rescoring, succession
 from leaderboard.core.layout.additions import ClaimSetNote
 from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.entries import EntryFolder
@@ -33,7 +35,8 @@ class Imported:
     updated: int = 0
     unchanged: int = 0
     records: int = 0
-    job_ids: list[int] = field(default_factory=list)
+    job_ids: list[int] = field(default_factory=list)  # of the offline judge
+    paid_jobs: Counter[tuple[str, str]] = field(default_factory=Counter)  # by judge and state
     warnings: list[str] = field(default_factory=list)
     # Published figures that the votes do not bear out, and how many files were compared.
     differences: list[Problem] = field(default_factory=list)
@@ -67,6 +70,7 @@ def import_entries(
         benchmarks.lock(benchmark)
         report = Imported(benchmark, is_new)
         if is_new:
+            _require_secrecy(definition, given)
             claim_set = _release(benchmark, definition, version)
         else:
             claim_set = _matching_version(benchmark, definition, run_count)
@@ -79,10 +83,20 @@ def import_entries(
 
 
 def _given_settings(definition: Definition) -> dict[str, Any]:
-    given = definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
-    if given.get("canary"):
-        check_canary(given["canary"])
-    return given
+    return definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
+
+
+def _require_secrecy(definition: Definition, settings: dict[str, Any]) -> None:
+    """Claims and settings are shown and exported, so the canary may stand in neither."""
+    secret = settings.get("canary", "")
+    if secret:
+        check_canary(secret)
+    shown = {key: value for key, value in settings.items() if key != "canary"}
+    shown |= {f"claim {claim.spec.code}": claim for claim in definition.claims}
+    shown["estate index"] = definition.estate
+    cause = "The canary stands in it, and this is shown. Keep the canary in a # comment."
+    if places := [place for place, value in shown.items() if holds_canary(value, secret)]:
+        raise InputError(Problem(cause, place=place) for place in places)
 
 
 def _release(benchmark: Benchmark, definition: Definition, note: ClaimSetNote | None) -> ClaimSet:
@@ -142,7 +156,8 @@ class _Importer:
         self.benchmark = report.benchmark
         self.claim_set = claim_set
         self.from_export = from_export
-        self.rescored: dict[int, Board] = {}  # by judge
+        self.known_boards: dict[Judge, list[Board]] = {}
+        self.rescored: set[Board] = set()
         self.judging_boards: list[Board] = []
         if self.benchmark.kind == Benchmark.Kind.BOOKS:
             current = claimsets.require_current(self.benchmark)
@@ -155,7 +170,7 @@ class _Importer:
                 self.take(folder)
         if problems:
             raise InputError(problems)
-        for board in self.rescored.values():
+        for board in self.rescored:
             ranking.rerank(board)
         report = self.report
         if report.is_new or report.added or report.updated:
@@ -166,6 +181,7 @@ class _Importer:
             wake("leaderboard.tasks.sweep")
 
     def take(self, folder: EntryFolder) -> None:
+        folder.metadata = redacted(folder.metadata, self.benchmark.canary)
         known = imported.find_entry(self.benchmark, folder)
         entry = known or imported.create_published(self.benchmark, folder)
         changed = known is not None and imported.update(entry, folder)
@@ -173,6 +189,7 @@ class _Importer:
         changed |= self.store_records(entry, folder)
         if entry.state in Entry.LIVE and all(folder.books):
             self.queue_judging(entry)
+            errata.keep_up(entry)
         if known is None:
             self.report.added += 1
         elif changed:
@@ -184,17 +201,29 @@ class _Importer:
         before = self.report.records
         for judging in folder.judgings:
             judge = records.judge_for(judging, from_export=self.from_export)
-            board = self.rescored.get(judge.pk) or boards.ensure_board(self.claim_set, judge)
-            is_new = votes.store_results(entry, board, judging)
-            if is_new or boards.score_of(entry, board) is None:
-                rescoring.rescore(entry, board, rank=False)
+            board, *other_versions = self.boards_of(judge)
+            if votes.store_results(entry, board, judging) or not boards.score_of(entry, board):
                 records.note_judged_on(board, judging.judged_on)
-                self.rescored[judge.pk] = board
                 self.report.records += 1
+                # Versions share the cells of unchanged claims, and so their rulings.
+                for each in (board, *other_versions):
+                    if rescoring.rescore(entry, each, rank=False):
+                        self.rescored.add(each)
         return self.report.records > before
+
+    def boards_of(self, judge: Judge) -> list[Board]:
+        """The judge's board for the imported version, then those for other versions."""
+        if judge not in self.known_boards:
+            board = boards.ensure_board(self.claim_set, judge)
+            others = judge.boards.filter(claim_set__benchmark=self.benchmark).exclude(pk=board.pk)
+            self.known_boards[judge] = [board, *others.filter(claim_set__discarded_at=None)]
+        return self.known_boards[judge]
 
     def queue_judging(self, entry: Entry) -> None:
         for board in self.judging_boards:
             if boards.score_of(entry, board) is None and entries.has_books(entry):
                 job = entries.start_judging(entry, board, priority=Job.Priority.BACKGROUND)
-                self.report.job_ids.append(job.pk)
+                if board.judge.is_paid:
+                    self.report.paid_jobs[board.judge.name, job.state] += 1
+                else:
+                    self.report.job_ids.append(job.pk)

@@ -184,16 +184,11 @@ def test_a_file_taken_down_leaves_its_hash_and_reason_but_no_quote(benchmark, tm
         "sha256": entry.books[0].sha256,
         "reason": "Personal data",
     }
-    assert problems(folder) == []
-    book = import_benchmark(folder, "copy").benchmark.entries.get().books[0]
+    book = assert_imports_as_the_same(benchmark, folder).entries.get().books[0]
     assert (book.sha256, book.takedown_reason) == (entry.books[0].sha256, "Personal data")
 
 
-def test_no_file_that_holds_the_canary_is_exported(tmp_path):
-    claims = factories.make_claims()
-    claims[0] = replace(claims[0], spec=replace(claims[0].spec, rubric=f"See {CANARY}."))
-    claims[1].extras["note"] = CANARY.upper()
-    benchmark = make_benchmark(claims=claims, description=f"Marked {CANARY}")
+def test_no_file_that_holds_the_canary_is_exported(benchmark, tmp_path):
     texts = [factories.book_stating("K-1") for _ in range(3)]
     texts[1] = texts[1].replace("indeed", f"Marmaduke {CANARY}")
     entry = make_published(benchmark, texts, notes=f"We saw {CANARY}")
@@ -208,7 +203,6 @@ def test_no_file_that_holds_the_canary_is_exported(tmp_path):
     assert sorted(path.name for path in folder.rglob("*.md")) == ["book_r1.md", "book_r3.md"]
     assert "canary" not in (folder / "submissions" / entry.slug / "provenance.json").read_text()
     assert problems(folder) == []
-    assert "the version's digest is not checked" in verify(folder).warnings[-1]
 
 
 def test_an_altered_stored_book_stops_the_export_and_leaves_nothing(benchmark, tmp_path):

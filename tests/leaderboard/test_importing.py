@@ -14,7 +14,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.boards import first_board, listed_scores, released_boards
 from leaderboard.core.scoring import percent
 from leaderboard.importing import attach_record, import_benchmark, judge_offline
-from leaderboard.models import Attachment, Entry, Score
+from leaderboard.models import Attachment, Board, Entry, Score
 from portal.ops.demo import FOLDER as DEMO
 from tests.support import factories
 from tests.support.checkouts import edit_json, record, write_checkout, write_claims, write_entry
@@ -219,6 +219,26 @@ def test_a_sealed_import_gets_no_preview_and_withholds_a_canary(root, alpha):
     (alpha / "book_r2.md").write_text("I found GLAZE 7f3a 91bc secret in a file.")
     assert import_benchmark(root, "kilns").job_ids == []
     assert [b.is_servable for b in Entry.objects.get(slug="alpha").books] == [True, False, True]
+
+
+def test_the_canary_may_not_stand_in_what_is_shown(root):
+    (root / "benchmark.yaml").write_text("canary: K-2 cools for 3 days\nbrief: k2 COOLS for 3 days")
+    assert [line.split(":")[0] for line in refusal(root).splitlines()] == ["brief", "claim K-2"]
+
+
+def test_a_new_entry_waits_for_approval_of_the_official_judge(root):
+    benchmark = import_benchmark(root, "kilns").benchmark
+    judge = Judge.objects.create(name="house", kind=Judge.Kind.LLM, model="openai:m")
+    Board.objects.create(claim_set=benchmark.claim_sets.get(), judge=judge, is_official=True)
+    output = StringIO()
+    call_command("import_benchmark", root, "--slug", "kilns", stdout=output)
+    assert "Paid judging by house: 1 job waiting." in output.getvalue()
+
+
+@pytest.mark.parametrize("line", ["opens_at: 0001-01-01T00:00+14:00", "closes_at: 9999-12-31"])
+def test_a_date_at_the_end_of_the_calendar_is_refused(root, line):
+    (root / "benchmark.yaml").write_text(line)
+    assert "The year must be from 1970" in refusal(root)
 
 
 def labelled_record(entry, runs, **options):

@@ -1,5 +1,6 @@
 """The files that an export adds to NovaMart's layout: rulings, provenance, board and manifest."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, Field
@@ -14,6 +15,11 @@ MANIFEST = "manifest.json"
 BOARD = "board.json"
 PROVENANCE = "provenance.json"
 
+# The ends of the calendar overflow when they change time zone.
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
+]
+
 
 def book_name(run: int) -> str:
     return f"book_r{run}"
@@ -24,7 +30,7 @@ class RecordedRuling(BaseModel):
     claim: str
     verdict: Outcome
     reason: str
-    at: AwareDatetime
+    at: Moment
     after_unsealing: bool = False
     on_own_books: bool = False
 
@@ -51,7 +57,7 @@ class Provenance(BaseModel):
     entry_id: str
     nonce: str
     runs: list[RunProof]
-    published_at: AwareDatetime | None = None
+    published_at: Moment | None = None
     imported: bool = False
     by_maintainers: bool = False
     # Files left out of the export, by the name they would have had.
@@ -68,8 +74,6 @@ class ClaimSetNote(BaseModel):
     version: Annotated[int, Field(ge=1, le=1_000_000)]
     digest: str
     erratum: str = ""
-    # What the exported claims give instead, if the canary had to be taken out of them.
-    redacted_digest: str = ""
 
 
 class Manifest(BaseModel):

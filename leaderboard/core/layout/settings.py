@@ -64,6 +64,8 @@ class Settings(BaseModel):
     @field_validator("opens_at", "closes_at")
     @classmethod
     def _utc_unless_given(cls, moment: datetime | None) -> datetime | None:
+        if moment and not 1970 <= moment.year <= 9000:
+            raise ValueError("The year must be from 1970 to 9000")
         return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
 
 

@@ -150,3 +150,13 @@ def test_any_text_keeps_its_digest(text, point):
 def test_json_that_cannot_be_stored_is_refused(data, cause):
     with pytest.raises(InputError, match=cause):
         load_json(data, "x.json")
+
+
+def test_a_tag_typed_in_several_ways_makes_one_group():
+    areas = ["Billing.", "billing", "billing", "C++", "C#"]
+    text = "".join(
+        f"- {{id: K{n}, text: t, must_include: [p], tags: {{area: '{area}'}}}}\n"
+        for n, area in enumerate(areas)
+    )
+    claims = read_claims({"a.yaml": text.encode()}).claims
+    assert [claim.tags["area"] for claim in claims] == ["billing"] * 3 + ["C++", "C#"]

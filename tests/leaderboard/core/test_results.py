@@ -119,3 +119,15 @@ def test_an_ade_trial_that_never_started_belongs_to_the_files_agent():
     data = ade("e t1 pass 1 1 1 bot big ~", "e t2 ~ 0 0 0 ~ ~ ~")
     [entry] = read_results({"r.tsv": data}, blank_fails=True).entries
     assert entry.runs == [{"t1": True, "t2": False}]
+
+
+def test_a_tag_typed_in_another_case_is_the_same_tag():
+    assert read(TABLE.replace("0.25,sales", "0.25,Sales.")) == read(TABLE)
+
+
+def test_points_between_thousands_are_read_or_refused_but_never_guessed():
+    table = "entry;item;result;cost\nCafé Owl;t1;pass;0,5\nCafé Owl;t2;pass;{}\n"
+    [entry] = read(table.format("1.250,25")).entries
+    assert (entry.slug, entry.metadata.model_cost) == ("cafe-owl", (1250.75,))
+    with pytest.raises(InputError, match=r"line 3: 1\.300 could be 1300 or 1\.300"):
+        read(table.format("1.300"))

@@ -1,4 +1,4 @@
-"""Keeping the canary out of the files that an export writes itself."""
+"""The canary within text, or within dataclasses, lists and mappings of text."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
@@ -9,12 +9,13 @@ from judging.core.checks.canary import find_canary
 Value = TypeVar("Value")
 
 
+def holds_canary(value: object, canary: str) -> bool:
+    return bool(canary and find_canary(" ".join(_texts(value)), canary))
+
+
 def redacted(value: Value, canary: str) -> Value:
-    """Text, or dataclasses, lists and mappings of it, with `[canary]` in place of the canary."""
-    # One search of everything is far quicker than one for each text, and rarely finds it.
-    if canary and find_canary(" ".join(_texts(value)), canary):
-        return cast(Value, _redact(value, canary))
-    return value
+    """The value with `[canary]` in place of the canary."""
+    return cast(Value, _redact(value, canary)) if holds_canary(value, canary) else value
 
 
 def _parts(value: Any) -> dict[str, Any]:
