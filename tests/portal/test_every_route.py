@@ -40,10 +40,11 @@ TABLE = [
     (TEAM, "POST", "api_withdraw api_request_publication remove_member"),
     ({"owner"}, "POST", "invite revoke_invitation set_owner"),
     ({"member"}, "POST", "revoke_token"),
-    (TEAM | STAFF, "GET", "submission submission_progress scorecard_json scorecard_markdown"),
-    (TEAM | STAFF, "GET", "api_submission api_scorecard api_scorecard_markdown"),
+    (TEAM, "GET", "submission_progress scorecard_json scorecard_markdown"),
+    (TEAM, "GET", "api_scorecard api_scorecard_markdown"),
+    (TEAM | STAFF, "GET", "submission api_submission"),
     (STAFF, "GET", "dashboard queue review_submissions audit review_submission review_cell"),
-    (STAFF, "GET", "review_file labelling label_cell"),
+    (STAFF, "GET", "labelling label_cell"),
     (MAINTAINERS, "POST", "api_approve api_publish api_reject approve_jobs resume_jobs"),
     (MAINTAINERS, "POST", "review_close review_unseal review_publish review_reject"),
     (MAINTAINERS, "POST", "review_clear_flag review_take_down draw_sample import_labels"),
@@ -54,6 +55,7 @@ TABLE = [
     (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),
     ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),
+    (NOBODY, "GET", "review_file"),  # until the submission is unsealed
     (NOBODY, "GET", "setup metrics admin:index admin:accounts_user_changelist"),
 ]
 RULES = {name: (allowed, method) for allowed, method, names in TABLE for name in names.split()}
@@ -135,8 +137,8 @@ def world(benchmark, provider):
 def path_of(name, values):
     parameters = next((names for each, names, _ in routes() if each == name), ())
     path = reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
-    pair = f"?a={values['entry']}&b={values['entry']}"
-    return path + {"api_compare": pair, "judge_again": "?judge=offline"}.get(name, "")
+    pair = f"&a={values['entry']}&b={values['entry']}" if name == "api_compare" else ""
+    return f"{path}?judge=offline{pair}"
 
 
 def attempt(client, method, path):
@@ -146,7 +148,7 @@ def attempt(client, method, path):
             response = client.generic(method, path)
             response.getvalue()
         transaction.set_rollback(True)
-    assert response.status_code < 500 or path == "/readyz", path
+    assert response.status_code < 500 or path.startswith("/readyz"), path
     is_sent_to_sign_in = "/login/" in response.get("Location", "")
     writes = [
         query["sql"]
@@ -167,7 +169,7 @@ def test_each_person_gets_only_what_the_table_allows(world, role):
             got_in, writes = attempt(world.clients[role], tried, path)
             if got_in != (role in allowed) or (writes and not got_in):
                 surprises.append((name, tried, "let in" if got_in else "kept out", writes))
-    assert surprises == []
+    assert not surprises, "\n".join(map(str, surprises))
 
 
 def test_an_action_is_never_taken_by_following_a_link(world):
