@@ -74,7 +74,10 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },
     # Each process's own; keys hold the benchmark's revision, so nothing needs deleting.
-    "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
+    "pages": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 150},
+    },
 }
 
 STATIC_URL = "/static/"
