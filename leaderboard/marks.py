@@ -16,7 +16,7 @@ class Mark:
 CUSTOM = Mark("custom prompt", "The team declared a prompt of its own, not the released brief.")
 PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
 MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
-IMPORTED = Mark("imported", "From the benchmark’s own records; not judged blind here.")
+IMPORTED = Mark("imported", "Brought in from outside records; not judged blind here.")
 ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
 TRAJECTORIES = Mark("trajectories", "Logs of the runs were handed in. They are not public.")
 SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come from the same vendor.")

@@ -61,7 +61,8 @@ def series_of(scores: list[Score]) -> list[Series]:
 
 def plain(text: str) -> str:
     """Plotly reads tags and links in its labels, so users' text is escaped and kept short."""
-    cut = text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    half = _LONGEST_LABEL // 2
+    cut = text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[-half:]}"
     return escape(cut, quote=False)
 
 

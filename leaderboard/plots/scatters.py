@@ -45,7 +45,7 @@ def against_cost(costed: list[Score], series: list[Series], words: Words) -> Fig
     """`costed` is from `by_cost`. The line is the best score that each budget has bought."""
     least, most = (costed[end].entry.total_cost or 0 for end in (0, -1))
     is_wide = least > 0 and most > 30 * least
-    scale = {"type": "log", "dtick": "D2"} if is_wide else {"rangemode": "tozero"}
+    scale = {"type": "log", "dtick": 1} if is_wide else {"rangemode": "tozero"}
     title = "Total cost, model plus warehouse" + " (log scale)" * is_wide
     data = _staircase(costed, series, lambda score: score.entry.total_cost)
     costs = axis(title, tickprefix="$", tickformat=",~g", **scale)

@@ -22,7 +22,7 @@ from judging.models import Benchmark
 
 View = Callable[..., HttpResponse]
 
-_LARGEST_CACHED = 500_000
+_LARGEST_CACHED = 1_000_000
 # Building this query with the ORM would take longer than all the rest of a cached answer.
 _REVISIONS = f"SELECT revision, visibility FROM {Benchmark._meta.db_table}"
 
