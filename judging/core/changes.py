@@ -11,6 +11,7 @@ from judging.core.claims import TaggedClaim
 
 # Matching words is quadratic at worst, so longer texts are shown whole, old and new.
 _MOST_WORDS = 2_000
+_IN_BRIEF = ("Claim", "Must include", "Must not include", "Traps")
 
 
 class Kind(StrEnum):
@@ -43,11 +44,11 @@ class Change:
 
     @property
     def parts(self) -> dict[str, list[Piece]]:
-        """Each part of the claim that differs, word by word."""
+        """Each part of the claim that differs, word by word; in brief if all of it does."""
         old, new = _parts(self.before), _parts(self.after)
         return {
             title: _compare(old.get(title, ""), new.get(title, ""))
-            for title in old | new
+            for title in (old if old and new else _IN_BRIEF)
             if old.get(title, "") != new.get(title, "")
         }
 

@@ -7,19 +7,18 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from judging import audit, benchmarks, claimsets
-from judging.core.checks.canary import check_canary, find_canary
+from judging.core.checks.canary import check_canary
 from judging.core.errors import InputError, Problem
+from judging.core.redacting import holds_canary
 from judging.judges import offline_judge
 from judging.models import Benchmark
 from leaderboard import canary, publishing, succession
 from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board
-from leaderboard.core.layout.shapes import collecting
 from leaderboard.models import Entry
 from portal.hosting import selfcheck
-from portal.hosting.secrecy import claims_holding
 
-PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
+_PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
 _OPENNESS = [Benchmark.Visibility.PRIVATE, Benchmark.Visibility.SEALED, Benchmark.Visibility.PUBLIC]
 # Reviewers read the audit log, so it says that these changed and not what to.
 _UNLOGGED = ("canary", "description", "brief", "links", "citation")
@@ -92,19 +91,21 @@ def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Prob
 
     if changed.get("canary"):
         yield from _canary_problems(benchmark, changed["canary"])
-    for name in PUBLIC_TEXTS:
-        if {name, "canary"} & changed.keys() and find_canary(str(value(name)), value("canary")):
+    for name in _PUBLIC_TEXTS:
+        if {name, "canary"} & changed.keys() and holds_canary(value(name), value("canary")):
             cause = f"The canary stands in the {name}, which teams read. It must stay secret."
             yield Problem(cause, place=name if name in changed else "canary")
 
 
 def _canary_problems(benchmark: Benchmark, secret: str) -> list[Problem]:
-    problems: list[Problem] = []
-    with collecting(problems):
+    try:
         check_canary(secret)
-    if problems:
-        return problems
-    versions = benchmark.claim_sets.filter(discarded_at=None)
-    holding = {code for version in versions for code in claims_holding(version.tagged, secret)}
-    cause = f"This stands in claim {', '.join(sorted(holding))}, which judges and pages quote."
-    return [Problem(cause, place="canary")] if holding else []
+    except InputError as error:
+        return error.problems
+    places = set()
+    for version in benchmark.claim_sets.filter(discarded_at=None):
+        places |= {f"claim {c.spec.code}" for c in version.tagged if holds_canary(c, secret)}
+        if holds_canary(version.erratum, secret):
+            places.add(f"the erratum of {version}")
+    cause = f"This stands in {', '.join(sorted(places))}, which pages quote. Choose another."
+    return [Problem(cause, place="canary")] if places else []

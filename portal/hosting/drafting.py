@@ -7,18 +7,17 @@ from django.db import transaction
 
 from judging import audit, benchmarks, claimsets
 from judging.core.changes import changes
-from judging.core.checks.canary import find_canary
 from judging.core.claims import TaggedClaim
-from judging.core.claimtags import default_strata, map_entry, tags_of
+from judging.core.claimtags import default_strata, map_entry, spelled_alike, tags_of
 from judging.core.digests import digest_json
 from judging.core.errors import Conflict, InputError, Problem
 from judging.core.estate import Estate
+from judging.core.redacting import holds_canary
 from judging.models import Benchmark, ClaimSet
 from leaderboard import errata
 from leaderboard.access import Viewer
 from leaderboard.core.layout.settings import SETTINGS, Settings
 from portal.hosting import configuring, selfcheck
-from portal.hosting.secrecy import claims_holding
 from portal.hosting.uploads import ClaimUpload
 
 Claims = dict[str, TaggedClaim]
@@ -130,7 +129,7 @@ def discard(benchmark: Benchmark, by: Viewer) -> None:
 def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, unchecked: bool = False) -> None:
     """Release the draft. `unchecked` allows that without a passing self-check, and is logged."""
     _begin(draft.benchmark, by)
-    if find_canary(erratum, draft.benchmark.canary):
+    if holds_canary(erratum, draft.benchmark.canary):
         raise InputError("The canary stands in this text. It must stay secret.", place="erratum")
     if not selfcheck.report(draft).has_passed:
         if not unchecked:
@@ -150,8 +149,8 @@ def _begin(benchmark: Benchmark, by: Viewer) -> ClaimSet | None:
 
 def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | None) -> None:
     base, latest = working_set(benchmark), claimsets.current(benchmark)
-    before = claims_of(base)
-    if holding := claims_holding(claims.values(), benchmark.canary):
+    before, claims = claims_of(base), _with_tags_alike(claims)
+    if holding := [code for code in claims if holds_canary(claims[code], benchmark.canary)]:
         cause = "The canary stands in it, and claims are quoted. Keep the canary in a # comment."
         raise InputError(Problem(cause, place=f"claim {code}") for code in holding)
     if base and (before, base.estate) == (claims, estate):
@@ -172,7 +171,18 @@ def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | 
 def _with_mapped_tags(claim: TaggedClaim, earlier: TaggedClaim) -> TaggedClaim:
     """A file sent without the category map keeps the tags that the map gave its claims."""
     mapped = map_entry(earlier.tags, earlier.extras)
-    return replace(claim, tags=tags_of(claim.extras, mapped))
+    said, says = tags_of(earlier.extras, {}), tags_of(claim.extras, {})
+    kept = {name: group for name, group in mapped.items() if said.get(name) == says.get(name)}
+    return replace(claim, tags=tags_of(claim.extras, kept))
+
+
+def _with_tags_alike(claims: Claims) -> Claims:
+    """Group tags as they would be if all the claims had come in one upload."""
+    alike = spelled_alike([claim.tags for claim in claims.values()])
+    return {
+        code: replace(claim, tags=tags)
+        for (code, claim), tags in zip(claims.items(), alike, strict=True)
+    }
 
 
 def _take_settings(benchmark: Benchmark, by: Viewer, settings: Settings) -> list[str]:

@@ -26,7 +26,8 @@ async function refresh() {
   const response = await fetch(location.href).catch(() => null);
   if (response?.ok) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (draftOf(page) !== draftOf(document)) return location.assign(location.pathname);
+    // Another maintainer changed the draft: any button here will now say so.
+    if (draftOf(page) !== draftOf(document)) return;
     show(page);
   }
   if (isBusy()) setTimeout(refresh, PAUSE_MS);

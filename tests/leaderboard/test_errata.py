@@ -97,7 +97,7 @@ def test_a_one_claim_erratum_on_three_entries_takes_45_requests_and_verifies(mod
     findings = verify(tmp_path / "export")
     assert (findings.faults, findings.differences) == ([], [])
     public = client_for(None).get(reverse("versions", args=[benchmark.slug])).text
-    assert "<em>repaired</em>" in public and "<del>reads</del><ins>has</ins>" in public
+    assert "<em>repaired</em>" in public and "<ins>has been accurate</ins>" in public
 
 
 def test_retiring_or_retagging_a_claim_costs_nothing(paid, model):
@@ -121,6 +121,16 @@ def test_release_needs_a_maintainer_an_erratum_and_every_published_entry(paid):
         errata.release(draft, OPERATOR, " ")
     with pytest.raises(Conflict, match="1 published entry has no score on the draft yet"):
         errata.release(draft, OPERATOR, "Fixed.")
+
+
+def test_an_erratum_cannot_give_the_canary_away():
+    desk = Desk(make_benchmark(canary="heron-4417-quartz-9082"))
+    fix_the_kiln(desk.benchmark)
+    refused = desk.on_draft("manage_release", erratum="Heron 4417 quartz 9082", unchecked="on")
+    assert "The canary stands in this text" in words_of(refused)
+    desk.on_draft("manage_release", erratum="The thermostat was repaired.", unchecked="on")
+    refused = desk.submit("manage", canary="thermostat was repaired")
+    assert "This stands in the erratum of version 2" in words_of(refused)
 
 
 def test_imported_boards_and_entries_without_books_stay_behind_and_block_nothing(benchmark):

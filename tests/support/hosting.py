@@ -50,7 +50,7 @@ class Desk:
         return self.post(route, *args, **data)
 
     def upload(self, files, **options):
-        return self.post("manage_claims", files=as_uploads(files), **options)
+        return self.post("manage_claims", claim_files=as_uploads(files), **options)
 
     def on_draft(self, route, **data):
         return self.post(route, draft=self.draft.pk, **data)

@@ -15,7 +15,7 @@ from portal.hosting.forms.fields import Files, Lines, Text, one_line
 
 
 class UploadForm(forms.Form):
-    files = Files(
+    claim_files = Files(
         label="Claim files",
         allow_empty_file=True,
         help_text="The .yaml files, with category_maps.json if you have one, "
@@ -34,7 +34,7 @@ class EstateForm(forms.Form):
 
 
 class ReleaseForm(forms.Form):
-    erratum = Text(rows=4, required=False, help_text="What was wrong, and what changed. Markdown.")
+    erratum = Text(rows=4, required=False)
     unchecked = forms.BooleanField(label="Release without a passing self-check", required=False)
 
 
@@ -76,13 +76,13 @@ class ClaimForm(forms.Form):
         evidence = yaml.safe_dump(
             list(spec.evidence), sort_keys=False, allow_unicode=True, width=80
         )
-        shown = {
+        super().__init__(*args)
+        self.initial = {
             **vars(spec),
             "tags": [f"{name}: {group}" for name, group in self.before.tags.items()],
             "evidence": evidence if spec.evidence else "",
             "seen": fingerprint(claim),
         }
-        super().__init__(*args, initial=shown)
         self.fields["evidence"].widget.attrs.update({"class": "source", "spellcheck": "false"})
         if claim:
             self.fields["code"].disabled = True

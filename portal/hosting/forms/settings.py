@@ -33,7 +33,7 @@ def _visibility() -> forms.ChoiceField:
 
 
 def _moment(label: str, help_text: str) -> forms.DateTimeField:
-    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M:%S")
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
 
@@ -64,7 +64,8 @@ class BenchmarkForm(forms.Form):
 
     def __init__(self, *args: Any, benchmark: Benchmark) -> None:
         stored = [name for name in self.base_fields if hasattr(benchmark, name)]
-        super().__init__(*args, initial={name: getattr(benchmark, name) for name in stored})
+        super().__init__(*args)
+        self.initial = {name: getattr(benchmark, name) for name in stored}
         self.benchmark = benchmark
 
     @property
@@ -93,7 +94,10 @@ class SettingsForm(BenchmarkForm):
     )
     quota_days = forms.IntegerField(label="In any period of (days)", min_value=1, max_value=3650)
     appeal_limit = forms.IntegerField(
-        label="Appeals for each submission", min_value=0, max_value=_MOST, help_text="0: none."
+        label="Appeals for each submission",
+        min_value=0,
+        max_value=_MOST,
+        help_text="0: none. Not offered while sealed.",
     )
     first_judge = forms.ModelChoiceField(
         label="Official judge",
@@ -165,7 +169,7 @@ class AboutForm(BenchmarkForm):
             link["url"] if link["title"] == link["url"][:200] else f"{link['title']} {link['url']}"
             for link in benchmark.links
         ]
-        self.initial = {**self.initial, "links": lines}
+        self.initial["links"] = lines
 
     def clean_links(self) -> list[dict[str, str]]:
         links = [_read_link(line) for line in self.cleaned_data["links"]]
@@ -198,7 +202,7 @@ class GrantForm(forms.Form):
     level = forms.TypedChoiceField(
         label="Role",
         coerce=lambda level: Role.Level(int(level)),
-        initial=Role.Level.REVIEWER,
+        initial=Role.Level.MEMBER,
         widget=forms.RadioSelect,
         choices=[
             (Role.Level.MEMBER, "Member: sees a private benchmark and submits to it."),

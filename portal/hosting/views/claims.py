@@ -5,7 +5,7 @@ import zipfile
 from typing import Any
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -34,7 +34,7 @@ def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
     if not form.is_valid():
         return _page(request, benchmark, upload_form=form, status=400 if form.errors else 200)
     try:
-        upload = read_upload([(file.name, file) for file in form.cleaned_data["files"]])
+        upload = read_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
         retire_others = form.cleaned_data["retire_others"]
         notes = drafting.take_upload(benchmark, viewer, upload, retire_others=retire_others)
     except InputError as error:
@@ -118,7 +118,7 @@ def discard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
 
 @for_maintainers
 @require_safe
-def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> FileResponse:
+def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """The claims as files, to edit and upload again."""
     claim_set = drafting.working_set(benchmark)
     if claim_set is None:
@@ -129,9 +129,9 @@ def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> File
             archive.writestr(f"claims/{name}", data)
         if claim_set.estate:
             archive.writestr(ESTATE, dump_json(claim_set.estate))
-    packed.seek(0)
     name = f"{benchmark.slug}-claims-v{claim_set.version}.zip"
-    return FileResponse(packed, as_attachment=True, filename=name)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(packed.getvalue(), "application/zip", headers=headers)
 
 
 def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpResponse:

@@ -30,6 +30,10 @@ def test_only_the_words_that_differ_are_marked():
     ]
 
 
+def test_a_retired_claim_is_shown_in_brief():
+    assert list(Change("A", claim("A", area="x"), None).parts) == ["Claim", "Must include"]
+
+
 @given(st.text("ab \n\t"), st.text("ab \n\t"))
 def test_the_pieces_give_back_both_texts(before, after):
     pieces = Change("A", claim("A", f"x{before}"), claim("A", f"y{after}")).parts["Claim"]

@@ -130,6 +130,12 @@ def test_a_later_upload_adds_and_fixes_unless_it_is_said_to_be_whole(desk):
     assert (codes(desk.draft), desk.draft.strata) == (["A-3"], [])
 
 
+def test_tags_are_grouped_alike_across_uploads_and_the_form(desk):
+    desk.upload({"kiln.yaml": KILN})
+    desk.submit("add_claim", code="B", text="New.", points="New.", tags="area: Studio.")
+    assert desk.draft.tags["B"] == {"area": "studio"}
+
+
 def test_any_tag_can_be_a_stratum_and_the_choice_outlasts_edits(desk):
     desk.upload({"kiln.yaml": KILN.replace("  tags:", "  owner: me\n  tags:")})
     desk.post("choose_strata", strata=["owner"])
