@@ -29,7 +29,7 @@ class Row:
 
 def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
     """The rows under the first heading row that has every required column."""
-    text = without_fence(decode_text(data, name))
+    text = without_fence(decode_text(data, name, form="CSV"))
     delimiters = _DELIMITERS
     if declared := _SEPARATOR_LINE.match(text):
         delimiters = declared[1] if declared[1] != '"' else delimiters

@@ -33,6 +33,7 @@ _WEB_PAGE = re.compile(
 )
 # Escape, form feed and backspace are left out: captured terminal output has them.
 _CONTROLS = re.compile(r"[\x00-\x07\x0e-\x19\x1c-\x1f]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _HIGH_BYTE_RUN = re.compile(rb"[\x80-\xff]{4,}")
 _LONG_MARK_RUN = re.compile(r"([^\w\x00-\x7f]{64})")
@@ -56,13 +57,12 @@ def storable(text: str) -> str:
     return text.replace("\x00", "")
 
 
-def decode_text(data: bytes, name: str) -> str:
+def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
     """Storable NFC text with \\n line ends, whichever encoding the file was saved in."""
     for signature, kind in _SIGNATURES:
         if signature.match(data):
             raise InputError(
-                f"This is {kind}, not plain text. Save or export it as plain text "
-                "(Markdown for a book, CSV for a table) and use that file.",
+                f"This is {kind}, not plain text. Save or export it as {form} and use that file.",
                 file=name,
             )
     text = _decode(data, name).lstrip("\ufeff").rstrip("\x00\x1a")
@@ -74,7 +74,8 @@ def decode_text(data: bytes, name: str) -> str:
             "This is a Git LFS pointer, not the file itself. Run `git lfs pull` and try again.",
             file=name,
         )
-    return composed(re.sub(r"\r\r?\n?", _line_ends, storable(text)))
+    text = _TERMINAL_COLOUR.sub("", storable(text))
+    return composed(re.sub(r"\r\r?\n?", _line_ends, text))
 
 
 def composed(text: str) -> str:
@@ -86,7 +87,7 @@ def composed(text: str) -> str:
 def decode_book(data: bytes, name: str, *, limit: int = MAX_BOOK_BYTES) -> str:
     """A book's text, or a refusal that says what the file is instead."""
     check_book_size(len(data), name, limit=limit)
-    text = decode_text(data, name)
+    text = decode_text(data, name, form="Markdown")
     if not _VISIBLE.search(text):
         raise InputError(
             "This book is empty. Check that the run wrote its book to this file.", file=name

@@ -1,9 +1,9 @@
 """The submission routes of the API."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.http import HttpResponse, QueryDict
@@ -28,12 +28,16 @@ from portal.submissions.receiving import receive
 from portal.submissions.serializers import ReasonSerializer, SubmissionSerializer
 from portal.submissions.understanding import amend, require_system_name, summary
 
+View = TypeVar("View", bound=Callable[..., Any])
+
 _UPLOAD = {"multipart/form-data": serializers.UploadSerializer}
 _JUDGE = OpenApiParameter("judge", str, description="By default the official judge, else offline.")
 _YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
 
 
-def _schema(name: str, answer: Any = SubmissionSerializer, **options: Any) -> Any:
+def _schema(
+    name: str, answer: Any = SubmissionSerializer, **options: Any
+) -> Callable[[View], View]:
     options.setdefault("request", None)
     return extend_schema(operation_id=name, responses=answer, tags=["submissions"], **options)
 

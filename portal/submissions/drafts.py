@@ -13,6 +13,8 @@ from django.utils import timezone
 from judging import files
 from judging.core.errors import InputError
 from judging.models import Benchmark
+from leaderboard.core.archives import is_clutter
+from leaderboard.core.runs import Role, role_of
 from portal.accounts.models import User
 from portal.ops import demo
 from portal.submissions.gathering import NamedFile
@@ -20,6 +22,7 @@ from portal.submissions.models import Draft
 
 KEPT_FOR = timedelta(hours=12)
 _MOST_FOR_ONE_PERSON = 3
+_ADDITIONS = {Role.PROMPT, Role.METADATA, Role.TRAJECTORY}
 
 
 def sample_files() -> list[NamedFile]:
@@ -53,6 +56,14 @@ def files_of(draft: Draft) -> list[NamedFile]:
     except FileNotFoundError:
         raise gone() from None
     return [(name, io.BytesIO(joined.read(size))) for name, size in draft.listing]
+
+
+def with_additions(draft: Draft | None, sent: Sequence[NamedFile]) -> Sequence[NamedFile]:
+    """Prompts, metadata and trajectories join the draft's files; anything else replaces them."""
+    names = {name for name, _ in sent}
+    if draft is None or not {role_of(name) for name in names if not is_clutter(name)} <= _ADDITIONS:
+        return sent
+    return [*((name, file) for name, file in files_of(draft) if name not in names), *sent]
 
 
 def gone() -> InputError:

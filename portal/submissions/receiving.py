@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any, cast
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.core.files.uploadhandler import FileUploadHandler
@@ -45,9 +45,10 @@ def receive(request: HttpRequest) -> Iterator[Received]:
 
 
 def _parse(request: HttpRequest, collector: "_Collector") -> Received:
-    fields = QueryDict()
+    fields: QueryDict = QueryDict()
     try:
-        fields, _ = _PathKeepingParser(request.META, request, [collector], "utf-8").parse()
+        body = cast(IO[bytes], request)
+        fields, _ = _PathKeepingParser(request.META, body, [collector], "utf-8").parse()
         if collector.sizes:
             check_limits(collector.sizes, UPLOAD_LIMITS)
     except InputError as error:

@@ -1,6 +1,6 @@
 """Where a submission stands, in words for whoever is waiting on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judging.core.checks.canary import find_canary
 from judging.models import Benchmark, Job
@@ -28,14 +28,16 @@ class Tracking:
 
 def track(viewer: Viewer, entry: Entry) -> Tracking:
     status = status_of(entry)
-    job = status.job if status.name in UNFINISHED else None
+    progress = None
+    if status.name in UNFINISHED and status.job and status.job.state != Job.State.CANCELLED:
+        progress = of_job(status.job)
+    if status.name == "judging" and not live_workers():
+        return Tracking(status, _NO_WORKER, progress and replace(progress, seconds_left=None))
+    # A team's own words can give it away in more ways than a mask can catch.
+    if status.name == Entry.State.WITHDRAWN and not viewer.sight(entry).private:
+        return Tracking(status, "", None)
     reason = tellable(status.reason, entry.benchmark)
-    if reason:
-        reason = mask_seen_by(viewer, entry).apply(reason)
-    elif status.name == "judging" and not live_workers():
-        reason = _NO_WORKER
-    is_underway = job is not None and job.state != Job.State.CANCELLED
-    return Tracking(status, reason, of_job(job) if job and is_underway else None)
+    return Tracking(status, reason and mask_seen_by(viewer, entry).apply(reason), progress)
 
 
 def tellable(reason: str, benchmark: Benchmark) -> str:

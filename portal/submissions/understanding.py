@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from judging.core.errors import InputError
+from judging.core.masking import Mask
 from judging.models import Benchmark
 from leaderboard.blinding import mask_of
 from leaderboard.core.metadata import Metadata, fit_to_runs, parse_metadata
@@ -66,10 +67,12 @@ def _partial_costs(metadata: Metadata) -> list[str]:
 
 
 def _own_names(upload: Upload, names: list[str], benchmark: Benchmark) -> list[str]:
-    mask = mask_of([name for name in names if name], benchmark)
+    names = [name for name in names if name]
+    # The reviewers' mask spares words of the claims, so it would tell a team which words those are.
+    mask = Mask(names) if benchmark.is_sealed else mask_of(names, benchmark)
     return [
         f"{book.path} mentions a name that you declared: {listed([f'“{n}”' for n in found])}. "
-        "Review is blind, so reviewers will see it masked; the judge reads the book unchanged."
+        "Review is blind, so it is masked for reviewers; the judge reads the book unchanged."
         for book in upload.books
         if (found := mask.found(book.text))
     ]

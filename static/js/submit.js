@@ -10,7 +10,7 @@
   const CLUTTER = /(^|\/)(\.git|__MACOSX|\.DS_Store|\.ipynb_checkpoints)(\/|$)/;
   // Books often lie in a folder each, so loose ones are collected until there are enough.
   const LOOSE_TEXT = /^[^/]*\.(md|markdown|txt|ya?ml)$/i;
-  const NOT_A_BOOK = /\.ya?ml$|^(prompt|readme)\./i;
+  const NOT_A_BOOK = /\.ya?ml$|prompt|^readme\./i;
   let chosen = [];
   let isSending = false;
 
@@ -51,7 +51,8 @@
     status.closest("details")?.setAttribute("open", "");
     if (refusal) return say(refusal, true);
     const books = all.filter((file) => !NOT_A_BOOK.test(file.name)).length;
-    if (isLoose && all.length <= limits.books && books < limits.books) {
+    const joinsDraft = books === 0 && form.elements.draft;
+    if (isLoose && !joinsDraft && all.length <= limits.books && books < limits.books) {
       const names = all.map((file) => file.name).join(", ");
       return say(`So far: ${names}. That is ${books} of ${limits.books} books, one for each run; add the rest.`);
     }

@@ -50,7 +50,7 @@ def test_a_dropped_folder_is_understood_submitted_and_followed(
 
     page.get_by_label("Model", exact=True).fill("Zephyr")
     page.get_by_label("A custom prompt").check()
-    page.get_by_text("Use other files").click()
+    page.get_by_text("use other books").click()
     (folder / "run2/book.md").write_bytes(b"%PDF-1.7")
     drop(page, folder / "run1/book.md")
     expect(page.locator("#chosen")).to_contain_text("1 of 3 books")

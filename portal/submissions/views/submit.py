@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
-from judging.core.errors import InputError, Refusal
+from judging.core.errors import InputError, Problem, Refusal
 from judging.core.text import MAX_BOOK_BYTES, storable
 from judging.models import Benchmark
 from leaderboard.access import Viewer
@@ -54,7 +54,7 @@ def _post(request: HttpRequest, benchmark: Benchmark, received: Received) -> Htt
         if action == "sample" and benchmark.is_demo:
             return page.take(drafts.sample_files(), defaults={"track": FROZEN_BRIEF})
         if received.files or page.draft_id is None:
-            return page.take(received.files, defaults={})
+            return page.take(drafts.with_additions(page.draft, received.files), defaults={})
         return page.submit() if action == "submit" else page.check_again()
     except Refusal as refusal:
         # The second click of two finds its draft gone, because the first has made it a submission.
@@ -68,7 +68,8 @@ class _Page:
         self.user = signed_in(request)
         self.teams = list(teams_of(self.user))
         self.draft_id = drafts.parse_id(draft_id)
-        self.draft = self.user.drafts.filter(benchmark=benchmark, pk=self.draft_id).first()
+        own = self.user.drafts.filter(benchmark=benchmark)
+        self.draft = own.filter(pk=self.draft_id).first() if self.draft_id else None
         self.values: dict[str, str] = self.draft.values if self.draft else {}
         if request.method == "POST":
             self.values = {
@@ -125,14 +126,16 @@ class _Page:
         return redirect("submission", entry.pk)
 
     def go_to_submission(self) -> HttpResponse | None:
-        made = self.benchmark.entries.filter(pk=self.draft_id, uploader=self.user)
-        return redirect("submission", self.draft_id) if made.exists() else None
+        own = self.benchmark.entries.filter(uploader=self.user)
+        if self.draft_id and own.filter(pk=self.draft_id).exists():
+            return redirect("submission", self.draft_id)
+        return None
 
     def show(self, refusal: Refusal | None = None) -> HttpResponse:
         form = self.form(initial=self.values)
         if refusal is None:
             return self._render(form)
-        problems = refusal.problems if isinstance(refusal, InputError) else [refusal]
+        problems = refusal.problems if isinstance(refusal, InputError) else [Problem(str(refusal))]
         return self._render(form, problems=problems, status=status_for(refusal))
 
     def _require_draft(self) -> Draft:
@@ -149,7 +152,7 @@ class _Page:
         return redirect(f"{reverse('submit', args=[self.benchmark.slug])}?draft={draft.pk}")
 
     def _render(
-        self, form: SubmitForm, *, problems: Sequence[object] = (), status: int = 200
+        self, form: SubmitForm, *, problems: Sequence[Problem] = (), status: int = 200
     ) -> HttpResponse:
         context = {
             "benchmark": self.benchmark,

@@ -99,3 +99,7 @@ def test_any_text_survives_utf8_and_utf16(text):
     expected = unicodedata.normalize("NFC", f"# {text}")
     for encoding in ("utf-8", "utf-16"):
         assert decode_text(f"# {text}".encode(encoding), "b.md") == expected
+
+
+def test_colour_codes_from_a_redirected_terminal_are_dropped():
+    assert decode_book(b"\x1b[1;32m# Kilns\x1b[0m\n", "book.md") == "# Kilns\n"

@@ -226,6 +226,12 @@ def test_the_team_is_warned_of_its_names_and_staff_stay_blind(benchmark, owner, 
     assert act(maintainer, made, "publish").json()["score"]["model"] == "Zephyr Quill 9"
 
 
+def test_blind_staff_do_not_read_why_a_team_withdrew(benchmark, owner, maintainer):
+    made = upload(owner).json()
+    assert act(owner, made, "withdraw", reason="Our Lisbon lab erred").json()["reason"]
+    assert fetch(maintainer, made).json()["reason"] == ""
+
+
 def test_a_maintainers_own_entry_is_marked(benchmark, owner, team):
     make_user(team=team, role="maintainer", benchmark=benchmark)
     upload(owner)

@@ -4,10 +4,14 @@ import pytest
 from django.utils import timezone
 
 from judging import jobs
+from judging.core.verdicts import Outcome
 from judging.models import Job
 from leaderboard import publishing
-from leaderboard.access import OPERATOR
+from leaderboard.access import OPERATOR, Viewer
 from leaderboard.models import Entry
+from portal.review.appeals import file_appeal
+from portal.review.ruling import rule
+from portal.review.takedown import take_down
 from portal.submissions import notices, tasks
 from portal.submissions.models import Notice
 from tests.support.factories import client_for, drain, make_benchmark, make_entry, make_user
@@ -86,6 +90,20 @@ def test_maintainers_hear_what_awaits_them_and_of_no_team(benchmark, owner, prov
     mail = " ".join(str(m.message()) for m in mailoutbox if m.to == [maintainer.email]).lower()
     assert "refused the key" in mail
     assert not any(name in mail for name in ("wagtail", "heron", "zephyr", entry.uploader.email))
+
+
+def test_appeals_and_takedowns_are_announced(benchmark, team_and_owner):
+    team, member = team_and_owner
+    reviewer = make_user(role="reviewer", benchmark=benchmark)
+    entry = make_entry(benchmark, team=team)
+    drain()
+    cell = entry.books[0].verdicts.get(claim__code="K-6")
+    file_appeal(entry, cell, Viewer(member), "The kiln thermostat reads", "See here.")
+    assert titles(reviewer) == [f"Pottery: submission {entry.reference} has an appeal to answer"]
+    rule(cell, Viewer(reviewer), Outcome.CORRECT, "So it does.", rulings_seen=0, appeal_seen=True)
+    assert member.notices.first().body == "The appeal was upheld."
+    take_down(entry, entry.books[1], OPERATOR, "It holds a password.")
+    assert member.notices.first().body == "The reason given: It holds a password."
 
 
 def test_a_teammate_outside_a_private_benchmark_hears_nothing(team_and_owner):

@@ -8,6 +8,8 @@ from judging.models import Vote
 from leaderboard import publishing
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
+from portal.ops import heartbeat
+from portal.ops.models import Heartbeat
 from tests.support.factories import (
     FACTS,
     book_stating,
@@ -113,6 +115,7 @@ def test_the_preview_shows_while_the_official_judge_waits(benchmark, owner, prov
 
 
 def test_progress_gives_the_place_in_the_queue(benchmark, owner):
+    heartbeat.record("one", Heartbeat.Role.WORKER)
     make_entry(benchmark)
     made = upload(owner).json()
     assert made["progress"]["ahead"] == 1
@@ -136,6 +139,15 @@ def test_a_sealed_benchmark_shows_a_score_once_published_and_never_a_verdict(own
     card = card_of(owner, entry).json()
     assert (card["score"]["mean_recall"], card["since_last"]) == (16.7, None)
     assert card["books"][0]["missed"] is None
+
+
+def test_name_warnings_do_not_tell_which_words_a_sealed_claim_has(owner):
+    make_benchmark(visibility="sealed")
+    books = {
+        f"r{n}.md": f"Book {n} is on the thermostat and the xylophone.".encode() for n in "123"
+    }
+    made = upload(owner, books, system_name="thermostat", model="xylophone").json()
+    assert "“thermostat”, “xylophone”" in made["warnings"][-1]
 
 
 def test_a_canary_is_never_shown_to_the_team(owner):

@@ -12,6 +12,7 @@ from portal.ops import demo
 from portal.submissions import drafts, tasks
 from portal.submissions.models import Draft
 from tests.support.factories import client_for, drain, make_benchmark, make_user
+from tests.support.packing import zipped
 from tests.support.uploading import post_files, three_books, upload
 
 URL = "/b/pottery/submit/"
@@ -84,6 +85,14 @@ def test_other_files_fill_the_form_again_but_not_over_typing(benchmark, owner, s
     _, form = checked(owner, other, **form | {"version": "typed"}, action="submit")
     assert (form["system_name"], form["version"], form["model"]) == ("Egret", "typed", "")
     assert (Entry.objects.count(), len(stored())) == (0, 1)
+
+
+def test_a_prompt_and_metadata_can_be_added_to_the_books(benchmark, owner):
+    _, form = checked(owner, {"entry.zip": zipped(three_books())})
+    page, form = checked(owner, {"prompt.md": b"Be thorough.", "metadata.yaml": METADATA}, **form)
+    understood = page.context["draft"].understood
+    assert (len(understood["books"]), understood["prompts"]) == (3, ["prompt.md"])
+    assert form["system_name"] == "Heron"
 
 
 def test_checking_again_warns_of_a_name_that_was_just_typed(benchmark, owner):
