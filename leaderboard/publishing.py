@@ -15,7 +15,9 @@ from leaderboard.models import Entry, Flag
 
 
 def unfinished_jobs(entry: Entry) -> QuerySet[Job]:
-    return Job.objects.filter(books__run__entry=entry, state__in=Job.UNFINISHED).distinct()
+    """Not those that a command runs, such as `calibrate`: they span many entries' books."""
+    found = Job.objects.filter(books__run__entry=entry, state__in=Job.UNFINISHED, is_local=False)
+    return found.distinct()
 
 
 def obstacle(entry: Entry) -> str:
@@ -68,6 +70,8 @@ def close_review(entry: Entry, by: Viewer) -> None:
     _lock(entry)
     if entry.review_closed_at:
         raise Conflict("The review of this submission is already closed.")
+    if entry.state not in Entry.LIVE:
+        raise Conflict(f"This submission is {entry.state}. To see whose it is, unseal it.")
     board = deciding_board(entry)
     if board is None or score_of(entry, board) is None:
         raise Conflict("Review closes once every cell has a verdict. To look sooner, unseal it.")

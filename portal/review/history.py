@@ -30,6 +30,7 @@ _WAYS_TO_ENTRY: dict[type[Model], str] = {
 # Any other action on an entry may be its team's, and who did it, or why, would tell whose it is.
 _STAFF_ACTIONS = (
     "appeal.answered",
+    "books.downloaded",
     "cell.",
     "entry.published",
     "entry.rejected",
@@ -38,6 +39,7 @@ _STAFF_ACTIONS = (
     "file.taken_down",
     "flag.",
     "job.",
+    "record.attached",
 )
 _SITE_ACTIONS = Q(action__startswith="judge.") | Q(action__startswith="site_maintainer.")
 

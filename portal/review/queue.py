@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from judging import claimsets
 from judging.core.verdicts import Outcome
-from judging.models import PENDING, Benchmark, Judge, Ruling, Verdict
+from judging.models import PENDING, Benchmark, ClaimSet, Judge, ListedClaim, Ruling, Verdict
 from leaderboard.access import Viewer
-from leaderboard.models import Board, Entry
+from leaderboard.models import Board, Entry, Run
 from portal.review.models import Appeal
 from portal.review.ruling import barred_teams
 
@@ -44,7 +44,6 @@ _DOUBTS = {
 }
 _READABLE = Q(book__taken_down_at=None, book__holds_canary=False) & ~Q(book__storage_name="")
 _FINAL_VALUE = Coalesce(NullIf("ruled_value", Value("")), "value")
-_UNDER_REVIEW = Q(book__run__entry__review_closed_at=None)
 
 
 @dataclass(frozen=True)
@@ -108,36 +107,38 @@ def following(items: list[Item], verdict: Verdict) -> Item | None:
 def _by_reason(
     benchmark: Benchmark, filters: Filters
 ) -> Iterator[tuple[Reason, QuerySet[Verdict]]]:
+    """The broad conditions are `Exists`, so that the database starts from the narrow ones."""
     current = claimsets.current(benchmark)
-    in_play = Verdict.objects.filter(
-        book__run__entry__benchmark=benchmark, book__run__entry__state__in=Entry.LIVE
-    )
-    if filters.judge:
-        judged = in_play = in_play.filter(judge__name=filters.judge)
-    else:
-        judged = in_play.filter(judge__in=_judges_in_use(benchmark))
-    listed = judged.filter(claim__listings__claim_set=current)
-    unruled = listed.filter(_READABLE, ruled_value="")
+    runs = Run.objects.filter(entry__benchmark=benchmark, entry__state__in=Entry.LIVE)
+    under_review = Q(book__in=runs.filter(entry__review_closed_at=None).values("book"))
+    in_play = Verdict.objects.filter(Exists(runs.filter(book=OuterRef("book"))))
+    judges = Judge.objects.filter(name__in=[filters.judge] if filters.judge else _in_use(benchmark))
+    judged = in_play.filter(Exists(judges.filter(pk=OuterRef("judge"))))
+    listed = judged.filter(_listed_in([current]))
+    unruled = listed.filter(_READABLE, ruled_value="").exclude(value="")
     appealed = Appeal.objects.filter(entry__benchmark=benchmark, ruling=None).values("verdict")
 
-    yield Reason.APPEAL, in_play.filter(pk__in=appealed)
+    yield Reason.APPEAL, (judged if filters.judge else in_play).filter(pk__in=appealed)
     # A draft version's unanswered cells hold up its release, so they are queued as well.
-    versions = [version for version in (current, claimsets.open_draft(benchmark)) if version]
-    unanswered = judged.filter(is_unanswered=True, ruled_value="", value="")
-    yield Reason.UNANSWERED, unanswered.filter(claim__listings__claim_set__in=versions).distinct()
-    yield Reason.OVERTURNS, _differing_from_a_ruling(unruled.exclude(value=""))
-    doubtable = unruled.exclude(value="").filter(Q() if filters.closed else _UNDER_REVIEW)
+    versions = _listed_in([current, claimsets.open_draft(benchmark)])
+    yield Reason.UNANSWERED, judged.filter(versions, is_unanswered=True, ruled_value="", value="")
+    yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling())
     for reason, doubt in _DOUBTS.items():
-        yield reason, doubtable.filter(doubt)
-    yield Reason.SAMPLE, unruled.filter(pk__in=_sample(listed.filter(_UNDER_REVIEW)))
+        yield reason, unruled.filter(doubt, Q() if filters.closed else under_review)
+    yield Reason.SAMPLE, unruled.filter(pk__in=_sample(listed.filter(under_review)))
 
 
-def _judges_in_use(benchmark: Benchmark) -> list[Judge]:
+def _listed_in(versions: list[ClaimSet | None]) -> Exists:
+    listings = ListedClaim.objects.filter(claim_set__in=[each for each in versions if each])
+    return Exists(listings.filter(claim=OuterRef("claim")))
+
+
+def _in_use(benchmark: Benchmark) -> list[str]:
     """The official judge, or whichever stand in for one, and the judge about to succeed it."""
     boards = Board.objects.filter(claim_set=claimsets.current(benchmark)).select_related("judge")
     has_official = any(board.is_official for board in boards)
     return [
-        board.judge
+        board.judge.name
         for board in boards
         if board.is_official
         or board.is_successor
@@ -145,14 +146,15 @@ def _judges_in_use(benchmark: Benchmark) -> list[Judge]:
     ]
 
 
-def _differing_from_a_ruling(unruled: QuerySet[Verdict]) -> QuerySet[Verdict]:
-    same_cell = Ruling.objects.filter(
-        verdict__book=OuterRef("book"), verdict__claim=OuterRef("claim")
+def _differing_from_a_ruling() -> list[int]:
+    """Unruled verdicts that are not what the cell's latest ruling, under another judge, says."""
+    twin = "verdict__book__verdicts"
+    pairs = Ruling.objects.filter(
+        **{f"{twin}__claim": F("verdict__claim"), f"{twin}__ruled_value": ""}
     )
-    latest = Subquery(same_cell.order_by("-created_at", "-pk").values("value")[:1])
-    of_ruled_books = unruled.filter(book__in=Ruling.objects.values("verdict__book"))
-    with_earlier = of_ruled_books.annotate(earlier=latest).filter(earlier__isnull=False)
-    return with_earlier.exclude(earlier=F("value"))
+    rows = pairs.order_by("created_at", "pk").values_list(twin, f"{twin}__value", "value")
+    differs = {pk: judged != ruled for pk, judged, ruled in rows}
+    return [pk for pk in differs if differs[pk]]
 
 
 def _sample(cells: QuerySet[Verdict]) -> list[int]:

@@ -12,6 +12,14 @@ from leaderboard.models import Entry, Role
 from portal.review.appeals import open_appeal
 
 
+def own_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
+    """Their teams, and those they have uploaded for: leaving a team makes nobody impartial."""
+    if viewer.user is None:
+        return set()
+    uploaded = benchmark.entries.filter(uploader=viewer.user.pk, team__isnull=False)
+    return {*viewer.team_ids, *uploaded.values_list("team", flat=True)}
+
+
 def barred_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
     """The viewer's teams for which someone from outside the team can rule instead."""
     staff = Role.objects.filter(
@@ -19,8 +27,13 @@ def barred_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
         level__gte=Role.Level.REVIEWER,
         user__is_active=True,
     )
+    uploaders = benchmark.entries.filter(uploader__isnull=False).values("uploader")
     return {
-        team for team in viewer.team_ids if staff.exclude(user__memberships__team=team).exists()
+        team
+        for team in own_teams(viewer, benchmark)
+        if staff.exclude(user__memberships__team=team)
+        .exclude(user__in=uploaders.filter(team=team))
+        .exists()
     }
 
 
@@ -60,7 +73,7 @@ def rule(
         reviewer=by.user,
         rulings_seen=rulings_seen,
         after_unsealing=entry.unsealed_at is not None,
-        on_own_books=by.owns(entry),
+        on_own_books=entry.team_id in own_teams(by, benchmark),
     )
     if appeal:
         appeal.ruling = ruling

@@ -1,13 +1,13 @@
 """Taking a file down. Its hash, the reason and every verdict stay; its words go."""
 
 from copy import copy
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from judging import audit, benchmarks, files, jobs
 from judging.core.errors import Conflict, InputError
+from judging.core.replies import Reply
 from judging.core.text import storable
 from judging.models import PENDING, Attempt, Book, Job, Vote
 from leaderboard import succession
@@ -54,21 +54,14 @@ def _erase_words(book: Book) -> None:
     Book.objects.filter(pk=book.pk).update(text="")
     votes = list(Vote.objects.filter(verdict__book=book, reply__isnull=False).only("reply"))
     for vote in votes:
-        vote.reply, vote.passages, vote.raw_text = _without_words(vote.reply or {}), [], ""
+        vote.reply = Reply.model_validate(vote.reply).without_words().model_dump(mode="json")
+        vote.passages, vote.raw_text = [], ""
     Vote.objects.bulk_update(votes, ["reply", "passages", "raw_text"], batch_size=100)
     book.verdicts.update(last_error="")
     Attempt.objects.filter(book=book).update(detail="")
     book.fingerprints.all().delete()
     BookCitations.objects.filter(book=book).update(unknown=[])
     Appeal.objects.filter(verdict__book=book).update(argument="")
-
-
-def _without_words(reply: dict[str, Any]) -> dict[str, Any]:
-    findings = {
-        part: [finding | {"quotes": []} for finding in reply[part]]
-        for part in ("points", "forbidden")
-    }
-    return reply | findings | {"justification": ""}
 
 
 def _stop_judging(book: Book) -> None:

@@ -7,7 +7,7 @@ from judging.models import Ruling
 from leaderboard.models import Entry
 from tests.support.browsing import inspect, sign_in
 from tests.support.factories import client_for, drain, make_benchmark, make_user
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.provider_votes import literal
 from tests.support.reviewing import ASIDE
 from tests.support.uploading import upload
@@ -33,9 +33,7 @@ def press_and_move_on(page, key):
 
 
 def test_a_submission_is_approved_reviewed_by_keyboard_appealed_and_published(
-    page,
-    live_server,
-    provider,  # noqa: F811
+    page, live_server, provider
 ):
     benchmark = make_benchmark(run_count=2)
     provider.vote = wavering

@@ -38,7 +38,7 @@ class ShownAppeal:
 @require_http_methods(["GET", "HEAD", "POST"])
 def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
     viewer = Viewer(request.user)
-    entry = get_object_or_404(viewer.submissions(), runs__book__verdicts=verdict_id)
+    entry = get_object_or_404(viewer.submissions(), runs__book__verdicts__id=verdict_id)
     viewer.require_reviewer(entry.benchmark)
     verdict = Verdict.objects.select_related("book", "claim", "judge").get(pk=verdict_id)
     filters = filters_of(request)
@@ -71,7 +71,7 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
         "longest_reason": LONGEST_REASON,
         "stock_reasons": STOCK_REASONS,
         "refusal": ruling.refusal(entry, viewer),
-        "is_own": viewer.owns(entry),
+        "is_own": entry.team_id in ruling.own_teams(viewer, entry.benchmark),
         "item": next((item for item in items if item.verdict_id == verdict.pk), None),
         "waiting": len(items),
         "query": query_of(filters),

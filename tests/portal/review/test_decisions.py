@@ -10,7 +10,7 @@ from leaderboard.models import Attachment, Entry
 from portal.ops import heartbeat
 from portal.ops.models import Heartbeat
 from tests.support.factories import client_for, drain, make_benchmark, make_entry, make_user
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 
 ACTIONS = ["review_close", "review_unseal", "review_publish", "review_reject", "review_take_down"]
 
@@ -61,6 +61,7 @@ def test_a_rejection_tells_the_team_why_and_unseals_nothing(entry, maintainer, m
     assert act(maintainer, "review_reject", entry).status_code == 400
     act(maintainer, "review_reject", entry, reason="These books describe another company.")
     assert "another company" in member.get(reverse("submission", args=[entry.pk])).text
+    assert act(maintainer, "review_close", entry).status_code == 409
     assert "Quillon" not in page_of(maintainer, entry)
 
 
@@ -120,7 +121,7 @@ def test_the_list_of_submissions_finds_names_only_once_unsealed(benchmark, entry
 
 
 @pytest.fixture
-def paid(benchmark, provider):  # noqa: F811
+def paid(benchmark, provider):
     """Two submissions' jobs, waiting for approval."""
     judge = make_llm_judge(provider, official_for=benchmark, passes=1)
     make_entry(benchmark), make_entry(benchmark)

@@ -5,7 +5,7 @@ from leaderboard import publishing
 from leaderboard.access import OPERATOR, Viewer
 from portal.accounts.models import User
 from tests.support.factories import client_for, make_benchmark, make_entry, make_user
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.reviewing import cell_of, post_appeal, post_ruling
 
 
@@ -53,7 +53,7 @@ def test_the_log_filters_by_action_and_submission(benchmark, entry, reviewer):
         assert reviewer.get(url, {"submission": unknown}).status_code == 404
 
 
-def test_only_the_sites_maintainers_see_what_happens_to_judges(benchmark, maintainer, provider):  # noqa: F811
+def test_only_the_sites_maintainers_see_what_happens_to_judges(benchmark, maintainer, provider):
     make_llm_judge(provider)
     assert log(maintainer, benchmark, action="judge.added") == []
     assert len(log(client_for(make_user(role="maintainer")), benchmark, action="judge.added")) == 1

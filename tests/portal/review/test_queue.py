@@ -17,7 +17,7 @@ from tests.support.factories import (
     make_published,
     make_user,
 )
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.reviewing import books_with_an_aside, cell_of, post_appeal, post_ruling
 
 
@@ -115,7 +115,7 @@ def test_reviewers_are_not_offered_their_own_teams_cells(benchmark, entry, team)
     assert listing(benchmark, insider) == []
 
 
-def test_a_new_judge_that_differs_from_an_earlier_ruling_is_queued(benchmark, reviewer, provider):  # noqa: F811
+def test_a_new_judge_that_differs_from_an_earlier_ruling_is_queued(benchmark, reviewer, provider):
     entry = make_published(benchmark, [book_quoting("K-1", "K-2") for _ in range(3)])
     post_ruling(reviewer, cell_of(entry, "K-1"), "partial")
     post_ruling(reviewer, cell_of(entry, "K-2"), "correct")
@@ -131,9 +131,7 @@ def test_a_new_judge_that_differs_from_an_earlier_ruling_is_queued(benchmark, re
 
 
 def test_only_the_official_judges_doubts_are_queued_unless_another_is_asked_for(
-    benchmark,
-    entry,
-    provider,  # noqa: F811
+    benchmark, entry, provider
 ):
     make_llm_judge(provider, official_for=benchmark)
     assert listing(benchmark) == []

@@ -20,7 +20,7 @@ from tests.support.factories import (
     make_recorded,
     make_user,
 )
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.reviewing import cell_of, cell_url, post_appeal, post_ruling
 
 
@@ -131,6 +131,16 @@ def test_nobody_rules_on_their_own_books_while_someone_else_can(benchmark, entry
     assert (cell.rulings.get().on_own_books, cell.rulings.get().after_unsealing) == (True, False)
 
 
+def test_an_uploader_who_left_the_team_still_counts_as_one_of_it(benchmark, entry):
+    entry.uploader = make_user(role="reviewer", benchmark=benchmark)
+    entry.save()
+    uploader = client_for(entry.uploader)
+    post_ruling(uploader, cell_of(entry, "K-5"), "correct")
+    assert Ruling.objects.get().on_own_books
+    make_user(role="maintainer")
+    assert post_ruling(uploader, cell_of(entry, "K-6"), "correct").status_code == 403
+
+
 def test_rulings_after_unsealing_and_on_own_books_are_marked_in_public(
     benchmark, entry, team, client
 ):
@@ -156,6 +166,10 @@ def test_only_this_benchmarks_staff_open_or_rule_on_a_cell(entry, member, outsid
     assert not Ruling.objects.exists()
 
 
+def test_an_impossible_cell_number_is_not_found(reviewer):
+    assert reviewer.get(reverse("review_cell", args=[10**30])).status_code == 404
+
+
 def test_unfinished_and_retired_cells_take_no_ruling(benchmark, entry, reviewer, team):
     pending = cell_of(make_entry(benchmark), "K-1")
     assert "has not finished" in post_ruling(reviewer, pending, "correct").text
@@ -164,7 +178,7 @@ def test_unfinished_and_retired_cells_take_no_ruling(benchmark, entry, reviewer,
     assert not Ruling.objects.exists()
 
 
-def test_ruling_on_the_last_unanswered_cell_completes_the_score(db, provider):  # noqa: F811
+def test_ruling_on_the_last_unanswered_cell_completes_the_score(db, provider):
     benchmark = make_benchmark(needs_approval=False, run_count=1)
     provider.vote = lambda cell: "refusal" if cell.code == "K-3" else "missing"
     make_llm_judge(provider, official_for=benchmark, passes=1)

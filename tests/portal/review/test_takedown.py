@@ -19,7 +19,7 @@ from tests.support.factories import (
     make_published,
     make_user,
 )
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.provider_votes import reply_for
 from tests.support.reviewing import cell_of, post_appeal
 
@@ -40,10 +40,7 @@ def tables_holding(text):
 
 
 def test_a_books_words_go_from_every_table_and_page_and_its_scores_stay(
-    team,
-    member,
-    client,
-    provider,  # noqa: F811
+    team, member, client, provider
 ):
     benchmark = make_benchmark(run_count=1, needs_approval=False)
     maintainer = client_for(make_user(role="maintainer"))
@@ -108,10 +105,7 @@ def test_nothing_is_recorded_as_gone_while_the_store_keeps_it(entry, maintainer,
 
 
 def test_a_taken_down_book_is_not_judged_and_holds_up_no_new_judge(
-    benchmark,
-    entry,
-    maintainer,
-    provider,  # noqa: F811
+    benchmark, entry, maintainer, provider
 ):
     publishing.publish(entry, OPERATOR)
     judge = make_llm_judge(provider, official_for=benchmark)
