@@ -51,7 +51,7 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": _without_secrets(_message(record), self.secrets),
+            "message": _without_secrets(_message(record).partition("\n")[0], self.secrets),
             **getattr(record, "fields", {}),
         }
         if record.exc_info and (error := record.exc_info[1]):

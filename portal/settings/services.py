@@ -61,6 +61,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = count("CLAIMBOARD_WORKER_THREADS", 8)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # none is; quiets a warning
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is fixed and kept in memory, so there is no file for a crash to damage.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
@@ -121,6 +122,7 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # The portal logs requests itself, without their paths.
         "gunicorn.access": {"level": "CRITICAL"},
+        "gunicorn.http": {"level": "ERROR"},  # it warns of every HEAD request
         **{
             name: {"level": _log_level.upper(), "propagate": True}
             for name in ("judging", "leaderboard", "portal", "gunicorn.error")

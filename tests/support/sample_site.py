@@ -1,6 +1,9 @@
 """A small site with something of everything, all invented, and what can be seen of it."""
 
+from collections import Counter
+
 from django.apps import apps
+from django.conf import settings
 from django.test import Client, override_settings
 
 from judging import claimsets, files, rulings
@@ -10,6 +13,7 @@ from leaderboard import entries, errata, publishing
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment
 from portal.accounts import tokens
+from portal.ops import drift
 from portal.ops.backups.writing import LEFT_OUT
 from tests.support import factories
 from tests.support.llm import book_quoting, make_llm_judge
@@ -56,7 +60,12 @@ def fill():
     api += [f"submissions/{entry.pk}/" for entry in made.values()]
     return {
         "tokens": {user.email: tokens.issue_token(user, "sample") for user in (keeper, potter)},
-        "paths": [f"/api/v1/{path}" for path in api],
+        "api": [f"/api/v1/{path}" for path in api],
+        "pages": [
+            *("/", "/b/pottery/", "/b/pottery/claims/", "/b/pottery/about/"),
+            f"/b/pottery/entries/{made['published'].slug}/",
+            f"/b/pottery/books/{made['published'].books[0].label}/",
+        ],
     }
 
 
@@ -86,19 +95,26 @@ def _correct_a_claim(benchmark, by):
     factories.drain()
 
 
-def count_rows():
+def observe(sample):
+    """What the site holds, and what it tells the people and paths in `fill`'s answer."""
     models = apps.get_models(include_auto_created=True)
     tables = {model._meta.db_table: model for model in models}
-    return {name: model.objects.count() for name, model in tables.items() if name not in LEFT_OUT}
+    rows = {name: model.objects.count() for name, model in tables.items() if name not in LEFT_OUT}
+    plain_static = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
+    with override_settings(
+        ALLOWED_HOSTS=["testserver"],
+        STORAGES=settings.STORAGES | {"staticfiles": plain_static},
+        STATIC_ROOT=None,
+    ):
+        api = dict(_read_api(sample))
+        for path in sample["pages"]:
+            assert Client().get(path).status_code == 200, path
+    return {"rows": rows, "api": api, "drift": list(drift.differences(Counter()))}
 
 
-@override_settings(ALLOWED_HOSTS=["testserver"])
-def read_api(sample):
-    """What the API tells each person in `fill`'s answer."""
-    answers = {}
+def _read_api(sample):
     for email, token in sample["tokens"].items():
-        for path in sample["paths"]:
+        for path in sample["api"]:
             response = Client().get(path, headers={"Authorization": f"Bearer {token}"})
             assert response.status_code == 200, (path, response.content)
-            answers[f"{email} {path}"] = response.json()
-    return answers
+            yield f"{email} {path}", response.json()

@@ -37,7 +37,7 @@ class Server:
     """A process that can be stopped and started again on the same port and data."""
 
     stop_signal = signal.SIGTERM
-    user = None
+    user = environment = None
 
     def __init__(self):
         self.port = free_port()
@@ -55,7 +55,12 @@ class Server:
         log = self.folder / "server.log"
         with log.open("ab") as output:
             self.process = subprocess.Popen(
-                self.command(), stdout=output, stderr=output, cwd=self.folder, user=self.user
+                self.command(),
+                stdout=output,
+                stderr=output,
+                cwd=self.folder,
+                user=self.user,
+                env=self.environment,
             )
         wait_until(lambda: self.process.poll() is not None or self.is_ready(), type(self).__name__)
         assert self.process.poll() is None, log.read_text()

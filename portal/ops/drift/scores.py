@@ -63,7 +63,7 @@ def _in_score(entry: Entry, board: Board) -> Iterator[str]:
             continue
         for name, value in fields.items():
             if not _same(kept := getattr(score, name), value):
-                both = f"is {kept}, not {value}" if isinstance(value, int | float) else "differs"
+                both = f"is {kept}, not {value}" if not isinstance(value, list) else "differs"
                 yield f"{name} of its {basis} score {both}"
         if score.is_listed != entry.is_published:
             listed = "listed" if score.is_listed else "not listed"
