@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -116,7 +117,7 @@ def import_labels(
     stored |= {_key(label): label for label in Label.objects.bulk_create([*new, *changed])}
     if new or changed:
         benchmarks.touch(benchmark)
-        counts = {"new": len(new), "changed": len(changed)}
+        counts: dict[str, Any] = {"new": len(new), "changed": len(changed)}
         audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
     return ImportedLabels([stored[key] for key in read], len(new), len(changed), file.blank)
 

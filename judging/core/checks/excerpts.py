@@ -27,14 +27,15 @@ def excerpt(text: str, passage: Passage, mask: Mask, canary: str) -> Excerpt:
     window = text[offset : end + _MARGIN]
     masked = _masked(window, mask, canary)
     start, stop = passage.start - offset, end - offset
-    first, last = masked.span(max(0, start - _CONTEXT), min(len(window), stop + _CONTEXT))
+    following = _CONTEXT if end == passage.end else 0
+    first, last = masked.span(max(0, start - _CONTEXT), min(len(window), stop + following))
     start, stop = masked.span(start, stop)
     return Excerpt(
         line=text.count("\n", 0, passage.start) + 1,
         note=passage.note,
-        before=masked.text[first:start],
+        before=("…" if first else "") + masked.text[first:start],
         match=masked.text[start:stop],
-        after=masked.text[stop:last] if end == passage.end else "…",
+        after=masked.text[stop:last] + ("…" if last < len(masked.text) else ""),
     )
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import snowballstemmer  # type: ignore[import-untyped]
+import snowballstemmer
 
 from judging.core.offline.vocabulary import MONTHS, NEGATIONS, NUMBER_WORDS, STOP_WORDS
 

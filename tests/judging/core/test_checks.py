@@ -7,8 +7,10 @@ import pytest
 from judging.core.checks.addresses_judge import find_addresses, made_visible
 from judging.core.checks.canary import check_canary, find_canary, mint_canary
 from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
+from judging.core.checks.excerpts import excerpt
 from judging.core.checks.gold_wording import GoldWording
 from judging.core.checks.names_itself import find_own_names
+from judging.core.checks.passages import Passage
 from judging.core.claimfiles import read_claims
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError
@@ -202,3 +204,12 @@ def test_honest_novamart_books_raise_no_flag(novamart):
     assert max(overlap(a, b).share for a, b in combinations(texts, 2)) < 0.15
     assert gold.find("\n".join(claim.text for claim in claims[:3]))
     assert all(is_duplicate(edited(text, every=10), text) for text in texts)
+
+
+@pytest.mark.parametrize("gap", range(68, 82, 2))
+def test_an_excerpt_never_shows_part_of_a_name_that_its_edge_cuts(gap):
+    text = f"{'a ' * 600}Quillon{' ' * gap}MATCH{' ' * gap}Quillon{' b' * 600}"
+    start = text.index("MATCH")
+    cut = excerpt(text, Passage(start, start + 5), Mask(["Quillon"]), "")
+    assert cut["match"] == "MATCH"
+    assert set((cut["before"] + cut["after"]).replace("[masked]", "")) <= set("… ab")

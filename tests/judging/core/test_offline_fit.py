@@ -25,6 +25,12 @@ def test_held_out_claims_meet_the_targets(study):
     assert np.mean([study.error(correct) for correct in shuffles]) <= 3
 
 
+def test_the_books_of_an_unseen_entry_meet_the_targets(study):
+    correct = fitting.held_out_entries(study)
+    assert study.kappa(correct) >= 0.40
+    assert study.error(correct) <= 3
+
+
 def test_the_judge_gives_the_verdicts_that_were_measured_however_a_book_is_wrapped(study):
     measured = study.strengths(np.array(weights.WEIGHTS)) >= weights.CORRECT_FROM
     for book, expected in list(zip(study.books, measured, strict=True))[::4]:
