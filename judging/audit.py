@@ -5,6 +5,8 @@ from typing import Any
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db import models
 
+from judging.core.checks.canary import find_canary
+from judging.core.errors import InputError
 from judging.core.text import storable
 from judging.models import AuditEvent, Benchmark
 from judging.signals import event_recorded
@@ -34,3 +36,13 @@ def record(
     )
     event_recorded.send(AuditEvent, event=event, subject=subject)
     return event
+
+
+def public_reason(typed: str, action: str, benchmark: Benchmark) -> str:
+    """The reason for an action that needs one, and shows it to teams and the public."""
+    reason = storable(typed).strip()
+    if not reason:
+        raise InputError(f"{action} needs a reason.", place="reason")
+    if find_canary(reason, benchmark.canary):
+        raise InputError("Teams read this reason, so leave the canary out of it.", place="reason")
+    return reason

@@ -3,8 +3,7 @@
 from django.db import transaction
 
 from judging import audit, benchmarks
-from judging.core.errors import Conflict, InputError
-from judging.core.text import storable
+from judging.core.errors import Conflict
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
 from judging.signals import verdicts_changed
@@ -22,9 +21,8 @@ def append_ruling(
     on_own_books: bool = False,
 ) -> Ruling:
     """Rule on a cell and rescore. `rulings_seen` is how many the reviewer had in view."""
-    if not reason.strip():
-        raise InputError("A ruling needs a reason.", place="reason")
     benchmark = verdict.claim.benchmark
+    reason = audit.public_reason(reason, "A ruling", benchmark)
     benchmarks.lock(benchmark)
     verdict.refresh_from_db(fields=["value", "is_unanswered"])
     if not (verdict.value or verdict.is_unanswered):
@@ -35,7 +33,7 @@ def append_ruling(
         verdict=verdict,
         sequence=rulings_seen + 1,
         value=value,
-        reason=storable(reason.strip()),
+        reason=reason,
         reviewer_id=reviewer.pk if reviewer else None,
         after_unsealing=after_unsealing,
         on_own_books=on_own_books,

@@ -162,7 +162,8 @@ def _holds_together(spelling: Spelling, text: str, places: list[int]) -> bool:
         if len("".join(gap.split())) > _MAX_GAP:
             return False
         if joint in spelling.joints:
-            if spelling.fit is Fit.UNSPACED and gap.isspace() and not _ends_as_file(text, places):
+            is_spaced = any(map(str.isspace, gap))
+            if spelling.fit is Fit.UNSPACED and is_spaced and not _ends_as_file(text, places):
                 return False
         elif _SENTENCE_BREAK.search(gap) or (
             len(places) < UNMISTAKABLE and (len(places) < 5 or gap.strip() != gap)

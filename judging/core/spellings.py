@@ -15,6 +15,8 @@ _FILE_ENDING = re.compile(
     r"\.(?:md|markdown|txt|ya?ml|jsonl?|ndjson|log|csv|tsv|toml|xml|html|py|sh|zip|tgz|tar(?:\.gz)?)$",
     re.IGNORECASE,
 )
+_HEX_ID = re.compile(r"(?=[a-f]{0,7}\d)[0-9a-f]{8}", re.IGNORECASE)
+_HEX_LETTERS = re.compile("[a-f]+")
 _MAX_WORDS = 12
 # From this many letters on, a name does not turn up by chance inside or across other words.
 UNMISTAKABLE = 8
@@ -87,10 +89,18 @@ def _of_name(name: str, everyday: Set[str]) -> Iterator[Spelling]:
 
 def _of_file(stem: str, everyday: Set[str]) -> Iterator[Spelling]:
     words = name_words(stem)
-    telling = [at for at, word in enumerate(words) if _is_distinctive(word, everyday)]
+    # The letters in a hash or UUID spell "fee" or "ecb" by chance, so only all of it tells.
+    has_id = bool(_HEX_ID.search(stem))
+    telling = [
+        at
+        for at, word in enumerate(words)
+        if _is_distinctive(word, everyday) and not (has_id and _HEX_LETTERS.fullmatch(word))
+    ]
     if telling:
         yield _telling(words)
         yield _telling(words[telling[0] : telling[-1] + 1])
+    elif has_id:
+        yield _telling(words)
     elif sum(not _is_filler(word) for word in words) > 1:
         yield _spelling(words, Fit.UNSPACED)
 
@@ -107,7 +117,8 @@ def _still_tells(part: Sequence[str], everyday: Set[str]) -> bool:
 
 
 def _is_distinctive(word: str, everyday: Set[str]) -> bool:
-    return not word.isdigit() and word not in everyday and len(word) > (2 if word.isascii() else 1)
+    is_everyday = word in everyday or word.removesuffix("s") in everyday
+    return not word.isdigit() and not is_everyday and len(word) > (2 if word.isascii() else 1)
 
 
 def _is_filler(word: str) -> bool:

@@ -6,9 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from judging import audit, benchmarks, files, jobs
-from judging.core.errors import Conflict, InputError
+from judging.core.errors import Conflict
 from judging.core.replies import Reply
-from judging.core.text import storable
 from judging.models import PENDING, Attempt, Book, Job, Vote
 from leaderboard import succession
 from leaderboard.access import Viewer
@@ -20,9 +19,7 @@ from portal.review.models import Appeal
 def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) -> None:
     benchmark = entry.benchmark
     by.require_maintainer(benchmark)
-    reason = storable(reason).strip()
-    if not reason:
-        raise InputError("Taking a file down needs a reason.", place="reason")
+    reason = audit.public_reason(reason, "Taking a file down", benchmark)
     benchmarks.lock(benchmark)
     file.refresh_from_db()
     if not file.is_stored:

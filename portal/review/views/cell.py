@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from judging.core.errors import Conflict
+from judging.core.errors import Conflict, InputError
 from judging.core.masking import Mask
 from judging.models import Verdict
 from leaderboard.access import Viewer
@@ -20,6 +20,7 @@ from leaderboard.cells import Quote, Reader
 from leaderboard.entries import declared_names
 from leaderboard.models import Entry
 from portal.forms import bind
+from portal.refusals import status_for
 from portal.review import ruling
 from portal.review.forms import LONGEST_REASON, STOCK_REASONS, RulingForm, filters_of, query_of
 from portal.review.models import Appeal
@@ -54,9 +55,9 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
     if form.is_valid():
         try:
             made = ruling.rule(verdict, viewer, **form.cleaned_data)
-        except Conflict as conflict:
-            form.add_error(None, str(conflict))
-            status = 409
+        except (Conflict, InputError) as refused:
+            form.add_error(None, str(refused))
+            status = status_for(refused)
         else:
             messages.success(request, f"Ruled {made.value}: {verdict.claim} in {verdict.book}.")
             return redirect(onward_url)

@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +45,8 @@ from judging.core.masking import PLACEHOLDER, Mask
         ("wombat-9/book_r1.md", "wombat_9"),
         ("secret plan.md", "secret plan.md"),
         ("secret plan.md", "secret_plan"),
+        ("logs/71dec204-09b1.jsonl", "71dec204-09b1"),
+        ("wombat-71dec204.jsonl", "wombat"),
     ],
 )
 def test_a_name_is_masked_in_any_spelling(name, written):
@@ -64,6 +68,10 @@ def test_a_name_is_masked_in_any_spelling(name, written):
         ("book_r1.md", "This is book_r1.md, the book of run 1."),
         ("out/run 2/Book (3).MD", "out/run 2/Book (3).MD"),
         ("tribal_knowledge.md", "# Tribal knowledge"),
+        ("logs/71dec204-09b1.jsonl", "On 6 Dec the fee rose."),
+        ("logs/session-20261005.jsonl", "The session of 2026-10-05."),
+        ("outputs/timeline.md", "Its outputs give a timeline."),
+        ("events.json", "The `events` (JSON) table."),
         ("1.0", "A ratio of 1.0"),
         ("2.1.252", "21,252 orders worth 212.52"),
         ("unknown", "Unknown brands"),
@@ -122,3 +130,11 @@ def test_a_planted_name_never_survives(before, after, other_name):
     assert "marrowgate" not in masked.text
     assert PLACEHOLDER in masked.text
     assert masked.span(0, len(text)) == (0, len(masked.text))
+
+
+def test_real_books_lose_no_word_to_ordinary_file_names(novamart):
+    logs = [f"trajectories/{uuid.uuid5(uuid.NAMESPACE_URL, str(n))}.jsonl" for n in range(200)]
+    mask = Mask([*logs, "outputs/book_r1.md", "artifacts/onboarding.md", "Cursor", "GPT-5.6 Sol"])
+    books = [path.read_text() for path in novamart.glob("submissions/*/book_r*.md")]
+    assert len(books) == 9
+    assert [book[start:end] for book in books for start, end in mask.spans(book)] == []

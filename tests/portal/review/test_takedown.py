@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from judging import files
 from judging.core.digests import digest_bytes
-from judging.models import Book, Job
+from judging.models import Benchmark, Book, Job
 from leaderboard import boards, entries, publishing, rescoring
 from leaderboard.access import OPERATOR
 from leaderboard.models import Attachment
@@ -21,7 +21,7 @@ from tests.support.factories import (
 )
 from tests.support.llm import make_llm_judge
 from tests.support.provider_votes import reply_for
-from tests.support.reviewing import cell_of, post_appeal
+from tests.support.reviewing import cell_of, post_appeal, post_ruling
 
 SECRET = "hunter2-tangerine"
 
@@ -88,6 +88,14 @@ def test_a_prompt_or_trajectory_is_taken_down_with_a_reason(benchmark, entry, ma
     assert maintainer.get(reverse("review_file", args=[entry.pk, file.pk])).status_code == 404
     page = maintainer.get(reverse("review_submission", args=[entry.pk])).text
     assert digest_bytes(SECRET.encode()) in page and "It holds a password." in page
+
+
+def test_a_canary_pasted_into_a_public_reason_is_refused(entry, maintainer):
+    Benchmark.objects.update(canary=SECRET)
+    ruled = post_ruling(maintainer, cell_of(entry, "K-1"), "missing", f"Copied, with {SECRET}.")
+    taken = take_down(maintainer, entry, entry.books[0], f"It holds {SECRET}.")
+    assert "leave the canary out" in ruled.text and "leave the canary out" in taken.text
+    assert tables_holding(SECRET) == {"Benchmark"}
 
 
 def test_another_submissions_file_cannot_be_named(benchmark, entry, maintainer):
