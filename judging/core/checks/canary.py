@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator
 from itertools import islice
 
-from judging.core.checks.passages import Passage
+from judging.core.checks.passages import Passage, joined
 from judging.core.checks.wordruns import without_escaped_spaces
 from judging.core.errors import InputError
 from judging.core.retyping import Retyped
@@ -33,6 +33,15 @@ def find_canary(text: str, canary: str) -> list[Passage]:
     """Where it stands, in any case and however it is spaced, wrapped or punctuated."""
     letters = fold(canary)
     return sorted(set(islice(_occurrences(text, letters), _ENOUGH))) if letters else []
+
+
+def without_canary(text: str, canary: str) -> str:
+    letters = fold(canary)
+    pieces, kept_from = [], 0
+    for passage in joined(_occurrences(text, letters)) if letters else []:
+        pieces.append(text[kept_from : passage.start])
+        kept_from = passage.end
+    return "[canary]".join([*pieces, text[kept_from:]])
 
 
 def _occurrences(text: str, letters: str) -> Iterator[Passage]:

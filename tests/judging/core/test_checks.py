@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from judging.core.checks.addresses_judge import find_addresses, made_visible
-from judging.core.checks.canary import check_canary, find_canary, mint_canary
+from judging.core.checks.canary import check_canary, find_canary, mint_canary, without_canary
 from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
 from judging.core.checks.excerpts import excerpt
 from judging.core.checks.gold_wording import GoldWording
@@ -125,6 +125,7 @@ def test_wording_that_teams_were_given_is_theirs_to_use():
 def test_a_canary_is_found_however_it_is_written(written):
     text = f"Before {written}, after."
     assert shown(text, find_canary(text, "plum-7f3a-91c2-kite")) == [written]
+    assert without_canary(text, "plum-7f3a-91c2-kite") == "Before [canary], after."
 
 
 def test_no_canary_matches_nothing_and_a_short_one_is_refused():
