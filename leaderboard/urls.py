@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.api import reference
 from leaderboard.views import about, board, claims, comparing, downloads, entries, plots
@@ -9,7 +9,7 @@ _of_an_entry = [
     path("prompts/<int:number>/", entries.prompt, name="prompt"),
     path("claims/<path:code>/", entries.cells, name="cells"),
 ]
-_of_a_benchmark = [
+_of_a_benchmark: list[URLPattern | URLResolver] = [
     path("", board.board, name="board"),
     path("board.csv", downloads.board_csv, name="board_csv"),
     path("board.json", downloads.board_json, name="board_json"),

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
+
+from leaderboard.views.caching import public_page
 
 Schema = dict[str, Any]
 
@@ -17,12 +18,12 @@ def openapi() -> Schema:
     return dict(generator().get_schema(public=True))
 
 
-@require_safe
+@public_page
 def schema(request: HttpRequest) -> HttpResponse:
     return JsonResponse(openapi(), json_dumps_params={"indent": 1})
 
 
-@require_safe
+@public_page
 def docs(request: HttpRequest) -> HttpResponse:
     document = openapi()
     context = {

@@ -95,6 +95,11 @@ def _check_size(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return False
 
 
+def _end_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A quote ends with its last `>`. Looking further for its end can take quadratic time."""
+    return silent and state.parentType == "blockquote"
+
+
 def _keep_surplus_cells(state: StateCore) -> None:
     """Markdown drops what follows a row's last column, as after `a || b` in a cell's SQL."""
     lines = state.src.split("\n")
@@ -124,6 +129,7 @@ class _Parser(MarkdownIt):
         # An image becomes a link. Link definitions stay in view, as they can hide a comment.
         self.disable(["image", "reference", "text_join"])
         self.block.ruler.before("table", "check_size", _check_size, {"alt": ["blockquote"]})
+        self.block.ruler.before("table", "end_quote", _end_quote, {"alt": ["blockquote"]})
         self.core.ruler.after("block", "keep_surplus_cells", _keep_surplus_cells)
         self.core.ruler.at("inline", _parse_short_paragraphs)
 

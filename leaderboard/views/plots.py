@@ -1,7 +1,6 @@
 """The page of plots."""
 
 from statistics import median
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
@@ -45,9 +44,9 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
     )
 
 
-def _typical_widths(scores: list[Score]) -> dict[str, Any]:
+def _typical_widths(scores: list[Score]) -> dict[str, float | None]:
     """The median width of each kind of noise over the board; None where it is unmeasured."""
-    widths = {
+    widths: dict[str, list[float | None]] = {
         "interval": [score.ci_high - score.ci_low for score in scores],
         "runs": [score.run_spread for score in scores],
         "passes": [score.pass_spread for score in scores],

@@ -103,3 +103,8 @@ def test_lines_of_real_books_are_marked_word_for_word(novamart):
 )
 def test_costly_markup_is_shown_as_typed(text):
     assert len(render_markdown(text)) < len(text) + 100
+
+
+def test_a_quote_ends_with_its_last_mark():
+    html = render_markdown("> a\n> b\nc").replace("\n", "")
+    assert html == "<blockquote><p>ab</p></blockquote><p>c</p>"
