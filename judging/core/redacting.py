@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
-from judging.core.checks.canary import find_canary
+from judging.core.checks.canary import find_canary, without_canary
 
 Value = TypeVar("Value")
 
@@ -34,7 +34,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 def _redact(value: Any, canary: str) -> Any:
     if isinstance(value, str):
-        return _without_canary(value, canary)
+        return without_canary(value, canary)
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **_redact(_parts(value), canary))
     if isinstance(value, dict):
@@ -42,10 +42,3 @@ def _redact(value: Any, canary: str) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(_redact(item, canary) for item in value)
     return value
-
-
-def _without_canary(text: str, canary: str) -> str:
-    for passage in reversed(find_canary(text, canary)):
-        text = f"{text[: passage.start]}[canary]{text[passage.end :]}"
-    # A search stops after many finds; a text with more than that goes altogether.
-    return "[canary]" if find_canary(text, canary) else text

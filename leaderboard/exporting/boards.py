@@ -12,6 +12,7 @@ from judging.core.redacting import redacted
 from judging.models import Benchmark, Ruling
 from leaderboard import canary, strata
 from leaderboard.access import Viewer
+from leaderboard.api.rows import row as api_row
 from leaderboard.boards import listed_scores
 from leaderboard.core.layout.additions import ClaimSetNote, Manifest
 from leaderboard.core.layout.definition import Definition
@@ -25,6 +26,10 @@ from leaderboard.models import Board, Entry, Score
 _PUBLIC_SETTINGS = (
     *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),
     *("opens_at", "closes_at", "quota_submissions", "quota_days", "appeal_limit"),
+)
+_CHECKABLE_FIGURES = (
+    *("rank", "rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),
+    *("contradictions", "raised", "lowered"),
 )
 _TRIES = 20
 
@@ -49,27 +54,17 @@ class Export:
         rulings = Ruling.objects.filter(verdict__claim__benchmark=self.benchmark)
         for _ in range(_TRIES):
             revision = revisions.get(pk=self.benchmark.pk)
-            scores = listed_scores(self.board).defer("letters")
-            entries = scores.count()
-            rows = {score.entry_id: self._row(score, entries) for score in scores.iterator(100)}
+            self.board.refresh_from_db(fields=["entry_count"])
+            scores = listed_scores(self.board).select_related("entry").defer("letters")
+            rows = {score.entry_id: self._row(score) for score in scores.iterator(100)}
             last_ruling = rulings.aggregate(last=Max("pk"))["last"] or 0
             if revisions.get(pk=self.benchmark.pk) == revision:
                 return rows, last_ruling
         raise Conflict("The board is changing too quickly to export. Try again in a moment.")
 
-    def _row(self, score: Score, entries: int) -> dict[str, Any]:
-        row: dict[str, Any] = {
-            "rank": score.standing.rank,
-            "rank_range": list(score.standing.rank_range(entries)),
-            "runs_sorted": sorted(map(percent, score.run_recalls), reverse=True),
-            "mean_recall": percent(score.mean_recall),
-            "ci95": [percent(score.ci_low), percent(score.ci_high)],
-            "pass_all": percent(score.pass_all),
-            "pass_any": percent(score.pass_any),
-            "contradictions": score.contradictions,
-            "raised": score.raised,
-            "lowered": score.lowered,
-        }
+    def _row(self, score: Score) -> dict[str, Any]:
+        shown = api_row(score)
+        row = {key: shown[key] for key in _CHECKABLE_FIGURES}
         return row | {"strata": self._visible_strata(score)} if self.figures_only else row
 
     def _visible_strata(self, score: Score) -> dict[str, Any]:

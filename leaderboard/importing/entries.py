@@ -82,7 +82,10 @@ def update(entry: Entry, folder: EntryFolder) -> bool:
 
 def _assign(row: Entry | Run, values: dict[str, Any]) -> int:
     changed = {field: value for field, value in values.items() if value != getattr(row, field)}
-    return type(row).objects.filter(pk=row.pk).update(**changed) if changed else 0
+    for field, value in changed.items():
+        setattr(row, field, value)
+    row.save(update_fields=changed)
+    return len(changed)
 
 
 def _add_runs(entry: Entry, folder: EntryFolder) -> int:

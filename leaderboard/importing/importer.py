@@ -176,8 +176,14 @@ class _Importer:
         if report.is_new or report.added or report.updated:
             succession.switch_if_ready(self.benchmark)
             benchmarks.touch(self.benchmark)
-            counts = {"added": report.added, "updated": report.updated, "records": report.records}
-            audit.record("benchmark.imported", self.benchmark, benchmark=self.benchmark, **counts)
+            audit.record(
+                "benchmark.imported",
+                self.benchmark,
+                benchmark=self.benchmark,
+                added=report.added,
+                updated=report.updated,
+                records=report.records,
+            )
             wake("leaderboard.tasks.sweep")
 
     def take(self, folder: EntryFolder) -> None:

@@ -105,6 +105,14 @@ def test_each_ade_bench_file_is_a_run_and_passed_is_not_the_result(table):
     assert runs_by_entry(benchmark) == {"claude-m-1-none": [0.5, 0]}
 
 
+@pytest.mark.parametrize("runs", [1, 2])
+def test_with_one_run_the_board_hides_what_needs_several(table, client, runs):
+    rows = "".join(f"a,{run},t1,pass\n" for run in range(runs))
+    import_results([table(HEADER + rows)], "tasks")
+    page = client.get("/b/tasks/").text.lower()
+    assert ["any-run" in page, "run variance" in page] == [runs > 1] * 2
+
+
 def test_a_later_table_adds_entries_and_runs(table):
     first = table(HEADER + "a,1,t1,pass\na,1,t2,fail\n", "1.csv")
     second = table(HEADER + "a,2,t1,pass\na,2,t2,pass\nb,1,t1,fail\nb,1,t2,fail\n", "2.csv")

@@ -66,7 +66,7 @@ class Judging:
     @property
     def judged_on(self) -> date | None:
         file = self.entry_file
-        return file and (file.day("verified_at") or file.day("date"))
+        return (file.day("verified_at") or file.day("date")) if file else None
 
 
 @dataclass
