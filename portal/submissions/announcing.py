@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from judging import benchmarks
-from judging.models import AuditEvent, Benchmark, Book, Job
+from judging.models import AuditEvent, Benchmark, Book, ClaimSet, Job
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment, Entry, Role
 from leaderboard.publishing import unfinished_jobs
@@ -46,6 +46,13 @@ def _tell_staff(
     roles = Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None), level__gte=level)
     staff = User.objects.filter(roles__in=roles, is_active=True).distinct()
     notify(staff, f"{benchmark.name}: {news}", body, reverse("dashboard", args=[benchmark.slug]))
+
+
+def _tell_entrants(benchmark: Benchmark, news: str, body: str, route: str) -> None:
+    live = benchmark.entries.filter(state__in=Entry.LIVE)
+    members = User.objects.filter(memberships__team__entries__in=live, is_active=True).distinct()
+    admitted = [u for u in members if Viewer(u).benchmarks().filter(pk=benchmark.pk).exists()]
+    notify(admitted, f"{benchmark.name}: {news}", body, reverse(route, args=[benchmark.slug]))
 
 
 def _reason(event: AuditEvent) -> str:
@@ -101,6 +108,12 @@ def _checks_failed(event: AuditEvent, subject: Any) -> None:
         _tell_staff(event.benchmark, "the checks of an upload could not be run")
 
 
+def _corrected(event: AuditEvent, claim_set: ClaimSet) -> None:
+    if claim_set.version > 1:
+        news = f"version {claim_set.version} of the claims is released"
+        _tell_entrants(claim_set.benchmark, news, "Your scores may have changed.", "versions")
+
+
 def _appealed(event: AuditEvent, appeal: Appeal) -> None:
     news = f"submission {appeal.entry.reference} has an appeal to answer"
     _tell_staff(appeal.entry.benchmark, news, level=Role.Level.REVIEWER)
@@ -127,6 +140,7 @@ _ANNOUNCERS: dict[str, Callable[[AuditEvent, Any], None]] = {
     "job.finished": _finished,
     "flag.raised": _flagged,
     "checks.failed": _checks_failed,
+    "claimset.released": _corrected,
     "appeal.filed": _appealed,
     "appeal.answered": _answered,
     "file.taken_down": _taken_down,

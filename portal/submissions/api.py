@@ -26,30 +26,33 @@ from portal.submissions.describing import describe
 from portal.submissions.reading import read_upload
 from portal.submissions.receiving import receive
 from portal.submissions.serializers import ReasonSerializer, SubmissionSerializer
+from portal.submissions.tracking import MAX_REASON
 from portal.submissions.understanding import amend, require_system_name, summary
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 _UPLOAD = {"multipart/form-data": serializers.UploadSerializer}
 _JUDGE = OpenApiParameter("judge", str, description="By default the official judge, else offline.")
+_LISTS = "Your teams' submissions and quotas."
+_SUBMITS = "A new submission. The same request again within an hour answers with the same one."
+_REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
 _YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
 
 
 def _schema(
-    name: str, answer: Any = SubmissionSerializer, **options: Any
+    name: str, answer: Any = SubmissionSerializer, *, status: Any = 200, **options: Any
 ) -> Callable[[View], View]:
     options.setdefault("request", None)
-    return extend_schema(operation_id=name, responses=answer, tags=["submissions"], **options)
+    responses = {status: answer} | dict.fromkeys(_REFUSALS, serializers.RefusalSerializer)
+    return extend_schema(operation_id=name, responses=responses, tags=["submissions"], **options)
 
 
-@_schema("list_submissions", serializers.OwnSubmissionsSerializer, methods=["GET"])
-@_schema("submit", {201: SubmissionSerializer}, methods=["POST"], request=_UPLOAD)
+@_schema(
+    "list_submissions", serializers.OwnSubmissionsSerializer, methods=["GET"], description=_LISTS
+)
+@_schema("submit", status=201, methods=["POST"], request=_UPLOAD, description=_SUBMITS)
 @api_view(["GET", "POST"])
 def submissions(request: Request, slug: str) -> Response:
-    """Your teams' submissions and quotas, or a new submission.
-
-    Sending the same upload again within an hour answers with the submission that it made.
-    """
     user = signed_in(request)
     benchmark = Viewer(user).benchmark_or_404(slug)
     if request.method == "POST":
@@ -125,7 +128,8 @@ def _answer(request: Request, viewer: Viewer, entry: Entry, status: int = 200) -
 
 def _reason(request: Request) -> str:
     given = ReasonSerializer(data=request.data)
-    given.is_valid(raise_exception=True)
+    if not given.is_valid():
+        raise InputError(f"Give text of at most {MAX_REASON:,} characters.", place="reason")
     return str(given.validated_data["reason"])
 
 
@@ -145,7 +149,9 @@ def scorecard(request: Request, entry_id: UUID) -> Response:
     return Response(scorecard_files.as_json(card))
 
 
-@_schema("get_scorecard_markdown", {(200, "text/markdown"): OpenApiTypes.STR}, parameters=[_JUDGE])
+@_schema(
+    "get_scorecard_markdown", OpenApiTypes.STR, status=(200, "text/markdown"), parameters=[_JUDGE]
+)
 @api_view(["GET"])
 def scorecard_markdown(request: Request, entry_id: UUID) -> HttpResponse:
     """The team's private scorecard, to read."""

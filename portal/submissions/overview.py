@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from judging.models import Job
 from leaderboard.access import Viewer
 from leaderboard.models import Entry, Score
 from leaderboard.status import status_of
-from portal.submissions.quotas import never_judged
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,14 @@ def overview(viewer: Viewer, entries: list[Entry]) -> list[Row]:
     )
     best_last = scores.select_related("board__judge").order_by("board__is_official", "board_id")
     by_entry = {score.entry_id: score for score in best_last}
-    unjudged = never_judged(entries)
+    jobs = Job.objects.filter(books__run__entry__in=entries, state__in=Job.UNFINISHED)
+    underway = set(jobs.values_list("books__run__entry", flat=True))
 
     def status(entry: Entry) -> str:
         if entry.state != Entry.State.RECEIVED:
             return entry.state
-        return status_of(entry).name if entry in unjudged else "judged"
+        is_settled = entry.pk in by_entry and entry.pk not in underway and entry.checked_at
+        return "judged" if is_settled else status_of(entry).name
 
     return [
         Row(entry, status(entry), by_entry.get(entry.pk) if viewer.sight(entry).scores else None)

@@ -83,7 +83,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
     since = timezone.now() - window
     bearing = Q(created_at__gt=since) | Q(state=Entry.State.RECEIVED)
     entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
-    unjudged = never_judged(entries)
+    unjudged = _never_judged(entries)
     counted = [
         entry
         for entry in entries
@@ -112,10 +112,10 @@ def require_slot(team: Team, benchmark: Benchmark) -> None:
 
 def is_free(entry: Entry) -> bool:
     """Whether the platform's own fault keeps this submission off its team's quota."""
-    return bool(never_judged([entry])) and _was_held_up(entry)
+    return bool(_never_judged([entry])) and _was_held_up(entry)
 
 
-def never_judged(entries: list[Entry]) -> list[Entry]:
+def _never_judged(entries: list[Entry]) -> list[Entry]:
     """The log remembers a first judging, so judging again can neither block nor refund."""
     events = AuditEvent.objects.filter(
         action="entry.judged", subject_id__in=[str(entry.pk) for entry in entries]

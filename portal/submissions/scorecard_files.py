@@ -106,10 +106,9 @@ def _summary(card: Scorecard) -> Iterator[str]:
         yield f"- Correct in every run: {figures.percent(score.pass_all)}%"
         yield f"- Correct in any run: {figures.percent(score.pass_any)}%"
     best, worst = card.rank_range
-    yield (
-        f"- {'Rank' if score.is_listed else 'Would rank'}: {card.rank} of {card.field_size} "
-        f"(the evidence allows {best} to {worst})"
-    )
+    spread = f" ({best} to {worst} is plausible)" if best != worst else ""
+    heading = "Rank" if score.is_listed else "Would rank"
+    yield f"- {heading}: {card.rank} of {card.field_size}{spread}"
     if change := card.change:
         low, high = map(figures.signed_percent, change.mean_recall.ci95)
         yield (

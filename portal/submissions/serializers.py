@@ -15,6 +15,7 @@ from rest_framework.serializers import (
 )
 
 from leaderboard.api.rows import RowSerializer, interval_field
+from portal.submissions.tracking import MAX_REASON
 
 
 def _optional_text(help_text: str | None = None) -> CharField:
@@ -54,8 +55,19 @@ class UploadSerializer(serializers.Serializer[Any]):
     keep_private = BooleanField(required=False)
 
 
+class ProblemSerializer(serializers.Serializer[Any]):
+    cause = CharField()
+    file = CharField(allow_blank=True)
+    place = CharField(allow_blank=True, help_text="A line or a field.")
+
+
+class RefusalSerializer(serializers.Serializer[Any]):
+    detail = CharField()
+    problems = ProblemSerializer(many=True, required=False, help_text="Each fault of an input.")
+
+
 class ReasonSerializer(serializers.Serializer[Any]):
-    reason = CharField(required=False, allow_blank=True, default="", max_length=2000)
+    reason = CharField(required=False, allow_blank=True, default="", max_length=MAX_REASON)
 
 
 class UnderstoodBookSerializer(serializers.Serializer[Any]):

@@ -11,6 +11,7 @@ from leaderboard.models import Entry
 from leaderboard.status import Status, status_of
 from portal.ops.heartbeat import live_workers
 
+MAX_REASON = 2000
 UNFINISHED = ("waiting", "judging", "paused")
 _NO_WORKER = "No worker is running just now. Nothing is lost: judging goes on when one is back."
 

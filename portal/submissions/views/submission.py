@@ -21,10 +21,9 @@ from portal.accounts.models import signed_in
 from portal.submissions import notices, quotas, scorecard_files
 from portal.submissions.overview import overview
 from portal.submissions.scorecard import ClaimResult, Scorecard, scorecard_of
-from portal.submissions.tracking import track
+from portal.submissions.tracking import MAX_REASON, track
 
 _PAGE_SIZE = 25
-_MAX_REASON = 2000
 
 
 def _own(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
@@ -71,7 +70,7 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "reads_books": viewer.sight(entry).contents,
         "attachments": entry.attachments.all(),
         "can_withdraw": entry.state in Entry.LIVE,
-        "max_reason": _MAX_REASON,
+        "max_reason": MAX_REASON,
     }
     return render(request, "submissions/submission.html", context)
 
@@ -138,7 +137,7 @@ def _as_download(response: HttpResponse, card: Scorecard, suffix: str) -> HttpRe
 @require_POST
 def withdraw(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     viewer, entry = _own(request, entry_id)
-    publishing.withdraw(entry, viewer, request.POST.get("reason", "")[:_MAX_REASON])
+    publishing.withdraw(entry, viewer, request.POST.get("reason", "")[:MAX_REASON])
     return redirect("submission", entry.pk)
 
 

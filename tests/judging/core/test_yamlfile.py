@@ -54,7 +54,7 @@ CHAIN = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 6
         ("a: !!python/name:len x", 1, "tag"),
         ("a: &a [*a]", 1, "alias"),
         ("a: {{name}}", 1, "key must be text"),
-        ("a: 1\nb: \x1b[0m", 2, "U\\+001B"),
+        ("a: 1\nb: \x1b[2J", 2, "U\\+001B"),
         ("[" * 200_000, 1, "depth limit"),
         (LAUGHS, 7, "aliases expand"),
         (CHAIN, 33, "depth limit"),

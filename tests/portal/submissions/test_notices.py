@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from judging import jobs
+from judging import claimsets, jobs
 from judging.core.verdicts import Outcome
 from judging.models import Job
 from leaderboard import publishing
@@ -14,7 +14,15 @@ from portal.review.ruling import rule
 from portal.review.takedown import take_down
 from portal.submissions import notices, tasks
 from portal.submissions.models import Notice
-from tests.support.factories import client_for, drain, make_benchmark, make_entry, make_user
+from tests.support.factories import (
+    FACTS,
+    client_for,
+    drain,
+    make_benchmark,
+    make_claims,
+    make_entry,
+    make_user,
+)
 from tests.support.llm import make_llm_judge, provider  # noqa: F401
 from tests.support.servers import free_port
 from tests.support.uploading import upload
@@ -104,6 +112,17 @@ def test_appeals_and_takedowns_are_announced(benchmark, team_and_owner):
     assert member.notices.first().body == "The appeal was upheld."
     take_down(entry, entry.books[1], OPERATOR, "It holds a password.")
     assert member.notices.first().body == "The reason given: It holds a password."
+
+
+def test_teams_hear_of_an_erratum_but_not_its_text(benchmark, team_and_owner):
+    team, member = team_and_owner
+    bystander = make_user(team="Others")
+    make_entry(benchmark, team=team)
+    corrected = make_claims(FACTS | {"K-1": "It reads high."})
+    claimsets.release(claimsets.draft(benchmark, corrected, strata=[], erratum="It reads high."))
+    notice = member.notices.get()
+    assert notice.title == "Pottery: version 2 of the claims is released"
+    assert ("reads high" in notice.body, titles(bystander)) == (False, [])
 
 
 def test_a_teammate_outside_a_private_benchmark_hears_nothing(team_and_owner):
