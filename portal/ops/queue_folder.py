@@ -12,24 +12,23 @@ from queue import Empty
 from typing import Any
 
 from kombu.transport import filesystem, virtual
-from kombu.utils.json import dumps
 
 from judging.core.digests import digest_json
 
 
-class Channel(filesystem.Channel):  # type: ignore[misc]
+class Channel(filesystem.Channel):
     # With one queue and no broadcasts, the routing table need not be a file.
     supports_fanout = False
     get_table = virtual.Channel.get_table
 
-    def _put(self, queue: str, payload: dict[str, Any], **_: Any) -> None:
+    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
         # A task only says where to look, so an equal one that still waits is replaced.
-        name = digest_json([payload["headers"].get("task"), payload["body"]])
+        name = digest_json([message["headers"].get("task"), message["body"]])
         partial = Path(self.data_folder_out) / f"{uuid.uuid4()}.partial"
-        partial.write_text(dumps(payload))
+        partial.write_text(json.dumps(message))
         partial.replace(partial.with_name(f"{name}.{queue}.msg"))
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"), key=_written_at):
             # Another worker may be quicker, and a power cut may have left the file unreadable.
             with suppress(FileNotFoundError, ValueError):
@@ -47,5 +46,5 @@ def _written_at(path: Path) -> int:
         return 0
 
 
-class Transport(filesystem.Transport):  # type: ignore[misc]
+class Transport(filesystem.Transport):
     Channel = Channel

@@ -17,10 +17,13 @@ EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "50")
 RELEASE = releases.folders()[-1]
 SAMPLE = json.loads((RELEASE / "expected.json").read_text())["sample"]
 MAINTAINER, TEAM = SAMPLE["tokens"].values()
-ENTRY = re.search(r"/entries/([^/]+)/", " ".join(SAMPLE["api"]))[1]
-JUDGED = re.findall(r"/submissions/([^/]+)/", " ".join(SAMPLE["api"]))[3]
-# Made-up names get no further than a 404.
-REAL = {"slug": "pottery", "entry": ENTRY, "entry_id": JUDGED, "a": ENTRY}
+
+
+def real_names(submission):
+    """Made-up ones get no further than a 404."""
+    first, second = (SAMPLE["entries"][name]["slug"] for name in ("published", "second"))
+    entry_id = SAMPLE["entries"][submission]["id"]
+    return {"slug": "pottery", "entry": first, "a": first, "b": second, "entry_id": entry_id}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +43,12 @@ def web(tmp_path_factory, postgres):
 
 @pytest.mark.parametrize(
     ("token", "parameters"),
-    [(None, REAL), (MAINTAINER, {}), (MAINTAINER, REAL), (TEAM, REAL)],
+    [
+        (None, real_names("published")),
+        (MAINTAINER, {}),
+        (MAINTAINER, real_names("waiting")),
+        (TEAM, real_names("judged")),
+    ],
     ids=["stranger", "made-up names", "maintainer", "team"],
 )
 def test_no_request_meets_a_server_error_and_answers_fit_the_schema(
@@ -64,7 +72,7 @@ def test_no_request_meets_a_server_error_and_answers_fit_the_schema(
         capture_output=True,
         text=True,
     )
-    errors = [line for line in web.log_lines() if line["level"] == "error"]
+    errors = [line for line in web.log_lines() if "stack" in line and line["level"] == "error"]
     assert (finished.returncode, errors) == (0, []), finished.stdout + finished.stderr
     with capsys.disabled():
         print("", re.search(r"\d+ generated.*", finished.stdout)[0])

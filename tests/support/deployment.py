@@ -104,15 +104,15 @@ class Deployment(Site):
         wait_until(self._is_up, "the site to be ready", seconds=180, every=0.3)
 
     def _is_up(self):
-        for process in self.running:
-            assert process.poll() is None, self.logs(process.service)
         beating = {
             name.rpartition(":")[2] for (name,) in self.sql("SELECT name FROM ops_heartbeat")
         }
         workers = {str(process.pid) for process in self.processes("worker")}
-        return workers <= beating and self.readiness().get("ready")
+        return self.readiness().get("ready") and workers <= beating
 
     def readiness(self):
+        for process in self.running:
+            assert process.poll() is None, self.logs(process.service)
         with suppress(httpx.TransportError):
             return self.visitor.get("/readyz").json()
         return {}

@@ -24,7 +24,7 @@ PROMPT = "Décrivez l’atelier.\r\n".encode("utf-16")
 
 
 def fill():
-    """Make the site. Gives the API token of each kind of person, and the paths worth reading."""
+    """Make the site. Gives some people's API tokens, its entries, and the paths worth reading."""
     benchmark = factories.make_benchmark(description="Pottery, “fired” at 1 280 °C. 陶器")
     keeper = factories.make_user("keeper@example.org", role="maintainer")
     factories.make_user("reader@example.org", role="reviewer", benchmark=benchmark)
@@ -48,6 +48,7 @@ def fill():
             rulings_seen=0,
         )
         publishing.publish(made["published"], by)
+        publishing.publish(made["second"], by)
         publishing.reject(made["rejected"], by, "Not this benchmark's brief.")
         publishing.withdraw(made["withdrawn"], Viewer(potter))
         _correct_a_claim(benchmark, by)
@@ -60,6 +61,7 @@ def fill():
     api += [f"submissions/{entry.pk}/" for entry in made.values()]
     return {
         "tokens": {user.email: tokens.issue_token(user, "sample") for user in (keeper, potter)},
+        "entries": {name: {"id": str(e.pk), "slug": e.slug} for name, e in made.items()},
         "api": [f"/api/v1/{path}" for path in api],
         "pages": [
             *("/", "/b/pottery/", "/b/pottery/claims/", "/b/pottery/about/"),
@@ -69,7 +71,7 @@ def fill():
     }
 
 
-_STATES = ("published", "rejected", "withdrawn", "judged")
+_STATES = ("published", "second", "rejected", "withdrawn", "judged")
 
 
 def _one_dissent(cell):

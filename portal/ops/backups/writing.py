@@ -56,8 +56,6 @@ def _write(archive: ZipFile) -> Manifest:
     stored: list[tuple[type[Model], str, str]] = []
     with snapshot():
         manifest = Manifest(taken_at=timezone.now(), migrations=schema.applied())
-        if not manifest.migrations:
-            raise Refusal("This database is empty. Check DATABASE_URL and CLAIMBOARD_DATA_DIR.")
         schema.require_known(manifest.migrations, "This database")
         for name, model in schema.models_after(manifest.migrations).items():
             if name not in LEFT_OUT:

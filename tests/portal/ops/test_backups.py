@@ -139,6 +139,14 @@ def test_a_backup_that_fails_leaves_no_file(entry, path, monkeypatch):
     assert list(path.parent.iterdir()) == []
 
 
+def test_a_folder_gets_a_dated_file_and_gives_its_newest(entry, tmp_path):
+    (tmp_path / "claimboard-20200101-000000.zip").touch()
+    call_command("backup", tmp_path, stdout=StringIO())
+    lose_everything()
+    call_command("restore", tmp_path, stdout=StringIO())
+    assert Benchmark.objects.get().entries.get() == entry
+
+
 def test_neither_a_file_nor_a_site_is_overwritten(entry, path):
     write_backup(path)
     with pytest.raises(Refusal, match="already exists"):

@@ -3,8 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
+from django.utils import timezone
 
 from judging.core.errors import Refusal
+from portal.embedded import prepare_database
+from portal.ops.backups import schema
 from portal.ops.backups.writing import write_backup
 
 
@@ -13,9 +16,13 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="a new file, such as backup.zip")
+        parser.add_argument("file", type=Path, help="a new file, or a folder to put a dated one in")
 
     def handle(self, *, file: Path, **_: Any) -> None:
+        if not schema.applied():
+            prepare_database()
+        if file.is_dir():
+            file /= f"claimboard-{timezone.now():%Y%m%d-%H%M%S}.zip"
         manifest = write_backup(file)
         self.stdout.write(f"Wrote {manifest.summary} to {file}.")
         if manifest.warnings:

@@ -12,9 +12,11 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="a file that `backup` wrote")
+        parser.add_argument("file", type=Path, help="a backup, or a folder to take the newest from")
 
     def handle(self, *, file: Path, **_: Any) -> None:
+        if file.is_dir():
+            file = max(file.glob("claimboard-*.zip"), default=file)
         manifest = restore_backup(file)
         taken = f"{manifest.taken_at:%Y-%m-%d %H:%M} UTC"
         self.stdout.write(f"Restored {manifest.summary}, as they stood on {taken}.")
