@@ -157,7 +157,8 @@ class _Examiner:
             row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
             row["pass_all"] = figures[f"pass{len(results.record.books)}"]
             row["pass_any"] = figures["any_run"]
-            self.rows[slug] = Tally.of(results.solved), row | results.row_counts()
+            row |= results.row_counts() | results.reply_figures(definition)
+            self.rows[slug] = Tally.of(results.solved), row
 
     def check_board(self) -> Iterator[Problem]:
         document = load_json(self.checkout.folder.read(BOARD), BOARD)

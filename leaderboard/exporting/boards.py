@@ -29,7 +29,7 @@ _PUBLIC_SETTINGS = (
 )
 _CHECKABLE_FIGURES = (
     *("rank", "rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),
-    *("contradictions", "raised", "lowered"),
+    *("contradictions", "raised", "lowered", "evidence_coverage", "trap_rate"),
 )
 _TRIES = 20
 

@@ -25,6 +25,7 @@ from leaderboard.importing import import_benchmark
 from leaderboard.models import Attachment, Entry
 from portal.review.takedown import take_down
 from tests.support import factories
+from tests.support.checkouts import edit_json, regenerate_manifest
 from tests.support.factories import FACTS, client_for, make_benchmark, make_published, make_user
 from tests.support.figures import board_figures
 from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
@@ -158,6 +159,27 @@ def test_an_llm_board_with_early_stops_and_an_unanswered_cell_round_trips(
         board = board.claim_set.boards.get(judge=judge)
     assert board_figures(board) == expected
     assert board.judge.is_imported != is_known_there
+
+
+def test_trap_rate_and_evidence_coverage_are_checked_against_the_replies(
+    provider,  # noqa: F811
+    tmp_path,
+):
+    [claim] = factories.make_claims({"K-1": FACTS["K-1"]})
+    trapped = replace(claim, spec=replace(claim.spec, traps=(FACTS["K-2"],)))
+    benchmark = make_benchmark(claims=[trapped], run_count=2, needs_approval=False)
+    make_llm_judge(provider, official_for=benchmark, passes=1)
+    entry = make_published(benchmark, [book_quoting("K-1", "K-2"), book_quoting("K-1")])
+    folder = export(benchmark, tmp_path / "out")
+    assert problems(folder) == []
+
+    def clear_the_trap(record):
+        reply = record["books"]["book_r1"]["pass1"]["replies"]["K-1"]
+        reply["forbidden"][0]["found"], reply["book_evidence"] = False, "none"
+
+    edit_json(folder / "submissions" / entry.slug / "judge_record.json", clear_the_trap)
+    regenerate_manifest(folder)
+    assert "trap_rate: It says 50.0, but the votes give 0.0." in problems(folder)[-1]
 
 
 def test_a_ruling_made_during_an_export_is_left_for_the_next(benchmark, tmp_path):

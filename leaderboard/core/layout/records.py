@@ -56,6 +56,10 @@ class JudgeRecord:
     def votes(self, book: str, code: str) -> list[Outcome]:
         return [each.votes[code] for each in self.books[book].values() if code in each.votes]
 
+    def replies(self, book: str, code: str) -> list[dict[str, Any]]:
+        passes = self.books[book].values()
+        return [each.replies[code].model_dump() for each in passes if code in each.replies]
+
     def verdict(self, book: str, code: str) -> Outcome | None:
         votes = self.votes(book, code)
         if not votes or (book, code) in self.unanswered:

@@ -12,6 +12,7 @@ from judging.core.verdicts import Outcome
 from leaderboard.core.layout.additions import RecordedRuling
 from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.records import JudgeRecord, name_claims
+from leaderboard.core.reply_figures import evidence_coverage, trap_rate
 from leaderboard.core.scoring import Solved, Tally, figures, percent, strata
 
 Verdicts = dict[str, list[Outcome | None]]
@@ -57,6 +58,17 @@ class Results:
             "raised": sum(ruled == Outcome.CORRECT != judged for judged, ruled in cells),
             "lowered": sum(judged == Outcome.CORRECT != ruled for judged, ruled in cells),
         }
+
+    def reply_figures(self, definition: Definition) -> dict[str, float | None]:
+        cells = [
+            (claim.spec, self.record.replies(book, claim.spec.code))
+            for book in self.record.books
+            for claim in definition.claims
+        ]
+        # The offline judge rates neither sources nor traps, whatever its replies say.
+        rated = [] if self.record.judge.name == "offline" else cells
+        shares = {"evidence_coverage": evidence_coverage(rated), "trap_rate": trap_rate(rated)}
+        return {name: None if share is None else percent(share) for name, share in shares.items()}
 
     def require_whole(self, specs: Iterable[ClaimSpec], file: str) -> None:
         """Every cell needs a verdict, and every reply an answer for each rubric point."""
