@@ -139,15 +139,16 @@ def test_a_takedown_leaves_the_hash_and_the_reason(client, entry):
 
 
 def test_the_canary_is_served_in_no_book_note_or_ruling(client, entry, benchmark):
-    benchmark.canary, entry.notes = "gannet-7731-quartz", "Saw gannet-7731-quartz somewhere."
+    entry.notes = "Saw gannet-7731-quartz somewhere."
+    cell = entry.books[0].verdicts.get(claim__code="K-1")
+    append_ruling(cell, Outcome.MISSING, entry.notes, reviewer=None, rulings_seen=0)
+    benchmark.canary = "gannet-7731-quartz"
     benchmark.save()
     entry.save()
     Book.objects.update(holds_canary=True)
     benchmarks.touch(benchmark)
     page = read(client, f"/b/pottery/books/{entry.books[0].label}/")
     assert "withheld" in page and "kiln" not in page
-    cell = entry.books[0].verdicts.get(claim__code="K-1")
-    append_ruling(cell, Outcome.MISSING, entry.notes, reviewer=None, rulings_seen=0)
     for url in (url_of(entry), f"{url_of(entry)}claims/K-1/"):
         assert "Saw [canary] somewhere." in read(client, url)
 
