@@ -73,6 +73,7 @@ def import_entries(
             _require_secrecy(definition, given)
             claim_set = _release(benchmark, definition, version)
         else:
+            _require_no_wider(benchmark, given.get("visibility"))
             claim_set = _matching_version(benchmark, definition, run_count)
             report.warnings += _left_as_they_are(claim_set, definition, given)
             if run_count > benchmark.run_count:
@@ -97,6 +98,15 @@ def _require_secrecy(definition: Definition, settings: dict[str, Any]) -> None:
     cause = "The canary stands in it, and this is shown. Keep the canary in a # comment."
     if places := [place for place, value in shown.items() if holds_canary(value, secret)]:
         raise InputError(Problem(cause, place=place) for place in places)
+
+
+def _require_no_wider(benchmark: Benchmark, wanted: str | None) -> None:
+    """Entries are published at once, so a mistake here could not be taken back."""
+    if wanted not in (None, Benchmark.Visibility.PUBLIC, benchmark.visibility):
+        raise InputError(
+            f"This is meant to be {wanted}, but {benchmark.slug} is {benchmark.visibility}. "
+            f"Change that on the site first, or pass --visibility {benchmark.visibility}."
+        )
 
 
 def _release(benchmark: Benchmark, definition: Definition, note: ClaimSetNote | None) -> ClaimSet:

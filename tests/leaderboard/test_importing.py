@@ -140,6 +140,14 @@ def test_importing_again_undoes_no_decision_of_the_maintainers(root):
     assert not any(book.is_stored for book in Book.objects.all())
 
 
+def test_a_sealed_checkout_is_not_added_to_a_public_benchmark_unasked(root):
+    import_benchmark(root, "kilns")
+    (root / "benchmark.yaml").write_text("visibility: sealed")
+    write_entry(root, "gamma", ["cccc"] * 3)
+    assert "meant to be sealed, but kilns is public" in refusal(root)
+    assert import_benchmark(root, "kilns", visibility="public").added == 1
+
+
 def test_a_difference_from_the_published_files_is_reported_and_the_votes_win(root, alpha):
     edit_json(alpha / "verified_entry.json", lambda entry: entry.update(mean_recall=99.0))
     difference = "verified_entry.json, mean_recall: It says 99.0, but the votes give 66.7."
