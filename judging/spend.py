@@ -97,7 +97,7 @@ def settle(reserved: Attempt, config: ModelConfig, result: Answer | Failure) -> 
 
 
 def _charge(attempts: Sequence[Attempt]) -> tuple[Decimal, int]:
-    usd = sum((attempt.cost_usd or 0 for attempt in attempts), Decimal())
+    usd = Decimal(sum(attempt.cost_usd or 0 for attempt in attempts))
     return usd, sum(attempt.tokens for attempt in attempts if attempt.cost_usd is None)
 
 

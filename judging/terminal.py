@@ -25,11 +25,15 @@ def run(job: Job) -> None:
     """Judge a local job to its end, with a progress bar. If it stops short, its votes stay."""
     total = job.verdicts.count()
     is_quiet = not job.judge.is_paid or not total
-    interval = 0.1 if sys.stderr.isatty() else 5
+    interval = 0.1 if sys.stderr.isatty() else 30
     try:
-        with tqdm(total=total, unit="cell", disable=is_quiet, mininterval=interval) as bar:
+        with tqdm(
+            total=total, unit="cell", disable=is_quiet, mininterval=interval, miniters=0
+        ) as bar:
 
             def show() -> None:
+                job.refresh_from_db(fields=["served"])
+                bar.set_postfix_str(f"{job.served:,} requests", refresh=False)
                 bar.update(total - job.verdicts.filter(PENDING).count() - bar.n)
 
             worker.work(job.pk, on_step=show)

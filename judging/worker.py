@@ -35,6 +35,10 @@ def work(job_id: int, *, on_step: Callable[[], None] = lambda: None) -> None:
             lane.rest(min(rest, settings.CLAIMBOARD_BACKOFF_SECONDS))
     except KeyboardInterrupt:
         lane.is_closing = True
+        if lane.is_busy:
+            logger.warning(
+                "Waiting for answers that are paid for. Press Ctrl-C again to drop them."
+            )
         while lane.is_busy:
             lane.rest(lane.step())
         raise

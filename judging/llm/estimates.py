@@ -107,4 +107,4 @@ def _cached_requests(
 def _total(config: ModelConfig, requests: list[tuple[int, Usage]]) -> Decimal | None:
     if not is_priced(config):
         return None
-    return sum((count * (cost_of(config, usage) or 0) for count, usage in requests), Decimal())
+    return Decimal(sum(count * (cost_of(config, usage) or 0) for count, usage in requests))

@@ -71,7 +71,7 @@ _MEANINGS = {
     Cause.QUOTA: (Remedy.PAUSE, "The quota or credit at the provider is spent"),
     Cause.NO_MODEL: (Remedy.PAUSE, "The model is retired or unknown, or the base URL is wrong"),
     Cause.REJECTED: (Remedy.PAUSE, "The provider rejected the request"),
-    Cause.TOO_LONG: (Remedy.PAUSE, "A book is too long for the model, and books are never cut"),
+    Cause.TOO_LONG: (Remedy.PAUSE, "The book is too long for the model, and books are never cut"),
 }
 
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from judging import jobs, leases
-from judging.llm.outcomes import Answer, Failure
+from judging.llm.outcomes import Answer, Cause, Failure
 from judging.models import Job
 from judging.working import health, materials
 from judging.working.lane import PASSING_TROUBLE, Lane, pausing_on_fault
@@ -110,10 +110,16 @@ class PaidLane(Lane):
         return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
 
     def _send(self, request: Request) -> None:
-        from judging.llm.client import ask
-
-        claim = request.materials.claims[request.cell.claim_id]
-        more_passes = request.materials.job.judge.passes > 1
-        result = ask(request.config, request.prompt, claim, more_passes=more_passes)
-        self._returned.append((request, result))
+        self._returned.append((request, _ask(request)))
         self.woken.set()
+
+
+def _ask(request: Request) -> Answer | Failure:
+    """Never raises: a request that did not return would keep its lease for ever."""
+    try:
+        from judging.llm.client import ask
+    except Exception as error:
+        return Failure(Cause.REJECTED, f"The worker could not load its model library: {error}")
+    claim = request.materials.claims[request.cell.claim_id]
+    more_passes = request.materials.job.judge.passes > 1
+    return ask(request.config, request.prompt, claim, more_passes=more_passes)

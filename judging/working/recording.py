@@ -88,7 +88,7 @@ def _fail(job: Job, cell: Verdict, request: Request, failure: Failure) -> None:
     cell.last_error = failure.summary
     if failure.cause in (Cause.TOO_LONG, Cause.REJECTED):
         label = request.materials.books[cell.book_id].label
-        jobs.pause(job, f"{failure.summary} It was about book {label}.", detail=failure.detail)
+        jobs.pause(job, f"Book {label}: {failure.summary}", detail=failure.detail)
         return
     if failure.remedy is Remedy.ASK_AGAIN:
         health.note_reply(job, request.attempt.started_at)

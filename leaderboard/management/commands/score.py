@@ -16,6 +16,7 @@ from leaderboard import local_scores
 
 class Command(BaseCommand):
     help = "Score local books, one for each run, with no server. Nothing joins a board."
+    requires_system_checks = []  # they would load every page of the site
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

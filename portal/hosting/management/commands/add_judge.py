@@ -23,6 +23,7 @@ class Command(BaseCommand):
         "Set up an LLM judge and try it with one small request. Keys come from the environment. "
         "Repeating it with the same settings adds nothing."
     )
+    requires_system_checks = []  # they would load every page of the site
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
