@@ -1,5 +1,6 @@
 """Books in an S3 bucket. They are read by the portal alone and never linked to."""
 
+from functools import cached_property
 from typing import Any
 
 from boto3.s3.transfer import TransferConfig
@@ -29,6 +30,11 @@ class Bucket(S3Storage):  # type: ignore[misc]
             max_memory_size=8 * 1024 * 1024,  # a larger download goes to a temporary file
             **{name: value for name, value in options.items() if value is not None},
         )
+
+    @cached_property
+    def connection(self) -> Any:
+        """One for the process. Making one for each thread would slow each one's first upload."""
+        return super().connection
 
     def is_public(self, name: str) -> bool:
         """Whether a stranger with no key can read this file."""

@@ -74,13 +74,13 @@ class Deployment(Site):
     def start(self, service):
         program, *arguments = SERVICES[service]["command"]
         assert program == "claimboard"
-        with (self.folder / f"{service}.log").open("ab") as output:
+        with (self.folder / f"{service}.log").open("ab") as log:
             process = subprocess.Popen(
                 [*self.program, *arguments],
                 env=self.environment | environment_of(service, self.dot_env),
                 cwd=self.folder,
-                stdout=output,
-                stderr=output,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
                 start_new_session=True,
             )
         process.service = service
