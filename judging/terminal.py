@@ -24,18 +24,22 @@ def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:
 def run(job: Job) -> None:
     """Judge a local job to its end, with a progress bar. If it stops short, its votes stay."""
     total = job.verdicts.count()
-    is_quiet = not job.judge.is_paid or not total
-    interval = 0.1 if sys.stderr.isatty() else 30
+    bar = tqdm(
+        total=total,
+        unit="cell",
+        disable=not (job.judge.is_paid and total),
+        mininterval=0.1 if sys.stderr.isatty() else 30,
+        miniters=0,
+        smoothing=0,  # cells finish in bunches
+    )
+
+    def show() -> None:
+        job.refresh_from_db(fields=["served"])
+        bar.set_postfix_str(f"{job.served:,} requests", refresh=False)
+        bar.update(total - job.verdicts.filter(PENDING).count() - bar.n)
+
     try:
-        with tqdm(
-            total=total, unit="cell", disable=is_quiet, mininterval=interval, miniters=0
-        ) as bar:
-
-            def show() -> None:
-                job.refresh_from_db(fields=["served"])
-                bar.set_postfix_str(f"{job.served:,} requests", refresh=False)
-                bar.update(total - job.verdicts.filter(PENDING).count() - bar.n)
-
+        with bar:
             worker.work(job.pk, on_step=show)
         job.refresh_from_db()
         if job.state != Job.State.DONE:

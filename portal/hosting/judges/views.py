@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
-from django.db.models import Count, Prefetch, Sum
+from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -38,11 +38,12 @@ def _llm_judge(judge_id: int) -> Judge:
 def site_judges(request: HttpRequest) -> HttpResponse:
     _maintainer(request)
     judges.offline_judge()
-    official = Board.objects.filter(is_official=True).select_related("claim_set__benchmark")
-    listed = Judge.objects.order_by("-pk").prefetch_related(Prefetch("boards", official))
+    official = Board.objects.filter(is_official=True, claim_set__released_at__isnull=False)
+    by_version = official.select_related("claim_set__benchmark").order_by("claim_set__version")
+    judge_of = {board.claim_set.benchmark: board.judge_id for board in by_version}
     rows = [
-        (judge, dict.fromkeys(board.claim_set.benchmark for board in judge.boards.all()))
-        for judge in listed
+        (judge, [benchmark for benchmark, judge_id in judge_of.items() if judge_id == judge.pk])
+        for judge in Judge.objects.order_by("-pk")
     ]
     return render(request, "hosting/judges/list.html", {"rows": rows})
 
