@@ -3,12 +3,10 @@
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from judging import calibration, claimsets
@@ -21,6 +19,7 @@ from leaderboard.blinding import mask_for
 from portal.accounts.models import signed_in
 from portal.calibration.forms import LONGEST_NOTE, ImportForm, LabelForm, SampleForm
 from portal.forms import bind, showing_refusals
+from portal.guards import for_maintainers, for_reviewers
 from portal.review.ruling import barred_teams
 
 _USUAL_SAMPLE = 250
@@ -32,32 +31,27 @@ _MEANINGS = {
 }
 
 
-@login_required
-@never_cache
+@for_reviewers
 @require_safe
-def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    return _overview(request, *_staff(request, slug))
+def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    return _overview(request, viewer, benchmark)
 
 
-@login_required
+@for_maintainers
 @require_POST
-def draw_sample(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = _staff(request, slug)
-    viewer.require_maintainer(benchmark)
+def draw_sample(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(SampleForm, request)
     if form.is_valid():
         with showing_refusals(form):
             sample = labelling.draw_sample(benchmark, viewer, **form.cleaned_data)
             messages.success(request, f"Drew sample {sample.pk}. Any reviewer can now label it.")
-            return redirect("labelling", slug)
+            return redirect("labelling", benchmark.slug)
     return _overview(request, viewer, benchmark, sample_form=form)
 
 
-@login_required
+@for_maintainers
 @require_POST
-def import_labels(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = _staff(request, slug)
-    viewer.require_maintainer(benchmark)
+def import_labels(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(ImportForm, request)
     if form.is_valid():
         file, rater = form.cleaned_data["file"], form.cleaned_data["rater"]
@@ -65,19 +59,19 @@ def import_labels(request: HttpRequest, slug: str) -> HttpResponse:
             claim_set = claimsets.require_current(benchmark)
             read = labelling.import_labels(claim_set, viewer, file.read(), file.name, rater=rater)
             messages.success(request, str(read))
-            return redirect("labelling", slug)
+            return redirect("labelling", benchmark.slug)
     return _overview(request, viewer, benchmark, import_form=form)
 
 
-@login_required
-@never_cache
+@for_reviewers
 @require_http_methods(["GET", "HEAD", "POST"])
-def label_cell(request: HttpRequest, slug: str, sample_id: int, position: int) -> HttpResponse:
-    viewer, benchmark = _staff(request, slug)
+def label_cell(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, sample_id: int, position: int
+) -> HttpResponse:
     cells = _cells(viewer, benchmark).filter(sample=sample_id)
     cell = get_object_or_404(cells, position=position)
     waiting = cells.filter(is_labelled=False).exclude(pk=cell.pk)
-    onward = _url(slug, waiting.filter(position__gt=position).first() or waiting.first())
+    onward = _url(benchmark.slug, waiting.filter(position__gt=position).first() or waiting.first())
 
     form = bind(LabelForm, request)
     if form.is_valid():
@@ -101,16 +95,9 @@ def label_cell(request: HttpRequest, slug: str, sample_id: int, position: int) -
         "longest_note": LONGEST_NOTE,
         "meanings": _MEANINGS,
         "onward_url": onward,
-        "previous_url": _url(slug, previous) if previous else "",
+        "previous_url": _url(benchmark.slug, previous) if previous else "",
     }
     return render(request, "calibration/label.html", context, status=400 if form.errors else 200)
-
-
-def _staff(request: HttpRequest, slug: str) -> tuple[Viewer, Benchmark]:
-    viewer = Viewer(request.user)
-    benchmark = viewer.benchmark_or_404(slug)
-    viewer.require_reviewer(benchmark)
-    return viewer, benchmark
 
 
 def _cells(viewer: Viewer, benchmark: Benchmark) -> QuerySet[Any]:

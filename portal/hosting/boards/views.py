@@ -4,7 +4,6 @@ import uuid
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from leaderboard import boards, screening, succession
 from leaderboard.access import Viewer
 from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
+from portal.guards import for_maintainers
 from portal.hosting.boards import harness
 from portal.hosting.uploads import read_within_limit
 
@@ -32,22 +32,14 @@ class RecordForm(forms.Form):
     )
 
 
-def _maintained(request: HttpRequest, slug: str) -> tuple[Viewer, Benchmark]:
-    viewer = Viewer(request.user)
-    benchmark = viewer.benchmark_or_404(slug)
-    viewer.require_maintainer(benchmark)
-    return viewer, benchmark
-
-
 def _render(request: HttpRequest, name: str, benchmark: Benchmark, **more: object) -> HttpResponse:
     context = {"benchmark": benchmark, "tab": "manage_boards", **more}
     return render(request, f"hosting/boards/{name}.html", context)
 
 
-@login_required
+@for_maintainers
 @require_safe
-def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    _, benchmark = _maintained(request, slug)
+def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     offline_judge()
     released = boards.released_boards(benchmark)
     successor = next((board for board in released if board.is_successor), None)
@@ -67,17 +59,16 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@login_required
-def judge_again(request: HttpRequest, slug: str) -> HttpResponse:
+@for_maintainers
+def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """Shows the estimate; posting to the same address approves it."""
-    viewer, benchmark = _maintained(request, slug)
     judge = find_judge(request.GET.get("judge", ""))
     claim_set = claimsets.require_current(benchmark)
     if request.method == "POST":
         board = succession.make_official(benchmark, judge, viewer, approved=True)
         outcome = "is the official judge" if board.is_official else "has started judging"
         messages.success(request, f"{judge.name} {outcome}.")
-        return redirect("manage_boards", slug)
+        return redirect("manage_boards", benchmark.slug)
     covered = succession.covered_by_approval(benchmark)
     published = benchmark.entries.filter(state=Entry.State.PUBLISHED)
     books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
@@ -94,26 +85,26 @@ def judge_again(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-@login_required
+@for_maintainers
 @require_POST
-def show_first(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = _maintained(request, slug)
+def show_first(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     name = request.POST.get("judge", "")
     board: Board | None = None
     if name:
         board = boards.board_or_404(boards.released_boards(benchmark), name)
     succession.show_first(benchmark, board, viewer)
     messages.success(request, "Saved.")
-    return redirect("manage_boards", slug)
+    return redirect("manage_boards", benchmark.slug)
 
 
 def _with_books(benchmark: Benchmark, entry_id: uuid.UUID) -> Entry:
     return get_object_or_404(succession.judgeable(benchmark), pk=entry_id)
 
 
-@login_required
-def own_harness(request: HttpRequest, slug: str, entry_id: uuid.UUID) -> HttpResponse:
-    viewer, benchmark = _maintained(request, slug)
+@for_maintainers
+def own_harness(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
+) -> HttpResponse:
     entry = _with_books(benchmark, entry_id)
     form = bind(RecordForm, request)
     if form.is_valid():
@@ -121,15 +112,16 @@ def own_harness(request: HttpRequest, slug: str, entry_id: uuid.UUID) -> HttpRes
             file = form.cleaned_data["record"]
             board = harness.attach(entry, read_within_limit(file, file.name), file.name, viewer)
             messages.success(request, f"{entry.reference} has a score under {board.judge.name}.")
-            return redirect("manage_boards", slug)
+            return redirect("manage_boards", benchmark.slug)
     is_masked = not viewer.sight(entry).identity
     return _render(request, "own_harness", benchmark, entry=entry, form=form, is_masked=is_masked)
 
 
-@login_required
+@for_maintainers
 @require_safe
-def download_books(request: HttpRequest, slug: str, entry_id: uuid.UUID) -> HttpResponse:
-    viewer, benchmark = _maintained(request, slug)
+def download_books(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
+) -> HttpResponse:
     entry = _with_books(benchmark, entry_id)
     disposition = content_disposition_header(True, f"books-{entry.reference}.zip") or ""
     return HttpResponse(

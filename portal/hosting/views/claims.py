@@ -20,10 +20,10 @@ from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.layout.definition import ESTATE
 from leaderboard.core.layout.shapes import collecting
 from portal.forms import bind, showing_refusals
+from portal.guards import for_maintainers
 from portal.hosting import drafting, strata
 from portal.hosting.forms.claims import ClaimForm, EstateForm, UploadForm
 from portal.hosting.uploads import read_upload, read_within_limit
-from portal.hosting.views.access import for_maintainers
 
 _MOST_PROBLEMS = 500
 

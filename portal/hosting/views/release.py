@@ -17,9 +17,9 @@ from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, released_boards
 from leaderboard.models import Board
 from portal.forms import bind, showing_refusals
+from portal.guards import for_maintainers
 from portal.hosting import drafting, selfcheck
 from portal.hosting.forms.claims import ReleaseForm
-from portal.hosting.views.access import for_maintainers
 
 
 @dataclass(frozen=True)

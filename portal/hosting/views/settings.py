@@ -12,6 +12,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import official_board
 from leaderboard.models import Role
 from portal.forms import bind, showing_refusals
+from portal.guards import for_maintainers
 from portal.hosting import configuring, roles
 from portal.hosting.forms.settings import (
     AboutForm,
@@ -20,7 +21,6 @@ from portal.hosting.forms.settings import (
     NewBenchmarkForm,
     SettingsForm,
 )
-from portal.hosting.views.access import for_maintainers
 
 
 @login_required

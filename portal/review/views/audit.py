@@ -1,24 +1,23 @@
 import uuid
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from judging.models import Benchmark
+from leaderboard.access import Viewer
 from leaderboard.models import Entry
+from portal.guards import for_reviewers
 from portal.review import history
-from portal.review.views.staff import reviewed_benchmark
 
 PAGE_SIZE = 50
 
 
-@login_required
+@for_reviewers
 @require_safe
-def audit(request: HttpRequest, slug: str) -> HttpResponse:
+def audit(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """There is no filter by actor or text: guessing with one would unblind a submission."""
-    viewer, benchmark = reviewed_benchmark(request, slug)
     events = history.events_of(benchmark, viewer)
     entry = _entry_or_404(benchmark, request.GET.get("submission", ""))
     if entry:

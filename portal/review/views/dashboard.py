@@ -1,6 +1,5 @@
 from collections import Counter
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -8,20 +7,21 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from judging import spend
+from judging.models import Benchmark
+from leaderboard.access import Viewer
 from leaderboard.models import Entry, Run
+from portal.guards import for_reviewers
 from portal.ops import heartbeat
 from portal.review import worklist
 from portal.review.queue import Reason, queued
 from portal.review.views.jobs import describe_jobs
-from portal.review.views.staff import reviewed_benchmark
 
 PAGE_SIZE = 50
 
 
-@login_required
+@for_reviewers
 @require_safe
-def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = reviewed_benchmark(request, slug)
+def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer)
     reasons = Counter(reason for item in queue for reason in item.reasons)
@@ -43,10 +43,9 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "review/dashboard.html", context)
 
 
-@login_required
+@for_reviewers
 @require_safe
-def review_submissions(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = reviewed_benchmark(request, slug)
+def review_submissions(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     entries = benchmark.entries.order_by("-created_at", "pk")
     if state := request.GET.get("state", ""):
         entries = entries.filter(state=state)

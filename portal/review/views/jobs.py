@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
@@ -18,8 +17,8 @@ from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
 from leaderboard.blinding import mask_of
 from leaderboard.entries import declared_names
+from portal.guards import for_maintainers
 from portal.review import worklist
-from portal.review.views.staff import reviewed_benchmark
 
 MOST_LISTED = 8
 
@@ -65,22 +64,20 @@ def _by_cause(
     ]
 
 
-@login_required
+@for_maintainers
 @require_POST
-def approve_jobs(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = reviewed_benchmark(request, slug)
+def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     count = worklist.approve(benchmark, _job_ids(request), viewer)
     messages.success(request, f"Approved {count} job{pluralize(count)}. Judging starts now.")
-    return _back(request, slug)
+    return _back(request, benchmark.slug)
 
 
-@login_required
+@for_maintainers
 @require_POST
-def resume_jobs(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = reviewed_benchmark(request, slug)
+def resume_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     worklist.resume(benchmark, _job_ids(request), viewer)
     messages.success(request, "Judging resumes. It pauses again if the cause is still there.")
-    return _back(request, slug)
+    return _back(request, benchmark.slug)
 
 
 def _job_ids(request: HttpRequest) -> list[int]:

@@ -1,25 +1,25 @@
 from collections import Counter
 from dataclasses import replace
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from judging import claimsets
+from judging.models import Benchmark
+from leaderboard.access import Viewer
 from leaderboard.boards import released_boards
+from portal.guards import for_reviewers
 from portal.review.forms import filters_of, query_of
 from portal.review.queue import Reason, queued
-from portal.review.views.staff import reviewed_benchmark
 
 PAGE_SIZE = 50
 
 
-@login_required
+@for_reviewers
 @require_safe
-def queue(request: HttpRequest, slug: str) -> HttpResponse:
-    viewer, benchmark = reviewed_benchmark(request, slug)
+def queue(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     filters = filters_of(request)
     for_any_reason = queued(benchmark, viewer, replace(filters, reason=""))
     counts = Counter(reason for item in for_any_reason for reason in item.reasons)

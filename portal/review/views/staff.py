@@ -1,19 +1,11 @@
-"""How each of staff's pages begins."""
+"""How staff's pages of one submission begin."""
 
 from uuid import UUID
 
 from django.http import HttpRequest
 
-from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Entry
-
-
-def reviewed_benchmark(request: HttpRequest, slug: str) -> tuple[Viewer, Benchmark]:
-    viewer = Viewer(request.user)
-    benchmark = viewer.benchmark_or_404(slug)
-    viewer.require_reviewer(benchmark)
-    return viewer, benchmark
 
 
 def reviewed_entry(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
