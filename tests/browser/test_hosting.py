@@ -6,7 +6,7 @@ from leaderboard.models import Entry
 from tests.support.browsing import inspect, sign_in
 from tests.support.factories import FACTS, book_stating, make_benchmark, make_published, make_user
 from tests.support.hosting import work
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 
 pytestmark = pytest.mark.django_db(transaction=True)
 TRAP = "The manual says that the kiln dial can be trusted."
@@ -37,10 +37,7 @@ def follow(page, name):
 
 
 def test_a_sealed_five_run_benchmark_with_traps_goes_from_upload_to_board(
-    page,
-    live_server,
-    provider,  # noqa: F811
-    tmp_path,
+    page, live_server, provider, tmp_path
 ):
     make_llm_judge(provider, passes=1)
     maintainer, entrant = make_user(role="maintainer"), make_user(team="Zephyr Labs")

@@ -9,7 +9,7 @@ from judging import jobs
 from judging.models import Book, Claim, ClaimSet, ListedClaim, Vote
 from leaderboard.status import status_of
 from tests.support.factories import drain, make_benchmark, make_entry
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 
 pytestmark = pytest.mark.django_db
 
@@ -30,7 +30,7 @@ ALTERATIONS = {
 
 @pytest.mark.parametrize("is_paid", [False, True], ids=["offline", "llm"])
 @pytest.mark.parametrize("altered", ALTERATIONS)
-def test_an_alteration_pauses_the_judging_before_any_vote(provider, altered, is_paid):  # noqa: F811
+def test_an_alteration_pauses_the_judging_before_any_vote(provider, altered, is_paid):
     benchmark = make_benchmark(run_count=1, needs_approval=False)
     if is_paid:
         make_llm_judge(provider, official_for=benchmark)

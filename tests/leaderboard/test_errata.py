@@ -23,22 +23,17 @@ from tests.support.factories import (
     make_user,
 )
 from tests.support.hosting import Desk, fix_claim, words_of
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 
 pytestmark = pytest.mark.django_db
 REWIRED = "The kiln thermostat has been accurate since its repair in June."
 
 
 @pytest.fixture
-def model(provider):  # noqa: F811
-    return provider
-
-
-@pytest.fixture
-def paid(model):
+def paid(provider):
     """A benchmark of one run, whose official judge makes one request a cell."""
     benchmark = make_benchmark(run_count=1, needs_approval=False)
-    make_llm_judge(model, official_for=benchmark, passes=1)
+    make_llm_judge(provider, official_for=benchmark, passes=1)
     return benchmark
 
 
@@ -61,22 +56,22 @@ def rule(entry, code, value, judge="model"):
     rulings.append_ruling(cells.latest("pk"), value, "Read again.", reviewer=None, rulings_seen=0)
 
 
-def test_a_one_claim_erratum_on_three_entries_takes_45_requests_and_verifies(model, tmp_path):
+def test_a_one_claim_erratum_on_three_entries_takes_45_requests_and_verifies(provider, tmp_path):
     benchmark = make_benchmark(needs_approval=False)
-    make_llm_judge(model, official_for=benchmark, passes=5)
+    make_llm_judge(provider, official_for=benchmark, passes=5)
     stale, fresh, other = (
         make_published(benchmark, [book_quoting(*codes) + more for _ in range(3)])
         for codes, more in ((["K-1", "K-2"], ""), (["K-2"], REWIRED), (["K-3"], ""))
     )
     rule(other, "K-4", Outcome.CORRECT)
     rule(other, "K-1", Outcome.CORRECT)
-    old, before = boards.official_board(benchmark), model.stats()["requests"]
+    old, before = boards.official_board(benchmark), provider.stats()["requests"]
     desk = Desk(benchmark)
 
     desk.submit("edit_claim", "K-1", text=REWIRED, points=REWIRED)
     assert "Estimated for 45 requests" in words_of(desk.get("manage_release"))
     drain()
-    assert model.stats()["requests"] == before
+    assert provider.stats()["requests"] == before
     desk.on_draft("judge_draft")
     drain()
     page = words_of(desk.get("manage_release"))
@@ -87,7 +82,7 @@ def test_a_one_claim_erratum_on_three_entries_takes_45_requests_and_verifies(mod
 
     desk.on_draft("manage_release", erratum="The kiln was *repaired*.", unchecked="on")
     drain()
-    assert model.stats()["requests"] - before == 45
+    assert provider.stats()["requests"] - before == 45
     new = boards.first_board(benchmark)
     assert (new.claim_set.version, new.is_official) == (2, True)
     assert solved(new) == {fresh: 6, other: 4, stale: 3}
@@ -100,13 +95,13 @@ def test_a_one_claim_erratum_on_three_entries_takes_45_requests_and_verifies(mod
     assert "<em>repaired</em>" in public and "<ins>has been accurate</ins>" in public
 
 
-def test_retiring_or_retagging_a_claim_costs_nothing(paid, model):
+def test_retiring_or_retagging_a_claim_costs_nothing(paid, provider):
     entry = make_published(paid, [book_quoting("K-1", "K-2")])
-    before = model.stats()["requests"]
+    before = provider.stats()["requests"]
     drafting.retire_claim(paid, OPERATOR, "K-1")
     Desk(paid).submit("edit_claim", "K-2", tags="area: glazing")
     judge_and_release(claimsets.open_draft(paid))
-    assert model.stats()["requests"] == before
+    assert provider.stats()["requests"] == before
     assert boards.score_of(entry, boards.official_board(paid)).mean_recall == 1 / 5
 
 
@@ -165,26 +160,26 @@ def test_an_entry_published_while_the_draft_is_judged_keeps_up(paid):
     assert solved(boards.official_board(paid)) == {late: 1}
 
 
-def test_an_entry_published_before_judging_is_approved_spends_nothing_on_the_draft(paid, model):
+def test_an_entry_published_before_judging_is_approved_spends_nothing_on_the_draft(paid, provider):
     fix_the_kiln(paid)
     make_published(paid, [book_quoting("K-1")])
     drain()
-    assert model.stats()["requests"] == 6
+    assert provider.stats()["requests"] == 6
 
 
-def test_submissions_judged_or_in_flight_move_on_release_and_pay_for_no_cell_twice(paid, model):
+def test_submissions_judged_or_in_flight_move_on_release_and_pay_for_no_cell_twice(paid, provider):
     judged = make_entry(paid, [book_quoting("K-1", "K-2")])
     drain()
     in_flight = make_entry(paid, [book_quoting("K-1", "K-3")])
     errata.release(fix_the_kiln(paid), OPERATOR, "Fixed.")
     drain()
-    assert model.stats()["requests"] == 6 + 1 + 6
+    assert provider.stats()["requests"] == 6 + 1 + 6
     for entry in (judged, in_flight):
         publishing.publish(entry, OPERATOR)
     assert solved(boards.official_board(paid)) == {judged: 1, in_flight: 1}
 
 
-def test_a_submission_that_waits_for_approval_still_waits_after_release(paid, model):
+def test_a_submission_that_waits_for_approval_still_waits_after_release(paid, provider):
     paid.needs_approval = True
     paid.save()
     waiting, approved = (make_entry(paid, [book_quoting("K-2")]) for _ in range(2))
@@ -199,7 +194,7 @@ def test_a_submission_that_waits_for_approval_still_waits_after_release(paid, mo
     publishing.approve(waiting, OPERATOR)
     drain()
     assert status_of(waiting).score.board.claim_set.version == 2
-    assert model.stats()["requests"] == 12
+    assert provider.stats()["requests"] == 12
 
 
 def test_rulings_and_withdrawals_during_the_draft_reach_the_new_board(paid):
@@ -213,9 +208,9 @@ def test_rulings_and_withdrawals_during_the_draft_reach_the_new_board(paid):
     assert solved(boards.official_board(paid)) == {ruled: 2}
 
 
-def test_a_cell_that_the_judge_declines_holds_the_release_until_ruled(paid, model):
+def test_a_cell_that_the_judge_declines_holds_the_release_until_ruled(paid, provider):
     entry = make_published(paid, [book_quoting("K-2")])
-    model.vote = lambda cell: "refusal"
+    provider.vote = lambda cell: "refusal"
     draft = fix_the_kiln(paid)
     errata.judge_changes(draft, OPERATOR)
     drain()
@@ -225,24 +220,24 @@ def test_a_cell_that_the_judge_declines_holds_the_release_until_ruled(paid, mode
     assert errata.obstacle(draft) == ""
 
 
-def test_a_changed_or_discarded_draft_stops_its_spending_and_keeps_its_votes(paid, model):
+def test_a_changed_or_discarded_draft_stops_its_spending_and_keeps_its_votes(paid, provider):
     make_published(paid, [book_quoting("K-2")])
     errata.judge_changes(fix_claim(paid, "K-3", rubric="Abandoned."), OPERATOR)
     drafting.discard(paid, OPERATOR)
     drain()
-    assert model.stats()["requests"] == 6
+    assert provider.stats()["requests"] == 6
 
     errata.judge_changes(fix_the_kiln(paid), OPERATOR)
     drain()
     judge_and_release(fix_claim(paid, "K-3", rubric="Stricter."))
-    assert model.stats()["requests"] == Attempt.objects.count() == 6 + 1 + 1
+    assert provider.stats()["requests"] == Attempt.objects.count() == 6 + 1 + 1
     assert {board.claim_set.version for board in boards.released_boards(paid)} == {1, 2}
     assert not Job.objects.filter(state__in=Job.UNFINISHED).exists()
 
 
-def test_a_change_of_judge_under_way_goes_on_under_the_new_version(paid, model):
+def test_a_change_of_judge_under_way_goes_on_under_the_new_version(paid, provider):
     entry = make_published(paid, [book_quoting("K-1", "K-2")])
-    successor = make_llm_judge(model, "next", passes=1)
+    successor = make_llm_judge(provider, "next", passes=1)
     paid.needs_approval = True
     paid.save()
     succession.make_official(paid, successor, OPERATOR, approved=False)

@@ -7,7 +7,7 @@ from leaderboard.access import Viewer
 from portal.hosting import selfcheck, tasks
 from tests.support.factories import make_user
 from tests.support.hosting import Desk, words_of, work
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 
 pytestmark = pytest.mark.django_db
 
@@ -31,7 +31,7 @@ def desk():
 
 
 @pytest.fixture
-def judged_by_model(provider):  # noqa: F811
+def judged_by_model(provider):
     desk = Desk.of_new_benchmark()
     desk.submit("manage", first_judge=make_llm_judge(provider, passes=1).pk)
     desk.upload({"claims.yaml": CLAIMS})

@@ -7,12 +7,15 @@ from types import SimpleNamespace
 import pytest
 from django.urls import reverse
 
-from judging import rulings
+from judging import claimsets, rulings
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.verdicts import Outcome
+from judging.judges import offline_judge
 from judging.models import Job, Verdict
-from leaderboard import errata, publishing
+from leaderboard import errata, publishing, succession
 from leaderboard.access import OPERATOR
+from leaderboard.boards import ensure_board
+from leaderboard.entries import add_attachment
 from leaderboard.models import Role
 from tests.support.crawling import crawl, leaks, read
 from tests.support.factories import (
@@ -25,7 +28,7 @@ from tests.support.factories import (
     make_user,
 )
 from tests.support.hosting import fix_claim, work
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.provider_votes import literal, reply_for
 from tests.support.uploading import upload
 
@@ -47,6 +50,7 @@ SECRET = SimpleNamespace(
     draft="tapioca sextant",
 )
 CANARY = "heron-4417-quartz-9082"
+PROMPT = "lacquer pangolin"
 # Six claims of seven, as a figure and not as a position in a drawing.
 UNPUBLISHED_SCORE = re.compile(r'85\.7(?!%")')
 
@@ -81,6 +85,10 @@ def stage(model, **fields):
 
     published, rival = submit("K-1", more=SECRET.point), submit("K-2", more=SECRET.trap)
     unpublished = submit("K-1", "K-2", "K-3", "K-4", "K-5", more=f"{SECRET.point} {CANARY}")
+    add_attachment(published, "prompt", "prompt.md", PROMPT.encode())
+    # A second board, so that there are judges to compare cell by cell.
+    second = ensure_board(claimsets.current(benchmark), offline_judge())
+    succession.judge_all(second, approved=True)
     drain()
     cell = Verdict.objects.get(book=published.books[0], claim__code="K-5", judge__name="model")
     rulings.append_ruling(cell, Outcome.CORRECT, SECRET.ruling, reviewer=None, rulings_seen=0)
@@ -97,6 +105,7 @@ def stage(model, **fields):
         "slug": [benchmark.slug],
         "code": [SECRET.code, "K-4"],
         "name": ["model"],
+        "number": [1],
         "entry_id": [published.pk, unpublished.pk],
         "*": [published.slug, published.books[0].label, cell.pk, Job.objects.last().pk],
     }
@@ -139,7 +148,7 @@ def found_in(answers, secrets):
     return found
 
 
-def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox):  # noqa: F811
+def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox):
     scene = stage(provider, visibility="sealed")
     secrets = [*vars(SECRET).values(), CANARY]
     Role.objects.create(user=scene.owner, benchmark=scene.benchmark, level=Role.Level.MEMBER)
@@ -158,7 +167,7 @@ def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox):  # n
     assert [answer.url for answer in as_team if UNPUBLISHED_SCORE.search(answer.text)] == []
 
 
-def test_the_same_crawl_finds_every_secret_as_a_maintainer(provider):  # noqa: F811
+def test_the_same_crawl_finds_every_secret_as_a_maintainer(provider):
     scene = stage(provider, visibility="sealed")
     answers = scene.read_as(make_user(role="maintainer", benchmark=scene.benchmark))
     everything = "".join(answer.text for answer in answers)
@@ -166,9 +175,9 @@ def test_the_same_crawl_finds_every_secret_as_a_maintainer(provider):  # noqa: F
     assert UNPUBLISHED_SCORE.search(everything)
 
 
-def test_a_private_benchmark_shows_nothing_to_those_who_are_not_members(provider):  # noqa: F811
+def test_a_private_benchmark_shows_nothing_to_those_who_are_not_members(provider):
     scene = stage(provider, visibility="private", name="Skunkworks Atlas")
-    secrets = [*vars(SECRET).values(), CANARY, "Skunkworks Atlas", "Nightjar", "workshop"]
+    secrets = [*vars(SECRET).values(), CANARY, PROMPT, "Skunkworks Atlas", "Nightjar", "workshop"]
     # The owner is a former member, whose entries are here, and maintains another benchmark.
     other = make_benchmark("other")
     Role.objects.create(user=scene.owner, benchmark=other, level=Role.Level.MAINTAINER)
@@ -179,5 +188,5 @@ def test_a_private_benchmark_shows_nothing_to_those_who_are_not_members(provider
         assert statuses <= {302, 401, 404, 405}
 
     answers = scene.read_as(make_user(role="member", benchmark=scene.benchmark))
-    assert found_in(answers, [SECRET.rubric]) and found_in(answers, [SECRET.erratum])
+    assert all(found_in(answers, [shown]) for shown in (SECRET.rubric, SECRET.erratum, PROMPT))
     assert found_in(answers, [SECRET.draft, CANARY]) == []
