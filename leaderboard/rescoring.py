@@ -9,6 +9,7 @@ from judging.core.verdicts import Outcome
 from judging.models import Claim, Verdict, Vote
 from leaderboard import ranking
 from leaderboard.core import scoring
+from leaderboard.core.reply_figures import evidence_coverage, trap_rate
 from leaderboard.models import Board, Entry, Score
 from leaderboard.models.boards import OUTCOME_LETTERS
 
@@ -51,14 +52,15 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
     if not runs:
         return {}
     cells = [cell for run in runs for cell in run]
+    replied = [(cell.claim.spec, cell.replies) for cell in cells]
     shared = {
         "raised": sum(c.reviewed == Outcome.CORRECT != c.judged for c in cells),
         "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
         "pass_recalls": _pass_recalls(cells),
         # The offline judge rates neither sources nor traps, so it has no figure rather than zero.
-        "evidence_coverage": None if board.judge.is_offline else _evidence_coverage(cells),
-        "trap_rate": None if board.judge.is_offline else _trap_rate(cells),
+        "evidence_coverage": None if board.judge.is_offline else evidence_coverage(replied),
+        "trap_rate": None if board.judge.is_offline else trap_rate(replied),
     }
     codes = [cell.claim.code for cell in runs[0]]
     return {
@@ -116,25 +118,3 @@ def _pass_recalls(cells: list[_Cell]) -> list[float] | None:
     if passes < 2:
         return None
     return [sum(c.votes[i] == Outcome.CORRECT for c in cells) / len(cells) for i in range(passes)]
-
-
-def _most(answers: list[bool]) -> bool:
-    return 2 * sum(answers) > len(answers)
-
-
-def _evidence_coverage(cells: list[_Cell]) -> float | None:
-    if not any(cell.replies for cell in cells):
-        return None
-    cited = [_most([r["book_evidence"] == "specific" for r in cell.replies]) for cell in cells]
-    return sum(cited) / len(cells)
-
-
-def _trap_rate(cells: list[_Cell]) -> float | None:
-    """The share of traps, over all books, that most passes found repeated."""
-    sprung = [
-        _most([reply["forbidden"][index]["found"] for reply in cell.replies])
-        for cell in cells
-        if cell.replies
-        for index in range(len(cell.claim.forbidden), len(cell.claim.spec.must_not_say))
-    ]
-    return sum(sprung) / len(sprung) if sprung else None
