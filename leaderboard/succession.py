@@ -66,9 +66,7 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     if not board.is_official:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
-        audit.record(
-            "judge.nominated", board, benchmark=benchmark, actor=by.user, judge=judge.name
-        )
+        audit.record("judge.nominated", board, benchmark=benchmark, actor=by.user, judge=judge.name)
     judge_all(board, approved=approved, actor=by.user)
     benchmarks.touch(benchmark)
     switch_if_ready(benchmark)

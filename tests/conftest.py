@@ -22,7 +22,9 @@ def pytest_collection_modifyitems(config, items):
         if item.get_closest_marker("postgresql"):
             return ON_POSTGRESQL
         fixtures = set(item.fixturenames)
-        uses_database = item.get_closest_marker("django_db") or {"db", "transactional_db"} & fixtures
+        uses_database = (
+            item.get_closest_marker("django_db") or {"db", "transactional_db"} & fixtures
+        )
         return not ON_POSTGRESQL or (uses_database and "browser" not in fixtures)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])

@@ -1,4 +1,4 @@
-"""The product's settings, on a throwaway data folder and with nothing from the developer's shell."""
+"""The product's settings, on a throwaway data folder, with nothing from the developer's shell."""
 
 import atexit
 import os

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from leaderboard.importing import import_benchmark, judge_offline
-
 from judging.models import Benchmark
+from leaderboard.importing import import_benchmark, judge_offline
 
 SLUG = "demo"
 FOLDER = Path(__file__).parent / "demo_benchmark"

@@ -47,7 +47,9 @@ def test_the_official_board_switches_only_when_every_entry_is_judged(benchmark, 
     one, other = judge.jobs.all()
     worker.work(one.pk)
     assert first_judge(benchmark).name == "recorded"
-    assert "1 more published entry" in maintainer.get(reverse("manage_boards", args=["pottery"])).text
+    assert (
+        "1 more published entry" in maintainer.get(reverse("manage_boards", args=["pottery"])).text
+    )
     worker.work(other.pk)
     assert first_judge(benchmark) == judge == boards.official_board(benchmark).judge
     counts = {board.judge.name: board.entry_count for board in boards.released_boards(benchmark)}

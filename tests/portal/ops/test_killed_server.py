@@ -32,7 +32,9 @@ def test_judging_finishes_after_a_restart_with_no_vote_lost_or_doubled(site, nov
         )
         site.serve()
         files = [("files", (book.name, book.read_bytes())) for book in books]
-        created = api.post("benchmarks/novamart/submissions/", files=files, data={"system_name": "S"})
+        created = api.post(
+            "benchmarks/novamart/submissions/", files=files, data={"system_name": "S"}
+        )
         path = f"submissions/{created.json()['id']}/"
         labels = [book["label"] for book in created.json()["books"]]
 
