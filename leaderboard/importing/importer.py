@@ -11,7 +11,7 @@ from judging import audit, benchmarks, claimsets, files
 from judging.core.checks.canary import check_canary
 from judging.core.errors import InputError, Problem
 from judging.core.redacting import holds_canary, redacted
-from judging.models import Benchmark, ClaimSet, Job, Judge
+from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict, Vote
 from judging.waking import wake
 from leaderboard import boards, entries, errata, ranking, rescoring, succession
 from leaderboard.core.layout.additions import ClaimSetNote
@@ -22,7 +22,10 @@ from leaderboard.core.layout.shapes import collecting
 from leaderboard.core.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
 from leaderboard.importing import records, votes
+from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.models import Board, Entry
+
+_STATISTICS_AFTER = (8, 64, 512, 4096)  # entries
 
 
 @dataclass
@@ -175,9 +178,11 @@ class _Importer:
 
     def take_all(self, folders: Iterable[EntryFolder]) -> None:
         problems: list[Problem] = []
-        for folder in folders:
+        for count, folder in enumerate(folders, 1):
             with collecting(problems):
                 self.take(folder)
+            if count in _STATISTICS_AFTER:
+                refresh_statistics(Vote, Verdict)
         if problems:
             raise InputError(problems)
         for board in self.rescored:

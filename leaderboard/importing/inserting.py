@@ -31,3 +31,11 @@ def insert_rows(
             marks = ", ".join(["%s"] * len(fields))
             statement = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
             cursor.executemany(statement, [row + defaults for row in rows])
+
+
+def refresh_statistics(*tables: type[models.Model]) -> None:
+    """PostgreSQL cannot sample uncommitted rows by itself, and would plan to scan every vote."""
+    if connection.vendor == "postgresql":
+        names = ", ".join(connection.ops.quote_name(table._meta.db_table) for table in tables)
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {names}")

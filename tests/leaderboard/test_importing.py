@@ -17,7 +17,14 @@ from leaderboard.importing import attach_record, import_benchmark, judge_offline
 from leaderboard.models import Attachment, Board, Entry, Score
 from portal.ops.demo import FOLDER as DEMO
 from tests.support import factories
-from tests.support.checkouts import edit_json, record, write_checkout, write_claims, write_entry
+from tests.support.checkouts import (
+    edit_json,
+    record,
+    write_checkout,
+    write_claims,
+    write_entry,
+    write_large_checkout,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -247,6 +254,13 @@ def test_a_new_entry_waits_for_approval_of_the_official_judge(root):
 def test_a_date_at_the_end_of_the_calendar_is_refused(root, line):
     (root / "benchmark.yaml").write_text(line)
     assert "The year must be from 1970" in refusal(root)
+
+
+@pytest.mark.postgresql
+def test_a_long_import_leaves_postgresql_able_to_find_votes_by_index(tmp_path):
+    import_benchmark(write_large_checkout(tmp_path / "long", 20, books=False), "long")
+    ids = list(Verdict.objects.values_list("pk", flat=True)[:51])
+    assert "Seq Scan" not in Vote.objects.filter(verdict_id__in=ids).explain()
 
 
 def labelled_record(entry, runs, **options):
