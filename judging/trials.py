@@ -36,8 +36,10 @@ def ask_once(judge: Judge) -> Answer | Failure:
 def describe(judge: Judge, result: Answer | Failure) -> str:
     if isinstance(result, Failure):
         return str(result)
-    said = f"{result.model} answered in {result.seconds:.1f} s with “{result.reply.verdict}”"
-    said += "." if result.reply.verdict == "correct" else ", though the answer is “correct”."
+    said = (
+        f"{result.model} answered in {result.seconds:.1f} s with the verdict {result.reply.verdict}"
+    )
+    said += "." if result.reply.verdict == "correct" else ", where correct was expected."
     if result.usage is None:
         return f"{said} It gave no count of tokens, so each request counts at its worst case."
     cost = cost_of(config_of(judge), result.usage)

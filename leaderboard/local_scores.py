@@ -80,7 +80,7 @@ def as_text(scored: dict[str, Any]) -> str:
         share = f"{book['recall']:.1f}% ({correct} of {len(book['verdicts'])})"
         lines.append(f"Book {number}: {share}  {book['file']}")
     low, high = scored["ci95"]
-    lines.append(f"Mean recall: {scored['mean_recall']:.1f}% (95% interval {low:.1f}–{high:.1f})")
+    lines.append(f"Mean recall: {scored['mean_recall']:.1f}% (95% interval {low:.1f}-{high:.1f})")
     if len(books) > 1:
         lines.append(f"In every book: {scored['pass_all']:.1f}%; in any: {scored['pass_any']:.1f}%")
     if scored["requests"]:

@@ -11,7 +11,7 @@ from judging.core.replies import Reply, is_at_odds, lacks_quote, locate_quotes
 from judging.core.stopping import is_decided
 from judging.core.verdicts import majority
 from judging.llm.outcomes import Answer, Cause, Failure, Remedy
-from judging.models import PENDING, Job, ProviderHealth, Verdict, Vote
+from judging.models import PENDING, Book, Job, ProviderHealth, Verdict, Vote
 from judging.working import health
 from judging.working.reserving import Request
 
@@ -37,7 +37,7 @@ def record(request: Request, result: Answer | Failure) -> bool:
         cell.lease_token = cell.leased_until = None
         if isinstance(result, Failure):
             _fail(job, cell, request, result)
-        elif vote is not None:
+        elif vote is not None and not _was_taken_down(job, cell):
             health.note_reply(job, request.attempt.started_at)
             vote.cost_usd = None if result.usage is None else billed.cost_usd
             _count(cell, vote, request)
@@ -49,6 +49,12 @@ _CHANGING = [
     *("value", "decided_at", "is_split", "lacks_quote", "is_at_odds", "is_unanswered"),
     *("lease_token", "leased_until", "retry_at", "failures", "last_error"),
 ]
+
+
+def _was_taken_down(job: Job, cell: Verdict) -> bool:
+    """A vote quotes its book. A takedown stops the job, so a running one need not look."""
+    taken_down = Book.objects.filter(pk=cell.book_id, taken_down_at__isnull=False)
+    return job.state != Job.State.RUNNING and taken_down.exists()
 
 
 def _vote(request: Request, answer: Answer) -> Vote:

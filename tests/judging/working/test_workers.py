@@ -196,3 +196,12 @@ def test_many_small_jobs_fill_the_judges_concurrency(benchmark, open_job, provid
     lane.is_closing = True
     assert leases.in_flight().count() == 24
     step_until(lambda: not lane.is_busy, lane)
+
+
+def test_an_answer_in_flight_during_a_takedown_is_not_kept(open_job, lane):
+    job = open_job()
+    lane.step()
+    job.books.update(taken_down_at=timezone.now())
+    jobs.cancel(job)
+    step_until(lambda: not lane.is_busy, lane)
+    assert (Attempt.objects.get().outcome, Vote.objects.count()) == ("answered", 0)
