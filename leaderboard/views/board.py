@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
@@ -20,6 +19,7 @@ from leaderboard.plots.drawing import series_of
 from leaderboard.views import listing
 from leaderboard.views.caching import public_page
 from leaderboard.views.choosing import USUAL_CHOICE
+from leaderboard.views.responding import page_of
 from leaderboard.views.scene import Scene, board_page
 from leaderboard.wording import full_name, words_for
 
@@ -62,7 +62,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @board_page
 def board(request: HttpRequest, scene: Scene) -> HttpResponse:
     matching = listing.narrowed(scene.scores.defer("letters"), request.GET)
-    page = Paginator(matching, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, matching, PAGE_SIZE)
     scores = list(page)
     rows = [
         Row(score, scene.url("entry", score.entry.slug), marks_of(score.entry, scene.board.judge))

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from judging.models import Claim
 from leaderboard.models import Score
 from leaderboard.views.choosing import choose
+from leaderboard.views.responding import page_of
 from leaderboard.views.scene import Scene, board_page
 
 _CLAIMS_A_PAGE = 100
@@ -43,7 +43,7 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
     counted = choice.scores if choice.is_explicit else scores
     found = _difficulties(scene.board.claim_set.claims, counted)
     found.sort(key=lambda each: each.solved)
-    page = Paginator(found, _CLAIMS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, found, _CLAIMS_A_PAGE)
     columns = [(s.entry.slug, list(zip(*s.outcomes, strict=True))) for s in choice.scores]
     rows = [
         (
@@ -75,7 +75,7 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
     claim_set = scene.board.claim_set
     listed = claim_set.listing[position]
     scores = sorted(scene.scores, key=lambda s: -s.counts[position] / len(s.run_recalls))
-    page = Paginator(scores, _ENTRIES_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, scores, _ENTRIES_A_PAGE)
     return scene.render(
         request,
         "claim",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
 from judging.core.agreement import cohens_kappa
@@ -16,6 +15,7 @@ from leaderboard.core import scoring
 from leaderboard.core.concordance import concordance
 from leaderboard.models import Entry, Score
 from leaderboard.plots import scatters
+from leaderboard.views.responding import page_of
 from leaderboard.views.scene import Scene, board_page
 from leaderboard.wording import distinct_names
 
@@ -148,5 +148,5 @@ def _cell_agreement(
         "differing": len(differing),
         "costly": len(costly),
         "shows_all": shows_all,
-        "page": Paginator(listed, _CELLS_A_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, listed, _CELLS_A_PAGE),
     }

@@ -11,6 +11,7 @@ from django.utils.text import Truncator, slugify
 from leaderboard.api.rows import RowSerializer, board_facts, row
 from leaderboard.core.scoring import percent
 from leaderboard.views import listing
+from leaderboard.views.responding import saved_as
 from leaderboard.views.scene import Scene, board_page
 
 _SPLIT_COLUMNS = {"rank_range": ("rank_best", "rank_worst"), "ci95": ("ci95_low", "ci95_high")}
@@ -22,12 +23,12 @@ _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 @board_page
 def board_json(request: HttpRequest, scene: Scene) -> HttpResponse:
     document = board_facts(scene.board, scene.basis) | {"results": _rows(request, scene)}
-    return JsonResponse(document, json_dumps_params={"indent": 1}, headers=_saved_as(scene, "json"))
+    return JsonResponse(document, json_dumps_params={"indent": 1}, headers=_named(scene, "json"))
 
 
 @board_page
 def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
-    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=_saved_as(scene, "csv"))
+    response = HttpResponse(content_type="text/csv; charset=utf-8", headers=_named(scene, "csv"))
     facts = board_facts(scene.board, scene.basis)
     columns = [
         column
@@ -52,10 +53,10 @@ def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
     return {k: _FORMULA.sub(r"\1'", v) if isinstance(v, str) else v for k, v in cells.items()}
 
 
-def _saved_as(scene: Scene, extension: str) -> dict[str, str]:
+def _named(scene: Scene, extension: str) -> dict[str, str]:
     board = scene.board
     name = slugify(f"{scene.benchmark.slug} {board.judge.name} v{board.claim_set.version}")
-    return {"Content-Disposition": f'attachment; filename="{name}.{extension}"'}
+    return saved_as(f"{name}.{extension}")
 
 
 @board_page

@@ -80,8 +80,10 @@ def _miss_as_json(cell: Cell) -> dict[str, Any]:
     }
 
 
-def markdown_response(card: Scorecard) -> HttpResponse:
-    return HttpResponse(as_markdown(card), content_type="text/markdown; charset=utf-8")
+def markdown_response(card: Scorecard, headers: dict[str, str] | None = None) -> HttpResponse:
+    return HttpResponse(
+        as_markdown(card), content_type="text/markdown; charset=utf-8", headers=headers
+    )
 
 
 def as_markdown(card: Scorecard) -> str:

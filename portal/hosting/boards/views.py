@@ -4,10 +4,8 @@ import uuid
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from judging import claimsets, estimating, spend
@@ -16,6 +14,7 @@ from judging.models import Benchmark, Book, Judge
 from leaderboard import boards, screening, succession
 from leaderboard.access import Viewer
 from leaderboard.models import Board, Entry
+from leaderboard.views.responding import page_of, saved_as
 from portal.forms import bind, showing_refusals
 from portal.guards import for_maintainers
 from portal.hosting.boards import harness
@@ -55,7 +54,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         awaited=succession.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
         judges=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("-pk"),
-        page=Paginator(with_books, SUBMISSIONS_A_PAGE).get_page(request.GET.get("page")),
+        page=page_of(request, with_books, SUBMISSIONS_A_PAGE),
     )
 
 
@@ -123,9 +122,8 @@ def download_books(
     request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
 ) -> HttpResponse:
     entry = _with_books(benchmark, entry_id)
-    disposition = content_disposition_header(True, f"books-{entry.reference}.zip") or ""
     return HttpResponse(
         harness.pack_books(entry, viewer),
         content_type="application/zip",
-        headers={"Content-Disposition": disposition, "Cache-Control": "no-store"},
+        headers=saved_as(f"books-{entry.reference}.zip") | {"Cache-Control": "no-store"},
     )

@@ -19,6 +19,7 @@ from judging.models import Benchmark
 from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.layout.definition import ESTATE
 from leaderboard.core.layout.shapes import collecting
+from leaderboard.views.responding import saved_as
 from portal.forms import bind, showing_refusals
 from portal.guards import for_maintainers
 from portal.hosting import drafting, strata
@@ -130,8 +131,7 @@ def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         if claim_set.estate:
             archive.writestr(ESTATE, dump_json(claim_set.estate))
     name = f"{benchmark.slug}-claims-v{claim_set.version}.zip"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(packed.getvalue(), "application/zip", headers=headers)
+    return HttpResponse(packed.getvalue(), "application/zip", headers=saved_as(name))
 
 
 def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpResponse:

@@ -1,6 +1,5 @@
 import uuid
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -8,10 +7,9 @@ from django.views.decorators.http import require_safe
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Entry
+from leaderboard.views.responding import page_of
 from portal.guards import for_reviewers
 from portal.review import history
-
-PAGE_SIZE = 50
 
 
 @for_reviewers
@@ -25,7 +23,7 @@ def audit(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
     actions = sorted(events.order_by().values_list("action", flat=True).distinct())
     if action := request.GET.get("action", ""):
         events = events.filter(action=action)
-    page = Paginator(events, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, events)
     context = {
         "benchmark": benchmark,
         "tab": "audit",

@@ -1,6 +1,5 @@
 from collections import Counter
 
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -10,13 +9,12 @@ from judging import spend
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Entry, Run
+from leaderboard.views.responding import page_of
 from portal.guards import for_reviewers
 from portal.ops import heartbeat
 from portal.review import worklist
 from portal.review.queue import Reason, queued
 from portal.review.views.jobs import describe_jobs
-
-PAGE_SIZE = 50
 
 
 @for_reviewers
@@ -54,7 +52,7 @@ def review_submissions(request: HttpRequest, viewer: Viewer, benchmark: Benchmar
         # Names are searched only once unsealed, or a guess would unblind a submission.
         named = Q(system_name__icontains=words, unsealed_at__isnull=False)
         entries = entries.filter(Q(pk__istartswith=words) | Q(pk__in=labelled) | named)
-    page = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, entries)
     context = {
         "benchmark": benchmark,
         "tab": "review_submissions",

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from judging import files
@@ -15,6 +14,7 @@ from judging.core.errors import InputError, NotAllowed
 from leaderboard import publishing, screening
 from leaderboard.access import Viewer
 from leaderboard.models import Entry
+from leaderboard.views.responding import saved_as
 from portal.review import takedown
 from portal.review.views.staff import reviewed_entry
 from portal.review.views.submission import files_of
@@ -86,14 +86,10 @@ def download(request: HttpRequest, entry_id: UUID, attachment_id: int) -> Stream
     if not attachment.is_servable:
         raise Http404("This file is withheld or was taken down.")
     name = PurePosixPath(attachment.name).name
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name),
-        "Content-Length": attachment.size,
-    }
     return StreamingHttpResponse(
         files.chunks(attachment.storage_name),
         content_type="application/octet-stream",
-        headers=headers,
+        headers=saved_as(name) | {"Content-Length": str(attachment.size)},
     )
 
 

@@ -1,7 +1,6 @@
 from collections import Counter
 from dataclasses import replace
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -10,11 +9,10 @@ from judging import claimsets
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import released_boards
+from leaderboard.views.responding import page_of
 from portal.guards import for_reviewers
 from portal.review.forms import filters_of, query_of
 from portal.review.queue import Reason, queued
-
-PAGE_SIZE = 50
 
 
 @for_reviewers
@@ -30,7 +28,7 @@ def queue(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
         "tab": "queue",
         "filters": filters,
         "query": query_of(filters),
-        "page": Paginator(items, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, items),
         "reasons": [(reason, counts[reason]) for reason in Reason],
         "codes": [claim.code for claim in claim_set.claims] if claim_set else [],
         "judges": sorted({board.judge.name for board in released_boards(benchmark)}),

@@ -1,9 +1,9 @@
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from leaderboard.views.responding import page_of
 from portal.accounts.models import signed_in
 from portal.submissions.notices import mark_read
 
@@ -11,7 +11,7 @@ from portal.submissions.notices import mark_read
 @login_required
 @require_safe
 def notices(request: HttpRequest) -> HttpResponse:
-    page = Paginator(signed_in(request).notices.all(), 50).get_page(request.GET.get("page"))
+    page = page_of(request, signed_in(request).notices.all())
     return render(request, "submissions/notices.html", {"page": page})
 
 

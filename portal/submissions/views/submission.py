@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -17,6 +16,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
 from leaderboard.models import Entry, Score
 from leaderboard.views.board import PAGE_SIZE as BOARD_PAGE_SIZE
+from leaderboard.views.responding import page_of, saved_as
 from portal.accounts.models import signed_in
 from portal.submissions import notices, quotas, scorecard_files
 from portal.submissions.overview import overview
@@ -38,7 +38,7 @@ def _own(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
 def submissions(request: HttpRequest) -> HttpResponse:
     viewer = Viewer(request.user)
     own = viewer.submissions().filter(team__in=viewer.team_ids).select_related("team")
-    page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, own.order_by("-created_at"), _PAGE_SIZE)
     context = {
         "page": page,
         "rows": overview(viewer, list(page)),
@@ -116,21 +116,16 @@ def _board_page(score: Score | None) -> int:
 def scorecard_json(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     card = scorecard_files.require_scorecard(*_own(request, entry_id), request.GET.get("judge", ""))
     options = {"indent": 2, "ensure_ascii": False}
-    response = JsonResponse(scorecard_files.as_json(card), json_dumps_params=options)
-    return _as_download(response, card, "json")
+    headers = saved_as(f"scorecard-{card.entry.reference}.json")
+    return JsonResponse(scorecard_files.as_json(card), json_dumps_params=options, headers=headers)
 
 
 @login_required
 @require_safe
 def scorecard_markdown(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     card = scorecard_files.require_scorecard(*_own(request, entry_id), request.GET.get("judge", ""))
-    return _as_download(scorecard_files.markdown_response(card), card, "md")
-
-
-def _as_download(response: HttpResponse, card: Scorecard, suffix: str) -> HttpResponse:
-    name = f"scorecard-{card.entry.reference}.{suffix}"
-    response["Content-Disposition"] = f'attachment; filename="{name}"'
-    return response
+    headers = saved_as(f"scorecard-{card.entry.reference}.md")
+    return scorecard_files.markdown_response(card, headers)
 
 
 @login_required
