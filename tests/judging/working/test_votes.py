@@ -13,6 +13,7 @@ from leaderboard.status import status_of
 from tests.support import factories
 from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.provider_votes import reply_for
+from tests.support.servers import wait_until
 
 FILLER = "The studio has a long history.\n" * 300
 
@@ -117,3 +118,14 @@ def test_working_on_a_finished_job_again_sends_nothing(open_job, provider):
     worker.work(job.pk)
     worker.work(job.pk)
     assert (Job.objects.get().state, len(provider.requests)) == ("done", 6)
+
+
+def test_slots_stay_full_from_the_first_answer_to_the_last(open_job, lane):
+    """Counts rounds of requests, which is the wall time in latencies, whatever the machine."""
+    open_job("One.", "Two.", "Three.", passes=5, concurrency=4)
+    rounds = 0
+    while lane.step() and lane.is_busy:
+        wait_until(lambda: len(lane._returned) == len(lane._out), "the answers", every=0.005)
+        rounds += 1
+    assert Vote.objects.count() == 90
+    assert rounds <= 1.2 * 90 / 4
