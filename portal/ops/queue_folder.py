@@ -21,7 +21,7 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table
 
-    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
+    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:  # type: ignore[override]
         # A task only says where to look, so an equal one that still waits is replaced.
         name = digest_json([message["headers"].get("task"), message["body"]])
         partial = Path(self.data_folder_out) / f"{uuid.uuid4()}.partial"
