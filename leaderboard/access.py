@@ -17,6 +17,11 @@ from leaderboard.models import Entry, Membership, Role
 SMALLEST_SEALED_STRATUM = 5
 
 
+def roles_on(benchmark: Benchmark) -> QuerySet[Role]:
+    """The roles that count there: its own, and those over the whole site."""
+    return Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None))
+
+
 @dataclass(frozen=True)
 class Sight:
     """What a viewer may know of one entry."""

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from judging import benchmarks, claimsets
 from judging.core.citations import CitationReader
 from judging.models import Book, ClaimSet
-from leaderboard.duplicates import entered_books
+from leaderboard.entries import entered_books
 from leaderboard.models import BookCitations, Entry
 
 _MOST_LISTED = 200

@@ -10,7 +10,7 @@ from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
 from judging.core.checks.excerpts import excerpt
 from judging.models import Benchmark, Book
 from leaderboard.blinding import mask_of
-from leaderboard.entries import declared_names
+from leaderboard.entries import declared_names, entered_books
 from leaderboard.flagging import MOST_PASSAGES, given_to_teams
 from leaderboard.models import Entry, Fingerprint, Flag
 
@@ -27,11 +27,6 @@ def index(books: QuerySet[Book]) -> None:
         with transaction.atomic():
             rows = (Fingerprint(book_id=pk, value=value) for value in values)
             Fingerprint.objects.bulk_create(rows, ignore_conflicts=True)
-
-
-def entered_books() -> QuerySet[Book]:
-    """Books that are here and belong to an entry, uploaded or imported; so no scratch books."""
-    return Book.objects.filter(run__isnull=False, taken_down_at=None).exclude(storage_name="")
 
 
 def find_duplicates(entry: Entry, canary: str) -> list[Flag]:

@@ -2,8 +2,11 @@
 
 import secrets
 import uuid
+from collections import Counter
+from collections.abc import Iterator
 from typing import IO, Any
 
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from judging import benchmarks, claimsets, files, jobs
@@ -76,6 +79,14 @@ def add_attachment(
     return attachment
 
 
+def titled_attachments(entry: Entry) -> Iterator[tuple[str, Attachment]]:
+    """Each under a title, such as "Prompt 2", that says nothing of who submitted it."""
+    numbers: Counter[str] = Counter()
+    for attachment in entry.attachments.all():
+        numbers[attachment.kind] += 1
+        yield f"{attachment.kind.title()} {numbers[attachment.kind]}", attachment
+
+
 def declared_names(entry: Entry) -> list[str]:
     """What would give the entry away to a reviewer, for `Mask`."""
     names = [
@@ -88,6 +99,11 @@ def declared_names(entry: Entry) -> list[str]:
         *(attachment.name for attachment in entry.attachments.all()),
     ]
     return [name for name in names if name]
+
+
+def entered_books() -> QuerySet[Book]:
+    """Books that are here and belong to an entry, uploaded or imported; so no scratch books."""
+    return Book.objects.filter(run__isnull=False, taken_down_at=None).exclude(storage_name="")
 
 
 def has_books(entry: Entry) -> bool:

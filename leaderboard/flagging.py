@@ -15,10 +15,11 @@ from judging.core.checks.passages import Passage
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.core.masking import Mask
+from judging.core.phrases import listed
 from judging.models import Benchmark, Book
 from leaderboard.blinding import mask_for
 from leaderboard.core.unpacking import Unpacker
-from leaderboard.entries import TEXT_FIELDS, declared_names
+from leaderboard.entries import TEXT_FIELDS, declared_names, titled_attachments
 from leaderboard.models import Attachment, Entry, Flag
 
 File = Book | Attachment
@@ -50,10 +51,8 @@ def given_to_teams(benchmark: Benchmark) -> str:
     return f"{benchmark.brief}\n{benchmark.description}"
 
 
-def listed(names: Iterable[str], most: int = 12) -> str:
-    names = sorted(names)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def listed_notes(notes: Iterable[str]) -> str:
+    return listed(sorted(notes), most=12)
 
 
 class Inspection:
@@ -67,10 +66,8 @@ class Inspection:
     def run(self) -> Findings:
         for book in self._entry.books:
             self._inspect(book, f"Book {book.label}")
-        numbers: Counter[str] = Counter()
-        for attachment in self._entry.attachments.all():
-            numbers[attachment.kind] += 1
-            self._inspect(attachment, f"{attachment.kind.title()} {numbers[attachment.kind]}")
+        for title, attachment in titled_attachments(self._entry):
+            self._inspect(attachment, title)
         self._inspect_metadata()
         return self._found
 
@@ -103,9 +100,8 @@ class Inspection:
             )
             self._flag(Flag.Kind.CANARY, file, detail, canary)
         if gold.notes and self._gold.are_several(gold.notes):
-            detail = (
-                f"{title} repeats the wording of {len(gold.notes)} claims: {listed(gold.notes)}."
-            )
+            codes = listed_notes(gold.notes)
+            detail = f"{title} repeats the wording of {len(gold.notes)} claims: {codes}."
             self._flag(Flag.Kind.GOLD_WORDING, file, detail, gold)
         if isinstance(file, Book) and not self._canary_only:
             self._inspect_book(file, title)
@@ -115,7 +111,7 @@ class Inspection:
         self._add(addresses, book.text, find_addresses(book.text))
         self._add(names, book.text, find_own_names(book.text, self._mask))
         if addresses.notes:
-            detail = f"{title} has text aimed at the judge ({listed(addresses.notes)})."
+            detail = f"{title} has text aimed at the judge ({listed_notes(addresses.notes)})."
             self._flag(Flag.Kind.ADDRESSES_JUDGE, book, detail, addresses)
         if count := names.notes.total():
             detail = f"{title} holds a declared name {'once' if count == 1 else f'{count} times'}."

@@ -15,7 +15,7 @@ from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Book, Claim, ClaimSet
 from judging.models.calibration import Label, Sample, SampledCell
 from leaderboard.access import Viewer
-from leaderboard.duplicates import entered_books
+from leaderboard.entries import entered_books
 from leaderboard.models import Entry, Run
 
 

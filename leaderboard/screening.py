@@ -18,7 +18,8 @@ from judging.core.text import storable
 from judging.models import Benchmark
 from leaderboard import canary, citations, duplicates, publishing
 from leaderboard.access import Viewer
-from leaderboard.flagging import File, Findings, Inspection, gold_wording_of, listed
+from leaderboard.entries import entered_books
+from leaderboard.flagging import File, Findings, Inspection, gold_wording_of, listed_notes
 from leaderboard.models import Attachment, Entry, Flag, ScreeningLease
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ def unchecked() -> QuerySet[Entry]:
 
 def out_of_date() -> QuerySet[Entry]:
     """Entries with a file to search for a new canary, or a book to measure for a new version."""
-    books = duplicates.entered_books().filter(holds_canary=None)
+    books = entered_books().filter(holds_canary=None)
     attachments = Attachment.objects.filter(holds_canary=None, taken_down_at=None)
     return _not_in_hand(
         Q(pk__in=books.values("run__entry"))
@@ -93,7 +94,7 @@ def prompt_warning(prompt: str, benchmark: Benchmark) -> str:
         return ""
     return (
         f"This judge's prompt repeats the wording of {len(codes)} claims of {benchmark.name} "
-        f"({listed(codes)}), so it is told answers that it should look for in the book."
+        f"({listed_notes(codes)}), so it is told answers that it should look for in the book."
     )
 
 
@@ -104,7 +105,7 @@ def _screen(entry: Entry) -> None:
     if is_unchecked:
         findings.flags += duplicates.find_duplicates(entry, secret)
     else:
-        duplicates.index(duplicates.entered_books().filter(run__entry=entry))
+        duplicates.index(entered_books().filter(run__entry=entry))
     citations.measure(entry)
     with transaction.atomic():
         benchmarks.lock(entry.benchmark)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from judging.core.phrases import counted
 from judging.models import Job, Verdict
 from leaderboard.boards import deciding_board, score_of
 from leaderboard.entries import job_on
@@ -45,6 +46,6 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
         cells = Verdict.objects.filter(book__run__entry=entry, judge=job.judge_id)
         open_cells = cells.filter(claim__in=job.claim_set.claims, value="", ruled_value="")
         if count := open_cells.filter(is_unanswered=True).count():
-            noun = "cell" if count == 1 else "cells"
-            return "paused", f"The judge would not answer {count} {noun}; a maintainer will rule."
+            declined = counted(count, "cell")
+            return "paused", f"The judge would not answer {declined}; a maintainer will rule."
     return "judging", ""

@@ -50,7 +50,7 @@ def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[T
 
 
 @register.simple_tag
-def review_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
+def review_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
     offered = [
         ("dashboard", "Dashboard", True),
         ("queue", "Queue", True),
@@ -62,7 +62,7 @@ def review_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]
 
 
 @register.simple_tag
-def manage_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
+def manage_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
     has_books = benchmark.kind == Benchmark.Kind.BOOKS
     offered = [
         ("manage", "Settings", True),

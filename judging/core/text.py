@@ -84,9 +84,9 @@ def composed(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", piece) for piece in _LONG_MARK_RUN.split(text))
 
 
-def decode_book(data: bytes, name: str, *, limit: int = MAX_BOOK_BYTES) -> str:
+def decode_book(data: bytes, name: str) -> str:
     """A book's text, or a refusal that says what the file is instead."""
-    check_book_size(len(data), name, limit=limit)
+    check_book_size(len(data), name)
     text = decode_text(data, name, form="Markdown")
     if not _VISIBLE.search(text):
         raise InputError(
@@ -101,11 +101,11 @@ def decode_book(data: bytes, name: str, *, limit: int = MAX_BOOK_BYTES) -> str:
     return text
 
 
-def check_book_size(size: int, name: str, *, limit: int = MAX_BOOK_BYTES) -> None:
-    if size > limit:
+def check_book_size(size: int, name: str) -> None:
+    if size > MAX_BOOK_BYTES:
         raise InputError(
-            f"This book is too large: {size:,} bytes, over the limit of {describe_size(limit)} "
-            "a book. Remove embedded images or data dumps.",
+            f"This book is too large: {size:,} bytes, over the limit of "
+            f"{describe_size(MAX_BOOK_BYTES)} a book. Remove embedded images or data dumps.",
             file=name,
         )
 

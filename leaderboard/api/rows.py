@@ -7,7 +7,7 @@ from typing import Any
 from rest_framework import serializers
 
 from leaderboard import ranking
-from leaderboard.core.scoring import percent
+from leaderboard.core.scoring import Difference, percent
 from leaderboard.models import Board, Score
 
 _IDENTITY = ("slug", "system_name", "version", "model", "effort", "environment_mode", "track")
@@ -77,6 +77,11 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "total_cost": entry.total_cost if identity else None,
         "date": entry.date.isoformat(),
     }
+
+
+def difference(gap: Difference) -> dict[str, Any]:
+    interval = [percent(bound) for bound in gap.ci95]
+    return {"delta": percent(gap.delta), "ci95": interval, "resolved": gap.resolved}
 
 
 def board_facts(board: Board, basis: Score.Basis) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """The board's three routes. They need no token, unless the benchmark is private."""
 
-from typing import Any
-
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.permissions import AllowAny
@@ -13,7 +11,7 @@ from judging.core.errors import InputError, Problem
 from leaderboard import strata
 from leaderboard.access import Viewer
 from leaderboard.api import shapes
-from leaderboard.api.rows import board_facts, row
+from leaderboard.api.rows import board_facts, difference, row
 from leaderboard.core import scoring
 from leaderboard.core.scoring import percent
 from leaderboard.marks import judged_submissions, marks_of
@@ -106,10 +104,5 @@ class CompareView(_BoardView):
         if missing := [key for key, given in slugs.items() if not given]:
             raise InputError(Problem("Give an entry's slug.", place=key) for key in missing)
         a, b = (scene.score_or_404(given).tally for given in slugs.values())
-        gaps = {name: _difference(gap) for name, gap in scoring.comparison(a, b).items()}
+        gaps = {name: difference(gap) for name, gap in scoring.comparison(a, b).items()}
         return Response(board_facts(scene.board, scene.basis) | slugs | gaps)
-
-
-def _difference(gap: scoring.Difference) -> dict[str, Any]:
-    interval = [percent(bound) for bound in gap.ci95]
-    return {"delta": percent(gap.delta), "ci95": interval, "resolved": gap.resolved}

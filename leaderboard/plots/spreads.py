@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from judging.core.phrases import counted
 from leaderboard.core.scoring import percent
 from leaderboard.plots import drawing
 from leaderboard.plots.drawing import (
@@ -72,7 +73,7 @@ def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
     tops = [depth * index for index in range(len(groups))]
     data, labels = [], {}
     for top, group in zip(tops, groups, strict=True):
-        size = f"{group.claims} {words.claim}{'s' * (group.claims != 1)}"
+        size = counted(group.claims, words.claim)
         labels[top + _LABEL_AT] = f"{plain(group.name)} · {size}{' †' * group.is_small}"
         pooled = [percent(group.pooled)] * 2
         data.append(line(pooled, [top + 20, top + depth - 4], color=MUTED, width=1.5, dash="dot"))

@@ -7,7 +7,7 @@ from django.db import transaction
 from judging import audit, benchmarks
 from judging.core.errors import Conflict, InputError, Problem
 from judging.models import Benchmark
-from leaderboard.access import Viewer
+from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Role
 from portal.accounts.models import User
 
@@ -45,8 +45,7 @@ def revoke(benchmark: Benchmark, by: Viewer, user_id: int) -> None:
 
 
 def _require_a_maintainer(benchmark: Benchmark) -> None:
-    maintainers = Role.objects.filter(level=Role.Level.MAINTAINER, user__is_active=True)
-    if not (maintainers.filter(benchmark=benchmark) | maintainers.filter(benchmark=None)).exists():
+    if not roles_on(benchmark).filter(level=Role.Level.MAINTAINER, user__is_active=True).exists():
         raise Conflict("A benchmark needs a maintainer. Appoint another one first.")
 
 

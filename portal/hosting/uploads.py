@@ -34,7 +34,7 @@ class ClaimUpload:
     ignored: tuple[str, ...] = ()
 
 
-def read_upload(files: Sequence[tuple[str, IO[bytes]]]) -> ClaimUpload:
+def read_claim_upload(files: Sequence[tuple[str, IO[bytes]]]) -> ClaimUpload:
     """Everything that the files say, or an InputError with every problem in them."""
     problems: list[Problem] = []
     contents, ignored = _gather(files, problems)

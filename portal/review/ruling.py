@@ -1,13 +1,12 @@
 """Who may rule on a cell, how the ruling is marked, and the appeal that it answers."""
 
 from django.db import transaction
-from django.db.models import Q
 
 from judging import audit, benchmarks, rulings
 from judging.core.errors import Conflict, NotAllowed
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Ruling, Verdict
-from leaderboard.access import Viewer
+from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Entry, Role
 from portal.review.appeals import open_appeal
 
@@ -22,11 +21,7 @@ def own_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
 
 def barred_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
     """The viewer's teams for which someone from outside the team can rule instead."""
-    staff = Role.objects.filter(
-        Q(benchmark=benchmark) | Q(benchmark=None),
-        level__gte=Role.Level.REVIEWER,
-        user__is_active=True,
-    )
+    staff = roles_on(benchmark).filter(level__gte=Role.Level.REVIEWER, user__is_active=True)
     uploaders = benchmark.entries.filter(uploader__isnull=False).values("uploader")
     return {
         team

@@ -10,9 +10,8 @@ from typing import Any
 from django.db.models import Q
 from django.urls import reverse
 
-from judging import benchmarks
 from judging.models import AuditEvent, Benchmark, Book, ClaimSet, Job
-from leaderboard.access import Viewer
+from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Attachment, Entry, Role
 from leaderboard.publishing import unfinished_jobs
 from leaderboard.status import status_of
@@ -43,7 +42,7 @@ def _tell_team(entry: Entry, news: str, body: str = "") -> None:
 def _tell_staff(
     benchmark: Benchmark, news: str, body: str = "", *, level: Role.Level = Role.Level.MAINTAINER
 ) -> None:
-    roles = Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None), level__gte=level)
+    roles = roles_on(benchmark).filter(level__gte=level)
     staff = User.objects.filter(roles__in=roles, is_active=True).distinct()
     notify(staff, f"{benchmark.name}: {news}", body, reverse("dashboard", args=[benchmark.slug]))
 
@@ -70,9 +69,6 @@ def _judged(event: AuditEvent, entry: Entry) -> None:
     _tell_team(entry, "{} is judged", sealed if benchmark.is_sealed else "Its scorecard is ready.")
     if not entry.keep_private:
         _ready(event, entry)
-    # The team's published entries show how many of its submissions have been judged.
-    if benchmark.entries.filter(team=entry.team_id, state=Entry.State.PUBLISHED).exists():
-        benchmarks.touch(benchmark)
 
 
 def _ready(event: AuditEvent, entry: Entry) -> None:

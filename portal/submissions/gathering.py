@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from judging.core.errors import InputError
+from judging.core.phrases import listed
 from judging.core.text import describe_size
 from leaderboard.core.archives import (
     ArchiveLimits,
@@ -110,11 +111,6 @@ def _unpacked(
         yield Part(member.path, member.size, spool, offset)
     if links:
         warnings.append(f"Links are not followed, so these were ignored: {listed(links)}.")
-
-
-def listed(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 8} more" if len(paths) > 8 else ""
-    return ", ".join(paths[:8]) + more
 
 
 def _unwrapped(parts: list[Part]) -> list[Part]:

@@ -17,6 +17,7 @@ from judging.core.errors import Conflict, InputError
 from judging.core.text import MEGABYTE
 from judging.models import Benchmark
 from leaderboard import entries
+from leaderboard.access import roles_on
 from leaderboard.models import Attachment, Entry, Role, Team
 from portal.accounts import teams
 from portal.accounts.models import User
@@ -128,8 +129,8 @@ def _made_before(
 
 
 def _has_maintainer(team: Team, benchmark: Benchmark) -> bool:
-    roles = Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None))
-    return roles.filter(level=Role.Level.MAINTAINER, user__memberships__team=team).exists()
+    maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER)
+    return maintainers.filter(user__memberships__team=team).exists()
 
 
 def _store_files(entry: Entry, upload: Upload) -> None:

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Q
 from django.http import HttpRequest
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from rest_framework.throttling import UserRateThrottle
 
 from judging import claimsets
 from judging.core.errors import Conflict, TooMany
+from judging.core.phrases import counted
 from judging.models import AuditEvent, Benchmark, Job
 from leaderboard.models import Entry, Team
 from leaderboard.status import status_of
@@ -66,8 +66,8 @@ class Quota:
         """A sentence on why the team cannot submit now; "" if it can."""
         if self.is_full and self.next_slot_at:
             return (
-                f"{self.team.name} has used its quota of {self.limit} "
-                f"submission{pluralize(self.limit)} in {self.days} day{pluralize(self.days)}. "
+                f"{self.team.name} has used its quota of "
+                f"{counted(self.limit, 'submission')} in {counted(self.days, 'day')}. "
                 f"The next slot opens on {moment(self.next_slot_at)}."
             )
         if self.active:
@@ -84,18 +84,18 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
     bearing = Q(created_at__gt=since) | Q(state=Entry.State.RECEIVED)
     entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
     unjudged = _never_judged(entries)
-    counted = [
+    charged = [
         entry
         for entry in entries
         if entry.created_at > since and not (entry in unjudged and _was_held_up(entry))
     ]
-    surplus = max(0, len(counted) - benchmark.quota_submissions)
+    surplus = max(0, len(charged) - benchmark.quota_submissions)
     return Quota(
         team=team,
         limit=benchmark.quota_submissions,
         days=benchmark.quota_days,
-        used=len(counted),
-        next_slot_at=counted[surplus].created_at + window if counted[surplus:] else None,
+        used=len(charged),
+        next_slot_at=charged[surplus].created_at + window if charged[surplus:] else None,
         active=next(filter(_is_active, unjudged), None),
     )
 
@@ -147,7 +147,7 @@ def count_attempt(request: HttpRequest) -> None:
         seconds = math.ceil(throttle.wait() or _ASK_AGAIN_SECONDS)
         minutes = math.ceil(seconds / 60)
         raise TooMany(
-            f"Too many upload attempts. Try again in {minutes} minute{pluralize(minutes)}. "
+            f"Too many upload attempts. Try again in {counted(minutes, 'minute')}. "
             "Attempts do not use your team's quota.",
             retry_after=seconds,
         )

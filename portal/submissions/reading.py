@@ -8,13 +8,8 @@ from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 
 from judging.core.errors import InputError, Problem
-from judging.core.text import (
-    MAX_BOOK_BYTES,
-    MEGABYTE,
-    check_book_size,
-    decode_book,
-    describe_size,
-)
+from judging.core.phrases import listed
+from judging.core.text import MEGABYTE, check_book_size, decode_book, describe_size
 from leaderboard.core.archives import ArchiveLimits
 from leaderboard.core.metadata import MAX_METADATA_BYTES, Metadata, fit_to_runs, read_metadata
 from leaderboard.core.runs import (
@@ -25,7 +20,7 @@ from leaderboard.core.runs import (
     role_of,
     run_named_by,
 )
-from portal.submissions.gathering import NamedFile, Part, gather, listed
+from portal.submissions.gathering import NamedFile, Part, gather
 
 UPLOAD_LIMITS = ArchiveLimits()
 _SHORT_BOOK_WORDS = 50
@@ -51,31 +46,22 @@ class Upload:
 
 
 @contextmanager
-def read_upload(
-    files: Sequence[NamedFile],
-    run_count: int,
-    *,
-    book_limit: int = MAX_BOOK_BYTES,
-    limits: ArchiveLimits = UPLOAD_LIMITS,
-) -> Iterator[Upload]:
+def read_upload(files: Sequence[NamedFile], run_count: int) -> Iterator[Upload]:
     """Understand named files or an archive, or raise `InputError` with every fault found.
 
     Prompts and trajectories can be read until the block ends.
     """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as spool:
-        parts, warnings = gather(files, spool, limits)
-        yield _Reader(parts, warnings, run_count, book_limit).read()
+        parts, warnings = gather(files, spool, UPLOAD_LIMITS)
+        yield _Reader(parts, warnings, run_count).read()
 
 
 class _Reader:
-    def __init__(
-        self, parts: list[Part], warnings: list[str], run_count: int, book_limit: int
-    ) -> None:
+    def __init__(self, parts: list[Part], warnings: list[str], run_count: int) -> None:
         self.parts = {part.path: part for part in parts}
         self.roles = {path: role_of(path) for path in self.parts}
         self.warnings = warnings
         self.run_count = run_count
-        self.book_limit = book_limit
         self.problems: list[Problem] = []
         self.by_ending: dict[str, list[str]] = defaultdict(list)
         for path in self.parts:
@@ -208,9 +194,9 @@ class _Reader:
         seen: dict[str, str] = {}
         for run, path in enumerate(paths, 1):
             with self.noting_problems():
-                check_book_size(self.parts[path].size, path, limit=self.book_limit)
+                check_book_size(self.parts[path].size, path)
                 data = self.parts[path].read()
-                text = decode_book(data, path, limit=self.book_limit)
+                text = decode_book(data, path)
                 words = text.split()
                 if (twin := seen.setdefault(" ".join(words), path)) != path:
                     raise InputError(

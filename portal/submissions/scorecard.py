@@ -29,10 +29,6 @@ class ClaimResult:
     claim: Claim
     cells: list[Cell]  # in run order
 
-    @property
-    def is_solved(self) -> bool:
-        return all(cell.value == Outcome.CORRECT for cell in self.cells)
-
 
 @dataclass(frozen=True)
 class BookResult:

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 
 from judging.core.errors import Conflict
 from leaderboard.access import Viewer
-from leaderboard.api.rows import row
+from leaderboard.api.rows import difference, row
 from leaderboard.cells import Cell, Point
 from leaderboard.core.scoring import percent
 from leaderboard.models import Entry
@@ -55,9 +55,7 @@ def as_json(card: Scorecard) -> dict[str, Any]:
 def _change_as_json(change: Change) -> dict[str, Any]:
     return {
         "submission": str(change.earlier.pk),
-        "delta": percent(change.mean_recall.delta),
-        "ci95": [percent(bound) for bound in change.mean_recall.ci95],
-        "resolved": change.mean_recall.resolved,
+        **difference(change.mean_recall),
         "gained": change.gained,
         "lost": change.lost,
     }

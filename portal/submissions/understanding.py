@@ -6,10 +6,10 @@ from typing import Any
 
 from judging.core.errors import InputError
 from judging.core.masking import Mask
+from judging.core.phrases import listed
 from judging.models import Benchmark
 from leaderboard.blinding import mask_of
 from leaderboard.core.metadata import Metadata, fit_to_runs, parse_metadata
-from portal.submissions.gathering import listed
 from portal.submissions.reading import Upload
 
 

@@ -1,9 +1,7 @@
 import gzip
-import io
 import json
 import random
 import threading
-import zipfile
 
 import pytest
 from django.db import connection, transaction
@@ -15,9 +13,11 @@ from judging.models import AuditEvent, Book
 from leaderboard import canary, duplicates, entries, flagging, publishing, screening, tasks
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.core.metadata import Metadata
+from leaderboard.entries import entered_books
 from leaderboard.importing import import_benchmark
 from leaderboard.models import Attachment, Entry, Fingerprint, Flag, ScreeningLease
 from tests.support.factories import FACTS, drain, make_benchmark, make_entry, make_team, make_user
+from tests.support.packing import zipped
 
 pytestmark = pytest.mark.django_db
 
@@ -60,13 +60,6 @@ def servable(entry):
     return [file.is_servable for file in (*entry.books, *entry.attachments.all())]
 
 
-def zipped(name, data):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, data)
-    return packed.getvalue()
-
-
 def set_canary(benchmark, value):
     benchmark.canary = value
     benchmark.save()
@@ -93,7 +86,7 @@ def test_a_book_pasted_from_the_claims_is_flagged_with_its_passages(benchmark):
     [
         {"prompt": PASTED.encode("utf-16")},
         {"trajectory": json.dumps({"output": PASTED}).encode()},
-        {"trajectory": zipped("run1/log.jsonl.gz", gzip.compress(PASTED.encode()))},
+        {"trajectory": zipped({"run1/log.jsonl.gz": gzip.compress(PASTED.encode())})},
     ],
     ids=["prompt", "trajectory", "packed"],
 )
@@ -174,7 +167,7 @@ def test_flags_hold_no_declared_name_of_either_team_nor_the_canary():
 
 def test_files_are_withheld_until_searched_and_for_good_if_they_hold_the_canary():
     benchmark = make_benchmark(canary=CANARY)
-    packed = zipped("log.txt", CANARY.upper())
+    packed = zipped({"log.txt": CANARY.upper()})
     entry = upload(benchmark, f"Key: {CANARY}", prompt=b"Be brief.", trajectory=packed)
     assert servable(entry) == [False] * 5
 
@@ -361,7 +354,7 @@ def test_novamarts_books_raise_no_flag_but_a_copy_of_one_does(novamart, settings
     tasks.sweep()
     assert not Flag.objects.exclude(kind="names_itself").exists()
     assert Attachment.objects.get().is_servable
-    imported = duplicates.entered_books()
+    imported = entered_books()
     assert [book.citations.source_recall > 0.7 for book in imported] == [True] * 9
 
     [flag] = flags_of(upload(benchmark, lightly_edited(files.read(imported[0]).decode())))

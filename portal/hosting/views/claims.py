@@ -15,6 +15,7 @@ from judging.core.claimfiles import write_claims
 from judging.core.errors import InputError, Problem
 from judging.core.estate import KINDS, merged_estate, read_estate
 from judging.core.jsonfile import dump_json
+from judging.core.phrases import counted
 from judging.models import Benchmark
 from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.layout.definition import ESTATE
@@ -24,7 +25,7 @@ from portal.forms import bind, showing_refusals
 from portal.guards import for_maintainers
 from portal.hosting import drafting, strata
 from portal.hosting.forms.claims import ClaimForm, EstateForm, UploadForm
-from portal.hosting.uploads import read_upload, read_within_limit
+from portal.hosting.uploads import read_claim_upload, read_within_limit
 
 _MOST_PROBLEMS = 500
 
@@ -35,13 +36,12 @@ def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
     if not form.is_valid():
         return _page(request, benchmark, upload_form=form, status=400 if form.errors else 200)
     try:
-        upload = read_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
+        upload = read_claim_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
         retire_others = form.cleaned_data["retire_others"]
         notes = drafting.take_upload(benchmark, viewer, upload, retire_others=retire_others)
     except InputError as error:
         return _page(request, benchmark, upload_form=form, problems=error.problems, status=400)
-    count = len(upload.found.claims)
-    read = f"Read {count} {'claim' if count == 1 else 'claims'}."
+    read = f"Read {counted(len(upload.found.claims), 'claim')}."
     return _done(request, benchmark, " ".join([read, *notes]))
 
 

@@ -2,15 +2,13 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from judging.models import Benchmark
-from leaderboard.access import Viewer
+from leaderboard.access import Viewer, roles_on
 from leaderboard.boards import official_board
-from leaderboard.models import Role
 from portal.forms import bind, showing_refusals
 from portal.guards import for_maintainers
 from portal.hosting import configuring, roles
@@ -71,7 +69,7 @@ def people(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
         with showing_refusals(form):
             roles.grant(benchmark, viewer, form.cleaned_data["emails"], form.cleaned_data["level"])
             return _after_a_role_changed(request, benchmark)
-    held = Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None), user__is_active=True)
+    held = roles_on(benchmark).filter(user__is_active=True)
     context = {
         "benchmark": benchmark,
         "tab": "manage_people",

@@ -8,11 +8,11 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.defaultfilters import pluralize
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from judging import estimating, progress
+from judging.core.phrases import counted
 from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
 from leaderboard.blinding import mask_of
@@ -68,7 +68,7 @@ def _by_cause(
 @require_POST
 def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     count = worklist.approve(benchmark, _job_ids(request), viewer)
-    messages.success(request, f"Approved {count} job{pluralize(count)}. Judging starts now.")
+    messages.success(request, f"Approved {counted(count, 'job')}. Judging starts now.")
     return _back(request, benchmark.slug)
 
 

@@ -1,6 +1,5 @@
 """Staff's page of one submission."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -15,6 +14,7 @@ from leaderboard import publishing
 from leaderboard.access import Viewer
 from leaderboard.blinding import mask_seen_by
 from leaderboard.boards import board_or_404, released_boards, score_of
+from leaderboard.entries import titled_attachments
 from leaderboard.models import Attachment, Board, Entry
 from leaderboard.status import status_of
 from portal.review import ruling, worklist
@@ -43,11 +43,7 @@ def files_of(entry: Entry, viewer: Viewer) -> list[ListedFile]:
         (f"Run {run.number}", run.file_name, run.book)
         for run in entry.runs.select_related("book").defer("book__text")
     ]
-    numbers: Counter[str] = Counter()
-    for attachment in entry.attachments.all():
-        numbers[attachment.kind] += 1
-        title = f"{attachment.kind.title()} {numbers[attachment.kind]}"
-        titled.append((title, attachment.name, attachment))
+    titled += [(title, file.name, file) for title, file in titled_attachments(entry)]
     mask, knows = mask_seen_by(viewer, entry), viewer.sight(entry).identity
     return [
         ListedFile(title, name if knows else "", file, mask.apply(file.takedown_reason))

@@ -1,6 +1,3 @@
-import io
-import zipfile
-
 import pytest
 
 from judging import claimsets
@@ -11,6 +8,7 @@ from portal.hosting import drafting, uploads
 from portal.hosting.forms.claims import ClaimForm
 from portal.ops.demo import FOLDER as DEMO
 from tests.support.hosting import Desk, as_uploads, words_of
+from tests.support.packing import zipped
 
 pytestmark = pytest.mark.django_db
 
@@ -31,14 +29,6 @@ MAP = '{"claims": {"A-1": {"shape": "number"}, "A-2": {"shape": "rule"}}}'
 @pytest.fixture
 def desk():
     return Desk.of_new_benchmark()
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return packed.getvalue()
 
 
 def folder_files(folder, wrapper=""):
