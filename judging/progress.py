@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from judging import leases
+from judging.core.phrases import counted
 from judging.core.stopping import passes_needed
 from judging.models import PENDING, Attempt, Job, Judge, Verdict, Vote
 
@@ -35,7 +36,7 @@ class Progress:
         if self.seconds_left < 60:
             return "under a minute"
         if minutes < 100:
-            return f"about {minutes} minute{'s' if minutes > 1 else ''}"
+            return f"about {counted(minutes, 'minute')}"
         return f"about {round(minutes / 60)} hours"
 
 

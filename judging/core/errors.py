@@ -1,6 +1,7 @@
 """Refusals meant for people. Pages, the API and commands each present them in one place."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 
@@ -43,3 +44,12 @@ class InputError(Refusal):
     def __init__(self, cause: str | Iterable[Problem], *, file: str = "", place: str = "") -> None:
         self.problems = [Problem(cause, file, place)] if isinstance(cause, str) else list(cause)
         super().__init__("\n".join(map(str, self.problems)))
+
+
+@contextmanager
+def collecting(problems: list[Problem]) -> Iterator[None]:
+    """Note a refusal and go on, so that one reading reports every fault."""
+    try:
+        yield
+    except InputError as error:
+        problems += error.problems

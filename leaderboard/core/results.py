@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.claimtags import spelled_alike
 from judging.core.digests import digest_json
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
+from judging.core.phrases import listed
 from leaderboard.core.layout.settings import MAX_RUNS
-from leaderboard.core.layout.shapes import collecting
 from leaderboard.core.metadata import Metadata, parse_metadata
 from leaderboard.core.results_table import Attempt, read_attempts
 
@@ -150,9 +150,8 @@ def _blanks(runs: dict[str, _Run], items: list[str]) -> list[Problem]:
             if a.passed is None
         ]
         if absent := [item for item in items if item not in run]:
-            more = f" and {len(absent) - _LISTED} more" if absent[_LISTED:] else ""
-            listed = ", ".join(absent[:_LISTED]) + more
-            found.append(Problem(f"{name} has no row for {listed} in {label}.", first.file))
+            missing = listed(absent, _LISTED)
+            found.append(Problem(f"{name} has no row for {missing} in {label}.", first.file))
     return found
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from judging.core.digests import digest_bytes
-from judging.core.errors import Problem
+from judging.core.errors import Problem, collecting
 from judging.core.jsonfile import load_json
 from leaderboard.core import ranks
 from leaderboard.core.layout.additions import (
@@ -24,7 +24,7 @@ from leaderboard.core.layout.entries import EntryFolder, Judging
 from leaderboard.core.layout.folders import Folder, open_folder
 from leaderboard.core.layout.integrity import check_hashes, check_labels, check_provenance
 from leaderboard.core.layout.records import RecordedJudge, pass_recall
-from leaderboard.core.layout.shapes import collecting, parse_shape
+from leaderboard.core.layout.shapes import parse_shape
 from leaderboard.core.scoring import Tally
 
 _ABSENT = object()
@@ -40,10 +40,6 @@ class Findings:
     verified_files: int = 0
     hashes: int = 0
     manifest_sha256: str = ""
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
 def verify(path: Path) -> Findings:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judging.core.errors import InputError
-from leaderboard.core.verify import Findings, counted, verify
+from judging.core.phrases import counted
+from leaderboard.core.verify import Findings, verify
 
 
 def main(args: list[str]) -> int:

@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
+from judging.core.phrases import counted
 from judging.models import Benchmark
 from leaderboard import boards
-from leaderboard.core.verify import counted
 from leaderboard.importing.importer import Imported
 
 
@@ -39,6 +39,12 @@ def summarise(report: Imported) -> Iterator[str]:
         yield f"Recomputed from the votes: no difference from {compared}."
     for (judge, state), count in report.paid_jobs.items():
         yield f"Paid judging by {judge}: {counted(count, 'job')} {state}. See the dashboard."
-    for position, board in enumerate(boards.by_precedence(boards.released_boards(benchmark))):
+    released = boards.released_boards(benchmark)
+    if not released:
+        yield (
+            "No board yet, since a sealed benchmark has no preview. "
+            f"Give it a judge: claimboard add_judge ... --official-for {benchmark.slug}"
+        )
+    for position, board in enumerate(boards.by_precedence(released)):
         size = counted(board.entry_count, "entry", "entries")
         yield f"Board {board.judge.name}: {size}{'' if position else ', shown first'}."

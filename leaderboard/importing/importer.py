@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from judging import audit, benchmarks, claimsets, files
 from judging.core.checks.canary import check_canary
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.redacting import holds_canary, redacted
 from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict, Vote
 from judging.waking import wake
@@ -18,7 +18,6 @@ from leaderboard.core.layout.additions import ClaimSetNote
 from leaderboard.core.layout.definition import Definition
 from leaderboard.core.layout.entries import EntryFolder
 from leaderboard.core.layout.records import name_claims
-from leaderboard.core.layout.shapes import collecting
 from leaderboard.core.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
 from leaderboard.importing import records, votes

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Claim
 from leaderboard.core.layout.additions import book_name
@@ -13,7 +13,6 @@ from leaderboard.core.layout.entries import EntryFolder, Judging
 from leaderboard.core.layout.records import JudgeRecord, RecordedJudge, RecordedPass
 from leaderboard.core.layout.results import Results
 from leaderboard.core.layout.settings import Settings
-from leaderboard.core.layout.shapes import collecting
 from leaderboard.core.results import GradedEntry, read_results
 from leaderboard.importing.importer import Imported, check_slug, import_entries
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from judging.core.claimfiles import CATEGORY_MAP, ClaimFiles, is_claim_file, read_claims
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.estate import Estate, read_estate
 from judging.core.text import MEGABYTE, describe_size
 from leaderboard.core.archives import (
@@ -18,7 +18,6 @@ from leaderboard.core.archives import (
 )
 from leaderboard.core.layout.definition import ESTATE
 from leaderboard.core.layout.settings import SETTINGS, Settings, read_settings
-from leaderboard.core.layout.shapes import collecting
 
 MAX_BYTES = 20 * MEGABYTE
 _ARCHIVE_LIMITS = ArchiveLimits(members=20_000)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.phrases import listed
 from judging.core.text import MEGABYTE, check_book_size, decode_book, describe_size
 from leaderboard.core.archives import ArchiveLimits
@@ -71,11 +71,11 @@ class _Reader:
     def read(self) -> Upload:
         metadata, metadata_path = Metadata(), ""
         books: list[UploadedBook] = []
-        with self.noting_problems():
+        with collecting(self.problems):
             metadata, metadata_path = self.read_metadata()
         folder = posixpath.dirname(metadata_path)
         self.mark_prompts(metadata.prompt_files, folder)
-        with self.noting_problems():
+        with collecting(self.problems):
             books = self.read_books(
                 self.declared_books(metadata.books, folder) or self.find_books()
             )
@@ -102,13 +102,6 @@ class _Reader:
             [self.parts[path] for path in trajectories],
             self.warnings,
         )
-
-    @contextmanager
-    def noting_problems(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.problems += error.problems
 
     def with_role(self, *roles: Role) -> list[str]:
         return sorted(path for path, role in self.roles.items() if role in roles)
@@ -193,7 +186,7 @@ class _Reader:
         books = []
         seen: dict[str, str] = {}
         for run, path in enumerate(paths, 1):
-            with self.noting_problems():
+            with collecting(self.problems):
                 check_book_size(self.parts[path].size, path)
                 data = self.parts[path].read()
                 text = decode_book(data, path)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.jsonfile import load_json
 from leaderboard.core.archives import is_clutter
 from leaderboard.core.layout.additions import MANIFEST, read_manifest
@@ -14,7 +14,6 @@ from leaderboard.core.layout.definition import read_definition
 from leaderboard.core.layout.entries import RECORD_FILE, EntryFolder, read_entry
 from leaderboard.core.layout.folders import Folder, open_folder
 from leaderboard.core.layout.settings import MAX_RUNS
-from leaderboard.core.layout.shapes import collecting
 
 USUAL_RUNS = 3
 _SAMPLED_ENTRIES = 9

@@ -6,12 +6,11 @@ from functools import cached_property
 
 from judging.core.claimfiles import is_claim_file, read_claims, write_claims
 from judging.core.claims import TaggedClaim, claim_set_digest
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.estate import Estate, read_estate
 from judging.core.jsonfile import dump_json
 from leaderboard.core.layout.folders import Folder
 from leaderboard.core.layout.settings import SETTINGS, Settings, read_settings, write_settings
-from leaderboard.core.layout.shapes import collecting
 
 ESTATE = "estate.json"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.jsonfile import load_json
 from judging.core.text import decode_book
 from leaderboard.core.archives import clean_path
@@ -22,7 +22,7 @@ from leaderboard.core.layout.folders import Folder
 from leaderboard.core.layout.records import JudgeRecord, read_record
 from leaderboard.core.layout.results import Results
 from leaderboard.core.layout.settings import MAX_RUNS
-from leaderboard.core.layout.shapes import collecting, parse_shape
+from leaderboard.core.layout.shapes import parse_shape
 from leaderboard.core.metadata import Metadata, read_metadata
 from leaderboard.core.runs import Role, assign_runs, choose_books, role_of
 

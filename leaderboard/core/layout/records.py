@@ -7,18 +7,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.jsonfile import dump_json, load_json
+from judging.core.phrases import listed
 from judging.core.replies import Reply
 from judging.core.verdicts import Outcome, majority
-from leaderboard.core.layout.shapes import collecting, parse_shape
+from leaderboard.core.layout.shapes import parse_shape
 
 MAX_JUDGE_NAME = 100
 _PROTOCOL = "A verdict is the most frequent vote; a tie goes to the later of " + ", ".join(Outcome)
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _PASS = re.compile(r"(?:pass[ _-]?)?(\d{1,2})", re.IGNORECASE)
 _PINNED = ("prompt_sha256", "effort")
-_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,7 @@ def pass_recall(recorded: RecordedPass, claims: int) -> float:
 def name_claims(codes: Iterable[str]) -> str:
     """A place in a file, such as "claims A-1, A-2 and 40 more"."""
     ordered = sorted(codes)
-    more = f" and {len(ordered) - _LISTED} more" if len(ordered) > _LISTED else ""
-    return f"claim{'s' * (len(ordered) > 1)} {', '.join(ordered[:_LISTED])}{more}"
+    return f"claim{'s' * (len(ordered) > 1)} {listed(ordered)}"
 
 
 def _pass_document(recorded: RecordedPass, claims: int) -> dict[str, object]:

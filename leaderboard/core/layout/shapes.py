@@ -1,7 +1,5 @@
-"""Gathering a file's problems, among them each mismatch with a pydantic model."""
+"""Reading a value as a pydantic model, with a problem for each mismatch."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -15,15 +13,6 @@ _CAUSES = {
     "extra_forbidden": "This key is not known. Check its spelling.",
     "model_type": "This must be a mapping of keys and values.",
 }
-
-
-@contextmanager
-def collecting(problems: list[Problem]) -> Iterator[None]:
-    """Note a refusal and go on, so that one reading reports every fault."""
-    try:
-        yield
-    except InputError as error:
-        problems += error.problems
 
 
 def parse_shape(shape: type[Shape], value: object, file: str, within: str = "") -> Shape:

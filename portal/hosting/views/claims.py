@@ -12,14 +12,13 @@ from django.views.decorators.http import require_POST, require_safe
 from judging import claimsets
 from judging.core.changes import changes
 from judging.core.claimfiles import write_claims
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.estate import KINDS, merged_estate, read_estate
 from judging.core.jsonfile import dump_json
 from judging.core.phrases import counted
 from judging.models import Benchmark
 from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.layout.definition import ESTATE
-from leaderboard.core.layout.shapes import collecting
 from leaderboard.views.responding import saved_as
 from portal.forms import bind, showing_refusals
 from portal.guards import for_maintainers
