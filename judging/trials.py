@@ -41,7 +41,7 @@ def describe(judge: Judge, result: Answer | Failure) -> str:
     )
     said += "." if result.reply.verdict == "correct" else ", where correct was expected."
     if result.usage is None:
-        return f"{said} It gave no count of tokens, so each request counts at its worst case."
+        return f"{said} It gave no count of tokens, so spending will be an estimate."
     cost = cost_of(config_of(judge), result.usage)
     price = "at an unknown price" if cost is None else f"about {dollars(cost)}"
     return f"{said} That took {result.usage.total:,} tokens, {price}."

@@ -50,7 +50,7 @@ def by_precedence(boards: list[Board]) -> list[Board]:
         return (
             board.is_chosen,
             board.is_official and board.claim_set.version == latest_version,
-            board.judge.is_imported,
+            board.judge.is_imported or board.judged_on is not None,
             board.judge.is_offline,
             board.entry_count,
             board.judged_on or date.min,

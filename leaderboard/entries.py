@@ -66,7 +66,7 @@ def reported_for(metadata: Metadata, number: int) -> dict[str, Any]:
 
 def total_cost(metadata: Metadata) -> float | None:
     costs = [cost for cost in (*metadata.model_cost, *metadata.warehouse_cost) if cost is not None]
-    return sum(costs) if costs else None
+    return round(sum(costs), 6) if costs else None
 
 
 def add_attachment(
@@ -110,10 +110,15 @@ def has_books(entry: Entry) -> bool:
     return all(book.is_stored for book in entry.books)
 
 
+def jobs_of(entry: Entry) -> QuerySet[Job]:
+    """The entry's own judging. `calibrate` also judges some of its cells, in local jobs."""
+    return Job.objects.filter(books__run__entry=entry, is_local=False).distinct()
+
+
 def job_on(entry: Entry, board: Board) -> Job | None:
     """The latest job that judges the entry for this board."""
     # Chosen here, not in the query: SQLite would otherwise walk all of the claim set's jobs.
-    own = Job.objects.filter(books__run__entry=entry, is_local=False).order_by("-pk")
+    own = jobs_of(entry).order_by("-pk")
     wanted = (board.judge_id, board.claim_set_id)
     return next((job for job in own if (job.judge_id, job.claim_set_id) == wanted), None)
 

@@ -17,7 +17,7 @@ from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict
 from leaderboard import publishing, rescoring, succession
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_for_uploads, ensure_board, listed_scores
-from leaderboard.entries import start_judging
+from leaderboard.entries import jobs_of, start_judging
 from leaderboard.models import Board, Entry, Score
 
 STALE_DRAFT = "The draft has changed since you opened this page. Look at it again."
@@ -60,7 +60,8 @@ def awaited(board: Board, draft: ClaimSet) -> QuerySet[Entry]:
 
 def followers(board: Board) -> QuerySet[Entry]:
     """The entries that are judged, or being judged, for the board, but are not listed on it."""
-    in_hand = board.claim_set.jobs.filter(judge=board.judge).exclude(state=Job.State.CANCELLED)
+    opened = board.claim_set.jobs.filter(judge=board.judge, is_local=False)
+    in_hand = opened.exclude(state=Job.State.CANCELLED)
     entries = succession.judgeable(board.claim_set.benchmark).filter(
         Q(pk__in=board.scores.values("entry")) | Q(runs__book__jobs__in=in_hand)
     )
@@ -193,7 +194,7 @@ def _carry(old: Board, new: Board) -> None:
 
 def _follow(entry: Entry, old: Board, new: Board) -> None:
     """Move unfinished work to the new version. Judging that awaited approval still does."""
-    earlier = Job.objects.filter(books__run__entry=entry, judge=old.judge).distinct()
+    earlier = jobs_of(entry).filter(judge=old.judge)
     was_approved = earlier.filter(approved_at__isnull=False).exists()
     for job in earlier.filter(state__in=Job.UNFINISHED):
         jobs.cancel(job)

@@ -11,13 +11,13 @@ from judging.models import Job
 from leaderboard import ranking, succession
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import deciding_board, score_of
+from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Flag
 
 
 def unfinished_jobs(entry: Entry) -> QuerySet[Job]:
     """Not those that a command runs, such as `calibrate`: they span many entries' books."""
-    found = Job.objects.filter(books__run__entry=entry, state__in=Job.UNFINISHED, is_local=False)
-    return found.distinct()
+    return jobs_of(entry).filter(state__in=Job.UNFINISHED)
 
 
 def obstacle(entry: Entry) -> str:

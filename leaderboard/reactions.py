@@ -18,8 +18,9 @@ def on_verdicts_changed(*, book_ids: list[int], judge: Judge, **_: Any) -> None:
         board = deciding_board(entry) if entry.state == Entry.State.RECEIVED else None
         if board and board in scored and board.pk not in scored_before:
             audit.record("entry.judged", entry, benchmark=benchmark, judge=judge.name)
-            # The team's published entries show how many of its submissions have been judged.
-            if benchmark.entries.filter(team=entry.team_id, state=Entry.State.PUBLISHED).exists():
-                benchmarks.touch(benchmark)
+        # The team's published entries show how many of its submissions have been judged.
+        teams_own = benchmark.entries.filter(team=entry.team_id, state=Entry.State.PUBLISHED)
+        if scored and not scored_before and teams_own.exists():
+            benchmarks.touch(benchmark)
         publishing.publish_if_automatic(entry)
         succession.switch_if_ready(benchmark)

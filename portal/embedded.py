@@ -40,6 +40,16 @@ def generated_secret_key(data_dir: Path) -> str:
         return path.read_text().strip()
 
 
+def note_address(address: str) -> None:
+    """Where `serve` listens, so that other commands print links that work."""
+    (settings.CLAIMBOARD_DATA_DIR / "address").write_text(address)
+
+
+def last_address(data_dir: Path) -> str:
+    path = data_dir / "address"
+    return path.read_text().strip() if path.is_file() else ""
+
+
 def _is_behind() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -36,6 +36,8 @@ def _headers(refusal: Refusal) -> dict[str, str]:
 
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Http404):
+        error = Http404(_why_not_found(error))
     if not isinstance(error, Refusal):
         return exception_handler(error, context)
     body: dict[str, object] = {"detail": str(error)}
@@ -56,12 +58,15 @@ def _explain(request: HttpRequest, status: int, title: str, message: str) -> Htt
     return render(request, "refusal.html", context, status=status)
 
 
-def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
+def _why_not_found(error: Http404) -> str:
     """The same words whether a thing is hidden or absent."""
-    given = exception.args[0] if exception.args else None
+    given = error.args[0] if error.args else None
     is_ours = isinstance(given, str) and "matches the given query" not in given
-    message = str(given) if is_ours else "There is nothing here, or you may not see it."
-    return _explain(request, 404, "Not found", message)
+    return str(given) if is_ours else "There is nothing here, or you may not see it."
+
+
+def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
+    return _explain(request, 404, "Not found", _why_not_found(exception))
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

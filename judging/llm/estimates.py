@@ -9,7 +9,7 @@ from judging.core.stopping import passes_needed
 from judging.llm.config import ModelConfig
 from judging.llm.outcomes import Usage
 from judging.llm.prices import cost_of, is_priced
-from judging.llm.prompt import claim_part, system_part
+from judging.llm.prompt import Prompt, claim_part, system_part
 
 # Technical prose with code and tables runs to more tokens than plain English does.
 _BYTES_A_TOKEN = 3.5
@@ -84,6 +84,11 @@ def estimate(
         cached=_total(config, cached),
         uncached=_total(config, uncached),
     )
+
+
+def uncounted_usage(prompt: Prompt, reply: str) -> Usage:
+    """Stands in where a server answers but counts no tokens."""
+    return Usage(input=_tokens(prompt.size), output=_tokens(len(reply.encode())))
 
 
 def _tokens(size: int) -> int:

@@ -1,6 +1,7 @@
 """Storing what a paid request came to. A failure is never a verdict."""
 
 import random
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from judging import jobs, leases, spend
 from judging.core.replies import Reply, is_at_odds, lacks_quote, locate_quotes
 from judging.core.stopping import is_decided
 from judging.core.verdicts import majority
+from judging.llm.estimates import uncounted_usage
 from judging.llm.outcomes import Answer, Cause, Failure, Remedy
 from judging.models import PENDING, Book, Job, ProviderHealth, Verdict, Vote
 from judging.working import health
@@ -30,7 +32,7 @@ def record(request: Request, result: Answer | Failure) -> bool:
         leases.lock_judge(request.materials.job.judge_id)
         job = Job.objects.select_for_update(no_key=True).filter(pk=request.materials.job.pk).first()
         cell = leases.held(request.cell.pk, request.token).select_for_update().first()
-        billed = spend.settle(request.attempt, request.config, result)
+        billed = spend.settle(request.attempt, request.config, _with_usage(request, result))
         # A worker that comes back after losing its lease has only its bill to report.
         if billed is None or cell is None or job is None:
             return False
@@ -55,6 +57,13 @@ def _was_taken_down(job: Job, cell: Verdict) -> bool:
     """A vote quotes its book. A takedown stops the job, so a running one need not look."""
     taken_down = Book.objects.filter(pk=cell.book_id, taken_down_at__isnull=False)
     return job.state != Job.State.RUNNING and taken_down.exists()
+
+
+def _with_usage(request: Request, result: Answer | Failure) -> Answer | Failure:
+    """Held at their worst case, one entry's uncounted answers would use up a job's cap."""
+    if isinstance(result, Answer) and result.usage is None:
+        return replace(result, usage=uncounted_usage(request.prompt, result.raw))
+    return result
 
 
 def _vote(request: Request, answer: Answer) -> Vote:

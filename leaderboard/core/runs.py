@@ -66,6 +66,12 @@ def choose_books(paths: Sequence[str]) -> list[str]:
     return [path for path in paths if path in marked] if len(marked) > 1 else list(paths)
 
 
+def are_numbered_in_full(paths: Sequence[str], run_count: int) -> bool:
+    """Whether there is just one file for each run, whatever else their names say."""
+    runs = list(range(1, run_count + 1))
+    return any(sorted(_numbers(paths, read)) == runs for read in _NUMBERINGS)
+
+
 def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[str]]:
     """The books' paths in run order, with a warning where the names left the order open."""
     if len(paths) != run_count:

@@ -100,6 +100,6 @@ def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
 
 
 def note_judged_on(board: Board, day: date | None) -> None:
-    if day and board.judge.is_imported and (board.judged_on or date.min) < day:
+    if day and not board.judge.is_offline and (board.judged_on or date.min) < day:
         board.judged_on = day
         board.save(update_fields=["judged_on"])

@@ -25,7 +25,7 @@ class Board(models.Model):
     is_successor = models.BooleanField(default=False)
     # A maintainer chose to show it first.
     is_chosen = models.BooleanField(default=False)
-    # For an imported judge, the date of its latest record.
+    # The date of the latest record that was imported to it.
     judged_on = models.DateField(null=True, blank=True)
     entry_count = models.PositiveIntegerField(default=0)
 

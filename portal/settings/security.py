@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.embedded import generated_secret_key
+from portal.embedded import generated_secret_key, last_address
 from portal.settings.environment import DATA_DIR, IN_PRODUCTION, count, text
 
 
 def _public_address() -> str:
     address = text("CLAIMBOARD_URL").rstrip("/").lower()
     if not address and not IN_PRODUCTION:
-        return "http://127.0.0.1:8000"
+        return last_address(DATA_DIR) or "http://127.0.0.1:8000"
     scheme = "https" if IN_PRODUCTION else "https?"
     if not re.fullmatch(rf"{scheme}://([a-z0-9.-]+|\[::1\])(:\d{{1,5}})?", address):
         raise ImproperlyConfigured(

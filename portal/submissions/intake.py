@@ -47,6 +47,8 @@ def submit(
     benchmark: Benchmark, user: User, order: Order, *, entry_id: uuid.UUID | None = None
 ) -> Entry:
     """Store the upload and queue its judging, or refuse with nothing stored or counted."""
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        quotas.require_open(benchmark)  # no mending of the files would help
     # The labels follow from these two, so they are settled before any file is read.
     entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
     team_name = choose_team(user, order.team_name).name

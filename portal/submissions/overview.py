@@ -23,7 +23,9 @@ def overview(viewer: Viewer, entries: list[Entry]) -> list[Row]:
     )
     best_last = scores.select_related("board__judge").order_by("board__is_official", "board_id")
     by_entry = {score.entry_id: score for score in best_last}
-    jobs = Job.objects.filter(books__run__entry__in=entries, state__in=Job.UNFINISHED)
+    jobs = Job.objects.filter(
+        books__run__entry__in=entries, state__in=Job.UNFINISHED, is_local=False
+    )
     underway = set(jobs.values_list("books__run__entry", flat=True))
 
     def status(entry: Entry) -> str:

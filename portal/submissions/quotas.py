@@ -13,7 +13,8 @@ from rest_framework.throttling import UserRateThrottle
 from judging import claimsets
 from judging.core.errors import Conflict, TooMany
 from judging.core.phrases import counted
-from judging.models import AuditEvent, Benchmark, Job
+from judging.models import AuditEvent, Benchmark
+from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Team
 from leaderboard.status import status_of
 
@@ -126,7 +127,7 @@ def _never_judged(entries: list[Entry]) -> list[Entry]:
 
 def _was_held_up(entry: Entry) -> bool:
     """Whether its judging is paused, or was when it ended: resuming clears the reason."""
-    return Job.objects.filter(books__run__entry=entry).exclude(pause_reason="").exists()
+    return jobs_of(entry).exclude(pause_reason="").exists()
 
 
 def _is_active(entry: Entry) -> bool:

@@ -15,6 +15,7 @@ from leaderboard.core.metadata import MAX_METADATA_BYTES, Metadata, fit_to_runs,
 from leaderboard.core.runs import (
     BOOK_SUFFIXES,
     Role,
+    are_numbered_in_full,
     assign_runs,
     choose_books,
     role_of,
@@ -156,7 +157,9 @@ class _Reader:
         return []
 
     def find_books(self) -> list[str]:
-        paths = choose_books(self.with_role(Role.BOOK)) or self.books_under_other_names()
+        paths = self.with_role(Role.BOOK)
+        if not are_numbered_in_full(paths, self.run_count):
+            paths = choose_books(paths) or self.books_under_other_names()
         if len(paths) < self.run_count and (documents := self.with_role(Role.DOCUMENT)):
             raise InputError(map(_not_a_book, documents[:8]))
         try:

@@ -6,9 +6,6 @@ from leaderboard import publishing, succession
 from leaderboard.access import OPERATOR
 from tests.support import factories
 from tests.support.browsing import inspect, sign_in
-from tests.support.llm import provider
-
-__all__ = ["provider"]
 
 
 def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider):

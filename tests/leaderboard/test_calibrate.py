@@ -13,7 +13,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.importing import import_benchmark
 from leaderboard.models import Score
 from tests.support.factories import drain, make_benchmark, make_entry, make_recorded
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 
 pytestmark = pytest.mark.django_db
 
@@ -144,7 +144,7 @@ def test_the_offline_judge_judges_what_it_lacks_with_no_worker(calibrate, visibi
 def test_an_llm_judge_is_asked_once_and_only_about_the_labelled_cells(
     benchmark,
     calibrate,
-    provider,  # noqa: F811
+    provider,
     capsys,
     client,
 ):
@@ -165,7 +165,7 @@ def test_an_llm_judge_is_asked_once_and_only_about_the_labelled_cells(
     assert judge.attempts.count() == 3 * 6 * 3
 
 
-def test_declining_the_estimate_spends_nothing(benchmark, calibrate, provider, monkeypatch):  # noqa: F811
+def test_declining_the_estimate_spends_nothing(benchmark, calibrate, provider, monkeypatch):
     entry, judge = make_entry(benchmark), make_llm_judge(provider)
     typed = io.StringIO("n\n")
     typed.isatty = lambda: True
@@ -175,7 +175,7 @@ def test_declining_the_estimate_spends_nothing(benchmark, calibrate, provider, m
     assert not judge.jobs.exists()
 
 
-def test_judging_that_waits_for_approval_is_not_started(benchmark, calibrate, provider):  # noqa: F811
+def test_judging_that_waits_for_approval_is_not_started(benchmark, calibrate, provider):
     judge = make_llm_judge(provider, official_for=benchmark)
     with pytest.raises(Conflict, match="waits for approval"):
         calibrate("model", rows(make_entry(benchmark), "ccm"))

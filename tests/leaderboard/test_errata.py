@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.urls import reverse
 from django.utils import timezone
 
-from judging import claimsets, rulings
+from judging import claimsets, jobs, rulings
 from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.verdicts import Outcome
 from judging.models import Attempt, Book, Job, Verdict
@@ -184,6 +184,10 @@ def test_a_submission_that_waits_for_approval_still_waits_after_release(paid, pr
     paid.save()
     waiting, approved = (make_entry(paid, [book_quoting("K-2")]) for _ in range(2))
     publishing.approve(approved, OPERATOR)
+    # As `calibrate` opens one, which is no approval of the submission.
+    judge = boards.official_board(paid).judge
+    jobs.open_job(claimsets.current(paid), judge, waiting.books, approved=True, is_local=True)
+    Job.objects.filter(is_local=True).update(state=Job.State.DONE)
     errata.release(fix_the_kiln(paid), OPERATOR, "Fixed.")
     drain()
     for entry in (waiting, approved):

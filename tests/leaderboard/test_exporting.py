@@ -28,7 +28,7 @@ from tests.support import factories
 from tests.support.checkouts import edit_json, regenerate_manifest
 from tests.support.factories import FACTS, client_for, make_benchmark, make_published, make_user
 from tests.support.figures import board_figures
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 
 pytestmark = pytest.mark.django_db
 
@@ -137,7 +137,7 @@ def test_on_another_site_entries_keep_their_labels(benchmark, tmp_path):
 @pytest.mark.parametrize("is_known_there", [True, False])
 def test_an_llm_board_with_early_stops_and_an_unanswered_cell_round_trips(
     benchmark,
-    provider,  # noqa: F811
+    provider,
     tmp_path,
     is_known_there,
 ):
@@ -155,14 +155,12 @@ def test_an_llm_board_with_early_stops_and_an_unanswered_cell_round_trips(
     if not is_known_there:
         Judge.objects.filter(pk=judge.pk).update(name="renamed")
     board = first_board(import_benchmark(folder, "copy").benchmark)
-    if is_known_there:
-        board = board.claim_set.boards.get(judge=judge)
     assert board_figures(board) == expected
     assert board.judge.is_imported != is_known_there
 
 
 def test_trap_rate_and_evidence_coverage_are_checked_against_the_replies(
-    provider,  # noqa: F811
+    provider,
     tmp_path,
 ):
     [claim] = factories.make_claims({"K-1": FACTS["K-1"]})

@@ -7,10 +7,8 @@ from django.core.management import call_command
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import AuditEvent, Book, Job, Vote
 from tests.support.factories import book_stating, make_recorded
-from tests.support.llm import book_quoting, make_llm_judge, provider
+from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.provider import literal
-
-__all__ = ["provider"]
 
 
 @pytest.fixture

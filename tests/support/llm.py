@@ -1,4 +1,4 @@
-"""An LLM judge on the loopback provider. Import `provider` into a test module to use it."""
+"""An LLM judge on the loopback provider."""
 
 import itertools
 

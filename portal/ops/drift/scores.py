@@ -48,7 +48,7 @@ def _entries_on(board: Board) -> QuerySet[Entry]:
         due = entries.filter(runs__book__verdicts__judge=board.judge_id)
     else:
         done = Job.objects.filter(claim_set=board.claim_set_id, judge=board.judge_id)
-        due = entries.filter(runs__book__jobs__in=done.filter(state=Job.State.DONE))
+        due = entries.filter(runs__book__jobs__in=done.filter(state=Job.State.DONE, is_local=False))
     return entries.filter(Q(pk__in=due.values("pk")) | Q(pk__in=board.scores.values("entry")))
 
 

@@ -4,9 +4,7 @@ from judging import jobs, scratch
 from judging.claimsets import current
 from judging.models import Job
 from judging.working.paid import PaidLane
-from tests.support.llm import book_quoting, make_llm_judge, provider
-
-__all__ = ["provider"]
+from tests.support.llm import book_quoting, make_llm_judge
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from leaderboard import publishing
 from leaderboard.access import OPERATOR
 from tests.support import factories
 from tests.support.llm import make_llm_judge, step_until
+from tests.support.provider_wire import wire_for
 
 # A request's worst case is about 4,400 tokens, and it is billed about 800.
 SHORT = {"max_output_tokens": 400, "passes": 3}
@@ -123,3 +124,16 @@ def test_time_left_follows_the_judges_latency_and_the_jobs_ahead(open_job):
     second, third = (progress.of_job(open_job(judge=first.judge)) for _ in range(2))
     assert (second.ahead, second.time_left) == (0, "about 2 minutes")
     assert (third.ahead, third.time_left) == (1, "about 4 minutes")
+
+
+def test_answers_that_count_no_tokens_are_charged_by_their_size(
+    benchmark, open_job, provider, monkeypatch
+):
+    wire = type(wire_for("/v1/chat/completions"))
+    counted = wire.reply
+    monkeypatch.setattr(wire, "reply", lambda *given: counted(*given) | {"usage": None})
+    job = open_job(priced=False, passes=1)
+    estimate = estimating.for_job(job)
+    worker.work(job.pk)
+    assert 0.5 * estimate.tokens < spend.this_month(benchmark).tokens <= estimate.tokens
+    assert set(Vote.objects.values_list("input_tokens", flat=True)) == {None}

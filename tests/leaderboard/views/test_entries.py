@@ -19,6 +19,7 @@ from tests.support.factories import (
     make_team,
     make_user,
 )
+from tests.support.llm import make_llm_judge
 from tests.support.reading import read
 
 
@@ -80,6 +81,15 @@ def test_a_team_s_other_judged_submissions_are_counted(client, entry, benchmark)
     assert "has made 1 judged submission to" in read(client, url_of(entry))
     make_entry(benchmark, team=entry.team, keep_private=True)
     make_entry(benchmark)
+    drain()
+    assert "has made 2 judged submissions" in read(client, url_of(entry))
+
+
+def test_a_preview_counts_at_once_while_the_official_judge_waits(client, entry, provider):
+    make_llm_judge(provider, official_for=entry.benchmark, passes=1)
+    drain()
+    make_entry(entry.benchmark, team=entry.team)
+    assert "has made 1 judged submission to" in read(client, url_of(entry))
     drain()
     assert "has made 2 judged submissions" in read(client, url_of(entry))
 

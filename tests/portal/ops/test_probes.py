@@ -10,7 +10,7 @@ from judging.models import Attempt, Job
 from portal.ops import heartbeat, tasks
 from portal.ops.models import Heartbeat
 from tests.support.factories import client_for, drain, make_benchmark, make_entry, make_user
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.servers import wait_until
 
 
@@ -72,7 +72,7 @@ def test_metrics_are_closed_to_all_but_their_token(db, client, settings, token):
         assert client.get("/metrics", headers={"Authorization": given}).status_code == 404
 
 
-def test_metrics_follow_the_queue_its_failures_and_its_spend(db, client, settings, provider):  # noqa: F811
+def test_metrics_follow_the_queue_its_failures_and_its_spend(db, client, settings, provider):
     benchmark = make_benchmark(needs_approval=False)
     make_llm_judge(provider, official_for=benchmark, passes=1)
     make_entry(benchmark)

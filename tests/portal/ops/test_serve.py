@@ -3,8 +3,6 @@
 import os
 import signal
 import socket
-import sqlite3
-from contextlib import closing
 
 import httpx
 import psutil
@@ -27,11 +25,6 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
-
-
-def count(site, query):
-    with closing(sqlite3.connect(site.data_dir / "db.sqlite3", timeout=60)) as database:
-        return database.execute(query).fetchone()[0]
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +51,7 @@ def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
 
 def test_killing_only_serve_leaves_no_process_behind(used_site):
     site = used_site.serve()
+    assert f"{site.url}/accounts/" in site.run("create_user", "ada@example.org").stdout
     started = family(site)
     site.process.kill()
     site.process.wait()

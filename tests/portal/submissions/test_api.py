@@ -1,5 +1,6 @@
 import hashlib
 import unicodedata
+from uuid import uuid4
 
 import pytest
 from django.test import Client
@@ -264,3 +265,20 @@ def test_a_team_lists_only_its_own_submissions(benchmark, owner):
     listed = owner.get("/api/v1/benchmarks/pottery/submissions/").json()
     assert [(s["id"], s["team"]) for s in listed["submissions"]] == [(made["id"], "Wagtail Labs")]
     assert [(quota["used"], quota["limit"]) for quota in listed["quotas"]] == [(1, 5)]
+
+
+def test_a_board_of_tasks_says_first_that_it_takes_no_books(benchmark, owner):
+    benchmark.kind, benchmark.run_count = "tasks", 2
+    benchmark.save()
+    assert "graded elsewhere" in upload(owner).json()["detail"]
+
+
+def test_a_hidden_submission_reads_like_an_absent_one(benchmark, owner):
+    hidden, outsider = upload(owner).json()["id"], client_for(make_user())
+    answers = [outsider.get(f"/api/v1/submissions/{each}/").json() for each in (hidden, uuid4())]
+    assert answers == [{"detail": "There is nothing here, or you may not see it."}] * 2
+
+
+def test_a_total_cost_has_no_rounding_noise(benchmark, owner):
+    upload(owner, model_cost=[0.1, 0.2, 0])
+    assert Entry.objects.get().total_cost == 0.3

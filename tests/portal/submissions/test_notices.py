@@ -23,7 +23,7 @@ from tests.support.factories import (
     make_entry,
     make_user,
 )
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.servers import free_port
 from tests.support.uploading import upload
 
@@ -73,7 +73,7 @@ def test_a_notice_is_read_by_opening_its_page_or_marking_all(benchmark, team, ow
     assert "2 new" in teammate.get("/submissions/").text
 
 
-def test_maintainers_hear_what_awaits_them_and_of_no_team(benchmark, owner, provider, mailoutbox):  # noqa: F811
+def test_maintainers_hear_what_awaits_them_and_of_no_team(benchmark, owner, provider, mailoutbox):
     maintainer = make_user(role="maintainer", benchmark=benchmark)
     others = [
         make_user(role="reviewer"),

@@ -13,7 +13,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.models import Entry, Team
 from portal.submissions import quotas
 from tests.support.factories import client_for, drain, make_benchmark, make_team, make_user
-from tests.support.llm import make_llm_judge, provider  # noqa: F401
+from tests.support.llm import make_llm_judge
 from tests.support.uploading import three_books, upload
 
 
@@ -68,7 +68,7 @@ def test_a_fault_of_the_platform_is_free(owner, team):
     assert upload(owner).status_code == 201
 
 
-def test_judging_again_neither_counts_nor_blocks_nor_refunds(benchmark, owner, team, provider):  # noqa: F811
+def test_judging_again_neither_counts_nor_blocks_nor_refunds(benchmark, owner, team, provider):
     upload(owner)
     drain()
     make_llm_judge(provider, official_for=benchmark)

@@ -32,6 +32,7 @@ LAYOUTS = {
         "Book_R1.MD": ONE,
         "run 2.txt": TWO,
     },
+    "a bare number": {"Book_R1.MD": ONE, "2.txt": TWO, "book (3).md": THREE, "metadata.yaml": META},
     "encodings": CLEAN
     | {"book_r1.md": TEXTS[0].encode("utf-16"), "book_r2.md": TEXTS[1].encode("cp1252")},
     "wrapper": under("prompts/my-run-7/", CLEAN),

@@ -21,7 +21,7 @@ from tests.support.factories import (
     make_published,
     make_user,
 )
-from tests.support.llm import book_quoting, make_llm_judge, provider  # noqa: F401
+from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.uploading import three_books, upload
 
 CANARY = "7f3a91c2-55de-canary"
@@ -97,7 +97,7 @@ def test_the_downloads_hold_the_scorecard_and_keep_text_as_text(benchmark, owner
     assert "<i>" not in owner.get(f"/submissions/{entry.pk}/").text
 
 
-def test_the_preview_shows_while_the_official_judge_waits(benchmark, owner, provider):  # noqa: F811
+def test_the_preview_shows_while_the_official_judge_waits(benchmark, owner, provider):
     make_llm_judge(provider, official_for=benchmark, passes=1)
     entry = judged(owner, {f"r{n}.md": book_quoting("K-1").encode() for n in (1, 2, 3)})
     api = f"/api/v1/submissions/{entry.pk}/"
@@ -125,7 +125,7 @@ def test_progress_gives_the_place_in_the_queue(benchmark, owner):
         assert words in shown
 
 
-def test_a_sealed_benchmark_shows_a_score_once_published_and_never_a_verdict(owner, provider):  # noqa: F811
+def test_a_sealed_benchmark_shows_a_score_once_published_and_never_a_verdict(owner, provider):
     benchmark = make_benchmark(visibility="sealed", needs_approval=False)
     make_llm_judge(provider, official_for=benchmark, passes=1)
     books = [{f"r{n}.md": book_quoting("K-1").encode() for n in (1, 2, 3)} for _ in range(2)]

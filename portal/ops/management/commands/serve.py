@@ -29,6 +29,7 @@ class Command(BaseCommand):
             address = f"http://{HOST}:{listener.getsockname()[1]}"
             os.environ.setdefault("CLAIMBOARD_URL", address)
             embedded.migrate()
+            embedded.note_address(address)
             if not no_demo:
                 load_demo()
             greeting = _greeting(address)

@@ -8,9 +8,6 @@ from judging.llm.prompt import prompt_digest
 from judging.models import Attempt, AuditEvent, Judge, Trial
 from leaderboard.boards import official_board
 from tests.support import factories
-from tests.support.llm import provider
-
-__all__ = ["provider"]
 
 
 @pytest.fixture

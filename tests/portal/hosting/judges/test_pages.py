@@ -9,9 +9,7 @@ from django.utils import timezone
 from judging import trials
 from judging.models import Attempt, Judge, Trial
 from tests.support.factories import client_for, make_user
-from tests.support.llm import make_llm_judge, provider
-
-__all__ = ["provider"]
+from tests.support.llm import make_llm_judge
 
 
 @pytest.fixture
