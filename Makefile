@@ -36,5 +36,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: requirements-dev.txt .venv/.runtime
-	$(BIN)/pip install -q --disable-pip-version-check --no-deps -r requirements-dev.txt
+	$(BIN)/pip install -q --disable-pip-version-check --no-deps --no-compile -r requirements-dev.txt
 	touch $@
