@@ -6,6 +6,8 @@ from io import StringIO
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from judging.core.errors import InputError
 from judging.models import AuditEvent, Benchmark, Book, Job, Judge, Verdict, Vote
@@ -257,10 +259,12 @@ def test_a_date_at_the_end_of_the_calendar_is_refused(root, line):
 
 
 @pytest.mark.postgresql
-def test_a_long_import_leaves_postgresql_able_to_find_votes_by_index(tmp_path):
-    import_benchmark(write_large_checkout(tmp_path / "long", 20, books=False), "long")
-    ids = list(Verdict.objects.values_list("pk", flat=True)[:51])
-    assert "Seq Scan" not in Vote.objects.filter(verdict_id__in=ids).explain()
+def test_a_long_import_has_postgresql_sample_the_votes_it_has_not_committed(tmp_path):
+    """The plan itself also depends on when autovacuum ran, so `make bench` measures the effect."""
+    with CaptureQueriesContext(connection) as queries:
+        import_benchmark(write_large_checkout(tmp_path / "long", 9, books=False), "long")
+    [analysed] = [query["sql"] for query in queries if query["sql"].startswith("ANALYZE")]
+    assert Vote._meta.db_table in analysed and Verdict._meta.db_table in analysed
 
 
 def labelled_record(entry, runs, **options):
