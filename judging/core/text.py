@@ -80,6 +80,8 @@ def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
 
 def composed(text: str) -> str:
     """The text in NFC, so that an accent is the same however it was typed."""
+    if text.isascii():
+        return text
     # Normalising is quadratic in a run of combining marks, so very long runs go piece by piece.
     return "".join(unicodedata.normalize("NFC", piece) for piece in _LONG_MARK_RUN.split(text))
 

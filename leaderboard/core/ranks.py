@@ -77,19 +77,23 @@ def standings(tallies: Sequence[Tally]) -> list[Standing]:
     if not tallies:
         return []
     means = np.array([tally.mean_recall for tally in tallies])
-    order = np.argsort(means)
-    draws = _compact_draws([tallies[index] for index in order])
+    draws = _compact_draws(tallies)
     first_draws = np.ascontiguousarray(draws[:, :_FIRST_DRAWS])
+    tail = LOWER_POSITION // 2
+    lows, highs = np.array([np.sort(row, kind="stable")[[tail, -1 - tail]] for row in draws]).T
     better = np.zeros(len(tallies), dtype=np.int64)
     worse = np.zeros(len(tallies), dtype=np.int64)
-    for index, row in zip(order, draws, strict=True):
-        # The first few draws already rule out a win over most of the stronger entries.
-        unbeaten = _count(first_draws >= row[:_FIRST_DRAWS]) > LOWER_POSITION
-        for start in range(0, np.flatnonzero(~unbeaten).max(initial=-1) + 1, _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            wins = _resolved(draws[block] < row)
-            better[order[block]] += wins
-            worse[index] += wins.sum()
+    for index, row in enumerate(draws):
+        # Most pairs need no full comparison. Where only their tails overlap, too few draws can
+        # be lost to matter; and the first draws already show a close or stronger entry.
+        wins = highs < lows[index]
+        unsure = np.flatnonzero(~wins & (lows < highs[index]))
+        unsure = unsure[_count(first_draws[unsure] >= row[:_FIRST_DRAWS]) <= LOWER_POSITION]
+        for start in range(0, len(unsure), _ROWS_AT_ONCE):
+            block = unsure[start : start + _ROWS_AT_ONCE]
+            wins[block] = _resolved(draws[block] < row)
+        better += wins
+        worse[index] = wins.sum()
     return [
         Standing(int((means > mean).sum()), int(above), int(below))
         for mean, above, below in zip(means, better, worse, strict=True)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from datetime import date
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import Max
 
@@ -12,7 +13,7 @@ from judging.core.errors import Conflict
 from judging.core.redacting import redacted
 from judging.core.replies import Reply
 from judging.core.verdicts import Outcome
-from judging.models import Book, Ruling, StoredFile, Verdict, Vote
+from judging.models import Ruling, StoredFile, Verdict, Vote
 from leaderboard.core.layout.additions import (
     Provenance,
     RecordedRuling,
@@ -30,6 +31,13 @@ from leaderboard.models import Attachment, Board, Entry
 
 # This says nothing of a canary: a team must not learn that it tripped one.
 _WITHHELD = "Withheld by the maintainers."
+
+
+class _Cell(NamedTuple):
+    book: str
+    code: str
+    is_answered: bool
+    is_ruled: bool
 
 
 class EntryExport:
@@ -100,42 +108,48 @@ class EntryExport:
             )
         return data
 
-    def _results(self, last_ruling: int) -> Results:
-        passes, unanswered, rulings = {}, set(), []
-        for name, book in self.books.items():
-            cells = Verdict.objects.filter(book=book, judge=self.board.judge_id)
-            found = [
-                (pk, self.codes[claim_id], value, ruled)
-                for pk, claim_id, value, ruled in cells.values_list(
-                    "pk", "claim_id", "value", "ruled_value"
-                )
-                if claim_id in self.codes
-            ]
-            passes[name] = self._passes(book, {pk: code for pk, code, _, _ in found})
-            unanswered |= {(name, code) for _, code, value, _ in found if not value}
-            ruled_on = {pk: code for pk, code, _, ruled in found if ruled}
-            made = Ruling.objects.filter(verdict_id__in=ruled_on, pk__lte=last_ruling)
-            rulings += [(r.pk, self._ruling(r, name, ruled_on[r.verdict_id])) for r in made]
-        record = JudgeRecord(describe_judge(self.board.judge), passes, frozenset(unanswered))
-        return Results(record, list(self.codes.values()), [each for _, each in sorted(rulings)])
+    @cached_property
+    def _cells(self) -> dict[int, _Cell]:
+        """By verdict id. Other versions' claims are left out."""
+        names = {book.pk: name for name, book in self.books.items()}
+        verdicts = Verdict.objects.filter(book__in=names, judge=self.board.judge_id)
+        rows = verdicts.values_list("pk", "book", "claim", "value", "ruled_value")
+        return {
+            pk: _Cell(names[book_id], self.codes[claim_id], bool(value), bool(ruled))
+            for pk, book_id, claim_id, value, ruled in rows
+            if claim_id in self.codes
+        }
 
-    def _passes(self, book: Book, codes: dict[int, str]) -> dict[int, RecordedPass]:
-        passes: dict[int, RecordedPass] = defaultdict(lambda: RecordedPass({}))
-        is_withheld = bool(book.sha256) and not book.is_servable
-        cast = Vote.objects.filter(verdict_id__in=codes)
-        rows = cast.values_list("verdict_id", "pass_number", "value", "reply")
-        for verdict_id, number, value, reply in sorted(rows, key=lambda r: (r[1], codes[r[0]])):
-            code = codes[verdict_id]
-            passes[number].votes[code] = Outcome(value)
+    def _results(self, last_ruling: int) -> Results:
+        cells = self._cells
+        unanswered = frozenset((c.book, c.code) for c in cells.values() if not c.is_answered)
+        record = JudgeRecord(describe_judge(self.board.judge), self._passes(), unanswered)
+        ruled_on = [pk for pk, cell in cells.items() if cell.is_ruled]
+        made = Ruling.objects.filter(verdict__in=ruled_on, pk__lte=last_ruling).order_by("pk")
+        rulings = [self._ruling(ruling, cells[ruling.verdict_id]) for ruling in made]
+        return Results(record, list(self.codes.values()), rulings)
+
+    def _passes(self) -> dict[str, dict[int, RecordedPass]]:
+        by_book: dict[str, dict[int, RecordedPass]] = {
+            name: defaultdict(lambda: RecordedPass({})) for name in self.books
+        }
+        withheld = {name for name, b in self.books.items() if b.sha256 and not b.is_servable}
+        cells = self._cells
+        cast = Vote.objects.filter(verdict__in=cells).order_by()
+        rows = cast.values_list("verdict", "pass_number", "value", "reply")
+        for verdict_id, number, value, reply in sorted(rows, key=lambda r: (r[1], cells[r[0]])):
+            book, code, *_ = cells[verdict_id]
+            recorded = by_book[book][number]
+            recorded.votes[code] = Outcome(value)
             if reply:
                 shown = Reply.model_validate(redacted(reply, self.canary))
-                passes[number].replies[code] = shown.without_words() if is_withheld else shown
-        return dict(passes)
+                recorded.replies[code] = shown.without_words() if book in withheld else shown
+        return {name: dict(passes) for name, passes in by_book.items()}
 
-    def _ruling(self, ruling: Ruling, book: str, code: str) -> RecordedRuling:
+    def _ruling(self, ruling: Ruling, cell: _Cell) -> RecordedRuling:
         return RecordedRuling(
-            book=book,
-            claim=code,
+            book=cell.book,
+            claim=cell.code,
             verdict=Outcome(ruling.value),
             reason=redacted(ruling.reason, self.canary),
             at=ruling.created_at,

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import sys
 from pathlib import Path
 
@@ -19,15 +20,24 @@ def measure(folder, entries, **environment):
     checkout = write_large_checkout(folder / "checkout", entries, book_bytes=40_000)
     Site(folder, **environment).run("migrate")
     site = Site(folder, program=MEASURED, PYTHONPATH=str(ROOT), **environment)
-    steps = {
-        "import": ("import_benchmark", checkout, "--slug=large", "--no-wait"),
-        "export": ("export_board", "large", folder / "export"),
-        "verify": ("verify", folder / "export"),
+
+    def run(*arguments):
+        output = site.run(*arguments).stdout
+        assert f"{entries:,} entries" in output
+        return json.loads(output.splitlines()[-1])
+
+    def mean(runs):
+        return {key: statistics.mean(figures[key] for figures in runs) for key in runs[0]}
+
+    # The same work at both sizes, or one lucky second on a shared machine would set the ratio.
+    exports = [folder / f"export-{number}" for number in range(10 * SMALL // entries)]
+    measured = {
+        "import": run("import_benchmark", checkout, "--slug=large", "--no-wait"),
+        "export": mean([run("export_board", "large", export) for export in exports]),
+        "verify": mean([run("verify", export) for export in exports]),
     }
-    printed = {step: site.run(*arguments).stdout for step, arguments in steps.items()}
-    assert all(f"{entries:,} entries" in output for output in printed.values())
     shutil.rmtree(folder)
-    return {step: json.loads(output.splitlines()[-1]) for step, output in printed.items()}
+    return measured
 
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
