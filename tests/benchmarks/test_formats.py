@@ -5,6 +5,7 @@ import os
 import shutil
 import statistics
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -16,41 +17,48 @@ SMALL = int(os.environ.get("BENCH_ENTRIES", 100))
 MEASURED = [sys.executable, str(Path(__file__).with_name("measured_command.py"))]
 
 
-def measure(folder, entries, **environment):
-    checkout = write_large_checkout(folder / "checkout", entries, book_bytes=40_000)
-    Site(folder, **environment).run("migrate")
-    site = Site(folder, program=MEASURED, PYTHONPATH=str(ROOT), **environment)
+class Sized:
+    """A site with so many entries. Exports and checks repeat, to the same work at any size."""
 
-    def run(*arguments):
-        output = site.run(*arguments).stdout
-        assert f"{entries:,} entries" in output
-        return json.loads(output.splitlines()[-1])
+    def __init__(self, folder, entries, **environment):
+        self.entries = entries
+        self.checkout = write_large_checkout(folder / "checkout", entries, book_bytes=40_000)
+        Site(folder, **environment).run("migrate")
+        self.site = Site(folder, program=MEASURED, PYTHONPATH=str(ROOT), **environment)
+        self.exports = [folder / f"export-{number}" for number in range(10 * SMALL // entries)]
 
-    def mean(runs):
+    def load(self):
+        return self._mean([("import_benchmark", self.checkout, "--slug=large", "--no-wait")])
+
+    def export(self):
+        return self._mean(("export_board", "large", export) for export in self.exports)
+
+    def verify(self):
+        return self._mean(("verify", export) for export in self.exports)
+
+    def _mean(self, commands):
+        outputs = [self.site.run(*command).stdout for command in commands]
+        assert all(f"{self.entries:,} entries" in output for output in outputs)
+        runs = [json.loads(output.splitlines()[-1]) for output in outputs]
         return {key: statistics.mean(figures[key] for figures in runs) for key in runs[0]}
-
-    # The same work at both sizes, or one lucky second on a shared machine would set the ratio.
-    exports = [folder / f"export-{number}" for number in range(10 * SMALL // entries)]
-    measured = {
-        "import": run("import_benchmark", checkout, "--slug=large", "--no-wait"),
-        "export": mean([run("export_board", "large", export) for export in exports]),
-        "verify": mean([run("verify", export) for export in exports]),
-    }
-    shutil.rmtree(folder)
-    return measured
 
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
 def test_ten_times_the_entries(database, request, tmp_path, target):
     def at(entries):
         if database == "SQLite":
-            return measure(tmp_path / str(entries), entries)
+            return Sized(tmp_path / str(entries), entries)
         url = request.getfixturevalue("postgres").new_database()
-        return measure(tmp_path / str(entries), entries, DATABASE_URL=url)
+        return Sized(tmp_path / str(entries), entries, DATABASE_URL=url)
 
-    small, large = at(SMALL), at(10 * SMALL)
-    for step in small:
-        few, many = small[step], large[step]
+    sizes = at(SMALL), at(10 * SMALL)
+    measured = {"import": [size.load() for size in sizes]}
+    # Side by side, because a shared machine's speed drifts by more than the margin.
+    with ThreadPoolExecutor(2) as pool:
+        measured["export"] = list(pool.map(Sized.export, sizes))
+        measured["verify"] = list(pool.map(Sized.verify, sizes))
+    shutil.rmtree(tmp_path)
+    for step, (few, many) in measured.items():
         name = f"{step} on {database}, {10 * SMALL:,} entries against {SMALL}"
         times = "{:.1f} s and {:.1f} s".format
         note = f"{times(many['seconds'], few['seconds'])}; CPU {times(many['cpu'], few['cpu'])}"
