@@ -9,8 +9,8 @@ from typing import Self
 from django.db.models import F
 from django.utils import timezone
 
+from judging.core.phrases import dollars
 from judging.llm.config import ModelConfig
-from judging.llm.estimates import dollars
 from judging.llm.outcomes import Answer, Failure, Usage
 from judging.llm.prices import cost_of
 from judging.models import Attempt, Benchmark, Job, MonthlySpend

@@ -9,8 +9,8 @@ from django.utils import timezone
 from judging import audit, spend
 from judging.core.claims import ClaimSpec
 from judging.core.errors import Conflict
+from judging.core.phrases import dollars
 from judging.judges import config_of
-from judging.llm.estimates import dollars
 from judging.llm.outcomes import Answer, Failure
 from judging.llm.prices import cost_of, worst_case
 from judging.llm.prompt import build_prompt

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from judging.core.claims import ClaimSpec
+from judging.core.phrases import dollars
 from judging.core.stopping import passes_needed
 from judging.llm.config import ModelConfig
 from judging.llm.outcomes import Usage
@@ -48,10 +49,6 @@ class Estimate:
         if self.cached is None or self.uncached is None:
             return f"{size}; the price is unknown"
         return f"{size}: about {dollars(self.cached)} cached, {dollars(self.uncached)} uncached"
-
-
-def dollars(amount: Decimal) -> str:
-    return f"${amount:.4f}" if 0 < amount < Decimal("0.01") else f"${amount:,.2f}"
 
 
 def estimate(

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from django import template
 
+from judging.core import phrases
 from leaderboard.core import scoring
 
 register = template.Library()
@@ -27,9 +28,7 @@ def signed_percent(share: float | None) -> str:
 
 @register.filter
 def dollars(amount: float | Decimal | None) -> str:
-    if amount is None:
-        return ABSENT
-    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+    return ABSENT if amount is None else phrases.dollars(amount)
 
 
 @register.filter

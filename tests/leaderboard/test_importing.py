@@ -96,6 +96,13 @@ def test_the_demo_has_books_and_no_records():
     assert Benchmark.objects.get().name == "Pedalport (demo)"
 
 
+def test_a_sealed_import_with_no_judge_says_how_to_get_a_board():
+    output = StringIO()
+    call_command("import_benchmark", DEMO, "--slug=demo", "--visibility=sealed", stdout=output)
+    assert released_boards(Benchmark.objects.get()) == []
+    assert "claimboard add_judge ... --official-for demo" in output.getvalue()
+
+
 def test_claims_alone_make_a_benchmark_that_takes_uploads(tmp_path):
     write_claims(tmp_path / "bare")
     archive = shutil.make_archive(tmp_path / "packed", "zip", tmp_path, "bare")

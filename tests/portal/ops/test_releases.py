@@ -6,6 +6,10 @@ from tests.support.site import Site
 every_release = pytest.mark.parametrize("release", releases.folders(), ids=lambda path: path.name)
 
 
+def test_every_change_to_the_models_has_its_migration(tmp_path):
+    assert "No changes detected" in Site(tmp_path).run("makemigrations", "--dry-run").stdout
+
+
 @every_release
 def test_a_released_data_folder_migrates_and_opens_whole(release, tmp_path):
     releases.assert_whole(releases.open_copy(release, tmp_path), release)
