@@ -79,8 +79,7 @@ def standings(tallies: Sequence[Tally]) -> list[Standing]:
     means = np.array([tally.mean_recall for tally in tallies])
     draws = _compact_draws(tallies)
     first_draws = np.ascontiguousarray(draws[:, :_FIRST_DRAWS])
-    tail = LOWER_POSITION // 2
-    lows, highs = np.array([np.sort(row, kind="stable")[[tail, -1 - tail]] for row in draws]).T
+    lows, highs = _tails(draws)
     better = np.zeros(len(tallies), dtype=np.int64)
     worse = np.zeros(len(tallies), dtype=np.int64)
     for index, row in enumerate(draws):
@@ -98,6 +97,14 @@ def standings(tallies: Sequence[Tally]) -> list[Standing]:
         Standing(int((means > mean).sum()), int(above), int(below))
         for mean, above, below in zip(means, better, worse, strict=True)
     ]
+
+
+def _tails(draws: NDArray[Any]) -> NDArray[Any]:
+    """The lows and highs that all but a few of each entry's draws lie between."""
+    # A draw of easy claims lifts everyone. Taking that out changes no comparison, and narrows them.
+    shared = draws.mean(axis=0).astype(np.int16)
+    tail = LOWER_POSITION // 2
+    return np.array([np.sort(row - shared, kind="stable")[[tail, -1 - tail]] for row in draws]).T
 
 
 def _compact_draws(tallies: Sequence[Tally]) -> NDArray[Any]:

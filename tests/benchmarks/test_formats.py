@@ -14,6 +14,7 @@ from tests.support.checkouts import write_large_checkout
 from tests.support.site import ROOT, Site
 
 SMALL = int(os.environ.get("BENCH_ENTRIES", 100))
+VERIFY_ROUNDS = 3  # one is so short that a hiccup decides it
 MEASURED = [sys.executable, str(Path(__file__).with_name("measured_command.py"))]
 
 
@@ -34,7 +35,7 @@ class Sized:
         return self._mean(("export_board", "large", export) for export in self.exports)
 
     def verify(self):
-        return self._mean(("verify", export) for export in self.exports)
+        return self._mean(("verify", export) for export in VERIFY_ROUNDS * self.exports)
 
     def _mean(self, commands):
         outputs = [self.site.run(*command).stdout for command in commands]
