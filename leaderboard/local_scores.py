@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Sum
 
 from judging.core.errors import Conflict
+from judging.core.phrases import dollars
 from judging.core.verdicts import Outcome
 from judging.models import Attempt, Book, ClaimSet, Judge, Verdict
 from leaderboard.core import scoring
@@ -84,6 +85,6 @@ def as_text(scored: dict[str, Any]) -> str:
     if len(books) > 1:
         lines.append(f"In every book: {scored['pass_all']:.1f}%; in any: {scored['pass_any']:.1f}%")
     if scored["requests"]:
-        cost = "an unknown price" if scored["cost_usd"] is None else f"${scored['cost_usd']:,.2f}"
+        cost = "an unknown price" if scored["cost_usd"] is None else dollars(scored["cost_usd"])
         lines.append(f"Judging these books took {scored['requests']:,} requests, at {cost}.")
     return "\n".join([*lines, _PREVIEW] if scored["is_preview"] else lines)

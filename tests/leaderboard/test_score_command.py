@@ -6,6 +6,7 @@ from django.core.management import call_command
 
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import AuditEvent, Book, Job, Vote
+from leaderboard.local_scores import as_text
 from tests.support.factories import book_stating, make_recorded
 from tests.support.llm import book_quoting, make_llm_judge
 from tests.support.provider import literal
@@ -85,6 +86,12 @@ def test_a_model_judges_after_an_estimate_and_nothing_is_paid_for_twice(score, p
     score(books, "--judge", "model", "--fresh")
     assert len(provider.requests) == 25
     assert not AuditEvent.objects.filter(action__startswith="job.").exists()
+
+
+def test_a_cost_under_a_cent_does_not_read_as_free(score, provider):
+    make_llm_judge(provider, passes=1)
+    scored = json.loads(score(["A book."], "--judge", "model", "--json").out)
+    assert "took 6 requests, at $0.0031." in as_text(scored | {"cost_usd": 0.0031})
 
 
 def test_an_unanswered_cell_gives_no_score_until_it_is_answered(score, provider):
