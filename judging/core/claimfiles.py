@@ -12,7 +12,7 @@ import yaml
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.claimtags import HISTORY_FLAGS, default_strata, map_entry, spelled_alike, tags_of
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.jsonfile import dump_json, load_json
 from judging.core.yamlfile import load_yaml
 
@@ -46,13 +46,11 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
     listed: list[tuple[str, int, Any]] = []
     categories: dict[str, dict[str, Any]] = {}
     for name in sorted(filter(is_claim_file, files)):
-        try:
+        with collecting(problems):
             if name.lower().endswith(".json"):
                 categories |= _read_map(files[name], name)
             else:
                 listed += [(name, *item) for item in enumerate(_read_list(files[name], name), 1)]
-        except InputError as error:
-            problems += error.problems
 
     claims: list[TaggedClaim] = []
     first_seen: dict[str, str] = {}

@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response, patch_cache_control
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
@@ -13,6 +12,7 @@ from leaderboard.core.layout.additions import FORMAT
 from leaderboard.core.layout.packing import zipped
 from leaderboard.exporting import Export
 from leaderboard.models import Board
+from leaderboard.views.responding import saved_as
 
 
 @require_safe
@@ -27,8 +27,9 @@ def export(request: HttpRequest, slug: str) -> HttpResponseBase:
     if response is None:
         name = _archive_name(board, sees_claims)
         pieces = [] if request.method == "HEAD" else zipped(Export(board, viewer).files(), name)
-        response = StreamingHttpResponse(pieces, content_type="application/zip")
-        response["Content-Disposition"] = content_disposition_header(True, f"{name}.zip") or ""
+        response = StreamingHttpResponse(
+            pieces, content_type="application/zip", headers=saved_as(f"{name}.zip")
+        )
     response["ETag"] = etag
     response["X-Robots-Tag"] = "noindex"
     patch_cache_control(response, private=True, no_cache=True)

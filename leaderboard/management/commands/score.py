@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from judging import benchmarks, claimsets, estimating, jobs, scratch, terminal
-from judging.core.errors import Conflict, InputError, Problem
+from judging.core.errors import Conflict, InputError, Problem, collecting
 from judging.core.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
 from judging.judges import OFFLINE, find_judge
 from judging.models import Benchmark, Book, ClaimSet, Judge
@@ -59,11 +59,8 @@ class Command(BaseCommand):
         texts: list[str] = []
         problems: list[Problem] = []
         for path in paths:
-            try:
+            with collecting(problems):
                 texts.append(_read_book(path))
-            except InputError as error:
-                problems += error.problems
-            else:
                 if not texts[-1]:
                     self.stderr.write(f"{path} is empty.")
         if problems:

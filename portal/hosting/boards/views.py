@@ -125,5 +125,5 @@ def download_books(
     return HttpResponse(
         harness.pack_books(entry, viewer),
         content_type="application/zip",
-        headers=saved_as(f"books-{entry.reference}.zip") | {"Cache-Control": "no-store"},
+        headers=saved_as(f"books-{entry.reference}.zip"),
     )

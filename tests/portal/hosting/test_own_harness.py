@@ -28,6 +28,7 @@ def maintainer(benchmark):
 
 def download(client, entry):
     response = client.get(reverse("download_books", args=["pottery", entry.pk]))
+    assert "no-store" in response["Cache-Control"]
     archive = zipfile.ZipFile(io.BytesIO(response.content))
     return {name: archive.read(name) for name in archive.namelist()}
 
