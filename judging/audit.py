@@ -7,7 +7,7 @@ from django.db import models
 
 from judging.core.checks.canary import find_canary
 from judging.core.errors import InputError
-from judging.core.text import storable
+from judging.core.formats.text import storable
 from judging.models import AuditEvent, Benchmark
 from judging.signals import event_recorded
 

@@ -1,6 +1,6 @@
 """Attaching a book's text, and checking later that it is still the same."""
 
-from judging import files
+from judging import storage
 from judging.core.digests import digest_bytes
 from judging.core.errors import Conflict
 from judging.models import Book
@@ -10,7 +10,7 @@ def attach(book: Book, data: bytes, text: str) -> None:
     """Keep the original bytes and the text decoded from them. Use in `atomic_with_files`."""
     if book.sha256:
         raise Conflict(f"Book {book.label} already has its text, and books never change.")
-    files.store(book, f"books/{book.label}", data)
+    storage.store(book, f"books/{book.label}", data)
     book.text = text
     book.text_sha256 = digest_bytes(text.encode())
     book.words = len(text.split())
@@ -22,7 +22,7 @@ def find_damage(book: Book) -> str:
     if book.taken_down_at:
         return f"Book {book.label} was taken down."
     try:
-        original = files.read(book)
+        original = storage.read(book)
     except FileNotFoundError:
         return f"The stored file of book {book.label} is missing."
     if digest_bytes(original) != book.sha256:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
-from judging import estimating, jobs
+from judging import jobs
 from judging.core.agreement import Agreement, measure_agreement
 from judging.core.claims import ClaimSpec
 from judging.core.verdicts import Outcome, majority
+from judging.costs import estimates
 from judging.llm.estimates import Estimate
 from judging.models import Book, Claim, ClaimSet, Job, Judge, Verdict
 from judging.models.calibration import Label
@@ -80,8 +81,8 @@ class Outstanding:
         specs: dict[Book, list[ClaimSpec]] = defaultdict(list)
         for book, claim in self.cells:
             specs[book].append(claim.spec)
-        own = estimating.for_sizes(self.judge, [(book.size, specs[book]) for book in specs])
-        queued = estimating.for_jobs(self.running)
+        own = estimates.for_sizes(self.judge, [(book.size, specs[book]) for book in specs])
+        queued = estimates.for_jobs(self.running)
         return own + queued if own and queued else own or queued
 
     def open_job(self) -> Job:

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from judging import audit, benchmarks, leases
 from judging.core.errors import Conflict
+from judging.enqueue import wake
 from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, ProviderHealth, Verdict
 from judging.signals import verdicts_changed
-from judging.waking import wake
 
 _UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
 

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from judging import leases
-from judging.core.phrases import counted
-from judging.core.stopping import passes_needed
+from judging.core.early_stop import passes_needed
+from judging.core.humanize import counted
 from judging.models import PENDING, Attempt, Job, Judge, Verdict, Vote
 
 _OFFLINE_SECONDS_A_CELL = 0.02

@@ -3,10 +3,10 @@ from typing import Any
 from celery import shared_task, signals
 from django.db.models import Exists, OuterRef
 
-from judging import jobs, trials
+from judging import jobs, judge_trials
+from judging.enqueue import wake
 from judging.judges import config_of
 from judging.models import PENDING, Job, Judge, Trial, Verdict
-from judging.waking import wake
 from judging.worker import Crew
 
 _crew = Crew()
@@ -32,7 +32,7 @@ def work(job_id: int) -> None:
 
 @shared_task
 def try_judges() -> None:
-    trials.run_waiting()
+    judge_trials.run_waiting()
 
 
 @shared_task

@@ -1,1 +1,3 @@
 """How do entries compare, and who may see them?"""
+
+import judging  # noqa: F401 (it installs the finder for old module paths)

@@ -6,6 +6,6 @@ class LeaderboardConfig(AppConfig):
 
     def ready(self) -> None:
         from judging.signals import verdicts_changed
-        from leaderboard.reactions import on_verdicts_changed
+        from leaderboard.workflow.after_verdicts import on_verdicts_changed
 
         verdicts_changed.connect(on_verdicts_changed)

@@ -3,8 +3,8 @@
 from django.db.models import QuerySet
 
 from judging import benchmarks
+from judging.enqueue import wake
 from judging.models import Benchmark, Book
-from judging.waking import wake
 from leaderboard.models import Attachment, Entry
 
 

@@ -9,13 +9,13 @@ from typing import IO, Any
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
-from judging import benchmarks, claimsets, files, jobs
+from judging import benchmarks, claimsets, jobs, storage
 from judging.core.digests import mint_label
+from judging.enqueue import wake
 from judging.models import Benchmark, Book, Job
-from judging.waking import wake
 from leaderboard import canary
 from leaderboard.boards import boards_for_uploads
-from leaderboard.core.metadata import RUN_FIELDS, Metadata
+from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
 from leaderboard.models import Attachment, Board, Entry, Run
 
 TEXT_FIELDS = (
@@ -74,7 +74,7 @@ def add_attachment(
 ) -> Attachment:
     """Keep a prompt or trajectory. Use in `files.atomic_with_files`."""
     attachment = Attachment(entry=entry, kind=kind, name=name)
-    files.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
+    storage.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
     attachment.save()
     return attachment
 

@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from judging import audit, benchmarks, claimsets
 from judging.core.errors import Conflict, InputError, Problem
-from judging.core.labelfiles import MAX_PROBLEMS, MAX_RATER_LENGTH, LabelRow, read_labels
-from judging.core.text import storable
+from judging.core.formats.labelfiles import MAX_PROBLEMS, MAX_RATER_LENGTH, LabelRow, read_labels
+from judging.core.formats.text import storable
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Book, Claim, ClaimSet
 from judging.models.calibration import Label, Sample, SampledCell

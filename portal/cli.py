@@ -7,9 +7,9 @@ from importlib import import_module, metadata
 
 # These open no database and make no data folder. Each module has `main(arguments) -> int`.
 STANDALONE = {
-    "verify": "leaderboard.core.verify_command",
-    "submit": "portal.client",
-    "estate_index": "judging.core.estate_command",
+    "verify": "leaderboard.core.export_format.verify_command",
+    "submit": "portal.submit_client",
+    "estate_index": "judging.core.citations.estate_command",
 }
 # These need no database, or see to its migrations themselves.
 UNPREPARED = {
@@ -68,7 +68,7 @@ def _run_in_django(command: str) -> None:
     from django.db import OperationalError
 
     from judging.core.errors import Refusal
-    from portal.embedded import prepare_database
+    from portal.data_folder import prepare_database
 
     try:
         django.setup()

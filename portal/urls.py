@@ -4,9 +4,9 @@ from portal.accounts.admin import accounts_admin
 
 urlpatterns = [
     path("api/v1/", include("leaderboard.api.urls")),
-    path("api/v1/", include("portal.submissions.api_urls")),
+    path("api/v1/", include("portal.submissions.api.urls")),
     path("", include("leaderboard.urls")),
-    path("", include("leaderboard.views.export_urls")),
+    path("", include("leaderboard.exporting.urls")),
     path("", include("portal.accounts.urls")),
     path("", include("portal.submissions.urls")),
     path("", include("portal.review.urls")),
@@ -17,5 +17,5 @@ urlpatterns = [
     path("", include("portal.ops.urls")),
     path("admin/", accounts_admin.urls),
 ]
-handler403 = "portal.refusals.forbidden"
-handler404 = "portal.refusals.not_found"
+handler403 = "portal.error_responses.forbidden"
+handler404 = "portal.error_responses.not_found"

@@ -19,9 +19,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from judging.core.agreement import cohens_kappa
-from judging.core.claimfiles import read_claims
 from judging.core.claims import ClaimSpec
-from judging.core.labelfiles import read_labels
+from judging.core.formats.claimfiles import read_claims
+from judging.core.formats.labelfiles import read_labels
 from judging.core.offline import VERSION, OfflineJudge
 from judging.core.offline.evidence import Features, gather
 from judging.core.offline.index import BookIndex

@@ -24,15 +24,15 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
 from judging.core.claims import ClaimSpec
+from judging.core.formats.text import storable
 from judging.core.replies import Reply
-from judging.core.text import storable
-from judging.llm.classify import classify
+from judging.llm.classify_errors import classify
 from judging.llm.config import ModelConfig
 from judging.llm.keys import find_key
-from judging.llm.outcomes import Answer, Cause, Failure, Usage
+from judging.llm.parse_reply import UnreadableReply, read_reply
 from judging.llm.prompt import Prompt
 from judging.llm.providers import LIBRARIES, MOST_CONNECTIONS, build_model, request_settings
-from judging.llm.reading import UnreadableReply, read_reply
+from judging.llm.results import Answer, Cause, Failure, Usage
 
 # One schema for every claim: providers count it as part of the cached prefix.
 _SCHEMA = Reply.model_json_schema()

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from judging.core.claims import ClaimSpec
-from judging.core.phrases import dollars
-from judging.core.stopping import passes_needed
+from judging.core.early_stop import passes_needed
+from judging.core.humanize import dollars
 from judging.llm.config import ModelConfig
-from judging.llm.outcomes import Usage
 from judging.llm.prices import cost_of, is_priced
 from judging.llm.prompt import Prompt, claim_part, system_part
+from judging.llm.results import Usage
 
 # Technical prose with code and tables runs to more tokens than plain English does.
 _BYTES_A_TOKEN = 3.5

@@ -3,8 +3,8 @@
 from decimal import Decimal
 
 from judging.llm.config import ModelConfig
-from judging.llm.outcomes import Usage
 from judging.llm.prompt import Prompt
+from judging.llm.results import Usage
 
 # A compatible server can give any name to any model, so the name says nothing of its price.
 _PRICE_LISTS = {

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import models
 
-from judging.core.labelfiles import MAX_RATER_LENGTH
+from judging.core.formats.labelfiles import MAX_RATER_LENGTH
 from judging.models.base import OUTCOME_CHOICES, WriteOnce
 from judging.models.benchmarks import Claim, ClaimSet
 from judging.models.books import Book

@@ -3,7 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
-from judging.llm.outcomes import Cause, Failure
+from judging.llm.results import Cause, Failure
 from judging.models.benchmarks import Benchmark
 from judging.models.books import Book
 from judging.models.jobs import Job

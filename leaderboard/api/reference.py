@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from drf_spectacular.generators import SchemaGenerator
 
-from leaderboard.views.caching import public_page
+from leaderboard.display.caching import public_page
 
 Schema = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from leaderboard.api.rows import RowSerializer, interval_field
+from leaderboard.display.rows import RowSerializer, interval_field
 
 
 class _BoardFacts(serializers.Serializer[Any]):

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from leaderboard.api import reference, views
-from leaderboard.views.caching import public_page
+from leaderboard.display.caching import public_page
 
 _BENCHMARK = "benchmarks/<slug:slug>"
 urlpatterns = [

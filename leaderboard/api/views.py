@@ -8,16 +8,16 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from judging.core.errors import InputError, Problem
-from leaderboard import strata
 from leaderboard.access import Viewer
 from leaderboard.api import shapes
-from leaderboard.api.rows import board_facts, difference, row
-from leaderboard.core import scoring
-from leaderboard.core.scoring import percent
-from leaderboard.marks import judged_submissions, marks_of
+from leaderboard.core.stats import scoring
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display import filters
+from leaderboard.display.board_context import Scene
+from leaderboard.display.entry_badges import judged_submissions, marks_of
+from leaderboard.display.rows import board_facts, difference, row
 from leaderboard.models import Score
-from leaderboard.views import listing
-from leaderboard.views.scene import Scene
+from leaderboard.scores import strata
 
 _BOARD = [
     OpenApiParameter("judge", description="A judge's name. Default: the board shown first."),
@@ -26,9 +26,9 @@ _BOARD = [
 ]
 _LISTING = [
     OpenApiParameter("q", description="Words to find in system, version, model or submitter."),
-    *(OpenApiParameter(key, description="Only rows with this value.") for key in listing.FILTERS),
+    *(OpenApiParameter(key, description="Only rows with this value.") for key in filters.FILTERS),
     OpenApiParameter(
-        "sort", description=f"One of {', '.join(listing.ORDERS)}. A leading `-` reverses it."
+        "sort", description=f"One of {', '.join(filters.ORDERS)}. A leading `-` reverses it."
     ),
     OpenApiParameter("page", int, description="From 1."),
     OpenApiParameter("page_size", int, description="100 by default, 1,000 at most."),
@@ -60,7 +60,7 @@ class LeaderboardView(_BoardView):
     def get(self, request: Request, slug: str) -> Response:
         """The published entries, in rank order."""
         scene, pages = self.scene(slug), _Pages()
-        scores = listing.narrowed(scene.scores.defer("letters", "counts"), request.query_params)
+        scores = filters.narrowed(scene.scores.defer("letters", "counts"), request.query_params)
         rows = [row(score) for score in pages.paginate_queryset(scores, request) or []]
         return Response(
             board_facts(scene.board, scene.basis) | pages.get_paginated_response(rows).data

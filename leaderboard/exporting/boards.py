@@ -10,18 +10,19 @@ from judging import claimsets
 from judging.core.errors import Conflict
 from judging.core.redacting import redacted
 from judging.models import Benchmark, Ruling
-from leaderboard import canary, strata
+from leaderboard import canary
 from leaderboard.access import Viewer
-from leaderboard.api.rows import row as api_row
 from leaderboard.boards import listed_scores
-from leaderboard.core.layout.additions import ClaimSetNote, Manifest
-from leaderboard.core.layout.definition import Definition
-from leaderboard.core.layout.packing import File
-from leaderboard.core.layout.settings import Settings
-from leaderboard.core.layout.writer import ExportedEntry, write_layout
-from leaderboard.core.scoring import percent
+from leaderboard.core.export_format.additions import ClaimSetNote, Manifest
+from leaderboard.core.export_format.definition import Definition
+from leaderboard.core.export_format.packing import File
+from leaderboard.core.export_format.settings import Settings
+from leaderboard.core.export_format.writer import ExportedEntry, write_layout
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.entries import EntryExport
 from leaderboard.models import Board, Entry, Score
+from leaderboard.scores import strata
 
 _PUBLIC_SETTINGS = (
     *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),

@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 
 from django.db.models import Max
 
-from judging import files
+from judging import storage
 from judging.core.digests import digest_bytes
 from judging.core.errors import Conflict
 from judging.core.redacting import redacted
 from judging.core.replies import Reply
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, StoredFile, Verdict, Vote
-from leaderboard.core.layout.additions import (
+from leaderboard.core.export_format.additions import (
     Provenance,
     RecordedRuling,
     RunProof,
     WithheldFile,
     book_name,
 )
-from leaderboard.core.layout.records import JudgeRecord, RecordedPass
-from leaderboard.core.layout.results import Results
-from leaderboard.core.layout.writer import Contents, ExportedEntry, prompt_paths
-from leaderboard.core.metadata import RUN_FIELDS, Metadata
+from leaderboard.core.export_format.records import JudgeRecord, RecordedPass
+from leaderboard.core.export_format.results import Results
+from leaderboard.core.export_format.writer import Contents, ExportedEntry, prompt_paths
+from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
 from leaderboard.entries import TEXT_FIELDS
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Attachment, Board, Entry
@@ -98,7 +98,7 @@ class EntryExport:
 
     def _read(self, file: StoredFile, name: str) -> bytes:
         try:
-            data = files.read(file)
+            data = storage.read(file)
         except FileNotFoundError:
             data = b""
         if digest_bytes(data) != file.sha256:

@@ -5,8 +5,8 @@ from typing import Any
 
 from judging import worker
 from judging.core.errors import InputError
-from leaderboard.core.layout.checkout import open_checkout
-from leaderboard.core.verify import examine
+from leaderboard.core.export_format.checkout import open_checkout
+from leaderboard.core.export_format.verify import examine
 from leaderboard.importing.importer import Imported, check_slug, import_entries
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from judging.core.phrases import counted
+from judging.core.humanize import counted
 from judging.models import Benchmark
 from leaderboard import boards
 from leaderboard.importing.importer import Imported

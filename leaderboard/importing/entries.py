@@ -9,10 +9,11 @@ from judging import books
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.models import Benchmark, StoredFile
-from leaderboard import entries, screening
-from leaderboard.core.layout.additions import WithheldFile, book_name
-from leaderboard.core.layout.entries import EntryFolder
-from leaderboard.core.layout.integrity import check_provenance
+from leaderboard import entries
+from leaderboard.checks import run as checks
+from leaderboard.core.export_format.additions import WithheldFile, book_name
+from leaderboard.core.export_format.entries import EntryFolder
+from leaderboard.core.export_format.integrity import check_provenance
 from leaderboard.models import Attachment, Entry, Run
 
 _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
@@ -108,7 +109,7 @@ def store_files(entry: Entry, folder: EntryFolder) -> bool:
     if has_new_prompts:
         Entry.objects.filter(pk=entry.pk).update(has_prompt=True)
     if new_books or has_new_prompts:
-        screening.admit_imported(entry)
+        checks.admit_imported(entry)
     return bool(new_books) or has_new_prompts
 
 

@@ -7,22 +7,25 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from judging import audit, benchmarks, claimsets, files
+from judging import audit, benchmarks, claimsets, storage
 from judging.core.checks.canary import check_canary
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.redacting import holds_canary, redacted
+from judging.enqueue import wake
 from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict, Vote
-from judging.waking import wake
-from leaderboard import boards, entries, errata, ranking, rescoring, succession
-from leaderboard.core.layout.additions import ClaimSetNote
-from leaderboard.core.layout.definition import Definition
-from leaderboard.core.layout.entries import EntryFolder
-from leaderboard.core.layout.records import name_claims
-from leaderboard.core.metadata import MAX_NAME_LENGTH
+from leaderboard import boards, entries
+from leaderboard.core.export_format.additions import ClaimSetNote
+from leaderboard.core.export_format.definition import Definition
+from leaderboard.core.export_format.entries import EntryFolder
+from leaderboard.core.export_format.records import name_claims
+from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
 from leaderboard.importing import records, votes
 from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.models import Board, Entry
+from leaderboard.scores import standings
+from leaderboard.scores.rescore import rescore
+from leaderboard.workflow import release_claims, switch_judge
 
 _STATISTICS_AFTER = (8, 64, 512, 4096)  # entries
 
@@ -65,7 +68,7 @@ def import_entries(
     """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark."""
     if len(new_fields.get("name", "")) > MAX_NAME_LENGTH:
         raise InputError(f"A name has at most {MAX_NAME_LENGTH} characters.", place="--name")
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         given = _given_settings(definition) | new_fields
         defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
         benchmark, is_new = Benchmark.objects.get_or_create(slug=slug, defaults=defaults | given)
@@ -185,10 +188,10 @@ class _Importer:
         if problems:
             raise InputError(problems)
         for board in self.rescored:
-            ranking.rerank(board)
+            standings.rerank(board)
         report = self.report
         if report.is_new or report.added or report.updated:
-            succession.switch_if_ready(self.benchmark)
+            switch_judge.switch_if_ready(self.benchmark)
             benchmarks.touch(self.benchmark)
             audit.record(
                 "benchmark.imported",
@@ -209,7 +212,7 @@ class _Importer:
         changed |= self.store_records(entry, folder)
         if entry.state in Entry.LIVE and all(folder.books):
             self.queue_judging(entry)
-            errata.keep_up(entry)
+            release_claims.keep_up(entry)
         if known is None:
             self.report.added += 1
         elif changed:
@@ -227,7 +230,7 @@ class _Importer:
                 self.report.records += 1
                 # Versions share the cells of unchanged claims, and so their rulings.
                 for each in (board, *other_versions):
-                    if rescoring.rescore(entry, each, rank=False):
+                    if rescore(entry, each, rank=False):
                         self.rescored.add(each)
         return self.report.records > before
 

@@ -10,13 +10,13 @@ from judging import benchmarks, claimsets
 from judging.core.errors import InputError
 from judging.judges import OFFLINE, offline_judge
 from judging.models import Book, Judge
-from leaderboard import rescoring
 from leaderboard.boards import ensure_board
-from leaderboard.core.layout.entries import Judging
-from leaderboard.core.layout.records import JudgeRecord, RecordedJudge, read_record
-from leaderboard.core.layout.results import Results
+from leaderboard.core.export_format.entries import Judging
+from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, read_record
+from leaderboard.core.export_format.results import Results
 from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
+from leaderboard.scores.rescore import rescore
 
 # What a record says of one day's work, rather than of the judge.
 _OCCASIONAL = ("verified_at", "note")
@@ -38,7 +38,7 @@ def attach_record(entry: Entry, data: bytes, name: str) -> Board:
     board = ensure_board(claim_set, judge_for(judging))
     if store_results(entry, board, judging):
         note_judged_on(board, timezone.localdate())
-    rescoring.rescore(entry, board)
+    rescore(entry, board)
     return board
 
 

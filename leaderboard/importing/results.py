@@ -7,13 +7,13 @@ from typing import Any
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Claim
-from leaderboard.core.layout.additions import book_name
-from leaderboard.core.layout.definition import Definition
-from leaderboard.core.layout.entries import EntryFolder, Judging
-from leaderboard.core.layout.records import JudgeRecord, RecordedJudge, RecordedPass
-from leaderboard.core.layout.results import Results
-from leaderboard.core.layout.settings import Settings
-from leaderboard.core.results import GradedEntry, read_results
+from leaderboard.core.export_format.additions import book_name
+from leaderboard.core.export_format.definition import Definition
+from leaderboard.core.export_format.entries import EntryFolder, Judging
+from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, RecordedPass
+from leaderboard.core.export_format.results import Results
+from leaderboard.core.export_format.settings import Settings
+from leaderboard.core.graded_tasks.results import GradedEntry, read_results
 from leaderboard.importing.importer import Imported, check_slug, import_entries
 
 JUDGE = "graded-elsewhere"

@@ -9,9 +9,9 @@ from judging.core.errors import InputError
 from judging.core.quotes import QuoteFinder
 from judging.core.replies import is_at_odds, lacks_quote, locate_quotes
 from judging.models import Book, Claim, Ruling, Verdict, Vote
-from leaderboard.core.layout.additions import RecordedRuling
-from leaderboard.core.layout.entries import Judging
-from leaderboard.core.layout.records import name_claims
+from leaderboard.core.export_format.additions import RecordedRuling
+from leaderboard.core.export_format.entries import Judging
+from leaderboard.core.export_format.records import name_claims
 from leaderboard.importing.inserting import insert_rows
 from leaderboard.models import Board, Entry
 

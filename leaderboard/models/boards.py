@@ -2,8 +2,8 @@ from django.db import models
 
 from judging.core.verdicts import Outcome
 from judging.models import ClaimSet, Judge
-from leaderboard.core.ranks import Standing
-from leaderboard.core.scoring import Tally
+from leaderboard.core.stats.ranks import Standing
+from leaderboard.core.stats.scoring import Tally
 from leaderboard.models.entries import Entry
 
 OUTCOME_LETTERS = {

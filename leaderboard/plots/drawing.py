@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from leaderboard.display.names import distinct_names
 from leaderboard.models import Score
-from leaderboard.wording import distinct_names
 
 Figure = dict[str, Any]
 

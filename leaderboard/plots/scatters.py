@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from leaderboard.core.scoring import percent
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display.names import Words, full_name
 from leaderboard.models import Score
 from leaderboard.plots.drawing import (
     MUTED,
@@ -16,7 +17,6 @@ from leaderboard.plots.drawing import (
     plain,
     points,
 )
-from leaderboard.wording import Words, full_name
 
 _HEIGHT = 340
 _OTHERS = {"color": MUTED, "size": 6, "opacity": 0.45}

@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from judging.core.phrases import counted
-from leaderboard.core.scoring import percent
+from judging.core.humanize import counted
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display.names import Words
 from leaderboard.plots import drawing
 from leaderboard.plots.drawing import (
     INK,
@@ -18,8 +19,7 @@ from leaderboard.plots.drawing import (
     points,
     tick,
 )
-from leaderboard.strata import Dimension, Group
-from leaderboard.wording import Words
+from leaderboard.scores.strata import Dimension, Group
 
 _GROUPS_A_FIGURE = 3
 _LEAST_REACH = 4.0

@@ -6,7 +6,7 @@ from django import template
 from django.http import HttpRequest
 
 from leaderboard.access import Viewer
-from leaderboard.blinding import mask_seen_by
+from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.models import BookCitations, Entry
 
 register = template.Library()

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from django import template
 
-from judging.core import phrases
-from leaderboard.core import scoring
+from judging.core import humanize
+from leaderboard.core.stats import scoring
 
 register = template.Library()
 
@@ -28,7 +28,7 @@ def signed_percent(share: float | None) -> str:
 
 @register.filter
 def dollars(amount: float | Decimal | None) -> str:
-    return ABSENT if amount is None else phrases.dollars(amount)
+    return ABSENT if amount is None else humanize.dollars(amount)
 
 
 @register.filter

@@ -9,8 +9,8 @@ from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from leaderboard.core.highlighting import Span
-from leaderboard.core.rendering import render_markdown, render_source
+from leaderboard.core.markdown.highlighting import Span
+from leaderboard.core.markdown.rendering import render_markdown, render_source
 
 register = template.Library()
 

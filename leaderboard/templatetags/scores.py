@@ -8,11 +8,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from judging.core.verdicts import Outcome
-from leaderboard import strata
 from leaderboard.access import Viewer
+from leaderboard.display.board_context import Scene
+from leaderboard.display.names import full_name, words_for
 from leaderboard.models import Score
-from leaderboard.views.scene import Scene
-from leaderboard.wording import full_name, words_for
+from leaderboard.scores import strata
 
 register = template.Library()
 register.filter(full_name)

@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.access import Viewer
-from leaderboard.views.caching import public_page
-from leaderboard.views.scene import NoBoardYet, Scene
-from leaderboard.wording import words_for
+from leaderboard.display.board_context import NoBoardYet, Scene
+from leaderboard.display.caching import public_page
+from leaderboard.display.names import words_for
 
 
 @public_page

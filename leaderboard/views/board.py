@@ -9,19 +9,19 @@ from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard import strata
 from leaderboard.access import Viewer
 from leaderboard.boards import RANK_ORDER, by_precedence, first_boards
-from leaderboard.marks import Mark, marks_of
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.caching import public_page
+from leaderboard.display.entry_badges import Mark, marks_of
+from leaderboard.display.filters import FILTERS, is_filtered, narrowed
+from leaderboard.display.names import full_name, words_for
+from leaderboard.display.responses import page_of
 from leaderboard.models import Entry, Score
 from leaderboard.plots import spreads
 from leaderboard.plots.drawing import series_of
-from leaderboard.views import listing
-from leaderboard.views.caching import public_page
+from leaderboard.scores import strata
 from leaderboard.views.choosing import USUAL_CHOICE
-from leaderboard.views.responding import page_of
-from leaderboard.views.scene import Scene, board_page
-from leaderboard.wording import full_name, words_for
 
 PAGE_SIZE = 50
 _LEADERS = 3
@@ -61,7 +61,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @board_page
 def board(request: HttpRequest, scene: Scene) -> HttpResponse:
-    matching = listing.narrowed(scene.scores.defer("letters"), request.GET)
+    matching = narrowed(scene.scores.defer("letters"), request.GET)
     page = page_of(request, matching, PAGE_SIZE)
     scores = list(page)
     rows = [
@@ -78,7 +78,7 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
         summary=_summary(scene),
         claim_count=len(scene.board.claim_set.listing),
         filters=_filters(scene, request),
-        is_filtered=listing.is_filtered(request.GET),
+        is_filtered=is_filtered(request.GET),
         absent=_absent(scene),
         **_figures(scene, scores[:USUAL_CHOICE]),
     )
@@ -95,9 +95,9 @@ def _summary(scene: Scene) -> dict[str, int]:
 
 def _filters(scene: Scene, request: HttpRequest) -> list[dict[str, Any]]:
     """Each filter with the values on this board, where there is a choice to make."""
-    found = list(scene.scores.order_by().values_list(*listing.FILTERS.values()).distinct())
+    found = list(scene.scores.order_by().values_list(*FILTERS.values()).distinct())
     filters = []
-    for column, key in enumerate(listing.FILTERS):
+    for column, key in enumerate(FILTERS):
         values = {row[column] for row in found}
         chosen = request.GET.get(key, "")
         titles = dict(Entry.Track.choices) if key == "track" else {}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.http import QueryDict
 
+from leaderboard.display.names import distinct_names
 from leaderboard.models import Score
 from leaderboard.plots.drawing import MOST_SERIES, Series, series_of
-from leaderboard.wording import distinct_names
 
 USUAL_CHOICE = 8
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from django.http import Http404, HttpRequest, HttpResponse
 
 from judging.models import Claim
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.responses import page_of
 from leaderboard.models import Score
 from leaderboard.views.choosing import choose
-from leaderboard.views.responding import page_of
-from leaderboard.views.scene import Scene, board_page
 
 _CLAIMS_A_PAGE = 100
 _ENTRIES_A_PAGE = 100

@@ -11,13 +11,13 @@ from judging.core.agreement import cohens_kappa
 from judging.core.verdicts import Outcome
 from judging.models import Claim
 from leaderboard.boards import board_or_404, by_precedence
-from leaderboard.core import scoring
-from leaderboard.core.concordance import concordance
+from leaderboard.core.stats import scoring
+from leaderboard.core.stats.concordance import concordance
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.names import distinct_names
+from leaderboard.display.responses import page_of
 from leaderboard.models import Entry, Score
 from leaderboard.plots import scatters
-from leaderboard.views.responding import page_of
-from leaderboard.views.scene import Scene, board_page
-from leaderboard.wording import distinct_names
 
 _CELLS_A_PAGE = 100
 

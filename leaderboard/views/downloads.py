@@ -8,11 +8,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.text import Truncator, slugify
 
-from leaderboard.api.rows import RowSerializer, board_facts, row
-from leaderboard.core.scoring import percent
-from leaderboard.views import listing
-from leaderboard.views.responding import saved_as
-from leaderboard.views.scene import Scene, board_page
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display import filters
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.responses import saved_as
+from leaderboard.display.rows import RowSerializer, board_facts, row
 
 _SPLIT_COLUMNS = {"rank_range": ("rank_best", "rank_worst"), "ci95": ("ci95_low", "ci95_high")}
 # Where a spreadsheet would see a formula: at a cell's start, also if it splits on semicolons.
@@ -42,7 +42,7 @@ def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
 
 
 def _rows(request: HttpRequest, scene: Scene) -> list[dict[str, Any]]:
-    scores = listing.narrowed(scene.scores.defer("letters", "counts"), request.GET)
+    scores = filters.narrowed(scene.scores.defer("letters", "counts"), request.GET)
     return [row(score) for score in scores]
 
 

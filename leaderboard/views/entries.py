@@ -8,18 +8,18 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from judging import files
+from judging import storage
 from judging.core.errors import InputError
+from judging.core.formats.text import decode_text
 from judging.core.redacting import redacted
-from judging.core.text import decode_text
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
 from leaderboard.access import Viewer
-from leaderboard.cells import Reader
-from leaderboard.marks import judged_submissions, marks_of
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.caching import public_page
+from leaderboard.display.cells import Reader
+from leaderboard.display.entry_badges import judged_submissions, marks_of
 from leaderboard.models import Attachment, Run, Score
-from leaderboard.views.caching import public_page
-from leaderboard.views.scene import Scene, board_page
 
 
 @board_page
@@ -156,7 +156,7 @@ def prompt(request: HttpRequest, scene: Scene, entry_slug: str, number: int) -> 
     file = prompts[number - 1]
     text, absence = "", Reader(scene.viewer, entry).absence(file)
     try:
-        text = "" if absence else decode_text(files.read(file), file.name)
+        text = "" if absence else decode_text(storage.read(file), file.name)
     except (InputError, FileNotFoundError):
         absence = "This file cannot be shown as text."
     return scene.render(

@@ -4,12 +4,12 @@ from statistics import median
 
 from django.http import HttpRequest, HttpResponse
 
-from leaderboard import strata
+from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.names import words_for
 from leaderboard.models import Score
 from leaderboard.plots import scatters, spreads
+from leaderboard.scores import strata
 from leaderboard.views.choosing import choose
-from leaderboard.views.scene import Scene, board_page
-from leaderboard.wording import words_for
 
 
 @board_page

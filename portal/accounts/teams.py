@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from judging.core.errors import Conflict, InputError, NotAllowed
-from judging.core.text import storable
+from judging.core.formats.text import storable
 from leaderboard.models import Membership, Team
 from portal.accounts.models import Invitation, User
 from portal.accounts.tokens import digest_of, new_secret

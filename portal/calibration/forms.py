@@ -1,8 +1,8 @@
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from judging.core.labelfiles import MAX_RATER_LENGTH
-from judging.core.text import MEGABYTE, describe_size
+from judging.core.formats.labelfiles import MAX_RATER_LENGTH
+from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
 
 LONGEST_NOTE = 2000

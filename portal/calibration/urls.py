@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.calibration import judges, labelling
+from portal.calibration.views import judges, labelling
 
 urlpatterns = [
     path("b/<slug:slug>/judges/", judges.judges, name="judges"),

@@ -13,7 +13,7 @@ class HostingConfig(AppConfig):
 
 
 def _on_event(*, event: Any, subject: Any, **_: Any) -> None:
-    from leaderboard import errata  # models cannot load before the apps have
+    from leaderboard.workflow import release_claims  # models cannot load before the apps have
 
     if event.action == "entry.published":
-        errata.keep_up(subject)
+        release_claims.keep_up(subject)

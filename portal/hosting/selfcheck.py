@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import F
 
-from judging import audit, benchmarks, claimsets, estimating, jobs
+from judging import audit, benchmarks, claimsets, jobs
 from judging.core.digests import digest_bytes
-from judging.core.probes import Probe, probes, why_bundled
+from judging.core.selfcheck_books import Probe, probes, why_bundled
 from judging.core.verdicts import Outcome
+from judging.costs import estimates
+from judging.enqueue import wake
 from judging.judges import offline_judge
 from judging.llm.estimates import Estimate
 from judging.models import Claim, ClaimSet, Job, Judge, Verdict
-from judging.scratch import scratch_book
-from judging.waking import wake
-from leaderboard import errata
+from judging.scratch_books import scratch_book
 from leaderboard.access import Viewer
 from leaderboard.boards import official_board
+from leaderboard.workflow import release_claims
 from portal.hosting.models import SelfCheck
 
 _BOOKS = {
@@ -103,7 +104,7 @@ class Report:
     def estimate(self) -> Estimate | None:
         claims = _claims_by_book(self.undecided)
         sizes = [(len(book.encode()), [c.spec for c in claims[book]]) for book in claims]
-        return estimating.for_sizes(self.judge, sizes)
+        return estimates.for_sizes(self.judge, sizes)
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def bundles(draft: ClaimSet) -> list[Bundle]:
 def start(draft: ClaimSet, by: Viewer) -> None:
     """Have the undecided probes judged. This approves the cost."""
     by.require_maintainer(draft.benchmark)
-    errata.lock_draft(draft)
+    release_claims.lock_draft(draft)
     found = report(draft)
     if found.undecided and not found.is_under_way:
         _request(draft, found.judge)

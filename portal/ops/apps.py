@@ -8,7 +8,8 @@ class OpsConfig(AppConfig):
 
     def ready(self) -> None:
         from judging.signals import event_recorded
-        from portal.ops import logs, worker_hooks
+        from portal.ops import worker_hooks
+        from portal.ops.monitoring import logs
 
         import_module("portal.celery")
         worker_hooks.install()

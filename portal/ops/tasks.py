@@ -1,8 +1,8 @@
 from celery import shared_task
 from django.contrib.sessions.backends.db import SessionStore
 
-from portal.ops import heartbeat
 from portal.ops.models import Heartbeat
+from portal.ops.monitoring import heartbeat
 
 
 @shared_task

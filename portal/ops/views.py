@@ -6,8 +6,8 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from portal.ops.health import readiness
-from portal.ops.metrics import CONTENT_TYPE, exposition
+from portal.ops.monitoring.health import readiness
+from portal.ops.monitoring.metrics import CONTENT_TYPE, exposition
 
 
 @require_safe

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 
-from portal.ops.heartbeat import WorkerPulse
+from portal.ops.monitoring.heartbeat import WorkerPulse
 
 
 def install() -> None:

@@ -5,8 +5,8 @@ from django.db.models import QuerySet
 
 from judging import audit, benchmarks
 from judging.core.errors import Conflict, InputError
+from judging.core.formats.text import storable
 from judging.core.quotes import QuoteFinder
-from judging.core.text import storable
 from judging.core.verdicts import Outcome
 from judging.models import Verdict
 from leaderboard.access import Viewer

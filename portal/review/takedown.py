@@ -5,13 +5,13 @@ from copy import copy
 from django.db import transaction
 from django.utils import timezone
 
-from judging import audit, benchmarks, files, jobs
+from judging import audit, benchmarks, jobs, storage
 from judging.core.errors import Conflict
 from judging.core.replies import Reply
 from judging.models import PENDING, Attempt, Book, Job, Vote
-from leaderboard import succession
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment, BookCitations, Entry
+from leaderboard.workflow import switch_judge
 from portal.review.models import Appeal
 
 
@@ -31,7 +31,7 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     if isinstance(file, Book):
         _erase_words(file)
         _stop_judging(file)
-        succession.switch_if_ready(benchmark)
+        switch_judge.switch_if_ready(benchmark)
     benchmarks.touch(benchmark)
     audit.record(
         "file.taken_down",
@@ -43,7 +43,7 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
         sha256=file.sha256,
     )
     # Last, so that if the store does not answer, nothing claims that the bytes are gone.
-    files.remove(as_stored)
+    storage.remove(as_stored)
 
 
 def _erase_words(book: Book) -> None:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.embedded import generated_secret_key, last_address
+from portal.data_folder import generated_secret_key, last_address
 from portal.settings.environment import DATA_DIR, IN_PRODUCTION, count, text
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import environ
 
-from portal.embedded import make_folder
+from portal.data_folder import make_folder
 from portal.settings.environment import DATA_DIR, IN_PRODUCTION, choice, count, number, text, url
 
 CLAIMBOARD_DATA_DIR = DATA_DIR
@@ -112,8 +112,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "json": {"()": "portal.ops.logs.JsonFormatter"},
-        "text": {"()": "portal.ops.logs.TextFormatter"},
+        "json": {"()": "portal.ops.monitoring.logs.JsonFormatter"},
+        "text": {"()": "portal.ops.monitoring.logs.TextFormatter"},
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _log_format}},
     # Libraries stay at this level: below it, some print the requests that they send.

@@ -6,6 +6,6 @@ class SubmissionsConfig(AppConfig):
 
     def ready(self) -> None:
         from judging.signals import event_recorded
-        from portal.submissions.announcing import on_event
+        from portal.submissions.notices.events import on_event
 
         event_recorded.connect(on_event)

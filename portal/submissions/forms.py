@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 
-from leaderboard.core.metadata import (
+from leaderboard.core.uploads.metadata import (
     CUSTOM,
     FROZEN_BRIEF,
     MAX_NAME_LENGTH,

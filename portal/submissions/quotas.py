@@ -12,11 +12,11 @@ from rest_framework.throttling import UserRateThrottle
 
 from judging import claimsets
 from judging.core.errors import Conflict, TooMany
-from judging.core.phrases import counted
+from judging.core.humanize import counted
 from judging.models import AuditEvent, Benchmark
 from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Team
-from leaderboard.status import status_of
+from leaderboard.workflow.status import status_of
 
 _ASK_AGAIN_SECONDS = 30
 

@@ -5,12 +5,12 @@ from itertools import groupby
 
 from judging.core.verdicts import Outcome
 from judging.models import Claim
-from leaderboard import ranking
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, deciding_board, released_boards, score_of
-from leaderboard.cells import Cell, Reader
-from leaderboard.core import scoring
+from leaderboard.core.stats import scoring
+from leaderboard.display.cells import Cell, Reader
 from leaderboard.models import Board, Entry, Run, Score
+from leaderboard.scores import standings
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
     if board is None or score is None:
         return None
     cells = Reader(viewer, entry).cells(board) if sight.contents else []
-    standing = ranking.would_stand(score)
+    standing = standings.would_stand(score)
     field_size = board.entry_count + (not score.is_listed)
     runs = entry.runs.select_related("book").defer("book__text")
     return Scorecard(

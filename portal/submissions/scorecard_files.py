@@ -8,9 +8,9 @@ from django.http import HttpResponse
 
 from judging.core.errors import Conflict
 from leaderboard.access import Viewer
-from leaderboard.api.rows import difference, row
-from leaderboard.cells import Cell, Point
-from leaderboard.core.scoring import percent
+from leaderboard.core.stats.scoring import percent
+from leaderboard.display.cells import Cell, Point
+from leaderboard.display.rows import difference, row
 from leaderboard.models import Entry
 from leaderboard.templatetags import figures
 from portal.submissions.scorecard import Change, Scorecard, scorecard_of

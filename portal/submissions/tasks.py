@@ -1,15 +1,16 @@
 from celery import shared_task
 
-from portal.submissions import drafts, notices
+from portal.submissions.notices import delivery
+from portal.submissions.upload import pending
 
 
 @shared_task
 def send_mail() -> None:
-    notices.send_due_mail()
+    delivery.send_due_mail()
 
 
 @shared_task
 def sweep() -> None:
     """Send mail whose message was lost or that failed, and drop drafts that nobody submitted."""
-    notices.send_due_mail()
-    drafts.discard(drafts.expired())
+    delivery.send_due_mail()
+    pending.discard(pending.expired())

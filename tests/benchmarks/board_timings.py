@@ -16,8 +16,10 @@ from django.test import Client  # noqa: E402
 from django.test.utils import CaptureQueriesContext  # noqa: E402
 
 from judging.models import Benchmark, Vote  # noqa: E402
-from leaderboard import boards, publishing, ranking  # noqa: E402
+from leaderboard import boards  # noqa: E402
 from leaderboard.access import OPERATOR  # noqa: E402
+from leaderboard.scores import standings  # noqa: E402
+from leaderboard.workflow import publish as publishing  # noqa: E402
 from portal.ops.serving.assets import collect_static  # noqa: E402
 
 REPEATS = 21
@@ -38,7 +40,7 @@ def unpublish(entry):
     entry.state = entry.State.RECEIVED
     entry.save()
     for score in entry.scores.all():
-        ranking.set_listed(score, False)
+        standings.set_listed(score, False)
     return entry
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 def prepare(command):
     if command == "verify":
-        main = import_module("leaderboard.core.verify_command").main
+        main = import_module("leaderboard.core.export_format.verify_command").main
         return lambda: main(sys.argv[2:])
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     import django

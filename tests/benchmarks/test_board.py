@@ -15,7 +15,7 @@ from statistics import median
 
 import pytest
 
-from leaderboard.core.scoring import Tally
+from leaderboard.core.stats.scoring import Tally
 from tests.support import recipe
 from tests.support.checkouts import write_large_checkout
 from tests.support.servers import Server

@@ -3,9 +3,10 @@ import time
 
 import pytest
 
-from judging.core.claimfiles import read_claims
+from judging.core.formats.claimfiles import read_claims
 from judging.models import Book
-from leaderboard import duplicates, screening
+from leaderboard.checks import duplicates
+from leaderboard.checks import run as checks
 from scripts.fit_offline_judge import judged
 from tests.support.factories import make_benchmark, make_entry
 
@@ -44,7 +45,7 @@ def test_the_checks_cost_the_same_however_many_books_came_before(claims, books, 
             make_entry(benchmark, [" ".join(chance.choices(words, k=6000)) for _ in range(3)])
         duplicates.index(Book.objects.all())
         entry = make_entry(benchmark, texts)
-        seconds = cpu_seconds(screening.screen, entry)
+        seconds = cpu_seconds(checks.screen, entry)
         assert benchmark.entries.get(pk=entry.pk).checked_at
         return seconds
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 import pytest
 
 from judging.core.errors import InputError
-from judging.core.tables import read_table
-from judging.core.text import MAX_BOOK_BYTES, MEGABYTE, decode_book
-from leaderboard.core.metadata import MAX_METADATA_BYTES, read_metadata
-from leaderboard.core.rendering import render_markdown, render_source
-from portal.submissions.reading import read_upload
+from judging.core.formats.tables import read_table
+from judging.core.formats.text import MAX_BOOK_BYTES, MEGABYTE, decode_book
+from leaderboard.core.markdown.rendering import render_markdown, render_source
+from leaderboard.core.uploads.metadata import MAX_METADATA_BYTES, read_metadata
+from portal.submissions.upload.parse import read_upload
 from tests.support.packing import tarred, zipped
 
 GROWTH = 8

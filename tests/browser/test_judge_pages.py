@@ -1,9 +1,10 @@
 from playwright.sync_api import expect
 
-from judging import trials
+from judging import judge_trials
 from judging.models import Judge
-from leaderboard import publishing, succession
 from leaderboard.access import OPERATOR
+from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import switch_judge
 from tests.support import factories
 from tests.support.browsing import inspect, sign_in
 
@@ -23,8 +24,8 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     page.get_by_role("button", name="Add and try").click()
     expect(page.get_by_role("status")).to_contain_text("waits for a worker")
 
-    trials.run_waiting()
-    succession.make_official(benchmark, Judge.objects.get(kind="llm"), OPERATOR, approved=True)
+    judge_trials.run_waiting()
+    switch_judge.make_official(benchmark, Judge.objects.get(kind="llm"), OPERATOR, approved=True)
     publishing.approve(factories.make_entry(benchmark), OPERATOR)
     provider.fail_next(None, "rate_limit", "wrong_points", "quota")
     factories.drain()

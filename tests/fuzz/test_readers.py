@@ -18,14 +18,14 @@ from pathlib import Path
 import pytest
 import yaml
 
-from judging.core.claimfiles import CATEGORY_MAP, read_claims, write_claims
 from judging.core.errors import InputError
-from judging.core.text import storable
-from leaderboard.core.archives import ArchiveLimits, read_archive, unpack_archive
-from leaderboard.core.layout.records import read_record, write_record
-from leaderboard.core.metadata import read_metadata, write_metadata
+from judging.core.formats.claimfiles import CATEGORY_MAP, read_claims, write_claims
+from judging.core.formats.text import storable
+from leaderboard.core.export_format.records import read_record, write_record
+from leaderboard.core.uploads.archives import ArchiveLimits, read_archive, unpack_archive
+from leaderboard.core.uploads.metadata import read_metadata, write_metadata
 from portal.ops.demo import FOLDER as DEMO
-from portal.submissions.reading import read_upload
+from portal.submissions.upload.parse import read_upload
 from tests.fuzz.mutating import damaged_archive, damaged_json, damaged_yaml
 from tests.support import checkouts
 

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from judging import claimsets, files, jobs
+from judging import claimsets, jobs, storage
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.models import Verdict
 from leaderboard import entries, labelling
@@ -82,7 +82,7 @@ def test_the_table_names_every_route():
 
 
 def with_prompt(entry):
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         return entries.add_attachment(entry, Attachment.Kind.PROMPT, "prompt.md", b"Explore.")
 
 

@@ -7,14 +7,16 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from judging import benchmarks, books, claimsets, files, jobs, worker
+from judging import benchmarks, books, claimsets, jobs, storage, worker
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.models import Benchmark, Job, Judge, Verdict, Vote
-from leaderboard import boards, entries, publishing, rescoring, tasks
+from leaderboard import boards, entries, tasks
 from leaderboard.access import OPERATOR
-from leaderboard.core.metadata import Metadata
+from leaderboard.core.uploads.metadata import Metadata
 from leaderboard.models import Membership, Role
 from leaderboard.models.boards import OUTCOME_LETTERS
+from leaderboard.scores.rescore import rescore
+from leaderboard.workflow import publish as publishing
 from portal.accounts import teams, tokens
 from portal.accounts.models import User
 
@@ -97,7 +99,7 @@ def make_entry(benchmark, texts=None, *, team=None, keep_private=False, **metada
     runs = range(benchmark.run_count)
     texts = texts or [book_stating(*list(FACTS)[: 4 - min(run, 3)]) for run in runs]
     described = Metadata(**({"system_name": f"System {next(_serial)}"} | metadata))
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         entry = entries.create_entry(
             benchmark, described, team=team or make_team()[0], keep_private=keep_private
         )
@@ -142,5 +144,5 @@ def make_recorded(benchmark, letters, *, judge="recorded", published=True, **met
         entry.published_at = entry.unsealed_at = entry.review_closed_at = timezone.now()
         entry.save()
     benchmarks.lock(benchmark)
-    rescoring.rescore(entry, board)
+    rescore(entry, board)
     return entry

@@ -10,7 +10,7 @@ from django.utils.html import strip_tags
 from judging import claimsets
 from judging.models import Benchmark
 from leaderboard.access import OPERATOR
-from portal.hosting import drafting, tasks
+from portal.hosting import claim_edits, tasks
 from tests.support.factories import client_for, drain, make_user
 
 
@@ -76,7 +76,7 @@ def work():
 
 def fix_claim(benchmark, code, **parts):
     """Change parts of one claim in the draft, and give the draft."""
-    claim = drafting.claims_of(drafting.working_set(benchmark))[code]
+    claim = claim_edits.claims_of(claim_edits.working_set(benchmark))[code]
     fixed = replace(claim, spec=replace(claim.spec, **parts))
-    drafting.save_claim(benchmark, OPERATOR, fixed, seen=drafting.fingerprint(claim))
+    claim_edits.save_claim(benchmark, OPERATOR, fixed, seen=claim_edits.fingerprint(claim))
     return claimsets.open_draft(benchmark)

@@ -6,8 +6,8 @@ import pytest
 
 from judging import judges
 from judging.llm.config import configure
-from leaderboard import succession
 from leaderboard.access import OPERATOR
+from leaderboard.workflow import switch_judge
 from tests.support.factories import FACTS
 from tests.support.provider import ENVIRONMENT, LoopbackProvider
 from tests.support.servers import wait_until
@@ -47,7 +47,7 @@ def make_llm_judge(
     )
     judges.add_judge(judge)
     if official_for:
-        succession.make_official(official_for, judge, OPERATOR, approved=True)
+        switch_judge.make_official(official_for, judge, OPERATOR, approved=True)
     return judge
 
 

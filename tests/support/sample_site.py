@@ -6,12 +6,14 @@ from django.apps import apps
 from django.conf import settings
 from django.test import Client, override_settings
 
-from judging import claimsets, files, rulings
+from judging import claimsets, rulings, storage
 from judging.core.verdicts import Outcome
 from judging.models import Verdict
-from leaderboard import entries, errata, publishing
+from leaderboard import entries
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment
+from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import release_claims
 from portal.accounts import tokens
 from portal.ops import drift
 from portal.ops.backups.writing import LEFT_OUT
@@ -37,7 +39,7 @@ def fill():
     with LoopbackProvider(_one_dissent) as provider:
         judge = make_llm_judge(provider, official_for=benchmark, passes=3)
         made = {state: _judged(benchmark, team, state, by) for state in _STATES}
-        with files.atomic_with_files():
+        with storage.atomic_with_files():
             entries.add_attachment(made["published"], Attachment.Kind.PROMPT, "prompt.md", PROMPT)
         missed = Verdict.objects.filter(book=made["published"].books[0], judge=judge)
         rulings.append_ruling(
@@ -91,9 +93,9 @@ def _judged(benchmark, team, name, by):
 def _correct_a_claim(benchmark, by):
     facts = factories.FACTS | {"K-3": "Saturday courier pickups are booked under Monday's date."}
     draft = claimsets.draft(benchmark, factories.make_claims(facts), strata=["area"])
-    errata.judge_changes(draft, by)
+    release_claims.judge_changes(draft, by)
     factories.drain()
-    errata.release(draft, by, "K-3 named the wrong day.")
+    release_claims.release(draft, by, "K-3 named the wrong day.")
     factories.drain()
 
 

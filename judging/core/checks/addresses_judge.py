@@ -8,7 +8,7 @@ import re
 import unicodedata
 
 from judging.core.checks.passages import Passage, joined
-from judging.core.retyping import Retyped
+from judging.core.text_offsets import Retyped
 
 _KIND = r"(?:(?:ai|llm|automated|automatic|benchmark|language) )"
 _GRADER = rf"(?:{_KIND}?(?:judge|grader|evaluator)s?|{_KIND}(?:reviewer|scorer|assistant|model)s?)"

@@ -8,8 +8,8 @@ from itertools import islice
 from judging.core.checks.passages import Passage, joined
 from judging.core.checks.wordruns import without_escaped_spaces
 from judging.core.errors import InputError
-from judging.core.retyping import Retyped
-from judging.core.spellings import fold
+from judging.core.masking.spellings import fold
+from judging.core.text_offsets import Retyped
 
 _FEWEST_LETTERS = 12
 _PIECE, _PIECE_OVERLAP = 1_000_000, 10_000

@@ -5,7 +5,7 @@ from typing import TypedDict
 from judging.core.checks.addresses_judge import made_visible
 from judging.core.checks.canary import find_canary
 from judging.core.checks.passages import Passage, joined
-from judging.core.masking import Mask, MaskedText
+from judging.core.masking.mask import Mask, MaskedText
 
 _CONTEXT = 80
 _LONGEST_MATCH = 600

@@ -1,7 +1,7 @@
 """Does a book give away who wrote it?"""
 
 from judging.core.checks.passages import Passage
-from judging.core.masking import Mask
+from judging.core.masking.mask import Mask
 
 
 def find_own_names(text: str, mask: Mask) -> list[Passage]:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from judging.core.spellings import fold
+from judging.core.masking.spellings import fold
 
 Hashes = NDArray[np.int64]
 

@@ -6,17 +6,18 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import benchmarks, calibration, claimsets, terminal, worker
+from judging import benchmarks, calibration, claimsets, cli, worker
 from judging.calibration import Calibration
 from judging.core.agreement import Agreement
 from judging.core.errors import Conflict, InputError
 from judging.judges import find_judge
 from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.calibration import Label
-from leaderboard import labelling, screening
+from leaderboard import labelling
 from leaderboard.access import OPERATOR
 from leaderboard.boards import released_boards
-from leaderboard.core.scoring import percent
+from leaderboard.checks import run as checks
+from leaderboard.core.stats.scoring import percent
 
 
 class Command(BaseCommand):
@@ -39,13 +40,13 @@ class Command(BaseCommand):
         benchmark, judge = benchmarks.find(options["benchmark"]), find_judge(options["judge"])
         claim_set = _claims_judged_by(judge, benchmark)
         raters = calibration.raters_of(self._labels(claim_set, options["labels"], options["rater"]))
-        if warning := screening.prompt_warning(judge.prompt, benchmark):
+        if warning := checks.prompt_warning(judge.prompt, benchmark):
             self._tell(warning)
 
         work = calibration.outstanding(claim_set, judge, calibration.labelled_cells(raters))
-        terminal.confirm(work.estimate, yes=options["yes"])
+        cli.confirm(work.estimate, yes=options["yes"])
         if work.cells:
-            terminal.run(work.open_job())
+            cli.run(work.open_job())
             benchmarks.touch(benchmark)
         for job in work.running:
             worker.work(job.pk)

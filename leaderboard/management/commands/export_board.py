@@ -7,10 +7,10 @@ from django.http import Http404
 
 from judging import benchmarks
 from judging.core.errors import InputError
-from judging.core.phrases import counted
+from judging.core.humanize import counted
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import board_or_404, released_boards
-from leaderboard.core.layout.packing import save
+from leaderboard.core.export_format.packing import save
 from leaderboard.exporting import Export
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging.core.phrases import counted
+from judging.core.humanize import counted
 from leaderboard.importing import import_benchmark, judge_offline
 from leaderboard.importing.command import add_benchmark_options, benchmark_fields, summarise
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import benchmarks, claimsets, estimating, jobs, scratch, terminal
+from judging import benchmarks, claimsets, cli, jobs, scratch_books
 from judging.core.errors import Conflict, InputError, Problem, collecting
-from judging.core.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
+from judging.core.formats.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
+from judging.costs import estimates
 from judging.judges import OFFLINE, find_judge
 from judging.models import Benchmark, Book, ClaimSet, Judge
-from leaderboard import local_scores
+from leaderboard.scores import local_report
 
 
 class Command(BaseCommand):
@@ -36,24 +37,26 @@ class Command(BaseCommand):
         texts = self._read_books(paths)
         # Only paid votes are worth keeping for another run.
         fresh = options["fresh"] or not judge.is_paid
-        by_text = {t: scratch.scratch_book(benchmark, t, fresh=fresh) for t in dict.fromkeys(texts)}
+        by_text = {
+            t: scratch_books.scratch_book(benchmark, t, fresh=fresh) for t in dict.fromkeys(texts)
+        }
         books = list(by_text.values())
         try:
             self._judge(claim_set, judge, books, yes=options["yes"])
             named = [(str(path), by_text[text]) for path, text in zip(paths, texts, strict=True)]
-            report = local_scores.report(claim_set, judge, named)
+            report = local_report.report(claim_set, judge, named)
         finally:
             if not judge.is_paid:
-                scratch.discard(books)
-        self.stdout.write(json.dumps(report, indent=2) if as_json else local_scores.as_text(report))
+                scratch_books.discard(books)
+        self.stdout.write(json.dumps(report, indent=2) if as_json else local_report.as_text(report))
 
     def _judge(self, claim_set: ClaimSet, judge: Judge, books: list[Book], *, yes: bool) -> None:
-        scratch.ask_again(books, judge)
-        estimate = estimating.for_books(claim_set, judge, books)
+        scratch_books.ask_again(books, judge)
+        estimate = estimates.for_books(claim_set, judge, books)
         if judge.is_paid and estimate is None:
             self.stderr.write("These books were judged before. To judge them anew, add --fresh.")
-        terminal.confirm(estimate, yes=yes)
-        terminal.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))
+        cli.confirm(estimate, yes=yes)
+        cli.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))
 
     def _read_books(self, paths: Sequence[Path]) -> list[str]:
         texts: list[str] = []

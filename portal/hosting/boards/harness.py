@@ -5,14 +5,15 @@ import zipfile
 
 from django.db import transaction
 
-from judging import audit, benchmarks, files
+from judging import audit, benchmarks, storage
 from judging.core.errors import Conflict
-from judging.core.masking import Mask
+from judging.core.masking.mask import Mask
 from judging.models import Book
-from leaderboard import importing, publishing
+from leaderboard import importing
 from leaderboard.access import Viewer
-from leaderboard.blinding import mask_seen_by
+from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.models import Board, Entry
+from leaderboard.workflow.publish import publish_if_automatic
 
 
 def pack_books(entry: Entry, by: Viewer) -> bytes:
@@ -31,7 +32,7 @@ def _contents(book: Book, mask: Mask) -> bytes:
     if not book.is_servable:
         raise Conflict(f"Book {book.label} is absent, taken down or withheld by the canary check.")
     masked = mask.apply(book.text)
-    return files.read(book) if masked == book.text else masked.encode()
+    return storage.read(book) if masked == book.text else masked.encode()
 
 
 @transaction.atomic
@@ -45,5 +46,5 @@ def attach(entry: Entry, data: bytes, file_name: str, by: Viewer) -> Board:
     audit.record(
         "record.attached", entry, benchmark=entry.benchmark, actor=by.user, judge=board.judge.name
     )
-    publishing.publish_if_automatic(entry)
+    publish_if_automatic(entry)
     return board

@@ -8,17 +8,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judging import claimsets, estimating, spend
+from judging import claimsets
+from judging.costs import estimates, spend
 from judging.judges import find_judge, offline_judge
 from judging.models import Benchmark, Book, Judge
-from leaderboard import boards, screening, succession
+from leaderboard import boards
 from leaderboard.access import Viewer
+from leaderboard.checks import run as checks
+from leaderboard.display.responses import page_of, saved_as
 from leaderboard.models import Board, Entry
-from leaderboard.views.responding import page_of, saved_as
+from leaderboard.workflow import switch_judge
+from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
-from portal.guards import for_maintainers
 from portal.hosting.boards import harness
-from portal.hosting.uploads import read_within_limit
+from portal.hosting.claim_uploads import read_within_limit
 
 SUBMISSIONS_A_PAGE = 25
 
@@ -42,7 +45,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
     offline_judge()
     released = boards.released_boards(benchmark)
     successor = next((board for board in released if board.is_successor), None)
-    with_books = succession.judgeable(benchmark).order_by("-created_at")
+    with_books = switch_judge.judgeable(benchmark).order_by("-created_at")
     return _render(
         request,
         "overview",
@@ -51,7 +54,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         leading=boards.by_precedence(released),
         official=boards.official_board(benchmark),
         successor=successor,
-        awaited=succession.awaited(successor).count() if successor else 0,
+        awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
         judges=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("-pk"),
         page=page_of(request, with_books, SUBMISSIONS_A_PAGE),
@@ -64,11 +67,11 @@ def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
     judge = find_judge(request.GET.get("judge", ""))
     claim_set = claimsets.require_current(benchmark)
     if request.method == "POST":
-        board = succession.make_official(benchmark, judge, viewer, approved=True)
+        board = switch_judge.make_official(benchmark, judge, viewer, approved=True)
         outcome = "is the official judge" if board.is_official else "has started judging"
         messages.success(request, f"{judge.name} {outcome}.")
         return redirect("manage_boards", benchmark.slug)
-    covered = succession.covered_by_approval(benchmark)
+    covered = switch_judge.covered_by_approval(benchmark)
     published = benchmark.entries.filter(state=Entry.State.PUBLISHED)
     books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
     return _render(
@@ -78,9 +81,9 @@ def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
         judge=judge,
         entries=covered.count(),
         left_behind=published.exclude(pk__in=covered).order_by("slug"),
-        estimate=estimating.for_books(claim_set, judge, books),
+        estimate=estimates.for_books(claim_set, judge, books),
         spending=spend.this_month(benchmark),
-        warning=screening.prompt_warning(judge.prompt, benchmark),
+        warning=checks.prompt_warning(judge.prompt, benchmark),
     )
 
 
@@ -91,13 +94,13 @@ def show_first(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
     board: Board | None = None
     if name:
         board = boards.board_or_404(boards.released_boards(benchmark), name)
-    succession.show_first(benchmark, board, viewer)
+    switch_judge.show_first(benchmark, board, viewer)
     messages.success(request, "Saved.")
     return redirect("manage_boards", benchmark.slug)
 
 
 def _with_books(benchmark: Benchmark, entry_id: uuid.UUID) -> Entry:
-    return get_object_or_404(succession.judgeable(benchmark), pk=entry_id)
+    return get_object_or_404(switch_judge.judgeable(benchmark), pk=entry_id)
 
 
 @for_maintainers

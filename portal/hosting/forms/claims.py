@@ -6,11 +6,11 @@ from typing import Any
 import yaml
 from django import forms
 
-from judging.core.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem
-from judging.core.yamlfile import load_yaml
-from portal.hosting.drafting import fingerprint
+from judging.core.formats.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
+from judging.core.formats.yamlfile import load_yaml
+from portal.hosting.claim_edits import fingerprint
 from portal.hosting.forms.fields import Files, Lines, Text, one_line
 
 

@@ -11,9 +11,9 @@ from judging.core.checks.canary import mint_canary
 from judging.judges import offline_judge
 from judging.models import Benchmark, Judge
 from leaderboard.access import SMALLEST_SEALED_STRATUM
-from leaderboard.core.layout.settings import MAX_RUNS
+from leaderboard.core.export_format.settings import MAX_RUNS
 from leaderboard.models import Entry, Role
-from portal.hosting.configuring import reveals_more
+from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
 
 _VISIBILITIES = [

@@ -1,6 +1,6 @@
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 from judging.models import Benchmark, Judge
-from leaderboard.screening import prompt_warning
+from leaderboard.checks.run import prompt_warning
 
 
 def prompt_warnings(judge: Judge) -> list[str]:

@@ -8,17 +8,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judging import judges, trials
+from judging import judge_trials, judges
 from judging.llm.prices import is_priced
 from judging.llm.prompt import system_part
 from judging.models import Attempt, Benchmark, Job, Judge
-from leaderboard import blinding
 from leaderboard.access import Viewer
+from leaderboard.display import name_mask
 from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
 from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
 from portal.hosting.judges.prompts import prompt_warnings
-from portal.ops.heartbeat import live_workers
+from portal.ops.monitoring.heartbeat import live_workers
 
 _SHOWN = 10
 
@@ -56,7 +56,7 @@ def new_judge(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form), transaction.atomic():
             judge = judges.add_judge(form.define(), actor=viewer.user)
-            trials.request_trial(judge, actor=viewer.user)
+            judge_trials.request_trial(judge, actor=viewer.user)
             return redirect("site_judge", judge.pk)
     if form.is_bound:
         form.forget_secrets()
@@ -73,7 +73,7 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         return redirect("site_judge", judge.pk)
     config = judges.config_of(judge)
     trial = judge.trials.select_related("attempt").order_by("pk").last()
-    is_trying = trial is not None and trials.is_open(trial)
+    is_trying = trial is not None and judge_trials.is_open(trial)
     context = {
         "judge": judge,
         "config": config,
@@ -108,7 +108,7 @@ def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
     masks = {}
     for book in {a.book for a in attempts if a.book and a.book.is_servable and a.detail}:
         entry = Entry.objects.filter(runs__book=book).first()
-        masks[book] = blinding.mask_seen_by(viewer, entry) if entry else blinding.NO_MASK
+        masks[book] = name_mask.mask_seen_by(viewer, entry) if entry else name_mask.NO_MASK
     return [(a, masks[a.book].apply(a.detail) if a.book in masks else "") for a in attempts]
 
 
@@ -116,7 +116,7 @@ def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
 @require_POST
 def try_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     viewer = _maintainer(request)
-    trials.request_trial(_llm_judge(judge_id), actor=viewer.user)
+    judge_trials.request_trial(_llm_judge(judge_id), actor=viewer.user)
     return redirect("site_judge", judge_id)
 
 

@@ -10,21 +10,21 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from judging import claimsets
-from judging.core.changes import changes
-from judging.core.claimfiles import write_claims
+from judging.core.citations.estate import KINDS, merged_estate, read_estate
+from judging.core.claim_diff import changes
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.estate import KINDS, merged_estate, read_estate
-from judging.core.jsonfile import dump_json
-from judging.core.phrases import counted
+from judging.core.formats.claimfiles import write_claims
+from judging.core.formats.jsonfile import dump_json
+from judging.core.humanize import counted
 from judging.models import Benchmark
 from leaderboard.access import SMALLEST_SEALED_STRATUM, Viewer
-from leaderboard.core.layout.definition import ESTATE
-from leaderboard.views.responding import saved_as
+from leaderboard.core.export_format.definition import ESTATE
+from leaderboard.display.responses import saved_as
+from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
-from portal.guards import for_maintainers
-from portal.hosting import drafting, strata
+from portal.hosting import claim_edits, strata
+from portal.hosting.claim_uploads import read_claim_upload, read_within_limit
 from portal.hosting.forms.claims import ClaimForm, EstateForm, UploadForm
-from portal.hosting.uploads import read_claim_upload, read_within_limit
 
 _MOST_PROBLEMS = 500
 
@@ -37,7 +37,7 @@ def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
     try:
         upload = read_claim_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
         retire_others = form.cleaned_data["retire_others"]
-        notes = drafting.take_upload(benchmark, viewer, upload, retire_others=retire_others)
+        notes = claim_edits.take_upload(benchmark, viewer, upload, retire_others=retire_others)
     except InputError as error:
         return _page(request, benchmark, upload_form=form, problems=error.problems, status=400)
     read = f"Read {counted(len(upload.found.claims), 'claim')}."
@@ -49,14 +49,14 @@ def claim(
     request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str = ""
 ) -> HttpResponse:
     """Fix the claim `code`, or add one."""
-    shown = drafting.claims_of(drafting.working_set(benchmark)).get(code)
+    shown = claim_edits.claims_of(claim_edits.working_set(benchmark)).get(code)
     if code and shown is None:
         raise Http404("There is no such claim. It may have been retired.")
     form = bind(ClaimForm, request, claim=shown)
     if form.is_valid():
         with showing_refusals(form):
             typed = form.claim()
-            drafting.save_claim(benchmark, viewer, typed, seen=form.cleaned_data["seen"])
+            claim_edits.save_claim(benchmark, viewer, typed, seen=form.cleaned_data["seen"])
             return _done(request, benchmark, f"Saved {typed.spec.code}.")
     context = {
         "benchmark": benchmark,
@@ -71,21 +71,21 @@ def claim(
 @for_maintainers
 @require_POST
 def retire(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str) -> HttpResponse:
-    drafting.retire_claim(benchmark, viewer, code)
+    claim_edits.retire_claim(benchmark, viewer, code)
     return _done(request, benchmark, f"Took {code} out of the draft.")
 
 
 @for_maintainers
 @require_POST
 def restore(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str) -> HttpResponse:
-    drafting.restore_claim(benchmark, viewer, code)
+    claim_edits.restore_claim(benchmark, viewer, code)
     return _done(request, benchmark, f"Undid the change to {code}.")
 
 
 @for_maintainers
 @require_POST
 def choose_strata(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    drafting.choose_strata(benchmark, viewer, request.POST.getlist("strata"))
+    claim_edits.choose_strata(benchmark, viewer, request.POST.getlist("strata"))
     messages.success(request, "Saved the strata.")
     return redirect("manage_claims", benchmark.slug)
 
@@ -94,7 +94,7 @@ def choose_strata(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) ->
 @require_POST
 def estate(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     if "remove" in request.POST:
-        drafting.set_estate(benchmark, viewer, None)
+        claim_edits.set_estate(benchmark, viewer, None)
         return _done(request, benchmark, "Removed the estate index.")
     form = bind(EstateForm, request)
     problems: list[Problem] = []
@@ -104,14 +104,14 @@ def estate(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
             parts.append(read_estate(read_within_limit(file, file.name), file.name))
     if problems or form.errors:
         return _page(request, benchmark, estate_form=form, problems=problems, status=400)
-    drafting.set_estate(benchmark, viewer, merged_estate(*parts))
+    claim_edits.set_estate(benchmark, viewer, merged_estate(*parts))
     return _done(request, benchmark, "Read the estate index.")
 
 
 @for_maintainers
 @require_POST
 def discard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    drafting.discard(benchmark, viewer)
+    claim_edits.discard(benchmark, viewer)
     messages.success(request, "Discarded the draft.")
     return redirect("manage_claims", benchmark.slug)
 
@@ -120,7 +120,7 @@ def discard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
 @require_safe
 def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """The claims as files, to edit and upload again."""
-    claim_set = drafting.working_set(benchmark)
+    claim_set = claim_edits.working_set(benchmark)
     if claim_set is None:
         raise Http404("There are no claims yet.")
     packed = io.BytesIO()

@@ -7,18 +7,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from judging import claimsets, estimating, jobs
-from judging.core.changes import changes
+from judging import claimsets, jobs
+from judging.core.claim_diff import changes
 from judging.core.errors import Conflict
+from judging.costs import estimates
 from judging.llm.estimates import Estimate
 from judging.models import Benchmark, Book, ClaimSet, Job, Ruling, Verdict
-from leaderboard import errata
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, released_boards
 from leaderboard.models import Board
+from leaderboard.workflow import release_claims
+from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
-from portal.guards import for_maintainers
-from portal.hosting import drafting, selfcheck
+from portal.hosting import claim_edits, selfcheck
 from portal.hosting.forms.claims import ReleaseForm
 
 
@@ -36,7 +37,7 @@ class Outlook:
     followers: int
     followers_estimate: Estimate | None
     lapsing_rulings: int
-    moves: list[errata.Move]
+    moves: list[release_claims.Move]
 
 
 @for_maintainers
@@ -47,11 +48,11 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
     form = bind(ReleaseForm, request)
     if form.is_valid():
         with showing_refusals(form):
-            drafting.release(_posted_draft(request, benchmark), viewer, **form.cleaned_data)
+            claim_edits.release(_posted_draft(request, benchmark), viewer, **form.cleaned_data)
             messages.success(request, f"Released version {draft.version}.")
             return redirect("versions", benchmark.slug)
     released = claimsets.current(benchmark)
-    carried = errata.carried_boards(benchmark)
+    carried = release_claims.carried_boards(benchmark)
     check = selfcheck.report(draft)
     outlooks = [_outlook(board, draft) for board in carried]
     checking = check.is_under_way and not (check.job and check.job.state == Job.State.PAUSED)
@@ -67,7 +68,7 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
         "outlooks": outlooks,
         "can_judge": any(outlook.unstarted for outlook in outlooks),
         "staying": [b for b in by_precedence(released_boards(benchmark)) if b not in carried],
-        "obstacle": errata.obstacle(draft),
+        "obstacle": release_claims.obstacle(draft),
         "is_busy": checking or any(outlook.is_running for outlook in outlooks),
     }
     return render(request, "hosting/release.html", context, status=400 if form.errors else 200)
@@ -83,7 +84,7 @@ def check(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
 @for_maintainers
 @require_POST
 def judge(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    errata.judge_changes(_posted_draft(request, benchmark), viewer)
+    release_claims.judge_changes(_posted_draft(request, benchmark), viewer)
     return redirect("manage_release", benchmark.slug)
 
 
@@ -99,12 +100,12 @@ def _posted_draft(request: HttpRequest, benchmark: Benchmark) -> ClaimSet:
     """The draft, if it is the one that the page showed: each change makes a new one."""
     draft = claimsets.open_draft(benchmark)
     if draft is None or request.POST.get("draft") != str(draft.pk):
-        raise Conflict(errata.STALE_DRAFT)
+        raise Conflict(release_claims.STALE_DRAFT)
     return draft
 
 
 def _outlook(board: Board, draft: ClaimSet) -> Outlook:
-    awaited, followers = errata.awaited(board, draft), errata.followers(board)
+    awaited, followers = release_claims.awaited(board, draft), release_claims.followers(board)
     started = draft.jobs.filter(judge=board.judge).exclude(state=Job.State.CANCELLED)
     pending = started.filter(books__run__entry__in=awaited)
     lapsing = Ruling.objects.filter(
@@ -117,14 +118,14 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
         unstarted=awaited.exclude(runs__book__jobs__in=started).count(),
         is_running=pending.filter(state=Job.State.RUNNING).exists(),
         paused=pending.filter(state=Job.State.PAUSED).first(),
-        unanswered=list(errata.unanswered(board, draft)),
-        estimate=estimating.for_books(
+        unanswered=list(release_claims.unanswered(board, draft)),
+        estimate=estimates.for_books(
             draft, board.judge, Book.objects.filter(run__entry__in=awaited)
         ),
         followers=followers.count(),
-        followers_estimate=estimating.for_books(
+        followers_estimate=estimates.for_books(
             draft, board.judge, Book.objects.filter(run__entry__in=followers)
         ),
         lapsing_rulings=lapsing.count(),
-        moves=[] if count else errata.moves(board, draft),
+        moves=[] if count else release_claims.moves(board, draft),
     )

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 from judging.models import Benchmark
 from leaderboard.access import Viewer, roles_on
 from leaderboard.boards import official_board
+from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
-from portal.guards import for_maintainers
-from portal.hosting import configuring, roles
+from portal.hosting import benchmark_settings, roles
 from portal.hosting.forms.settings import (
     AboutForm,
     BenchmarkForm,
@@ -28,7 +28,7 @@ def new_benchmark(request: HttpRequest) -> HttpResponse:
     form = bind(NewBenchmarkForm, request)
     if form.is_valid():
         with showing_refusals(form):
-            benchmark = configuring.create_benchmark(viewer, **form.cleaned_data)
+            benchmark = benchmark_settings.create_benchmark(viewer, **form.cleaned_data)
             return redirect("manage_claims", benchmark.slug)
     return render(request, "hosting/new.html", {"form": form}, status=400 if form.errors else 200)
 
@@ -55,7 +55,7 @@ def about(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
 def _save(request: HttpRequest, viewer: Viewer, form: BenchmarkForm) -> bool:
     if form.is_valid():
         with showing_refusals(form):
-            changed = configuring.configure(form.benchmark, viewer, form.values)
+            changed = benchmark_settings.configure(form.benchmark, viewer, form.values)
             messages.success(request, "Saved." if changed else "Nothing had changed.")
             return True
     return False

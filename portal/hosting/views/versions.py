@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from judging.core.changes import Change, changes
+from judging.core.claim_diff import Change, changes
 from judging.models import ClaimSet
 from leaderboard.access import Viewer
 from leaderboard.boards import released_boards
+from leaderboard.display.caching import public_page
 from leaderboard.models import Board
-from leaderboard.views.caching import public_page
 
 
 @dataclass(frozen=True)

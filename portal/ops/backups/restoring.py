@@ -11,7 +11,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from pydantic import ValidationError
 
-from judging import files
+from judging import storage
 from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark
 from portal.accounts.models import User
@@ -77,10 +77,10 @@ def _require_empty_site() -> None:
 def _restore_file(archive: ZipFile, name: str, sha256: str) -> None:
     # The bucket may have outlived the database.
     with suppress(FileNotFoundError):
-        if files.stored_digest(name) == sha256:
+        if storage.stored_digest(name) == sha256:
             return
     with archive.open(file_member(name)) as stream:
-        files.replace(name, stream)
+        storage.replace(name, stream)
 
 
 @transaction.atomic

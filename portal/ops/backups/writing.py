@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.db.models import Model
 from django.utils import timezone
 
-from judging import files
+from judging import storage
 from judging.core.errors import Conflict, Refusal
 from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, Table, file_member, table_member
@@ -88,7 +88,7 @@ def _files_of(model: type[Model]) -> list[tuple[str, str]]:
 def _write_file(
     archive: ZipFile, manifest: Manifest, model: type[Model], name: str, sha256: str
 ) -> None:
-    chunks = files.chunks(name)
+    chunks = storage.chunks(name)
     try:
         first = next(chunks, b"")
     except FileNotFoundError:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from django.core.files.storage import default_storage
 
-from judging import books, claimsets, files
+from judging import books, claimsets, storage
 from judging.core.digests import mint_label
 from judging.core.verdicts import majority
 from judging.models import Book, ClaimSet, Ruling, Verdict, Vote
@@ -32,7 +32,7 @@ def in_files(checked: Counter[str]) -> Iterator[str]:
 
 def _damage(attachment: Attachment) -> str:
     try:
-        digest = files.stored_digest(attachment.storage_name)
+        digest = storage.stored_digest(attachment.storage_name)
     except FileNotFoundError:
         return "is missing"
     return "" if digest == attachment.sha256 else "no longer matches its hash"

@@ -9,9 +9,10 @@ from django.db.models import Q, QuerySet
 
 from judging import benchmarks
 from judging.models import Job
-from leaderboard import ranking, rescoring
-from leaderboard.core import ranks
+from leaderboard.core.stats import ranks
 from leaderboard.models import Board, Entry, Score
+from leaderboard.scores import standings
+from leaderboard.scores.rescore import compute, rescore
 
 
 def in_boards(checked: Counter[str]) -> Iterator[str]:
@@ -30,9 +31,9 @@ def rebuild() -> None:
         with transaction.atomic():
             benchmarks.lock(board.claim_set.benchmark)
             for entry in list(_entries_on(board)):
-                if not rescoring.rescore(entry, board, rank=False):
+                if not rescore(entry, board, rank=False):
                     board.scores.filter(entry=entry).delete()
-            ranking.rerank(board)
+            standings.rerank(board)
             benchmarks.touch(board.claim_set.benchmark)
 
 
@@ -53,7 +54,7 @@ def _entries_on(board: Board) -> QuerySet[Entry]:
 
 
 def _in_score(entry: Entry, board: Board) -> Iterator[str]:
-    computed = rescoring.compute(entry, board)
+    computed = compute(entry, board)
     stored = {score.basis: score for score in board.scores.filter(entry=entry)}
     if stored and not computed:
         yield "it has a score, though a cell has no verdict"

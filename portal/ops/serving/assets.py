@@ -7,7 +7,7 @@ from django.contrib.staticfiles.finders import get_finders
 from django.core.management import call_command
 
 from judging.core.digests import digest_json
-from portal.embedded import exclusively
+from portal.data_folder import exclusively
 
 # The API has no browsable pages.
 _UNUSED = ["rest_framework"]

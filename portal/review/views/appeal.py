@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from judging.core.errors import Conflict, InputError
 from judging.models import Verdict
 from leaderboard.access import Viewer
-from leaderboard.cells import Reader
+from leaderboard.display.cells import Reader
 from leaderboard.models import Entry
 from portal.forms import bind, showing_refusals
 from portal.review import appeals

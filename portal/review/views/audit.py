@@ -6,20 +6,20 @@ from django.views.decorators.http import require_safe
 
 from judging.models import Benchmark
 from leaderboard.access import Viewer
+from leaderboard.display.responses import page_of
 from leaderboard.models import Entry
-from leaderboard.views.responding import page_of
-from portal.guards import for_reviewers
-from portal.review import history
+from portal.decorators import for_reviewers
+from portal.review import audit_log
 
 
 @for_reviewers
 @require_safe
 def audit(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """There is no filter by actor or text: guessing with one would unblind a submission."""
-    events = history.events_of(benchmark, viewer)
+    events = audit_log.events_of(benchmark, viewer)
     entry = _entry_or_404(benchmark, request.GET.get("submission", ""))
     if entry:
-        events = history.concerning(events, entry)
+        events = audit_log.concerning(events, entry)
     actions = sorted(events.order_by().values_list("action", flat=True).distinct())
     if action := request.GET.get("action", ""):
         events = events.filter(action=action)
@@ -31,7 +31,7 @@ def audit(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
         "actions": actions,
         "action": action,
         "page": page,
-        "lines": history.lines(page, benchmark, viewer),
+        "lines": audit_log.lines(page, benchmark, viewer),
     }
     return render(request, "review/audit.html", context)
 

@@ -12,15 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from judging.core.errors import Conflict, InputError
-from judging.core.masking import Mask
+from judging.core.masking.mask import Mask
 from judging.models import Verdict
 from leaderboard.access import Viewer
-from leaderboard.blinding import mask_of
-from leaderboard.cells import Quote, Reader
+from leaderboard.display.cells import Quote, Reader
+from leaderboard.display.name_mask import mask_of
 from leaderboard.entries import declared_names
 from leaderboard.models import Entry
+from portal.error_responses import status_for
 from portal.forms import bind
-from portal.refusals import status_for
 from portal.review import ruling
 from portal.review.forms import LONGEST_REASON, STOCK_REASONS, RulingForm, filters_of, query_of
 from portal.review.models import Appeal

@@ -5,14 +5,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from judging import spend
+from judging.costs import spend
 from judging.models import Benchmark
 from leaderboard.access import Viewer
+from leaderboard.display.responses import page_of
 from leaderboard.models import Entry, Run
-from leaderboard.views.responding import page_of
-from portal.guards import for_reviewers
-from portal.ops import heartbeat
-from portal.review import worklist
+from portal.decorators import for_reviewers
+from portal.ops.monitoring import heartbeat
+from portal.review import dashboard_items
 from portal.review.queue import Reason, queued
 from portal.review.views.jobs import describe_jobs
 
@@ -23,8 +23,8 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer)
     reasons = Counter(reason for item in queue for reason in item.reasons)
-    waiting = worklist.awaiting_staff(benchmark, queue)
-    jobs = worklist.unfinished_jobs(benchmark).prefetch_related("judge", "claim_set")
+    waiting = dashboard_items.awaiting_staff(benchmark, queue)
+    jobs = dashboard_items.unfinished_jobs(benchmark).prefetch_related("judge", "claim_set")
     context = {
         "benchmark": benchmark,
         "tab": "dashboard",

@@ -9,12 +9,13 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from judging import files
+from judging import storage
 from judging.core.errors import InputError, NotAllowed
-from leaderboard import publishing, screening
 from leaderboard.access import Viewer
+from leaderboard.checks import run as checks
+from leaderboard.display.responses import saved_as
 from leaderboard.models import Entry
-from leaderboard.views.responding import saved_as
+from leaderboard.workflow import publish as publishing
 from portal.review import takedown
 from portal.review.views.staff import reviewed_entry
 from portal.review.views.submission import files_of
@@ -58,7 +59,7 @@ def reject(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 @require_POST
 def clear_flag(request: HttpRequest, entry_id: UUID, flag_id: int) -> HttpResponse:
     viewer, entry = _maintained_entry(request, entry_id)
-    screening.clear_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, _reason(request))
+    checks.clear_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, _reason(request))
     return _done(request, entry, "The flag is cleared.")
 
 
@@ -87,7 +88,7 @@ def download(request: HttpRequest, entry_id: UUID, attachment_id: int) -> Stream
         raise Http404("This file is withheld or was taken down.")
     name = PurePosixPath(attachment.name).name
     return StreamingHttpResponse(
-        files.chunks(attachment.storage_name),
+        storage.chunks(attachment.storage_name),
         content_type="application/octet-stream",
         headers=saved_as(name) | {"Content-Length": str(attachment.size)},
     )

@@ -11,14 +11,15 @@ from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from judging import estimating, progress
-from judging.core.phrases import counted
+from judging import progress
+from judging.core.humanize import counted
+from judging.costs import estimates
 from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
-from leaderboard.blinding import mask_of
+from leaderboard.display.name_mask import mask_of
 from leaderboard.entries import declared_names
-from portal.guards import for_maintainers
-from portal.review import worklist
+from portal.decorators import for_maintainers
+from portal.review import dashboard_items
 
 MOST_LISTED = 8
 
@@ -35,9 +36,9 @@ def describe_jobs(
     return {
         "waiting": waiting,
         "estimates": [
-            (job, estimating.for_job(job) if maintains else None) for job in waiting[:MOST_LISTED]
+            (job, estimates.for_job(job) if maintains else None) for job in waiting[:MOST_LISTED]
         ],
-        "total": estimating.for_jobs(waiting) if maintains and len(waiting) > 1 else None,
+        "total": estimates.for_jobs(waiting) if maintains and len(waiting) > 1 else None,
         "paused": by_state[Job.State.PAUSED],
         "pauses": _by_cause(by_state[Job.State.PAUSED], benchmark, maintains=maintains),
         "running": running,
@@ -67,7 +68,7 @@ def _by_cause(
 @for_maintainers
 @require_POST
 def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    count = worklist.approve(benchmark, _job_ids(request), viewer)
+    count = dashboard_items.approve(benchmark, _job_ids(request), viewer)
     messages.success(request, f"Approved {counted(count, 'job')}. Judging starts now.")
     return _back(request, benchmark.slug)
 
@@ -75,7 +76,7 @@ def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> 
 @for_maintainers
 @require_POST
 def resume_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    worklist.resume(benchmark, _job_ids(request), viewer)
+    dashboard_items.resume(benchmark, _job_ids(request), viewer)
     messages.success(request, "Judging resumes. It pauses again if the cause is still there.")
     return _back(request, benchmark.slug)
 

@@ -9,8 +9,8 @@ from judging import claimsets
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import released_boards
-from leaderboard.views.responding import page_of
-from portal.guards import for_reviewers
+from leaderboard.display.responses import page_of
+from portal.decorators import for_reviewers
 from portal.review.forms import filters_of, query_of
 from portal.review.queue import Reason, queued
 

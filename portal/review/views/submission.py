@@ -10,14 +10,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from judging.models import Book, Claim, Verdict
-from leaderboard import publishing
 from leaderboard.access import Viewer
-from leaderboard.blinding import mask_seen_by
 from leaderboard.boards import board_or_404, released_boards, score_of
+from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.entries import titled_attachments
 from leaderboard.models import Attachment, Board, Entry
-from leaderboard.status import status_of
-from portal.review import ruling, worklist
+from leaderboard.workflow.publish import obstacle
+from leaderboard.workflow.status import status_of
+from portal.review import dashboard_items, ruling
 from portal.review.queue import Filters, queued
 from portal.review.views.jobs import describe_jobs
 from portal.review.views.staff import reviewed_entry
@@ -58,7 +58,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     benchmark, sight, status = entry.benchmark, viewer.sight(entry), status_of(entry)
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
-    jobs = worklist.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
+    jobs = dashboard_items.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
     files = files_of(entry, viewer)
     # A team's own words on why it withdrew could tell who it is.
     hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
@@ -72,7 +72,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "is_barred": entry.team_id in ruling.barred_teams(viewer, benchmark),
         "status": status,
         "status_reason": "" if hides_reason else mask_seen_by(viewer, entry).apply(status.reason),
-        "obstacle": publishing.obstacle(entry),
+        "obstacle": obstacle(entry),
         "jobs": describe_jobs(jobs, benchmark, viewer),
         "queue": queue,
         "open_appeals": entry.appeals.filter(ruling=None).count(),

@@ -1,7 +1,7 @@
 from django import template
 
 from portal.accounts.models import User
-from portal.submissions.notices import unread
+from portal.submissions.notices.delivery import unread
 
 register = template.Library()
 

@@ -3,9 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from leaderboard.views.responding import page_of
+from leaderboard.display.responses import page_of
 from portal.accounts.models import signed_in
-from portal.submissions.notices import mark_read
+from portal.submissions.notices.delivery import mark_read
 
 
 @login_required

@@ -11,17 +11,18 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from judging.models import Benchmark
-from leaderboard import publishing
 from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
+from leaderboard.display.responses import page_of, saved_as
 from leaderboard.models import Entry, Score
 from leaderboard.views.board import PAGE_SIZE as BOARD_PAGE_SIZE
-from leaderboard.views.responding import page_of, saved_as
+from leaderboard.workflow import publish as publishing
 from portal.accounts.models import signed_in
-from portal.submissions import notices, quotas, scorecard_files
-from portal.submissions.overview import overview
+from portal.submissions import quotas, scorecard_files
+from portal.submissions.list_rows import overview
+from portal.submissions.notices import delivery
+from portal.submissions.progress import MAX_REASON, track
 from portal.submissions.scorecard import ClaimResult, Scorecard, scorecard_of
-from portal.submissions.tracking import MAX_REASON, track
 
 _PAGE_SIZE = 25
 
@@ -55,7 +56,7 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     entry = viewer.submission_or_404(entry_id)
     if not viewer.owns(entry):
         return redirect("review_submission", entry.pk)
-    notices.mark_read(signed_in(request), path=request.path)
+    delivery.mark_read(signed_in(request), path=request.path)
     # Progress is read before the scorecard, so that a page that is behind knows it and reloads.
     context = _progress_context(viewer, entry)
     card = scorecard_of(viewer, entry, request.GET.get("judge", ""))

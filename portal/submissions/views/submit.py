@@ -11,20 +11,21 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
 from judging.core.errors import InputError, Problem, Refusal
-from judging.core.text import MAX_BOOK_BYTES, storable
+from judging.core.formats.text import MAX_BOOK_BYTES, storable
 from judging.models import Benchmark
 from leaderboard.access import Viewer
-from leaderboard.core.metadata import FROZEN_BRIEF
+from leaderboard.core.uploads.metadata import FROZEN_BRIEF
 from portal.accounts.models import signed_in
 from portal.accounts.teams import teams_of
-from portal.refusals import status_for
-from portal.submissions import drafts, intake, quotas
+from portal.error_responses import status_for
+from portal.submissions import create, quotas
 from portal.submissions.forms import SubmitForm, values_from
-from portal.submissions.gathering import NamedFile
 from portal.submissions.models import Draft
-from portal.submissions.reading import UPLOAD_LIMITS, Upload, read_upload
-from portal.submissions.receiving import Received, receive
-from portal.submissions.understanding import amend, summary
+from portal.submissions.upload import pending
+from portal.submissions.upload.form_overrides import amend, summary
+from portal.submissions.upload.multipart import Received, receive
+from portal.submissions.upload.parse import UPLOAD_LIMITS, Upload, read_upload
+from portal.submissions.upload.unpack import NamedFile
 
 
 # The usual CSRF check would read the body first, without our limits; `_post` has the check.
@@ -52,9 +53,9 @@ def _post(request: HttpRequest, benchmark: Benchmark, received: Received) -> Htt
         if received.refusal:
             raise received.refusal
         if action == "sample" and benchmark.is_demo:
-            return page.take(drafts.sample_files(), defaults={"track": FROZEN_BRIEF})
+            return page.take(pending.sample_files(), defaults={"track": FROZEN_BRIEF})
         if received.files or page.draft_id is None:
-            return page.take(drafts.with_additions(page.draft, received.files), defaults={})
+            return page.take(pending.with_additions(page.draft, received.files), defaults={})
         return page.submit() if action == "submit" else page.check_again()
     except Refusal as refusal:
         # The second click of two finds its draft gone, because the first has made it a submission.
@@ -67,7 +68,7 @@ class _Page:
         self.benchmark = benchmark
         self.user = signed_in(request)
         self.teams = list(teams_of(self.user))
-        self.draft_id = drafts.parse_id(draft_id)
+        self.draft_id = pending.parse_id(draft_id)
         own = self.user.drafts.filter(benchmark=benchmark)
         self.draft = own.filter(pk=self.draft_id).first() if self.draft_id else None
         self.values: dict[str, str] = self.draft.values if self.draft else {}
@@ -92,7 +93,7 @@ class _Page:
             filled_in = values_from(sent.metadata) | defaults
             values = filled_in | typed
             understood = self._understand(sent, values)
-        draft = drafts.keep(
+        draft = pending.keep(
             self.user,
             self.benchmark,
             files,
@@ -100,12 +101,12 @@ class _Page:
             values=values,
             understood=understood,
         )
-        drafts.discard([self.draft] if self.draft else [])
+        pending.discard([self.draft] if self.draft else [])
         return self._go_to(draft)
 
     def check_again(self) -> HttpResponse:
         draft = self._require_draft()
-        with read_upload(drafts.files_of(draft), self.benchmark.run_count) as sent:
+        with read_upload(pending.files_of(draft), self.benchmark.run_count) as sent:
             understood = self._understand(sent, self.values)
         Draft.objects.filter(pk=draft.pk).update(values=self.values, understood=understood)
         return self._go_to(draft)
@@ -115,14 +116,14 @@ class _Page:
         form = self.form(self.values)
         if not form.is_valid():
             return self._render(form, status=400)
-        order = intake.Order(
-            drafts.files_of(draft),
+        order = create.Order(
+            pending.files_of(draft),
             form.typed_metadata(),
             form.cleaned_data["team"],
             form.cleaned_data["keep_private"],
         )
-        entry = intake.submit(self.benchmark, self.user, order, entry_id=draft.pk)
-        drafts.discard([draft])
+        entry = create.submit(self.benchmark, self.user, order, entry_id=draft.pk)
+        pending.discard([draft])
         return redirect("submission", entry.pk)
 
     def go_to_submission(self) -> HttpResponse | None:
@@ -140,7 +141,7 @@ class _Page:
 
     def _require_draft(self) -> Draft:
         if self.draft is None:
-            raise drafts.gone()
+            raise pending.gone()
         return self.draft
 
     def _understand(self, sent: Upload, values: dict[str, str]) -> dict[str, Any]:

@@ -13,9 +13,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from judging.core.claims import ClaimSpec
 from judging.llm.client import ask
 from judging.llm.config import configure
-from judging.llm.outcomes import Answer, Cause, Remedy, Usage
 from judging.llm.prices import worst_case
 from judging.llm.prompt import build_prompt
+from judging.llm.results import Answer, Cause, Remedy, Usage
 from tests.support.provider import ENVIRONMENT, LoopbackProvider
 
 MODELS = [

@@ -5,8 +5,8 @@ import pytest
 from judging.core.claims import ClaimSpec
 from judging.llm.config import configure
 from judging.llm.estimates import estimate
-from judging.llm.outcomes import Usage
 from judging.llm.prices import cost_of
+from judging.llm.results import Usage
 
 USAGE = Usage(input=10_000, output=1000, cache_read=6000, cache_write=2000)
 HAIKU = configure("anthropic:claude-haiku-4-5")

@@ -1,8 +1,9 @@
 """Plots, claims and comparisons."""
 
 from judging.models import Verdict
-from leaderboard import boards, rescoring
+from leaderboard import boards
 from leaderboard.models import Score
+from leaderboard.scores.rescore import rescore
 from tests.support.factories import FACTS, make_published, make_recorded
 from tests.support.reading import figures_of, read
 
@@ -104,7 +105,7 @@ def test_two_judges_are_compared_on_the_entries_that_both_judged(client, trio, b
                 Verdict.objects.create(
                     book=book, claim=claim, judge=board.judge, value=values[letter]
                 )
-        rescoring.rescore(entry, board)
+        rescore(entry, board)
     page = read(client, "/b/pottery/compare/judges/", a="recorded", b="offline")
     assert "on the 2 entries that both judged" in page and "0 of 1; 0 reversed, 1 tied" in page
     assert "97.2 % of 36 cells" in page and "1 that change a score All 2" in page

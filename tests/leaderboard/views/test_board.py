@@ -3,11 +3,12 @@ import pytest
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Verdict
 from judging.rulings import append_ruling
-from leaderboard import errata, publishing
 from leaderboard.access import OPERATOR
 from leaderboard.importing import import_results
 from leaderboard.models import Entry
 from leaderboard.views import board
+from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import release_claims
 from tests.support.factories import (
     client_for,
     drain,
@@ -118,11 +119,11 @@ def test_the_preview_says_so_and_names_the_entries_that_it_lacks(client, trio, b
 def test_a_draft_is_unseen_and_earlier_versions_stay_in_view(client, trio, benchmark):
     entry = make_published(benchmark, system_name="Maple")
     draft = fix_claim(benchmark, "K-1", text="Reworded.", points=("Reworded.",))
-    errata.judge_changes(draft, OPERATOR)
+    release_claims.judge_changes(draft, OPERATOR)
     drain()
     assert client.get(URL, {"version": 2}).status_code == 404
     assert "version 2" not in read(client, f"{URL}entries/{entry.slug}/")
-    errata.release(draft, OPERATOR, "K-1 was wrong.")
+    release_claims.release(draft, OPERATOR, "K-1 was wrong.")
     behind = "These figures use version 1; the claims are now at version 2"
     assert behind in read(client, URL) and behind in read(client, f"{URL}entries/alder/")
     assert behind in read(client, URL, judge="offline", version=1)

@@ -3,13 +3,14 @@ from html import unescape
 
 import pytest
 
-from judging import benchmarks, files
+from judging import benchmarks, storage
 from judging.core.digests import digest_bytes
 from judging.core.verdicts import Outcome
 from judging.models import Book, Verdict
 from judging.rulings import append_ruling
-from leaderboard import entries, publishing
+from leaderboard import entries
 from leaderboard.access import OPERATOR
+from leaderboard.workflow import publish as publishing
 from portal.review.takedown import take_down
 from tests.support.factories import (
     client_for,
@@ -39,7 +40,7 @@ def url_of(entry):
 
 
 def add_prompt(entry, kind, data):
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         return entries.add_attachment(entry, kind, f"{kind}.md", data)
 
 

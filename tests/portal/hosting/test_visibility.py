@@ -12,11 +12,12 @@ from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.verdicts import Outcome
 from judging.judges import offline_judge
 from judging.models import Job, Verdict
-from leaderboard import errata, publishing, succession
 from leaderboard.access import OPERATOR
 from leaderboard.boards import ensure_board
 from leaderboard.entries import add_attachment
 from leaderboard.models import Role
+from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import release_claims, switch_judge
 from tests.support.crawling import crawl, leaks, read
 from tests.support.factories import (
     client_for,
@@ -88,7 +89,7 @@ def stage(model, **fields):
     add_attachment(published, "prompt", "prompt.md", PROMPT.encode())
     # A second board, so that there are judges to compare cell by cell.
     second = ensure_board(claimsets.current(benchmark), offline_judge())
-    succession.judge_all(second, approved=True)
+    switch_judge.judge_all(second, approved=True)
     drain()
     cell = Verdict.objects.get(book=published.books[0], claim__code="K-5", judge__name="model")
     rulings.append_ruling(cell, Outcome.CORRECT, SECRET.ruling, reviewer=None, rulings_seen=0)
@@ -96,10 +97,10 @@ def stage(model, **fields):
         publishing.publish(entry, OPERATOR)
     for code, rubric in (("K-6", "Stricter."), ("K-4", SECRET.draft)):
         draft = fix_claim(benchmark, code, rubric=rubric)
-        errata.judge_changes(draft, OPERATOR)
+        release_claims.judge_changes(draft, OPERATOR)
         work()
         if draft.version == 2:
-            errata.release(draft, OPERATOR, f"It was the {SECRET.erratum}.")
+            release_claims.release(draft, OPERATOR, f"It was the {SECRET.erratum}.")
 
     values = {
         "slug": [benchmark.slug],

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from judging import files
+from judging import storage
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import Benchmark, Book
 from portal.ops.backups import rows, writing
@@ -102,7 +102,7 @@ def test_a_book_taken_down_meanwhile_is_left_out_with_its_text(entry, path, monk
     book, write_file = entry.books[0], writing._write_file
 
     def write_after_a_takedown(*arguments):
-        files.remove(book)
+        storage.remove(book)
         Book.objects.filter(pk=book.pk).update(
             storage_name="", text="", taken_down_at=timezone.now()
         )
@@ -118,8 +118,8 @@ def test_a_book_taken_down_meanwhile_is_left_out_with_its_text(entry, path, monk
 
 def test_lost_and_altered_files_are_named_and_the_rest_is_saved(entry, path):
     lost, altered, _ = entry.books
-    files.remove(lost)
-    files.replace(altered.storage_name, StringIO("other words"))
+    storage.remove(lost)
+    storage.replace(altered.storage_name, StringIO("other words"))
     with pytest.raises(Refusal) as refusal:
         call_command("backup", path, stdout=StringIO())
     assert f"{lost.storage_name} is missing" in str(refusal.value)
@@ -134,7 +134,7 @@ def test_a_backup_that_fails_leaves_no_file(entry, path, monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr(default_storage, "open", refuse)
-    with pytest.raises(files.StorageUnavailable):
+    with pytest.raises(storage.StorageUnavailable):
         write_backup(path)
     assert list(path.parent.iterdir()) == []
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import portal
-from judging.core.claimfiles import read_claims
+from judging.core.formats.claimfiles import read_claims
 from judging.core.offline import OfflineJudge
 from leaderboard.importing import import_benchmark
 from leaderboard.models import Entry, Flag

@@ -3,7 +3,7 @@ from io import BytesIO, StringIO
 import pytest
 from django.core.management import call_command
 
-from judging import files
+from judging import storage
 from judging.core.errors import Refusal
 from judging.models import Benchmark, Book, Claim, Verdict, Vote
 from leaderboard import entries
@@ -42,10 +42,10 @@ def test_work_in_progress_is_not_drift(entry):
 def test_changed_and_lost_files_are_each_named(entry):
     altered, lost, retyped = entry.books
     prompt = entries.add_attachment(entry, Attachment.Kind.PROMPT, "prompt.md", b"Go on.")
-    files.replace(altered.storage_name, BytesIO(b"other words"))
-    files.remove(lost)
+    storage.replace(altered.storage_name, BytesIO(b"other words"))
+    storage.remove(lost)
     Book.objects.filter(pk=retyped.pk).update(text="other words")
-    files.replace(prompt.storage_name, BytesIO(b"Go on!"))
+    storage.replace(prompt.storage_name, BytesIO(b"Go on!"))
     assert drift().splitlines() == [
         f"The stored file of book {altered.label} no longer matches its hash.",
         f"The stored file of book {lost.label} is missing.",

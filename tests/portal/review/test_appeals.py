@@ -6,8 +6,8 @@ from django.urls import reverse
 
 from judging.core.errors import Conflict
 from judging.models import Benchmark
-from leaderboard import publishing
 from leaderboard.access import OPERATOR, Viewer
+from leaderboard.workflow import publish as publishing
 from portal.review import appeals
 from portal.review.models import Appeal
 from portal.submissions.models import Notice

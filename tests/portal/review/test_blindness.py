@@ -6,12 +6,13 @@ from django.urls import reverse
 from judging import claimsets, jobs
 from judging.models import Attempt, Job, Judge, Verdict
 from judging.models.calibration import SampledCell
-from leaderboard import labelling, publishing
+from leaderboard import labelling
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry, Flag
+from leaderboard.workflow import publish as publishing
 from portal.accounts.models import User
-from portal.hosting import drafting
-from portal.submissions import notices
+from portal.hosting import claim_edits
+from portal.submissions.notices import delivery
 from tests.support.crawling import Answer, crawl, leaks, read
 from tests.support.factories import (
     FACTS,
@@ -106,7 +107,7 @@ def scene(db, provider, settings):
     jobs.pause_all(Job.objects.filter(pk=job.pk), Job.Pause.JOB, "A request was rejected.", echo)
     Attempt.objects.filter(book__run__entry=judged).update(outcome="rejected", detail=echo)
     Verdict.objects.filter(job=job).update(last_error=echo)
-    drafting.retire_claim(benchmark, OPERATOR, "K-4")
+    claim_edits.retire_claim(benchmark, OPERATOR, "K-4")
 
     assert set(judged.flags.values_list("kind", flat=True)) >= set(Flag.Kind) - {"duplicate"}
     assert [answer.status for answer in answers] == [200, 409, 409, 302, 409, 409, 200]
@@ -142,7 +143,7 @@ def everything(client, benchmark, entries):
 def test_staff_find_no_planted_name_until_review_is_closed(scene, mailoutbox):
     benchmark, entries, reviewer, maintainer, answers = scene
     secrets = [*NAMES, *METADATA.values(), "Okavango"]
-    notices.send_due_mail()
+    delivery.send_due_mail()
     to_staff = [mail for mail in mailoutbox if PERSON not in mail.to[0]]
     answers += [Answer("mail", "", 0, f"{mail.subject} {mail.body}") for mail in to_staff]
     for staff in (reviewer, maintainer):

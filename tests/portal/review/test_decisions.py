@@ -3,12 +3,12 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from judging import files
+from judging import storage
 from judging.models import AuditEvent, Benchmark, Job
 from leaderboard import entries
 from leaderboard.models import Attachment, Entry
-from portal.ops import heartbeat
 from portal.ops.models import Heartbeat
+from portal.ops.monitoring import heartbeat
 from tests.support.factories import client_for, drain, make_benchmark, make_entry, make_user
 from tests.support.llm import book_quoting, make_llm_judge
 
@@ -95,7 +95,7 @@ def test_a_flag_shows_its_passages_and_holds_publication_until_cleared(
 
 
 def test_an_attachment_downloads_only_for_maintainers_after_unsealing(entry, maintainer, reviewer):
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         log = entries.add_attachment(entry, Attachment.Kind.TRAJECTORY, 'logs/a"b.html', b"<p>")
     url = reverse("review_file", args=[entry.pk, log.pk])
     assert maintainer.get(url).status_code == 403

@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from judging import claimsets, jobs
 from judging.models import Book, Verdict
-from leaderboard import publishing
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.models import Entry
+from leaderboard.workflow import publish as publishing
 from portal.review.queue import Filters, queued
 from tests.support.factories import (
     FACTS,

@@ -7,9 +7,9 @@ from django.urls import reverse
 from judging.core.errors import Conflict, InputError
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
-from leaderboard import publishing
 from leaderboard.access import OPERATOR, Viewer
-from leaderboard.status import status_of
+from leaderboard.workflow import publish as publishing
+from leaderboard.workflow.status import status_of
 from portal.review import ruling
 from portal.review.queue import Filters, queued
 from tests.support.factories import (

@@ -3,12 +3,14 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from judging import files
+from judging import storage
 from judging.core.digests import digest_bytes
 from judging.models import Benchmark, Book, Job
-from leaderboard import boards, entries, publishing, rescoring
+from leaderboard import boards, entries
 from leaderboard.access import OPERATOR
 from leaderboard.models import Attachment
+from leaderboard.scores.rescore import compute
+from leaderboard.workflow import publish as publishing
 from tests.support.crawling import crawl, leaks
 from tests.support.factories import (
     book_stating,
@@ -57,7 +59,7 @@ def test_a_books_words_go_from_every_table_and_page_and_its_scores_stay(
     entry = make_published(benchmark, [text], team=team, system_name="Quillon")
     post_appeal(member, entry, cell := cell_of(entry, "K-2", judge="model"), line, SECRET)
     book, board = entry.books[0], boards.official_board(benchmark)
-    figures = rescoring.compute(entry, board)
+    figures = compute(entry, board)
     values = {"slug": [benchmark.slug], "*": [entry.pk, entry.slug, book.label, cell.pk]}
     assert tables_holding(SECRET) >= {"Book", "Vote", "Flag", "Appeal"}
     book_url = reverse("book", args=[benchmark.slug, book.label])
@@ -67,7 +69,7 @@ def test_a_books_words_go_from_every_table_and_page_and_its_scores_stay(
 
     assert tables_holding(SECRET) == set()
     assert not default_storage.exists(book.storage_name)
-    assert rescoring.compute(entry, board) == figures
+    assert compute(entry, board) == figures
     public = client.get(book_url).text
     assert digest_bytes(text.encode()) in public and "It holds a password." in public
     answers = crawl(maintainer, values, per_shape=1)
@@ -78,7 +80,7 @@ def test_a_books_words_go_from_every_table_and_page_and_its_scores_stay(
 
 @pytest.mark.parametrize("kind", Attachment.Kind)
 def test_a_prompt_or_trajectory_is_taken_down_with_a_reason(benchmark, entry, maintainer, kind):
-    with files.atomic_with_files():
+    with storage.atomic_with_files():
         file = entries.add_attachment(entry, kind, "notes.md", SECRET.encode())
     publishing.publish(entry, OPERATOR)
     assert take_down(maintainer, entry, file, " ").status_code == 400

@@ -4,7 +4,7 @@ from celery import Celery
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from judging import waking
+from judging import enqueue
 from leaderboard.models import Entry
 from portal.submissions import quotas
 from tests.support.factories import drain
@@ -17,7 +17,7 @@ def test_an_upload_is_accepted_with_the_broker_down(
 ):
     unreachable = Celery(broker=f"redis://127.0.0.1:{free_port()}", set_as_current=False)
     unreachable.conf.broker_transport_options = {"max_retries": 0}
-    monkeypatch.setattr(waking, "current_app", unreachable)
+    monkeypatch.setattr(enqueue, "current_app", unreachable)
     with django_capture_on_commit_callbacks(execute=True):
         made = upload(owner)
     assert (made.status_code, "to the sweeper" in caplog.text) == (201, True)

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from judging import jobs
 from judging.models import Job
-from leaderboard import publishing
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry, Team
+from leaderboard.workflow import publish as publishing
 from portal.submissions import quotas
 from tests.support.factories import client_for, drain, make_benchmark, make_team, make_user
 from tests.support.llm import make_llm_judge

@@ -5,11 +5,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from judging.models import Vote
-from leaderboard import publishing
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
-from portal.ops import heartbeat
+from leaderboard.workflow import publish as publishing
 from portal.ops.models import Heartbeat
+from portal.ops.monitoring import heartbeat
 from tests.support.factories import (
     FACTS,
     book_stating,

@@ -9,8 +9,9 @@ from leaderboard.importing import import_benchmark
 from leaderboard.models import Entry
 from portal.accounts import teams
 from portal.ops import demo
-from portal.submissions import drafts, tasks
+from portal.submissions import tasks
 from portal.submissions.models import Draft
+from portal.submissions.upload import pending
 from tests.support.factories import client_for, drain, make_benchmark, make_user
 from tests.support.packing import zipped
 from tests.support.uploading import post_files, three_books, upload
@@ -136,7 +137,7 @@ def test_drafts_are_few_and_expire(benchmark, owner, stored):
     for _ in range(5):
         _, form = checked(owner)
     assert len(stored()) == 3
-    Draft.objects.update(created_at=timezone.now() - drafts.KEPT_FOR - timedelta(minutes=1))
+    Draft.objects.update(created_at=timezone.now() - pending.KEPT_FOR - timedelta(minutes=1))
     tasks.sweep()
     assert (Draft.objects.count(), stored()) == (0, [])
     page = send(owner, **form, action="submit")

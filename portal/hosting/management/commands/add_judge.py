@@ -5,14 +5,15 @@ from typing import Any, get_args
 from django.core.management.base import BaseCommand
 from django.db import transaction
 
-from judging import benchmarks, claimsets, estimating, judges, terminal, trials
+from judging import benchmarks, claimsets, cli, judge_trials, judges
 from judging.core.errors import InputError, Refusal
-from judging.core.text import decode_text
+from judging.core.formats.text import decode_text
+from judging.costs import estimates
 from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, Thinking, configure
-from judging.llm.outcomes import Answer, Cause, Failure, Remedy
+from judging.llm.results import Answer, Cause, Failure, Remedy
 from judging.models import Benchmark, Book, Judge
-from leaderboard import succession
 from leaderboard.access import OPERATOR
+from leaderboard.workflow import switch_judge
 from portal.hosting.judges.prompts import prompt_warnings
 
 _MODEL_OPTIONS = set(ModelConfig.model_fields) - {"provider", "model", "instructions"}
@@ -57,7 +58,7 @@ class Command(BaseCommand):
             if options["concurrency"] is not None:
                 judges.set_concurrency(judge, options["concurrency"])
             if trial:
-                trials.keep(judge, trial)
+                judge_trials.keep(judge, trial)
         self.stdout.write(
             f"Judge {judge.name}: {judge.model}, passes {judge.passes}, "
             f"concurrency {judge.concurrency}, prompt {judge.prompt_digest[:12]}."
@@ -66,9 +67,9 @@ class Command(BaseCommand):
             self._make_official(benchmark, judge, yes=options["yes"])
 
     def _try(self, judge: Judge) -> Answer | Failure:
-        result = trials.ask_once(judge)
+        result = judge_trials.ask_once(judge)
         if isinstance(result, Answer):
-            self.stdout.write(trials.describe(judge, result))
+            self.stdout.write(judge_trials.describe(judge, result))
         elif result.remedy is Remedy.PAUSE or (result.cause is Cause.UNREACHABLE and result.usage):
             raise Refusal(f"{result}\nNothing was changed. To go on regardless, add --no-try.")
         else:
@@ -76,16 +77,16 @@ class Command(BaseCommand):
         return result
 
     def _make_official(self, benchmark: Benchmark, judge: Judge, *, yes: bool) -> None:
-        books = Book.objects.filter(run__entry__in=succession.covered_by_approval(benchmark))
+        books = Book.objects.filter(run__entry__in=switch_judge.covered_by_approval(benchmark))
         claim_set = claimsets.require_current(benchmark)
-        terminal.confirm(estimating.for_books(claim_set, judge, books), yes=yes)
-        board = succession.make_official(benchmark, judge, OPERATOR, approved=True)
+        cli.confirm(estimates.for_books(claim_set, judge, books), yes=yes)
+        board = switch_judge.make_official(benchmark, judge, OPERATOR, approved=True)
         if board.is_official:
             self.stdout.write(f"It is the official judge of {benchmark.name}.")
         else:
             self.stdout.write(
                 f"It becomes the official judge of {benchmark.name} once the workers have judged "
-                f"the published entries ({succession.awaited(board).count()} to go)."
+                f"the published entries ({switch_judge.awaited(board).count()} to go)."
             )
 
 

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 from django.utils import timezone
 
 from judging.core.errors import Refusal
-from portal.embedded import prepare_database
+from portal.data_folder import prepare_database
 from portal.ops.backups import schema
 from portal.ops.backups.writing import write_backup
 

@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand
 from django.db import connections
 from django.urls import reverse
 
-from portal import embedded
+from portal import data_folder
 from portal.accounts.setup import new_setup_secret
 from portal.ops.demo import load_demo
 from portal.ops.serving import supervisor
@@ -28,8 +28,8 @@ class Command(BaseCommand):
         with listen(port) as listener:
             address = f"http://{HOST}:{listener.getsockname()[1]}"
             os.environ.setdefault("CLAIMBOARD_URL", address)
-            embedded.migrate()
-            embedded.note_address(address)
+            data_folder.migrate()
+            data_folder.note_address(address)
             if not no_demo:
                 load_demo()
             greeting = _greeting(address)

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from judging import trials
+from judging import judge_trials
 from judging.models import Attempt, Judge, Trial
 from tests.support.factories import client_for, make_user
 from tests.support.llm import make_llm_judge
@@ -29,8 +29,8 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
     assert "waits for a worker" in page.text
     assert (provider.requests, Trial.objects.count(), page["Refresh"]) == ([], 1, "15")
 
-    trials.run_waiting()
-    trials.run_waiting()
+    judge_trials.run_waiting()
+    judge_trials.run_waiting()
 
     page = maintainer.get(reverse("site_judge", args=[judge.pk]))
     assert "The trial was answered." in page.text and "Refresh" not in page
@@ -41,7 +41,7 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
 def test_a_failed_trial_shows_its_cause_and_the_judge_can_be_redone(maintainer, provider):
     provider.failing = "bad_key"
     address = maintainer.post(reverse("new_judge"), fields(provider, timeout="90.25")).url
-    trials.run_waiting()
+    judge_trials.run_waiting()
 
     page = maintainer.get(address).text
     assert "was not accepted" in page and "dummy" not in page
@@ -52,7 +52,7 @@ def test_a_failed_trial_shows_its_cause_and_the_judge_can_be_redone(maintainer, 
 
 def test_a_trial_lost_with_its_worker_can_be_made_again(maintainer, provider):
     address = maintainer.post(reverse("new_judge"), fields(provider)).url
-    trials._take_next()
+    judge_trials._take_next()
     Attempt.objects.update(started_at=timezone.now() - timedelta(hours=1))
     assert "worker stopped" in maintainer.get(address).text
     maintainer.post(f"{address}try/")

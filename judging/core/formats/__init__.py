@@ -1,0 +1,1 @@
+"""Readers for the files that people upload: text, YAML, JSON, tables, claims and labels."""

@@ -1,0 +1,228 @@
+"""Claim files, read and written: YAML lists of claims, with more tags in category_maps.json."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import yaml
+
+from judging.core.claims import ClaimSpec, TaggedClaim
+from judging.core.errors import InputError, Problem, collecting
+from judging.core.formats.claimtags import (
+    HISTORY_FLAGS,
+    default_strata,
+    map_entry,
+    spelled_alike,
+    tags_of,
+)
+from judging.core.formats.jsonfile import dump_json, load_json
+from judging.core.formats.yamlfile import load_yaml
+
+CATEGORY_MAP = "category_maps.json"
+MAX_ID_LENGTH = 100
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
+_MATCH_KEYS = ("must_include", "must_not_include", "traps", "rubric")
+_SPEC_KEYS = ("claim_id", "id", "claim_text", "text", "evidence", "match", *_MATCH_KEYS)
+
+
+@dataclass(frozen=True)
+class ClaimFiles:
+    claims: list[TaggedClaim]
+    # The tags that a board breaks recall down by, unless its maintainers choose others.
+    strata: list[str]
+
+
+def is_claim_file(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    if path.name.startswith(".") or path.stem == "benchmark":
+        return False
+    return path.suffix in (".yaml", ".yml") or path.name == CATEGORY_MAP
+
+
+def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFiles:
+    """Read every claim, or raise an InputError with every problem. Other files are ignored.
+
+    With `tasks`, the claims are items graded elsewhere, which need only an id.
+    """
+    problems: list[Problem] = []
+    listed: list[tuple[str, int, Any]] = []
+    categories: dict[str, dict[str, Any]] = {}
+    for name in sorted(filter(is_claim_file, files)):
+        with collecting(problems):
+            if name.lower().endswith(".json"):
+                categories |= _read_map(files[name], name)
+            else:
+                listed += [(name, *item) for item in enumerate(_read_list(files[name], name), 1)]
+
+    claims: list[TaggedClaim] = []
+    first_seen: dict[str, str] = {}
+    for name, position, fields in listed:
+        reader = _ClaimReader(fields, tasks)
+        spec, extras = reader.read()
+        if spec.code in first_seen:
+            reader.causes.append(f"This id is already used in {first_seen[spec.code]}.")
+        elif spec.code:
+            first_seen[spec.code] = name
+        place = f"claim {spec.code}" if spec.code else f"claim number {position}"
+        problems += [Problem(cause, name, place) for cause in reader.causes]
+        claims.append(TaggedClaim(spec, tags_of(extras, categories.get(spec.code, {})), extras))
+
+    if not claims and not problems:
+        problems.append(Problem("There are no claims. Give .yaml files that each list some."))
+    if problems:
+        raise InputError(problems)
+    tags = spelled_alike([claim.tags for claim in claims])
+    claims = [replace(claim, tags=own) for claim, own in zip(claims, tags, strict=True)]
+    return ClaimFiles(claims, default_strata(claims))
+
+
+def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
+    """Files that `read_claims` reads back with the same digests and tags."""
+    documents, categories = [], {}
+    for claim in claims:
+        extras = dict(claim.extras)
+        if extras.get("tags"):
+            extras["tags"] = {key: claim.tags[key] for key in extras["tags"] if key in claim.tags}
+        documents.append(_document(claim.spec, extras))
+        categories[claim.spec.code] = map_entry(claim.tags, extras)
+    text = _dump(documents, allow_unicode=True)
+    # Reading normalises text, so anything that it would change is written as escapes.
+    if not unicodedata.is_normalized("NFC", text) or re.search("[\x85\u2028\u2029]", text):
+        text = _dump(documents, allow_unicode=False)
+    return {"claims.yaml": text.encode(), CATEGORY_MAP: dump_json({"claims": categories})}
+
+
+def _read_list(data: bytes, name: str) -> list[Any]:
+    document = load_yaml(data, name)
+    if isinstance(document, dict):
+        document = document.get("claims", [document])
+    if document is not None and not isinstance(document, list):
+        raise InputError("A claim file is a list; start each claim with '- claim_id:'.", file=name)
+    return document or []
+
+
+def _read_map(data: bytes, name: str) -> dict[str, dict[str, Any]]:
+    document = load_json(data, name)
+    claims = document.get("claims") if isinstance(document, dict) else None
+    if not isinstance(claims, dict):
+        raise InputError("It needs a 'claims' object that maps claim ids to tags.", file=name)
+    if wrong := [code for code, tags in claims.items() if not isinstance(tags, dict)]:
+        cause = "Its tags must be an object of names and values."
+        raise InputError(Problem(cause, name, f"claim {code}") for code in wrong)
+    return claims
+
+
+class _ClaimReader:
+    """Reads one claim as far as it can, noting each fault in `causes`."""
+
+    def __init__(self, fields: Any, tasks: bool) -> None:
+        self.fields = dict(fields) if isinstance(fields, dict) else None
+        self.tasks = tasks
+        self.causes: list[str] = []
+
+    def read(self) -> tuple[ClaimSpec, dict[str, Any]]:
+        if self.fields is None:
+            self.causes.append("A claim is a mapping with claim_id, claim_text and must_include.")
+            return ClaimSpec(""), {}
+        fields = self._flattened(self.fields)
+        required = not self.tasks
+        spec = ClaimSpec(
+            code=self._code(fields.get("claim_id")),
+            text=self._text(fields.get("claim_text"), "claim_text", required=required),
+            points=self._statements(fields, "must_include", required=required),
+            forbidden=self._statements(fields, "must_not_include"),
+            traps=self._statements(fields, "traps"),
+            rubric=self._text(fields.get("rubric"), "rubric"),
+            evidence=self._evidence(fields.get("evidence")),
+        )
+        return spec, self._extras(fields)
+
+    def _flattened(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """The claim with `match` opened up and the short keys `id` and `text` spelled out."""
+        match = fields.pop("match", None) or {}
+        if not isinstance(match, dict):
+            self.causes.append("match must be a mapping that holds must_include.")
+            match = {}
+        for key in match.keys() - set(_MATCH_KEYS):
+            self.causes.append(f"match has the unknown key {key!r}; use {', '.join(_MATCH_KEYS)}.")
+        moved = {key: match[key] for key in _MATCH_KEYS if key in match}
+        moved |= {f"claim_{key}": fields.pop(key) for key in ("id", "text") if key in fields}
+        self.causes += [f"{key} is given twice. Keep one." for key in moved if key in fields]
+        return fields | moved
+
+    def _code(self, value: Any) -> str:
+        code = self._text(value, "claim_id", required=True).strip()
+        if len(code) > MAX_ID_LENGTH:
+            self.causes.append(f"claim_id is longer than {MAX_ID_LENGTH} characters.")
+        elif code and not (code.isprintable() if self.tasks else _ID.fullmatch(code)):
+            self.causes.append("claim_id may hold only letters, digits, '-', '_' and '.'.")
+        return code[:MAX_ID_LENGTH]
+
+    def _text(self, value: Any, what: str, *, required: bool = False) -> str:
+        if isinstance(value, dict | list):
+            self.causes.append(f"{what} must be text. Put it in quotes if it has a colon.")
+            return ""
+        if required and not (value or "").strip():
+            self.causes.append(f"{what} is missing or empty.")
+        return value or ""
+
+    def _statements(
+        self, fields: dict[str, Any], key: str, *, required: bool = False
+    ) -> tuple[str, ...]:
+        value = fields.get(key) or []
+        if required and not value:
+            self.causes.append(f"{key} is missing or empty; list what a correct book states.")
+        items = value if isinstance(value, list) else [value]
+        return tuple(
+            self._text(item, f"Item {number} of {key}", required=True)
+            for number, item in enumerate(items, 1)
+        )
+
+    def _evidence(self, value: Any) -> tuple[dict[str, Any], ...]:
+        items = value if isinstance(value, list) else [value] if value else []
+        if not all(isinstance(item, dict | str) for item in items):
+            self.causes.append("Each item of evidence must be a mapping or a line of text.")
+            return ()
+        return tuple({"excerpt": item} if isinstance(item, str) else item for item in items)
+
+    def _extras(self, fields: dict[str, Any]) -> dict[str, Any]:
+        extras = {key: value for key, value in fields.items() if key not in _SPEC_KEYS}
+        for key in extras.keys() - {"tags"}:
+            # A misspelt rubric key would otherwise drop its points without a word.
+            for meant in difflib.get_close_matches(str(key).lower(), _MATCH_KEYS, 1, 0.85):
+                self.causes.append(f"The key {key!r} is unknown. Did you mean {meant}?")
+        tags = extras.get("tags") or {}
+        if not isinstance(tags, dict) or any(isinstance(v, dict | list) for v in tags.values()):
+            self.causes.append("tags must map each name to one value, such as 'area: billing'.")
+            del extras["tags"]
+        return extras
+
+
+def _document(spec: ClaimSpec, extras: dict[str, Any]) -> dict[str, Any]:
+    match = {"must_include": list(spec.points), "must_not_include": list(spec.forbidden)}
+    flags = {
+        key: extras[key] == "true" for key in HISTORY_FLAGS if extras.get(key) in ("true", "false")
+    }
+    return {
+        "claim_id": spec.code,
+        "claim_text": spec.text,
+        **(extras | flags),
+        "evidence": list(spec.evidence),
+        "match": {**match, "rubric": spec.rubric},
+        **({"traps": list(spec.traps)} if spec.traps else {}),
+    }
+
+
+class _PlainDumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _dump(documents: list[dict[str, Any]], *, allow_unicode: bool) -> str:
+    return yaml.dump(
+        documents, Dumper=_PlainDumper, sort_keys=False, allow_unicode=allow_unicode, width=100
+    )

@@ -1,0 +1,176 @@
+"""Hide declared team, system, model and file names from what a reviewer reads.
+
+Names are looked for among a text's bare letters and digits, so case, accents, separators and
+invisible characters make no difference. Each hit is then checked against what surrounds it.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from judging.core.masking.everyday_words import EVERYDAY_WORDS
+from judging.core.masking.spellings import UNMISTAKABLE, Fit, Spelling, fold, name_words, spellings
+from judging.core.text_offsets import Retyped
+
+Span = tuple[int, int]
+
+# One length for every name, so that the mask says nothing of what is under it.
+PLACEHOLDER = "[masked]"
+
+_ESCAPED_SEPARATOR = re.compile(r"%(?:2[0bdef]|5[cf])|&(?:nbsp|amp|#32|#45);", re.IGNORECASE)
+_TRAILING_VERSION = re.compile(r"(?:[-_.]?v?\d{1,8}(?!\d)){1,5}")
+_BETWEEN_PARTS = re.compile(r"[-_./\\ ]{0,3}")
+_SENTENCE_BREAK = re.compile(r"[.,;:!?|]\s|\n\s*\n")
+_CREDIT = re.compile(r"\b(?:by|via|using|am)\s$|[/\\-]\.?$")
+_MAX_GAP = 6
+
+
+class MaskedText:
+    """A masked text that can place offsets of the original."""
+
+    def __init__(self, original: str, spans: list[Span]) -> None:
+        self._spans = spans
+        self._starts = [start for start, _ in spans]
+        self._shifts = [0, *accumulate(len(PLACEHOLDER) - (end - start) for start, end in spans)]
+        kept = zip([0, *(end for _, end in spans)], [*self._starts, len(original)], strict=True)
+        self.text = PLACEHOLDER.join(original[start:end] for start, end in kept)
+
+    def span(self, start: int, end: int) -> Span:
+        """Where `original[start:end]` is now. A span that cuts a name takes in its whole mask."""
+        return self._place(start, round_up=False), self._place(end, round_up=True)
+
+    def _place(self, offset: int, *, round_up: bool) -> int:
+        before = bisect_right(self._starts, offset - 1)
+        if before and offset < self._spans[before - 1][1]:
+            mask_start = self._starts[before - 1] + self._shifts[before - 1]
+            return mask_start + len(PLACEHOLDER) * round_up
+        return offset + self._shifts[before]
+
+
+class Mask:
+    """Finds the given names in all their spellings.
+
+    `vocabulary` is text whose words any book may use, such as the benchmark's name and claims.
+    Like other everyday words, they are masked only as part of a longer name or used as a name.
+    """
+
+    def __init__(self, names: Iterable[str], *, vocabulary: str = "") -> None:
+        self._names = list(dict.fromkeys(names))
+        everyday = _everyday_with(vocabulary)
+        self._owners: dict[Spelling, list[str]] = defaultdict(list)
+        for name in self._names:
+            for spelling in spellings(name, everyday):
+                self._owners[spelling].append(name)
+
+    def spans(self, text: str) -> list[Span]:
+        """Where the names stand, in order. Neighbouring parts of names make one span."""
+        merged: list[Span] = []
+        for start, end in sorted(span for _, span in self._hits(text)):
+            if version := _TRAILING_VERSION.match(text, end):
+                end = version.end()
+            if merged and (
+                start <= merged[-1][1] or _BETWEEN_PARTS.fullmatch(text, merged[-1][1], start)
+            ):
+                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+            else:
+                merged.append((start, end))
+        return merged
+
+    def found(self, text: str) -> list[str]:
+        """The declared names that occur, whole or in part."""
+        spelled = {spelling for spelling, _ in self._hits(text)}
+        named = {name for spelling in spelled for name in self._owners[spelling]}
+        return [name for name in self._names if name in named]
+
+    def masked(self, text: str) -> MaskedText:
+        return MaskedText(text, self.spans(text))
+
+    def apply(self, text: str) -> str:
+        return self.masked(text).text
+
+    def _hits(self, text: str) -> Iterator[tuple[Spelling, Span]]:
+        if not self._owners:
+            return
+        text = _ESCAPED_SEPARATOR.sub(lambda match: "-" * len(match[0]), text)
+        bare = Retyped(text, fold)
+        letters = bare.text
+        for spelling in self._owners:
+            size = len(spelling.letters)
+            at = letters.find(spelling.letters)
+            while at >= 0:
+                places: list[int] = bare.origins[at : at + size].tolist()
+                end = _past_accents(text, places[-1] + 1)
+                fits = _stands_apart(spelling, text, places[0], end) and _holds_together(
+                    spelling, text, places
+                )
+                if fits:
+                    yield spelling, (places[0], end)
+                at = letters.find(spelling.letters, at + (size if fits else 1))
+
+
+@lru_cache(maxsize=16)
+def _everyday_with(vocabulary: str) -> frozenset[str]:
+    return frozenset(EVERYDAY_WORDS).union(name_words(vocabulary))
+
+
+def _past_accents(text: str, end: int) -> int:
+    while end < len(text) and unicodedata.category(text[end]) in ("Mn", "Mc"):
+        end += 1
+    return end
+
+
+def _stands_apart(spelling: Spelling, text: str, start: int, end: int) -> bool:
+    whole = _is_word_edge(text, start) and _is_word_edge(text, end)
+    if spelling.fit is Fit.ANYWHERE:
+        return whole or not any(char.isspace() for char in text[start:end])
+    if spelling.fit is Fit.AS_A_NAME and whole:
+        return (
+            not text[start].islower()
+            or bool(_CREDIT.search(text[max(0, start - 8) : start]))
+            or text[end : end + 1] in ("/", "\\", "-")
+        )
+    return whole
+
+
+def _is_word_edge(text: str, at: int) -> bool:
+    if at == 0 or at >= len(text):
+        return True
+    before, after = text[at - 1], text[at]
+    if before.isdigit() and after.isdigit():
+        return False
+    # Scripts without case, which often have no spaces either, may hold a name at any point.
+    if not all(char.islower() or char.isupper() for char in (before, after)):
+        return True
+    if text[max(0, at - 2) : at] in ("\\n", "\\t"):
+        return True
+    return after.isupper() and (before.islower() or text[at + 1 : at + 2].islower())
+
+
+def _holds_together(spelling: Spelling, text: str, places: list[int]) -> bool:
+    gaps = {}
+    for joint in range(1, len(places)):
+        between = text[places[joint - 1] + 1 : places[joint]]
+        if gap := "".join(c for c in between if unicodedata.category(c) not in ("Cf", "Mn", "Mc")):
+            gaps[joint] = gap
+    if spelling.fit is Fit.VERSION:
+        return gaps.keys() == spelling.joints and all(gap in "._-" for gap in gaps.values())
+    for joint, gap in gaps.items():
+        if len("".join(gap.split())) > _MAX_GAP:
+            return False
+        if joint in spelling.joints:
+            is_spaced = any(map(str.isspace, gap))
+            if spelling.fit is Fit.UNSPACED and is_spaced and not _ends_as_file(text, places):
+                return False
+        elif _SENTENCE_BREAK.search(gap) or (
+            len(places) < UNMISTAKABLE and (len(places) < 5 or gap.strip() != gap)
+        ):
+            return False
+    return True
+
+
+def _ends_as_file(text: str, places: list[int]) -> bool:
+    return bool(re.search(r"\.\w+$", text[places[0] : places[-1] + 1]))

@@ -1,0 +1,1 @@
+"""What paid judging has cost, and what it is likely to cost."""

@@ -1,0 +1,102 @@
+"""Trying a judge with one small request. A page leaves that to a worker, which has the keys."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from judging import audit
+from judging.core.claims import ClaimSpec
+from judging.core.errors import Conflict
+from judging.core.humanize import dollars
+from judging.costs import spend
+from judging.enqueue import wake
+from judging.judges import config_of
+from judging.llm.prices import cost_of, worst_case
+from judging.llm.prompt import build_prompt
+from judging.llm.results import Answer, Failure
+from judging.models import Attempt, Judge, Trial
+
+_BOOK = "# Lighthouse notes\n\nThe lamp is lit at dusk. Its lens is cleaned every Monday.\n"
+_CLAIM = ClaimSpec(
+    "TRIAL",
+    "The lighthouse lens is cleaned weekly.",
+    points=("The lens is cleaned once a week.",),
+    forbidden=("The lens is never cleaned.",),
+)
+
+
+def ask_once(judge: Judge) -> Answer | Failure:
+    from judging.llm.client import ask
+
+    config = config_of(judge)
+    return ask(config, build_prompt(config.instructions, _BOOK, _CLAIM), _CLAIM)
+
+
+def describe(judge: Judge, result: Answer | Failure) -> str:
+    if isinstance(result, Failure):
+        return str(result)
+    said = (
+        f"{result.model} answered in {result.seconds:.1f} s with the verdict {result.reply.verdict}"
+    )
+    said += "." if result.reply.verdict == "correct" else ", where correct was expected."
+    if result.usage is None:
+        return f"{said} It gave no count of tokens, so spending will be an estimate."
+    cost = cost_of(config_of(judge), result.usage)
+    price = "at an unknown price" if cost is None else f"about {dollars(cost)}"
+    return f"{said} That took {result.usage.total:,} tokens, {price}."
+
+
+@transaction.atomic
+def keep(judge: Judge, result: Answer | Failure) -> None:
+    """Put on record a trial that was made before the judge was saved."""
+    _finish(Trial.objects.create(judge=judge, attempt=_reserve(judge)), result)
+
+
+@transaction.atomic
+def request_trial(judge: Judge, *, actor: audit.Actor) -> None:
+    if not judge.is_paid:
+        raise Conflict("Only a language model can be tried.")
+    latest = judge.trials.order_by("pk").last()
+    if latest is None or not is_open(latest):
+        Trial.objects.create(judge=judge)
+        audit.record("judge.tried", judge, benchmark=None, actor=actor, judge=judge.name)
+        wake("judging.tasks.try_judges")
+
+
+def is_open(trial: Trial) -> bool:
+    """Whether it waits for a worker or for its answer, and was not lost with its worker."""
+    if trial.report or trial.attempt is None:
+        return not trial.report
+    patience = config_of(trial.judge).timeout + settings.CLAIMBOARD_LEASE_SECONDS
+    return timezone.now() - trial.attempt.started_at < timedelta(seconds=patience)
+
+
+def run_waiting() -> None:
+    while (trial := _take_next()) is not None:
+        _finish(trial, ask_once(trial.judge))
+
+
+@transaction.atomic
+def _take_next() -> Trial | None:
+    trial = Trial.objects.select_for_update().filter(attempt=None).order_by("pk").first()
+    if trial is not None:
+        trial.attempt = _reserve(trial.judge)
+        trial.save(update_fields=["attempt"])
+    return trial
+
+
+def _reserve(judge: Judge) -> Attempt:
+    config = config_of(judge)
+    usage = worst_case(config, build_prompt(config.instructions, _BOOK, _CLAIM))
+    attempt = spend.price(Attempt(judge=judge), config, usage)
+    spend.reserve([attempt])
+    return attempt
+
+
+@transaction.atomic
+def _finish(trial: Trial, result: Answer | Failure) -> None:
+    assert trial.attempt is not None
+    spend.settle(trial.attempt, config_of(trial.judge), result)
+    Trial.objects.filter(pk=trial.pk).update(report=describe(trial.judge, result))

@@ -1,0 +1,74 @@
+"""Turning whatever a request raised into a failure with a cause."""
+
+import re
+
+from pydantic_ai import exceptions as errors
+
+from judging.core.formats.text import storable
+from judging.llm.keys import without_secrets
+from judging.llm.providers import MissingCredentials
+from judging.llm.results import Cause, Failure, Usage
+
+_LONGEST_DETAIL = 500
+
+# The first match wins, so each subclass stands before its parent.
+_CAUSES: list[tuple[type[Exception], Cause]] = [
+    (MissingCredentials, Cause.BAD_KEY),
+    (errors.ModelQuotaExceededError, Cause.QUOTA),
+    (errors.ModelRateLimitError, Cause.RATE_LIMIT),
+    (errors.ModelAuthenticationError, Cause.BAD_KEY),
+    (errors.ModelNotFoundError, Cause.NO_MODEL),
+    (errors.ModelContextWindowExceededError, Cause.TOO_LONG),
+    (errors.ModelRequestRejectedError, Cause.REJECTED),
+    (errors.ModelRequestTimeout, Cause.TIMEOUT),
+    (errors.ModelTimeoutError, Cause.TIMEOUT),
+    (errors.ModelConnectionError, Cause.UNREACHABLE),
+    (errors.ContentFilterError, Cause.REFUSAL),
+    (errors.OutputTokenLimitExceeded, Cause.TRUNCATED),
+    (errors.ModelAPIError, Cause.SERVER_ERROR),
+    (errors.UnexpectedModelBehavior, Cause.UNREADABLE),
+    (errors.UserError, Cause.REJECTED),
+]
+# Some providers say these only in the words of a plain 400.
+_REJECTIONS = [
+    (r"content[_ ](filter|policy|management)|invalid_prompt|usage policy|flagged", Cause.REFUSAL),
+    (r"context (size|length|window)|too long|too large|maximum model length", Cause.TOO_LONG),
+    (r"model identifier is invalid|end of its life|decommissioned|retired", Cause.NO_MODEL),
+]
+
+
+def classify(error: Exception) -> Failure:
+    detail = storable(without_secrets(_describe(error)))[:_LONGEST_DETAIL]
+    cause = _cause(error, detail)
+    usage = None if _may_be_billed(error, cause) else Usage()
+    return Failure(cause, detail, usage, getattr(error, "retry_after", None))
+
+
+def _cause(error: Exception, detail: str) -> Cause:
+    if type(error).__module__.startswith("google.auth"):
+        return Cause.UNREACHABLE if type(error).__name__ == "TransportError" else Cause.BAD_KEY
+    # An SDK can raise anything at a body that it did not expect, such as a proxy's error page.
+    cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), Cause.SERVER_ERROR)
+    if cause is not Cause.REJECTED:
+        return cause
+    if getattr(error, "status_code", None) == 413:
+        return Cause.TOO_LONG
+    return next((found for words, found in _REJECTIONS if re.search(words, detail, re.I)), cause)
+
+
+def _may_be_billed(error: Exception, cause: Cause) -> bool:
+    """Whether the model may have done the work, though no count of tokens came back."""
+    if isinstance(error, errors.ModelHTTPError | errors.UserError) or cause is Cause.BAD_KEY:
+        return False
+    return getattr(error, "phase", None) not in ("pool", "connect")
+
+
+def _describe(error: Exception) -> str:
+    if not isinstance(error, errors.ModelHTTPError):
+        return str(error) or type(error).__name__
+    said = error.body
+    for key in ("error", "Error", "message", "Message"):
+        if isinstance(said, dict) and key in said:
+            said = said[key]
+    code = f" ({error.provider_error_code})" if error.provider_error_code else ""
+    return f"HTTP {error.status_code}{code}: {said}"

@@ -1,0 +1,88 @@
+"""Backing off from a provider that is unwell, pausing if that lasts, and resuming when it ends.
+
+Plain numbers of time are multiples of CLAIMBOARD_BACKOFF_SECONDS.
+"""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from judging import jobs
+from judging.llm.results import Cause, Failure, Remedy
+from judging.models import Job, ProviderHealth
+
+# After this many failures in a row, requests go one at a time.
+_UNWELL_AFTER = 5
+_OUTAGE_AFTER = 15
+_LONGEST_WAIT = 30
+# A key, quota or model is mended by a person, so it is tried less often.
+_WAIT_FOR_A_PERSON = 60
+_LONGEST_SILENT_WAIT = timedelta(minutes=2)
+_LONGEST_RETRY_AFTER = timedelta(hours=1)
+
+
+def backoff(multiple: float) -> timedelta:
+    return timedelta(seconds=multiple * settings.CLAIMBOARD_BACKOFF_SECONDS)
+
+
+def _rows(job: Job) -> QuerySet[ProviderHealth]:
+    return ProviderHealth.objects.filter(judge=job.judge_id, is_local=job.is_local)
+
+
+def of(job: Job) -> ProviderHealth:
+    return _rows(job).first() or ProviderHealth()
+
+
+def is_unwell(health: ProviderHealth) -> bool:
+    return health.failures >= _UNWELL_AFTER or health.paused_at is not None
+
+
+def is_quiet(health: ProviderHealth) -> bool:
+    """Whether nothing at all may be sent just now."""
+    return health.quiet_until is not None and health.quiet_until > timezone.now()
+
+
+def note_reply(job: Job, sent_at: datetime) -> None:
+    """The model answered, usably or not. Call with the judge locked."""
+    health = _rows(job).first()
+    # A request sent before the pause says nothing about whether its cause is gone.
+    if health is not None and health.paused_at is not None and sent_at < health.paused_at:
+        return
+    if health is not None and is_quiet(health) and not is_unwell(health):
+        _rows(job).update(failures=0, failing_since=None)
+    elif health is not None:
+        health.delete()
+    if job.resumes_by_itself or (health is not None and health.paused_at is not None):
+        jobs.resume_all(_sharing_provider(job).filter(pause_kind=Job.Pause.PROVIDER))
+
+
+def note_failure(job: Job, failure: Failure) -> ProviderHealth:
+    """The provider is at fault, whichever the cell. Call with the judge locked."""
+    now = timezone.now()
+    health = _rows(job).first() or ProviderHealth(judge_id=job.judge_id, is_local=job.is_local)
+    health.failures += 1
+    health.failing_since = health.failing_since or now
+    failing_for = now - health.failing_since
+    needs_a_person = failure.remedy is Remedy.PAUSE
+    wait = timedelta(seconds=min(failure.retry_after or 0, _LONGEST_RETRY_AFTER.total_seconds()))
+    if needs_a_person:
+        wait = max(wait, backoff(_WAIT_FOR_A_PERSON))
+    elif is_unwell(health):
+        wait = max(wait, backoff(1), min(failing_for / 2, backoff(_LONGEST_WAIT)))
+    health.quiet_until = max(now + wait, health.quiet_until or now)
+    is_outage = is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER)
+    if needs_a_person or is_outage or wait > _LONGEST_SILENT_WAIT:
+        health.paused_at = health.paused_at or now
+        # A server's fault may repeat the request, and other benchmarks' maintainers read this.
+        detail = "" if failure.cause is Cause.SERVER_ERROR else failure.detail
+        jobs.pause_all(_sharing_provider(job), Job.Pause.PROVIDER, failure.summary, detail)
+    health.save()
+    return health
+
+
+def _sharing_provider(job: Job) -> QuerySet[Job]:
+    if job.is_local:
+        return Job.objects.filter(pk=job.pk)
+    return Job.objects.filter(judge=job.judge_id, is_local=False)

@@ -1,0 +1,109 @@
+"""Leasing cells for paid requests, within the judge's concurrency and the benchmark's caps."""
+
+import uuid
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from judging import jobs, leases
+from judging.costs import spend
+from judging.judges import config_of
+from judging.llm.config import ModelConfig
+from judging.llm.prices import worst_case
+from judging.llm.prompt import Prompt, build_prompt
+from judging.models import Attempt, Benchmark, Job, Judge
+from judging.worker import provider_backoff
+from judging.worker.cell_order import Cell, choose
+from judging.worker.job_inputs import Materials
+
+
+@dataclass(frozen=True)
+class Request:
+    """One pass of one cell: leased, paid for at its worst case, and ready to be sent."""
+
+    materials: Materials
+    config: ModelConfig
+    cell: Cell
+    prompt: Prompt
+    attempt: Attempt
+    token: uuid.UUID
+
+
+@dataclass(frozen=True)
+class Reservation:
+    requests: list[Request] = field(default_factory=list)
+    # Whether the judge's next job in the queue may have a go.
+    leaves_room: bool = False
+
+
+@transaction.atomic
+def reserve(materials: Materials, most: int) -> Reservation:
+    concurrency = leases.lock_judge(materials.job.judge_id)
+    provider = provider_backoff.of(materials.job)
+    is_unwell = provider_backoff.is_unwell(provider)
+    in_flight = leases.in_flight().filter(judge=materials.job.judge_id).count()
+    room = min(most, (1 if is_unwell else concurrency) - in_flight)
+    if room <= 0 or provider_backoff.is_quiet(provider):
+        return Reservation()
+    job = leases.lock_if_active(materials.job)
+    if job is None:
+        return Reservation(leaves_room=True)
+    # At random while unwell, in case one cell is what the provider chokes on.
+    choice = choose(job, concurrency, at_random=is_unwell)
+    wanted = choice.cells[:room]
+    requests = _within_caps(job, materials, wanted, concurrency) if wanted else []
+    return Reservation(requests, leaves_room=len(requests) + choice.waiting < room)
+
+
+def _within_caps(
+    job: Job, materials: Materials, cells: list[Cell], concurrency: int
+) -> list[Request]:
+    now = timezone.now()
+    config = config_of(materials.job.judge)
+    # Read anew each time, since a maintainer may have changed a cap.
+    benchmark = Benchmark.objects.only(
+        "job_cap_usd", "job_cap_tokens", "month_cap_usd", "month_cap_tokens"
+    ).get(pk=materials.job.claim_set.benchmark_id)
+    of_job, of_month = spend.of_job(job, benchmark), spend.lock_this_month(benchmark, now)
+    afforded: list[tuple[Cell, Prompt, Attempt]] = []
+    for cell in cells:
+        claim, book = materials.claims[cell.claim_id], materials.books[cell.book_id]
+        prompt = build_prompt(config.instructions, book.text, claim)
+        attempt = Attempt(
+            judge_id=job.judge_id,
+            benchmark=benchmark,
+            job=job,
+            book=book,
+            claim_code=claim.code,
+            started_at=now,
+        )
+        spend.price(attempt, config, worst_case(config, prompt))
+        over_job, over_month = of_job.shortfall(attempt), of_month.shortfall(attempt)
+        if over_job or over_month:
+            if not afforded:
+                _pause_at_cap(job, benchmark, over_job, over_month)
+            break
+        of_job, of_month = of_job.plus(attempt), of_month.plus(attempt)
+        afforded.append((cell, prompt, attempt))
+    if not afforded:
+        return []
+    token = leases.lease(job, [cell.pk for cell, _, _ in afforded], first_turn=concurrency)
+    spend.reserve([attempt for _, _, attempt in afforded])
+    return [Request(materials, config, *each, token) for each in afforded]
+
+
+def _pause_at_cap(job: Job, benchmark: Benchmark, over_job: str, over_month: str) -> None:
+    """Unless requests are in flight: they are held at their worst case and will give most back."""
+    if over_job and not leases.in_flight().filter(job=job).exists():
+        jobs.pause(job, "Judging reached the spending cap for one job.", detail=over_job)
+    elif not over_job:
+        paid = Job.objects.filter(claim_set__benchmark=benchmark, judge__kind=Judge.Kind.LLM)
+        if not leases.in_flight().filter(job__in=paid).exists():
+            alike = (
+                paid.filter(pk=job.pk)
+                if job.is_local
+                else paid.filter(is_local=False, judge=job.judge_id)
+            )
+            reason = "Judging reached this month's spending cap."
+            jobs.pause_all(alike, Job.Pause.MONTH_CAP, reason, over_month)

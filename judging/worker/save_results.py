@@ -1,0 +1,135 @@
+"""Storing what a paid request came to. A failure is never a verdict."""
+
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from judging import jobs, leases
+from judging.core.early_stop import is_decided
+from judging.core.replies import Reply, is_at_odds, lacks_quote, locate_quotes
+from judging.core.verdicts import majority
+from judging.costs import spend
+from judging.llm.estimates import uncounted_usage
+from judging.llm.results import Answer, Cause, Failure, Remedy
+from judging.models import PENDING, Book, Job, ProviderHealth, Verdict, Vote
+from judging.worker import provider_backoff
+from judging.worker.reserve_requests import Request
+
+# After this many failures of its own in a row, a cell goes to a maintainer.
+MOST_FAILURES = 8
+_A_FEW_CELLS = 3
+# These are multiples of CLAIMBOARD_BACKOFF_SECONDS.
+_LONGEST_RETRY_WAIT = 4
+_NO_LONGER_AN_OUTAGE = 3600
+
+
+def record(request: Request, result: Answer | Failure) -> bool:
+    """Store the result, and say whether that closed its cell. Safe to repeat."""
+    vote = _vote(request, result) if isinstance(result, Answer) else None
+    with transaction.atomic():
+        leases.lock_judge(request.materials.job.judge_id)
+        job = Job.objects.select_for_update(no_key=True).filter(pk=request.materials.job.pk).first()
+        cell = leases.held(request.cell.pk, request.token).select_for_update().first()
+        billed = spend.settle(request.attempt, request.config, _with_usage(request, result))
+        # A worker that comes back after losing its lease has only its bill to report.
+        if billed is None or cell is None or job is None:
+            return False
+        cell.lease_token = cell.leased_until = None
+        if isinstance(result, Failure):
+            _fail(job, cell, request, result)
+        elif vote is not None and not _was_taken_down(job, cell):
+            provider_backoff.note_reply(job, request.attempt.started_at)
+            vote.cost_usd = None if result.usage is None else billed.cost_usd
+            _count(cell, vote, request)
+        cell.save(update_fields=_CHANGING)
+    return bool(cell.value) or cell.is_unanswered
+
+
+_CHANGING = [
+    *("value", "decided_at", "is_split", "lacks_quote", "is_at_odds", "is_unanswered"),
+    *("lease_token", "leased_until", "retry_at", "failures", "last_error"),
+]
+
+
+def _was_taken_down(job: Job, cell: Verdict) -> bool:
+    """A vote quotes its book. A takedown stops the job, so a running one need not look."""
+    taken_down = Book.objects.filter(pk=cell.book_id, taken_down_at__isnull=False)
+    return job.state != Job.State.RUNNING and taken_down.exists()
+
+
+def _with_usage(request: Request, result: Answer | Failure) -> Answer | Failure:
+    """Held at their worst case, one entry's uncounted answers would use up a job's cap."""
+    if isinstance(result, Answer) and result.usage is None:
+        return replace(result, usage=uncounted_usage(request.prompt, result.raw))
+    return result
+
+
+def _vote(request: Request, answer: Answer) -> Vote:
+    return Vote(
+        verdict_id=request.cell.pk,
+        pass_number=request.cell.votes + 1,
+        value=answer.reply.verdict,
+        reply=answer.reply.model_dump(mode="json"),
+        passages=locate_quotes(answer.reply, request.materials.finders[request.cell.book_id]),
+        raw_text=answer.raw,
+        model=answer.model,
+        input_tokens=answer.usage.input if answer.usage else None,
+        output_tokens=answer.usage.output if answer.usage else None,
+        latency_ms=answer.milliseconds,
+    )
+
+
+def _count(cell: Verdict, vote: Vote, request: Request) -> None:
+    judge = request.materials.job.judge
+    vote.save()
+    cell.failures, cell.retry_at, cell.last_error = 0, None, ""
+    if vote.pass_number < judge.passes and not judge.stop_when_decided:
+        return
+    votes = list(cell.votes.defer("raw_text"))
+    values = [each.value for each in votes]
+    if not is_decided(values, judge.passes):
+        return
+    cell.value, cell.decided_at = majority(values), timezone.now()
+    cell.is_split = len(set(values)) > 1
+    for each in votes:
+        reply = Reply.model_validate(each.reply)
+        cell.lacks_quote |= lacks_quote(reply, each.passages or [])
+        cell.is_at_odds |= is_at_odds(reply)
+
+
+def _fail(job: Job, cell: Verdict, request: Request, failure: Failure) -> None:
+    cell.last_error = failure.summary
+    if failure.cause in (Cause.TOO_LONG, Cause.REJECTED):
+        label = request.materials.books[cell.book_id].label
+        jobs.pause(job, f"Book {label}: {failure.summary}", detail=failure.detail)
+        return
+    if failure.remedy is Remedy.ASK_AGAIN:
+        provider_backoff.note_reply(job, request.attempt.started_at)
+        cell.failures += 1
+    elif _is_the_cells_own(job, failure, provider_backoff.note_failure(job, failure)):
+        cell.failures += 1
+    cell.is_unanswered = cell.failures >= MOST_FAILURES
+    cell.retry_at = timezone.now() + _retry_wait(cell.failures)
+
+
+def _is_the_cells_own(job: Job, failure: Failure, provider: ProviderHealth) -> bool:
+    """Whether a time-out or fault seems to come from this cell, and not from an outage."""
+    if failure.cause not in (Cause.TIMEOUT, Cause.SERVER_ERROR):
+        return False
+    if provider.failures == 1:
+        return True
+    # With only such cells left there are no other answers to go by, so go by the clock.
+    since = provider.failing_since or timezone.now()
+    if timezone.now() - since < provider_backoff.backoff(_NO_LONGER_AN_OUTAGE):
+        return False
+    pending, total = job.verdicts.filter(PENDING).count(), job.verdicts.count()
+    return pending < total and pending <= max(_A_FEW_CELLS, total // 10)
+
+
+def _retry_wait(failures: int) -> timedelta:
+    return provider_backoff.backoff(
+        min(2 ** (failures - 1), _LONGEST_RETRY_WAIT) * random.uniform(0.5, 1)
+    )

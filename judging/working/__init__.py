@@ -1,1 +1,0 @@
-"""The parts of `judging.worker`, which is the way in."""

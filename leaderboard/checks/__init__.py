@@ -1,0 +1,1 @@
+"""The checks on each upload, and the flags that they raise."""

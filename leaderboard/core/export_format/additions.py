@@ -1,0 +1,96 @@
+"""The files that an export adds to NovaMart's layout: rulings, provenance, board and manifest."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from judging.core.errors import InputError
+from judging.core.formats.jsonfile import load_json
+from judging.core.verdicts import Outcome
+from leaderboard.core.export_format.shapes import parse_shape
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+BOARD = "board.json"
+PROVENANCE = "provenance.json"
+
+# The ends of the calendar overflow when they change time zone.
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
+]
+
+
+def book_name(run: int) -> str:
+    return f"book_r{run}"
+
+
+class RecordedRuling(BaseModel):
+    book: str
+    claim: str
+    verdict: Outcome
+    reason: str
+    at: Moment
+    after_unsealing: bool = False
+    on_own_books: bool = False
+
+
+class Rulings(BaseModel):
+    """In the order they were made; a cell's last ruling stands."""
+
+    rulings: list[RecordedRuling]
+
+
+class RunProof(BaseModel):
+    label: str
+    sha256: str = ""  # empty for a book whose text the portal never had
+
+
+class WithheldFile(BaseModel):
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    reason: str
+
+
+class Provenance(BaseModel):
+    """Where an entry came from. Each label is `mint_label(nonce, entry_id, run)`."""
+
+    entry_id: str
+    nonce: str
+    runs: list[RunProof]
+    published_at: Moment | None = None
+    imported: bool = False
+    by_maintainers: bool = False
+    # Files left out of the export, by the name they would have had.
+    withheld: dict[str, WithheldFile] = {}
+
+
+class BoardRows(BaseModel):
+    """The figures that the portal showed, by entry."""
+
+    rows: dict[str, dict[str, Any]]
+
+
+class ClaimSetNote(BaseModel):
+    version: Annotated[int, Field(ge=1, le=1_000_000)]
+    digest: str
+    erratum: str = ""
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    judge: str
+    claim_set: ClaimSetNote
+    # A sealed benchmark's export for the public has no claims, books or votes.
+    figures_only: bool = False
+    files: dict[str, str] = {}  # the SHA-256 of every other file, by path
+
+
+def read_manifest(data: bytes) -> Manifest:
+    document = load_json(data, MANIFEST)
+    if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
+        cause = (
+            f"This export has format {str(document['format'])[:20]}, and this version of "
+            f"Claimboard reads format {FORMAT}. Upgrade Claimboard."
+        )
+        raise InputError(cause, file=MANIFEST)
+    return parse_shape(Manifest, document, MANIFEST)

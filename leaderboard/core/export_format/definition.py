@@ -1,0 +1,80 @@
+"""What a folder says of the benchmark itself: its settings, claims and estate index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from judging.core.citations.estate import Estate, read_estate
+from judging.core.claims import TaggedClaim, claim_set_digest
+from judging.core.errors import InputError, Problem, collecting
+from judging.core.formats.claimfiles import is_claim_file, read_claims, write_claims
+from judging.core.formats.jsonfile import dump_json
+from leaderboard.core.export_format.folders import Folder
+from leaderboard.core.export_format.settings import (
+    SETTINGS,
+    Settings,
+    read_settings,
+    write_settings,
+)
+
+ESTATE = "estate.json"
+
+
+@dataclass(frozen=True)
+class Definition:
+    settings: Settings
+    claims: list[TaggedClaim]
+    strata: list[str]
+    estate: Estate | None = None
+
+    @cached_property
+    def codes(self) -> list[str]:
+        return sorted(claim.spec.code for claim in self.claims)
+
+    @cached_property
+    def tags(self) -> dict[str, dict[str, str]]:
+        return {claim.spec.code: claim.tags for claim in self.claims}
+
+    @cached_property
+    def digest(self) -> str:
+        return claim_set_digest((claim.spec for claim in self.claims), self.estate)
+
+    @property
+    def is_tasks(self) -> bool:
+        return self.settings.kind == "tasks"
+
+
+def read_definition(folder: Folder) -> Definition:
+    problems: list[Problem] = []
+    settings, estate = Settings(), None
+    settings_file = next(filter(folder.has, (SETTINGS, "benchmark.yml")), "")
+    with collecting(problems):
+        if settings_file:
+            settings = read_settings(folder.read(settings_file), settings_file)
+    with collecting(problems):
+        if folder.has(ESTATE):
+            estate = read_estate(folder.read(ESTATE), ESTATE)
+    with collecting(problems):
+        paths = [f"claims/{name}" for name in folder.files("claims") if is_claim_file(name)]
+        found = read_claims(
+            {path: folder.read(path) for path in paths}, tasks=settings.kind == "tasks"
+        )
+        known = sorted({tag for claim in found.claims for tag in claim.tags})
+        for tag in settings.strata or []:
+            if tag not in known:
+                cause = f"No claim has the tag {tag!r}. The tags are: {', '.join(known) or 'none'}."
+                problems.append(Problem(cause, settings_file, "strata"))
+    if problems:
+        raise InputError(problems)
+    strata = found.strata if settings.strata is None else list(dict.fromkeys(settings.strata))
+    return Definition(settings, found.claims, strata, estate)
+
+
+def write_definition(definition: Definition) -> Iterator[tuple[str, bytes]]:
+    in_use = {tag for tags in definition.tags.values() for tag in tags}
+    strata = [tag for tag in definition.strata if tag in in_use]
+    yield SETTINGS, write_settings(definition.settings.model_copy(update={"strata": strata}))
+    for name, data in write_claims(definition.claims).items():
+        yield f"claims/{name}", data
+    if definition.estate:
+        yield ESTATE, dump_json(definition.estate)

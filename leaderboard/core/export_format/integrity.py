@@ -1,0 +1,53 @@
+"""Whether an export's files, books and labels are the ones that it vouches for."""
+
+from collections.abc import Iterator
+
+from judging.core.digests import digest_bytes, mint_label
+from judging.core.errors import InputError, Problem
+from leaderboard.core.export_format.additions import (
+    MANIFEST,
+    PROVENANCE,
+    Manifest,
+    Provenance,
+    book_name,
+)
+from leaderboard.core.export_format.entries import EntryFolder
+from leaderboard.core.export_format.folders import Folder
+
+
+def check_hashes(folder: Folder, manifest: Manifest) -> Iterator[Problem]:
+    unseen = set(manifest.files)
+    for path in folder.files():
+        unseen.discard(path)
+        if path not in manifest.files:
+            if path != MANIFEST:
+                yield Problem("The manifest does not list this file.", path)
+            continue
+        try:
+            if digest_bytes(folder.read(path)) != manifest.files[path]:
+                yield Problem("Its SHA-256 is not the one in the manifest.", path)
+        except InputError as error:
+            yield from error.problems
+    for path in sorted(unseen):
+        yield Problem("The manifest lists this file, but it is missing.", path)
+
+
+def check_provenance(entry: EntryFolder) -> Iterator[Problem]:
+    provenance, path = entry.provenance, f"{entry.path}/{PROVENANCE}"
+    if provenance is None or len(provenance.runs) != len(entry.books):
+        yield Problem("An export gives a label here for each of the entry's runs.", path)
+        return
+    yield from check_labels(provenance, path)
+    for run, (proof, book) in enumerate(zip(provenance.runs, entry.books, strict=True), 1):
+        name = f"{book_name(run)}.md"
+        if book and digest_bytes(book.data) != proof.sha256:
+            cause = f"It is not the book that was judged as {proof.label}: its SHA-256 differs."
+            yield Problem(cause, f"{entry.path}/{name}")
+        elif not book and proof.sha256 and name not in provenance.withheld:
+            yield Problem("This book is missing, and no reason is given.", f"{entry.path}/{name}")
+
+
+def check_labels(provenance: Provenance, path: str) -> Iterator[Problem]:
+    for run, proof in enumerate(provenance.runs, 1):
+        if proof.label != mint_label(provenance.nonce, provenance.entry_id, run):
+            yield Problem("The nonce and entry id do not give this label.", path, f"run {run}")

@@ -1,0 +1,136 @@
+"""One judge's results for one entry, and the figures that its verified files publish."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from judging.core.claims import ClaimSpec
+from judging.core.errors import InputError
+from judging.core.verdicts import Outcome
+from leaderboard.core.export_format.additions import RecordedRuling
+from leaderboard.core.export_format.definition import Definition
+from leaderboard.core.export_format.records import JudgeRecord, name_claims
+from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
+from leaderboard.core.stats.scoring import Solved, Tally, figures, percent, strata
+
+Verdicts = dict[str, list[Outcome | None]]
+
+
+@dataclass(frozen=True)
+class Results:
+    """The record's books are in run order. A cell with no vote has a ruling."""
+
+    record: JudgeRecord
+    codes: Sequence[str]
+    rulings: Sequence[RecordedRuling] = ()
+
+    @cached_property
+    def judged(self) -> Verdicts:
+        """Each claim's majority in each run."""
+        return {
+            code: [self.record.verdict(book, code) for book in self.record.books]
+            for code in self.codes
+        }
+
+    @cached_property
+    def reviewed(self) -> Verdicts:
+        verdicts = {code: list(runs) for code, runs in self.judged.items()}
+        books = list(self.record.books)
+        for ruling in self.rulings:
+            verdicts[ruling.claim][books.index(ruling.book)] = ruling.verdict
+        return verdicts
+
+    @cached_property
+    def solved(self) -> Solved:
+        return _solved(self.reviewed)
+
+    def row_counts(self) -> dict[str, int]:
+        """The cells that a board's row counts: contradicted, and raised or lowered by a ruling."""
+        cells = [
+            (judged or ruled, ruled)
+            for code, runs in self.judged.items()
+            for judged, ruled in zip(runs, self.reviewed[code], strict=True)
+        ]
+        return {
+            "contradictions": sum(ruled is Outcome.CONTRADICTED for _, ruled in cells),
+            "raised": sum(ruled == Outcome.CORRECT != judged for judged, ruled in cells),
+            "lowered": sum(judged == Outcome.CORRECT != ruled for judged, ruled in cells),
+        }
+
+    def reply_figures(self, definition: Definition) -> dict[str, float | None]:
+        cells = [
+            (claim.spec, self.record.replies(book, claim.spec.code))
+            for book in self.record.books
+            for claim in definition.claims
+        ]
+        # The offline judge rates neither sources nor traps, whatever its replies say.
+        rated = [] if self.record.judge.name == "offline" else cells
+        shares = {"evidence_coverage": evidence_coverage(rated), "trap_rate": trap_rate(rated)}
+        return {name: None if share is None else percent(share) for name, share in shares.items()}
+
+    def require_whole(self, specs: Iterable[ClaimSpec], file: str) -> None:
+        """Every cell needs a verdict, and every reply an answer for each rubric point."""
+        if undecided := [code for code, runs in self.reviewed.items() if None in runs]:
+            cause = "A book has neither a vote nor a ruling for this."
+            raise InputError(cause, file=file, place=name_claims(undecided))
+        sizes = {spec.code: (len(spec.points), len(spec.must_not_say)) for spec in specs}
+        if uneven := {
+            code
+            for passes in self.record.books.values()
+            for recorded in passes.values()
+            for code, reply in recorded.replies.items()
+            if (len(reply.points), len(reply.forbidden)) != sizes[code]
+        }:
+            cause = "A reply does not have one answer for each point and each forbidden point."
+            raise InputError(cause, file=file, place=name_claims(uneven))
+
+    def verified_verdicts(self) -> dict[str, dict[str, bool]]:
+        return {
+            code: dict(zip(self.record.books, self.solved[code], strict=True))
+            for code in sorted(self.codes)
+        }
+
+    def verified_entry(self, definition: Definition) -> dict[str, Any]:
+        by_tag = strata(Tally.of(self.solved), definition.tags, definition.strata)
+        counts = Counter(verdict for runs in self.reviewed.values() for verdict in runs)
+        headline = _headline(self.solved)
+        # Where the judge gave no answer, only the ruling can stand in.
+        unruled = _solved(
+            {
+                code: [
+                    judged or ruled for judged, ruled in zip(runs, self.reviewed[code], strict=True)
+                ]
+                for code, runs in self.judged.items()
+            }
+        )
+        return {
+            **headline,
+            "judge": self.record.judge.name,
+            "verdict_counts": {outcome.value: counts[outcome] for outcome in Outcome},
+            "without_rulings": headline if unruled == self.solved else _headline(unruled),
+            "strata": {
+                dimension: {
+                    name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
+                    for name, group in groups.items()
+                }
+                for dimension, groups in by_tag.items()
+                if groups
+            },
+        }
+
+
+def _solved(verdicts: Verdicts) -> Solved:
+    return {code: [each is Outcome.CORRECT for each in runs] for code, runs in verdicts.items()}
+
+
+def _headline(solved: Solved) -> dict[str, Any]:
+    scores = figures(solved)
+    return {
+        "runs_sorted": sorted(map(percent, scores.run_recalls), reverse=True),
+        "mean_recall": percent(scores.mean_recall),
+        "ci95": [percent(bound) for bound in scores.ci95],
+        f"pass{len(scores.run_recalls)}": percent(scores.pass_all),
+        "any_run": percent(scores.pass_any),
+    }

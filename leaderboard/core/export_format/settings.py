@@ -1,0 +1,81 @@
+"""`benchmark.yaml`: the optional settings that stand beside `claims/`."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from judging.core.formats.yamlfile import load_yaml
+from leaderboard.core.export_format.shapes import parse_shape
+
+SETTINGS = "benchmark.yaml"
+MAX_RUNS = 100
+
+_Line = Annotated[str, Field(max_length=200)]
+_Count = Annotated[int, Field(ge=0, le=1_000_000)]
+
+
+class Link(BaseModel):
+    title: _Line
+    url: Annotated[str, Field(max_length=2000)]
+
+    @field_validator("url")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        if not url.lower().startswith(("https://", "http://")):
+            raise ValueError("A link must begin with https:// or http://")
+        return url
+
+
+class Settings(BaseModel):
+    """None means that the file leaves the setting as it is."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+    name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    kind: Literal["books", "tasks"] = "books"
+    description: str | None = None
+    brief: str | None = None
+    links: list[Link] | None = None
+    licence: _Line | None = None
+    citation: str | None = None
+    runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] | None = None
+    strata: list[str] | None = None
+    visibility: Literal["public", "sealed", "private"] | None = None
+    auto_publish: bool | None = None
+    opens_at: datetime | None = None
+    closes_at: datetime | None = None
+    quota_submissions: _Count | None = None
+    quota_days: Annotated[int, Field(ge=1, le=3650)] | None = None
+    appeal_limit: _Count | None = None
+    canary: _Line | None = None
+
+    @field_validator("links", mode="before")
+    @classmethod
+    def _short_links(cls, links: Any) -> Any:
+        """Links may also be a mapping of titles to addresses, or bare addresses."""
+        if isinstance(links, dict):
+            return [{"title": title, "url": url} for title, url in links.items()]
+        if isinstance(links, list):
+            return [{"title": x[:200], "url": x} if isinstance(x, str) else x for x in links]
+        return links
+
+    @field_validator("opens_at", "closes_at")
+    @classmethod
+    def _utc_unless_given(cls, moment: datetime | None) -> datetime | None:
+        if moment and not 1970 <= moment.year <= 9000:
+            raise ValueError("The year must be from 1970 to 9000")
+        return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
+
+
+def read_settings(data: bytes, name: str) -> Settings:
+    document = load_yaml(data, name) or {}
+    if isinstance(document, dict) and "license" in document:
+        document.setdefault("licence", document.pop("license"))
+    return parse_shape(Settings, document, name)
+
+
+def write_settings(settings: Settings) -> bytes:
+    document = settings.model_dump(mode="json", exclude_none=True, exclude={"canary"})
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100).encode()

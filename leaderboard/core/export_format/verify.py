@@ -1,0 +1,198 @@
+"""Recomputing every published figure of a checkout or an export from its votes and rulings."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from judging.core.digests import digest_bytes
+from judging.core.errors import Problem, collecting
+from judging.core.formats.jsonfile import load_json
+from leaderboard.core.export_format.additions import (
+    BOARD,
+    MANIFEST,
+    PROVENANCE,
+    BoardRows,
+    Manifest,
+    Provenance,
+    read_manifest,
+)
+from leaderboard.core.export_format.checkout import Checkout
+from leaderboard.core.export_format.entries import EntryFolder, Judging
+from leaderboard.core.export_format.folders import Folder, open_folder
+from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
+from leaderboard.core.export_format.records import RecordedJudge, pass_recall
+from leaderboard.core.export_format.shapes import parse_shape
+from leaderboard.core.stats import ranks
+from leaderboard.core.stats.scoring import Tally
+
+_ABSENT = object()
+
+
+@dataclass
+class Findings:
+    faults: list[Problem] = field(default_factory=list)  # files that could not be read
+    differences: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    slugs: list[str] = field(default_factory=list)  # of the entries that can be scored
+    records: int = 0
+    verified_files: int = 0
+    hashes: int = 0
+    manifest_sha256: str = ""
+
+
+def verify(path: Path) -> Findings:
+    with open_folder(path) as folder:
+        findings, manifest = Findings(), None
+        with collecting(findings.faults):
+            manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
+            if not (manifest and manifest.figures_only):
+                return examine(Checkout(folder))
+            _check_figures_only(folder, findings)
+        # After a fault, the hashes still show whether the unreadable file was altered.
+        if manifest:
+            _check_manifest(folder, manifest, findings)
+        return findings
+
+
+def examine(checkout: Checkout) -> Findings:
+    """Read everything once, and compare what is published with what the votes give."""
+    examiner = _Examiner(checkout)
+    findings = examiner.findings
+    for entry in checkout.entries(findings.faults):
+        examiner.take(entry)
+    if manifest := checkout.manifest:
+        _check_manifest(checkout.folder, manifest, findings)
+        if manifest.claim_set.digest != checkout.definition.digest:
+            cause = "The claims do not give the digest that was published for their version."
+            findings.differences.append(Problem(cause, MANIFEST, "claim_set.digest"))
+        if not findings.faults:
+            with collecting(findings.faults):
+                findings.differences += examiner.check_board()
+    elif examiner.saw_provenance:
+        findings.differences.append(Problem("This export has lost its manifest.", MANIFEST))
+    return findings
+
+
+def _check_manifest(folder: Folder, manifest: Manifest, findings: Findings) -> None:
+    findings.hashes = len(manifest.files)
+    findings.manifest_sha256 = digest_bytes(folder.read(MANIFEST))
+    findings.differences += check_hashes(folder, manifest)
+
+
+def _check_figures_only(folder: Folder, findings: Findings) -> None:
+    findings.warnings.append(
+        "The benchmark is sealed and this export has no votes: only hashes and labels are checked."
+    )
+    for slug in folder.subfolders("submissions"):
+        path = f"submissions/{slug}/{PROVENANCE}"
+        provenance = parse_shape(Provenance, load_json(folder.read(path), path), path)
+        findings.differences += check_labels(provenance, path)
+        findings.slugs.append(slug)
+    if any(folder.files("claims")):
+        cause = "It says that the export has figures only, yet the claims are here."
+        findings.differences.append(Problem(cause, MANIFEST, "figures_only"))
+
+
+class _Examiner:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.findings = Findings()
+        self.saw_provenance = False
+        self.judges: dict[str, tuple[RecordedJudge, str]] = {}
+        # For the board of an export: each entry's counts and figures under its judge.
+        self.rows: dict[str, tuple[Tally, dict[str, Any]]] = {}
+
+    def take(self, entry: EntryFolder) -> None:
+        findings = self.findings
+        findings.warnings += entry.warnings
+        cause = "No judge record has this file's suffix, so no votes bear out its figures."
+        findings.differences += [Problem(cause, path) for path in entry.unpaired]
+        if not entry.can_be_scored:
+            findings.warnings.append(f"{entry.path}: Left out; it has no books and no record.")
+            return
+        findings.slugs.append(entry.slug)
+        self.saw_provenance |= entry.provenance is not None
+        if entry.provenance or self.checkout.manifest:
+            findings.differences += check_provenance(entry)
+        for judging in entry.judgings:
+            findings.records += 1
+            findings.verified_files += bool(judging.entry_file) + bool(judging.verdicts_file)
+            findings.differences += self.check_judging(entry.slug, judging)
+            self.check_judge(judging)
+
+    def check_judge(self, judging: Judging) -> None:
+        judge = judging.results.record.judge
+        first, path = self.judges.setdefault(judge.name, (judge, judging.path))
+        if not judge.could_be(first):
+            cause = (
+                f"{path} also names the judge {judge.name}, but with another model or prompt. "
+                "A board never mixes judges: give each its own judge.name."
+            )
+            self.findings.faults.append(Problem(cause, judging.path))
+
+    def check_judging(self, slug: str, judging: Judging) -> Iterator[Problem]:
+        results, definition = judging.results, self.checkout.definition
+        figures = results.verified_entry(definition)
+        yield from _check_passes(judging)
+        if file := judging.entry_file:
+            shared = {key: figures[key] for key in figures if key in file.content}
+            yield from _compare({key: file.content[key] for key in shared}, shared, file.path)
+        if file := judging.verdicts_file:
+            verdicts = results.verified_verdicts()
+            for code in sorted(verdicts.keys() | file.content.keys()):
+                published, computed = file.content.get(code, _ABSENT), verdicts.get(code, _ABSENT)
+                if isinstance(published, list) and code in verdicts:  # the older shape
+                    computed = list(verdicts[code].values())
+                yield from _compare(published, computed, file.path, f"claim {code}")
+        manifest = self.checkout.manifest
+        if manifest and manifest.judge == results.record.judge.name:
+            if not (judging.entry_file and judging.verdicts_file):
+                yield Problem("An export has both verified files for it.", judging.path)
+            row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
+            row["pass_all"] = figures[f"pass{len(results.record.books)}"]
+            row["pass_any"] = figures["any_run"]
+            row |= results.row_counts() | results.reply_figures(definition)
+            self.rows[slug] = Tally.of(results.solved), row
+
+    def check_board(self) -> Iterator[Problem]:
+        document = load_json(self.checkout.folder.read(BOARD), BOARD)
+        published = parse_shape(BoardRows, document, BOARD).rows
+        standings = ranks.standings([tally for tally, _ in self.rows.values()])
+        computed = {
+            slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
+            for (slug, (_, row)), at in zip(self.rows.items(), standings, strict=True)
+        }
+        return _compare(published, computed, BOARD)
+
+
+def _check_passes(judging: Judging) -> Iterator[Problem]:
+    for book, passes in judging.results.record.books.items():
+        for number, recorded in passes.items():
+            place = f"{book}, pass{number}"
+            given, recall = recorded.claim_recall, pass_recall(recorded, len(judging.results.codes))
+            if given is not None and not recall - 1e-4 < given < recall + 1e-4:
+                yield _difference(given, recall, judging.path, f"{place}, claim_recall")
+            for code, reply in sorted(recorded.replies.items()):
+                if reply.verdict != (vote := recorded.votes[code]):
+                    cause = f"The vote is {vote}, but the judge's reply says {reply.verdict}."
+                    yield Problem(cause, judging.path, f"{place}, claim {code}")
+
+
+def _compare(published: Any, computed: Any, file: str, place: str = "") -> Iterator[Problem]:
+    if published == computed:
+        return
+    if isinstance(published, dict) and isinstance(computed, dict):
+        for key in published | computed:
+            within = f"{place}, {key}" if place else key
+            yield from _compare(
+                published.get(key, _ABSENT), computed.get(key, _ABSENT), file, within
+            )
+    else:
+        yield _difference(published, computed, file, place)
+
+
+def _difference(published: object, computed: object, file: str, place: str) -> Problem:
+    was, gives = ("nothing" if x is _ABSENT else json.dumps(x)[:200] for x in (published, computed))
+    return Problem(f"It says {was}, but the votes give {gives}.", file, place)

@@ -1,0 +1,1 @@
+"""Reading tables of tasks that were graded elsewhere."""

@@ -1,0 +1,1 @@
+"""The arithmetic of scores, intervals and ranks."""

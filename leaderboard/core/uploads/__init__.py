@@ -1,0 +1,1 @@
+"""Reading the parts of an upload: archives, metadata and run numbers."""

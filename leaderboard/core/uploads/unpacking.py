@@ -1,0 +1,57 @@
+"""The text inside an entry's prompts and trajectories, which may be packed."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from judging.core.errors import InputError
+from judging.core.formats.text import decode_text, storable
+from leaderboard.core.uploads.archives import ArchiveLimits, read_archive
+
+_DEEPEST = 3
+_MOST_MEMBERS = 20_000
+_GZIP = b"\x1f\x8b"
+# 7-Zip, RAR, xz, bzip2 and Zstandard.
+_OTHER_PACKING = (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb5\x2f\xfd")
+
+
+class Unpacker:
+    """Reads one entry's files. Together they may unpack to no more than an upload may."""
+
+    def __init__(self, limit: int = ArchiveLimits().unpacked_bytes) -> None:
+        self._bytes_left = limit
+
+    def texts(self, data: bytes, depth: int = 0) -> Iterator[str]:
+        """The file's text, or each member's. Raises InputError at what cannot be opened."""
+        if data.startswith(_OTHER_PACKING) or depth > _DEEPEST:
+            raise InputError("It is packed in a way that cannot be opened here.")
+        if data.startswith(_GZIP):
+            yield from self.texts(self._gunzipped(data), depth + 1)
+        elif data.startswith(b"PK\x03\x04"):
+            limits = ArchiveLimits(len(data), self._bytes_left, _MOST_MEMBERS)
+            for member in read_archive(io.BytesIO(data), "", limits):
+                yield from self.texts(self._counted(member.read()), depth + 1)
+        else:
+            yield _as_text(data)
+
+    def _gunzipped(self, data: bytes) -> bytes:
+        try:
+            return self._counted(gzip.GzipFile(fileobj=io.BytesIO(data)).read(self._bytes_left + 1))
+        except (OSError, EOFError, zlib.error):
+            raise InputError("It is damaged.") from None
+
+    def _counted(self, data: bytes) -> bytes:
+        self._bytes_left -= len(data)
+        if self._bytes_left < 0:
+            self._bytes_left = 0
+            raise InputError("It unpacks to more than an upload may hold.")
+        return data
+
+
+def _as_text(data: bytes) -> str:
+    """Even a binary file, such as a tar archive or a database, can hold readable text."""
+    with suppress(InputError):
+        return decode_text(data, "")
+    return storable(data.decode(errors="replace"))

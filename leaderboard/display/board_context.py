@@ -1,0 +1,173 @@
+"""What every public view begins with: who looks, at which board, with or without rulings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+
+from judging.core.errors import InputError
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.boards import board_or_404, by_precedence, listed_scores, matching, released_boards
+from leaderboard.display.caching import View, public_page
+from leaderboard.display.names import words_for
+from leaderboard.models import Board, Entry, Score
+
+
+@dataclass(frozen=True)
+class Scene:
+    viewer: Viewer
+    benchmark: Benchmark
+    boards: list[Board]  # every released one
+    board: Board
+    basis: Score.Basis
+
+    @classmethod
+    def asked_for(cls, viewer: Viewer, benchmark: Benchmark, query: QueryDict) -> "Scene":
+        """The scene that `?judge=`, `?version=` and `?scores=` name."""
+        boards = released_boards(benchmark)
+        if not boards:
+            raise NoBoardYet("This benchmark has no board yet.")
+        basis = query.get("scores") or Score.Basis.REVIEWED
+        if basis not in Score.Basis.values:
+            raise InputError("Use `reviewed`, or `judge` to leave rulings out.", place="scores")
+        board = board_or_404(boards, query.get("judge", ""), query.get("version", ""))
+        return cls(viewer, benchmark, boards, board, Score.Basis(basis))
+
+    def on(self, board: Board) -> "Scene":
+        return replace(self, board=board)
+
+    @cached_property
+    def query(self) -> dict[str, str]:
+        """The least that a link needs to come back to this scene."""
+        leading = by_precedence(self.boards)
+        query = {} if self.board == leading[0] else {"judge": self.board.judge.name}
+        if self.board not in leading:
+            query["version"] = str(self.board.claim_set.version)
+        return query | ({"scores": self.basis.value} if self.omits_rulings else {})
+
+    @cached_property
+    def suffix(self) -> str:
+        return f"?{urlencode(self.query)}" if self.query else ""
+
+    def url(self, route: str, *arguments: str, **query: object) -> str:
+        path = reverse(route, args=[self.benchmark.slug, *arguments])
+        return f"{path}?{urlencode(self.query | query, doseq=True)}".removesuffix("?")
+
+    @property
+    def tab_paths(self) -> list[str]:
+        """The tabs that keep to this scene."""
+        routes = ("board", "plots", "claims", "compare", "about")
+        return [reverse(route, args=[self.benchmark.slug]) for route in routes]
+
+    @property
+    def by_judge(self) -> list["Scene"]:
+        """One for each judge, on its newest board or, for this judge, on this one."""
+        return [
+            self if board.judge_id == self.board.judge_id else self.on(board)
+            for board in by_precedence(self.boards)
+        ]
+
+    @property
+    def other_versions(self) -> list["Scene"]:
+        same_judge = (board for board in self.boards if board.judge_id == self.board.judge_id)
+        return [self.on(board) for board in same_judge if board != self.board]
+
+    @property
+    def latest_version(self) -> int:
+        return self.boards[0].claim_set.version
+
+    @property
+    def omits_rulings(self) -> bool:
+        return self.basis == Score.Basis.JUDGE
+
+    @property
+    def has_books(self) -> bool:
+        return self.benchmark.kind == Benchmark.Kind.BOOKS
+
+    @property
+    def sees_claims(self) -> bool:
+        return self.viewer.sees_claims(self.benchmark)
+
+    @cached_property
+    def published_count(self) -> int:
+        return self._published.count()
+
+    @property
+    def _published(self) -> QuerySet[Entry]:
+        return self.benchmark.entries.filter(state=Entry.State.PUBLISHED)
+
+    @property
+    def scores(self) -> QuerySet[Score]:
+        return listed_scores(self.board, self.basis).select_related("entry")
+
+    def entry_or_404(self, slug: str) -> Entry:
+        """A published entry. Nobody reaches another by its slug, which would unblind staff."""
+        entry = self._published.filter(slug=slug).first()
+        if entry is None:
+            raise Http404(f"{self.benchmark.name} has no published entry of that name.")
+        return entry
+
+    def score_or_404(self, slug: str) -> Score:
+        if score := self.scores.filter(entry__slug=slug).first():
+            score.entry.benchmark = self.benchmark
+            return score
+        found = self.boards_of(self.entry_or_404(slug))
+        elsewhere = ", ".join(f"{board.judge.name} ({board.claim_set})" for board in found)
+        raise Http404(f"{slug} is not on the board of {self.board.judge}. It is on: {elsewhere}.")
+
+    def claim_position_or_404(self, code: str) -> int:
+        codes = [claim.code for claim in self.board.claim_set.claims] if self.sees_claims else []
+        if code not in codes:
+            raise Http404
+        return codes.index(code)
+
+    def boards_of(self, entry: Entry) -> list[Board]:
+        scored = set(entry.scores.filter(is_listed=True).values_list("board_id", flat=True))
+        return [board for board in self.boards if board.pk in scored]
+
+    def following(self, slug: str, query: QueryDict) -> "Scene":
+        """The first board that has this entry, among those that the address allows."""
+        judge, version = query.get("judge", ""), query.get("version", "")
+        found = matching(self.boards_of(self.entry_or_404(slug)), judge, version)
+        return self if self.board in found or not found else self.on(by_precedence(found)[0])
+
+    def render(self, request: HttpRequest, name: str, tab: str, **context: Any) -> HttpResponse:
+        shared = {
+            "scene": self,
+            "benchmark": self.benchmark,
+            "board": self.board,
+            "words": words_for(self.benchmark),
+            "runs": self.benchmark.run_count,
+            "tab": tab,
+        }
+        return render(request, f"leaderboard/{name}.html", shared | context)
+
+
+class NoBoardYet(Http404):
+    pass
+
+
+def board_page(view: Callable[..., HttpResponse]) -> View:
+    """Makes `view(request, scene, ...)` a public page under a benchmark's slug."""
+
+    @wraps(view)
+    def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponse:
+        viewer = Viewer(request.user)
+        benchmark = viewer.benchmark_or_404(slug)
+        try:
+            scene = Scene.asked_for(viewer, benchmark, request.GET)
+        except NoBoardYet:
+            if arguments:
+                raise
+            context = {"benchmark": benchmark, "maintains": viewer.maintains(benchmark)}
+            return render(request, "leaderboard/no_board.html", context)
+        return view(request, scene, **arguments)
+
+    return public_page(page)

@@ -1,0 +1,205 @@
+"""Cells and books as one viewer may read them: masked for blind staff, or not at all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+
+from judging.core.errors import NotAllowed
+from judging.core.masking.mask import MaskedText
+from judging.core.redacting import redacted
+from judging.models import Book, Claim, Judge, Ruling, StoredFile, Verdict, Vote
+from leaderboard.access import Viewer
+from leaderboard.core.markdown.highlighting import Span, anchor, merged
+from leaderboard.display.name_mask import mask_seen_by
+from leaderboard.models import Board, Entry
+
+_LONGEST_QUOTE = 700
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    # Its place in `Reader.text(book)`; None if the book lacks it.
+    span: Span | None
+
+    @property
+    def anchor(self) -> str:
+        return anchor(self.span) if self.span else ""
+
+
+@dataclass(frozen=True)
+class Point:
+    """A rubric point, with how many of the passes that answered it found it in the book."""
+
+    kind: str  # required, forbidden or trap
+    text: str
+    found: int
+    answers: int
+    quotes: list[Quote]
+
+    @property
+    def is_found(self) -> bool:
+        return 2 * self.found > self.answers
+
+
+@dataclass(frozen=True)
+class Pass:
+    number: int
+    value: str
+    justification: str
+    evidence: str  # specific, weak or none; "" where the record does not say
+
+
+@dataclass(frozen=True)
+class ShownRuling:
+    value: str
+    reason: str
+    created_at: datetime
+    after_unsealing: bool
+    on_own_books: bool
+
+
+@dataclass(frozen=True)
+class Cell:
+    id: int  # the verdict's
+    claim: Claim
+    judge: Judge
+    label: str
+    run: int
+    value: str  # after rulings; "" while undecided
+    judged_value: str
+    is_unanswered: bool
+    # Why the book's words are not shown: "" if they are.
+    absence: str
+    passes: list[Pass]
+    points: list[Point]
+    rulings: list[ShownRuling]
+
+    @property
+    def has_replies(self) -> bool:
+        return any(each.evidence for each in self.passes)
+
+    @property
+    def spans(self) -> list[Span]:
+        return sorted({q.span for point in self.points for q in point.quotes if q.span})
+
+
+class Reader:
+    """One viewer reading one entry. Refuses those whom `Viewer.sight` shows no contents."""
+
+    def __init__(self, viewer: Viewer, entry: Entry) -> None:
+        sight = viewer.sight(entry)
+        if not sight.contents:
+            raise NotAllowed("You may not read this entry's books or verdicts.")
+        self.mask = mask_seen_by(viewer, entry)
+        self._canary = entry.benchmark.canary
+        self._is_blind = not sight.identity
+        runs = entry.runs.select_related("book").defer("book__text")
+        self._runs = {run.book_id: run for run in runs}
+        self._texts: dict[int, MaskedText] = {}
+
+    def text(self, book: Book) -> str:
+        """The text that a cell's `spans` refer to; "" for a book that may not be served."""
+        return self._masked(book.pk).text
+
+    def absence(self, file: StoredFile) -> str:
+        """A sentence on why a book or prompt cannot be read, or "". It never tells of a canary."""
+        if file.taken_down_at:
+            return f"A maintainer took this file down: {self._screened(file.takedown_reason)}"
+        if not file.is_stored:
+            return "This file is not held here."
+        return "" if file.is_servable else "This file is withheld."
+
+    def cells(self, board: Board) -> list[Cell]:
+        """The entry's cells on a board, by claim and then by run."""
+        return self.cells_among(
+            Verdict.objects.filter(judge=board.judge_id, claim__in=board.claim_set.claims)
+        )
+
+    def cell(self, verdict: Verdict) -> Cell:
+        return self.cells_among(Verdict.objects.filter(pk=verdict.pk))[0]
+
+    def cells_among(self, verdicts: QuerySet[Verdict]) -> list[Cell]:
+        votes = Prefetch("votes", Vote.objects.defer("raw_text"))
+        own = verdicts.filter(book_id__in=self._runs).prefetch_related(
+            "claim", "judge", votes, "rulings"
+        )
+        return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
+
+    def _screened(self, words: str) -> str:
+        """What a judge or a person wrote, without the canary and, for blind staff, the names."""
+        return self.mask.apply(redacted(words, self._canary))
+
+    def _masked(self, book_id: int) -> MaskedText:
+        if book_id not in self._texts:
+            book = self._runs[book_id].book
+            self._texts[book_id] = self.mask.masked(book.text if book.is_servable else "")
+        return self._texts[book_id]
+
+    def _describe(self, verdict: Verdict) -> Cell:
+        run = self._runs[verdict.book_id]
+        votes = list(verdict.votes.all())
+        return Cell(
+            id=verdict.pk,
+            claim=verdict.claim,
+            judge=verdict.judge,
+            label=run.book.label,
+            run=run.number,
+            value=verdict.final_value,
+            judged_value=verdict.value,
+            is_unanswered=verdict.is_unanswered,
+            absence=self.absence(run.book),
+            passes=[self._pass(vote, run.book) for vote in votes],
+            points=self._points(verdict.claim, [vote for vote in votes if vote.reply], run.book),
+            rulings=[self._ruling(ruling) for ruling in verdict.rulings.all()],
+        )
+
+    def _ruling(self, ruling: Ruling) -> ShownRuling:
+        return ShownRuling(
+            ruling.value,
+            self._screened(ruling.reason),
+            ruling.created_at,
+            ruling.after_unsealing,
+            # Beside the audit log's actor, this would tell blind staff whose books they are.
+            on_own_books=ruling.on_own_books and not self._is_blind,
+        )
+
+    def _pass(self, vote: Vote, book: Book) -> Pass:
+        reply = vote.reply or {}
+        justification = reply.get("justification", "") if book.is_servable else ""
+        evidence = reply.get("book_evidence", "")
+        return Pass(vote.pass_number, vote.value, self._screened(justification), evidence)
+
+    def _points(self, claim: Claim, votes: list[Vote], book: Book) -> list[Point]:
+        rubric = [("required", "points", index, text) for index, text in enumerate(claim.points)]
+        rubric += [
+            ("forbidden" if index < len(claim.forbidden) else "trap", "forbidden", index, text)
+            for index, text in enumerate(claim.spec.must_not_say)
+        ]
+        passages = [p for vote in votes for p in vote.passages or []] if book.is_servable else []
+        replies = [vote.reply for vote in votes if vote.reply]
+        points = []
+        for kind, part, index, text in rubric:
+            answers = [r[part][index]["found"] for r in replies if index < len(r[part])]
+            own = (p for p in passages if (p["part"], p["index"]) == (part, index))
+            points.append(Point(kind, text, sum(answers), len(answers), self._quotes(own, book)))
+        return points
+
+    def _quotes(self, passages: Iterable[dict[str, Any]], book: Book) -> list[Quote]:
+        """Passes often quote the same lines, so overlapping quotes become one."""
+        spans, unfound = [], []
+        for passage in passages:
+            if passage["start"] is None:
+                unfound.append(self._screened(passage["quote"]))
+            else:
+                spans.append(self._masked(book.pk).span(passage["start"], passage["end"]))
+        found = [Quote(_shortened(self.text(book)[slice(*span)]), span) for span in merged(spans)]
+        return found + [Quote(_shortened(text), None) for text in dict.fromkeys(unfound)]
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_QUOTE // 2
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} […] {text[-half:]}"

@@ -1,0 +1,99 @@
+"""A board's row, as the API and the downloads give it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rest_framework import serializers
+
+from leaderboard.core.stats.scoring import Difference, percent
+from leaderboard.models import Board, Score
+from leaderboard.scores import standings
+
+_IDENTITY = ("slug", "system_name", "version", "model", "effort", "environment_mode", "track")
+
+
+def _pair(child: serializers.Field[Any, Any, Any, Any], help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=child, min_length=2, max_length=2, help_text=help_text)
+
+
+def interval_field() -> serializers.ListField:
+    return _pair(serializers.FloatField(), "The 95% interval over claims.")
+
+
+class RowSerializer(serializers.Serializer[Any]):
+    """An entry's figures on one board. Names are null for staff until it is unsealed."""
+
+    slug = serializers.CharField(allow_null=True)
+    system_name = serializers.CharField(allow_null=True)
+    version = serializers.CharField(allow_null=True, allow_blank=True)
+    model = serializers.CharField(allow_null=True, allow_blank=True)
+    effort = serializers.CharField(allow_null=True, allow_blank=True)
+    environment_mode = serializers.CharField(allow_null=True, allow_blank=True)
+    track = serializers.CharField(
+        allow_null=True, allow_blank=True, help_text="frozen-brief, custom, or blank if undeclared."
+    )
+    rank = serializers.IntegerField(help_text="For an unpublished entry, the rank it would take.")
+    rank_range = _pair(
+        serializers.IntegerField(), "The best and worst rank that are not ruled out."
+    )
+    runs_sorted = serializers.ListField(
+        child=serializers.FloatField(), help_text="Each run's recall, highest first."
+    )
+    mean_recall = serializers.FloatField()
+    ci95 = interval_field()
+    pass_all = serializers.FloatField(help_text="Claims correct in every run.")
+    pass_any = serializers.FloatField(help_text="Claims correct in at least one run.")
+    contradictions = serializers.IntegerField(help_text="Cells judged contradicted.")
+    raised = serializers.IntegerField(help_text="Cells that a ruling made correct.")
+    lowered = serializers.IntegerField(help_text="Correct cells that a ruling overturned.")
+    evidence_coverage = serializers.FloatField(allow_null=True)
+    trap_rate = serializers.FloatField(allow_null=True)
+    total_cost = serializers.FloatField(
+        allow_null=True, help_text="US dollars, model plus warehouse, over all runs."
+    )
+    date = serializers.DateField()
+
+
+def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
+    """What `RowSerializer` describes. Pass `Sight.identity`, having checked `Sight.scores`."""
+    entry = score.entry
+    standing = standings.would_stand(score)
+    entries = score.board.entry_count + (not score.is_listed)
+    return {
+        **{field: getattr(entry, field) if identity else None for field in _IDENTITY},
+        "rank": standing.rank,
+        "rank_range": list(standing.rank_range(entries)),
+        "runs_sorted": [percent(recall) for recall in score.runs_sorted],
+        "mean_recall": percent(score.mean_recall),
+        "ci95": [percent(score.ci_low), percent(score.ci_high)],
+        "pass_all": percent(score.pass_all),
+        "pass_any": percent(score.pass_any),
+        "contradictions": score.contradictions,
+        "raised": score.raised,
+        "lowered": score.lowered,
+        "evidence_coverage": _percent_or_none(score.evidence_coverage),
+        "trap_rate": _percent_or_none(score.trap_rate),
+        "total_cost": entry.total_cost if identity else None,
+        "date": entry.date.isoformat(),
+    }
+
+
+def difference(gap: Difference) -> dict[str, Any]:
+    interval = [percent(bound) for bound in gap.ci95]
+    return {"delta": percent(gap.delta), "ci95": interval, "resolved": gap.resolved}
+
+
+def board_facts(board: Board, basis: Score.Basis) -> dict[str, Any]:
+    """What any figure from this board must be cited with."""
+    return {
+        "benchmark": board.claim_set.benchmark.slug,
+        "judge": board.judge.name,
+        "claim_set_version": board.claim_set.version,
+        "claim_set_digest": board.claim_set.digest,
+        "scores": basis.value,
+    }
+
+
+def _percent_or_none(share: float | None) -> float | None:
+    return None if share is None else percent(share)

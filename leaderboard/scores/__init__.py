@@ -1,0 +1,1 @@
+"""Computing and storing scores, ranks and strata."""

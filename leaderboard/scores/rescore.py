@@ -1,0 +1,120 @@
+"""Deriving stored scores from votes and rulings. Callers hold the benchmark's lock."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from judging import benchmarks
+from judging.core.verdicts import Outcome
+from judging.models import Claim, Verdict, Vote
+from leaderboard.core.stats import scoring
+from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
+from leaderboard.models import Board, Entry, Score
+from leaderboard.models.boards import OUTCOME_LETTERS
+from leaderboard.scores import standings
+
+
+@dataclass(frozen=True)
+class _Cell:
+    claim: Claim
+    judged: Outcome
+    reviewed: Outcome
+    votes: list[str]
+    replies: list[dict[str, Any]]
+
+
+def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
+    """Store the entry's scores, if every cell has a verdict, and say whether it has.
+
+    To score many entries, pass `rank=False` and call `ranking.rerank` once at the end.
+    """
+    computed = compute(entry, board)
+    if not computed:
+        return False
+    stored = {score.basis: score for score in Score.objects.filter(board=board, entry=entry)}
+    for basis, fields in computed.items():
+        score = stored.get(basis) or Score(board=board, entry=entry, basis=basis)
+        if rank and score.pk and score.counts != fields["counts"]:
+            standings.set_listed(score, False)
+        for name, value in fields.items():
+            setattr(score, name, value)
+        score.save()
+        if rank:
+            standings.set_listed(score, entry.is_published)
+    if rank and entry.is_published:
+        benchmarks.touch(entry.benchmark)
+    return True
+
+
+def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
+    """The fields of the entry's score on each basis; empty while a cell lacks a verdict."""
+    runs = _load_runs(entry, board)
+    if not runs:
+        return {}
+    cells = [cell for run in runs for cell in run]
+    replied = [(cell.claim.spec, cell.replies) for cell in cells]
+    shared = {
+        "raised": sum(c.reviewed == Outcome.CORRECT != c.judged for c in cells),
+        "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
+        "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
+        "pass_recalls": _pass_recalls(cells),
+        # The offline judge rates neither sources nor traps, so it has no figure rather than zero.
+        "evidence_coverage": None if board.judge.is_offline else evidence_coverage(replied),
+        "trap_rate": None if board.judge.is_offline else trap_rate(replied),
+    }
+    codes = [cell.claim.code for cell in runs[0]]
+    return {
+        Score.Basis.REVIEWED: shared | _figures(codes, [[c.reviewed for c in r] for r in runs]),
+        Score.Basis.JUDGE: shared | _figures(codes, [[c.judged for c in r] for r in runs]),
+    }
+
+
+def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
+    book_ids = list(entry.runs.values_list("book_id", flat=True))
+    claims = board.claim_set.claims
+    # Filtering by book alone keeps the query on its index, however large the tables grow.
+    verdicts = Verdict.objects.filter(book_id__in=book_ids)
+    rows = verdicts.values_list("judge_id", "book_id", "claim_id", "pk", "value", "ruled_value")
+    found = {
+        (book_id, claim_id): (pk, Outcome(value or ruled), Outcome(ruled or value))
+        for judge_id, book_id, claim_id, pk, value, ruled in rows
+        if judge_id == board.judge_id and (value or ruled)
+    }
+    if any((book_id, claim.pk) not in found for book_id in book_ids for claim in claims):
+        return []
+    votes, replies = defaultdict(list), defaultdict(list)
+    cast = Vote.objects.filter(verdict_id__in=[pk for pk, _, _ in found.values()])
+    for verdict_id, value, reply in cast.values_list("verdict_id", "value", "reply"):
+        votes[verdict_id].append(value)
+        if reply:
+            replies[verdict_id].append(reply)
+
+    def cell(book_id: int, claim: Claim) -> _Cell:
+        pk, judged, reviewed = found[book_id, claim.pk]
+        return _Cell(claim, judged, reviewed, votes[pk], replies[pk])
+
+    return [[cell(book_id, claim) for claim in claims] for book_id in book_ids]
+
+
+def _figures(codes: list[str], runs: list[list[Outcome]]) -> dict[str, Any]:
+    solved = {code: [run[i] == Outcome.CORRECT for run in runs] for i, code in enumerate(codes)}
+    figures = scoring.figures(solved)
+    return {
+        "mean_recall": figures.mean_recall,
+        "ci_low": figures.ci95[0],
+        "ci_high": figures.ci95[1],
+        "pass_all": figures.pass_all,
+        "pass_any": figures.pass_any,
+        "run_recalls": list(figures.run_recalls),
+        "counts": scoring.Tally.of(solved).counts,
+        "letters": ["".join(OUTCOME_LETTERS[outcome] for outcome in run) for run in runs],
+        "contradictions": sum(run.count(Outcome.CONTRADICTED) for run in runs),
+    }
+
+
+def _pass_recalls(cells: list[_Cell]) -> list[float] | None:
+    """Mean recall by each pass alone, for the passes that every cell has."""
+    passes = min(len(cell.votes) for cell in cells)
+    if passes < 2:
+        return None
+    return [sum(c.votes[i] == Outcome.CORRECT for c in cells) / len(cells) for i in range(passes)]

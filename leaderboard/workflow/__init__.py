@@ -1,0 +1,1 @@
+"""What happens to entries and boards: publishing, changing the judge, releasing claims."""

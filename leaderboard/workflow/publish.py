@@ -1,0 +1,165 @@
+"""Approving, unsealing, publishing, rejecting and withdrawing, under the benchmark's lock."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from judging import audit, benchmarks, jobs
+from judging.core.errors import Conflict, InputError
+from judging.core.formats.text import storable
+from judging.models import Job
+from leaderboard.access import OPERATOR, Viewer
+from leaderboard.boards import deciding_board, score_of
+from leaderboard.entries import jobs_of
+from leaderboard.models import Entry, Flag
+from leaderboard.scores import standings
+from leaderboard.workflow import switch_judge
+
+
+def unfinished_jobs(entry: Entry) -> QuerySet[Job]:
+    """Not those that a command runs, such as `calibrate`: they span many entries' books."""
+    return jobs_of(entry).filter(state__in=Job.UNFINISHED)
+
+
+def obstacle(entry: Entry) -> str:
+    """A sentence, for staff, on why the entry cannot be published yet; "" if it can."""
+    if entry.state != Entry.State.RECEIVED:
+        return f"This submission is already {entry.state}."
+    if entry.keep_private:
+        return "The team keeps this submission private and has not asked for publication."
+    if entry.checked_at is None:
+        return "The upload checks have not finished."
+    holding = entry.flags.filter(kind__in=Flag.HOLDS_PUBLICATION, cleared_at=None)
+    if kinds := sorted(set(holding.values_list("kind", flat=True))):
+        return f"An open flag holds publication: {', '.join(kinds)}."
+    board = deciding_board(entry)
+    if board is None or score_of(entry, board) is None:
+        return "Not every cell has a verdict yet, so there is no score to publish."
+    return ""
+
+
+@transaction.atomic
+def approve(entry: Entry, by: Viewer) -> None:
+    """Let the entry's paid judging start."""
+    by.require_maintainer(entry.benchmark)
+    _lock(entry)
+    waiting = unfinished_jobs(entry).filter(state=Job.State.WAITING)
+    if not waiting:
+        raise Conflict("This submission is not waiting for approval.")
+    for job in waiting:
+        jobs.approve(job, actor=by.user)
+
+
+@transaction.atomic
+def unseal(entry: Entry, by: Viewer, reason: str) -> None:
+    """Show staff who submitted before review is closed."""
+    by.require_maintainer(entry.benchmark)
+    if not reason.strip():
+        raise InputError("Unsealing before review is closed needs a reason.", place="reason")
+    _lock(entry)
+    if entry.unsealed_at:
+        raise Conflict("This submission is already unsealed.")
+    entry.unsealed_at = timezone.now()
+    entry.save(update_fields=["unsealed_at"])
+    _record("entry.unsealed", entry, by, reason)
+
+
+@transaction.atomic
+def close_review(entry: Entry, by: Viewer) -> None:
+    """End blind review, which unseals the entry."""
+    by.require_maintainer(entry.benchmark)
+    _lock(entry)
+    if entry.review_closed_at:
+        raise Conflict("The review of this submission is already closed.")
+    if entry.state not in Entry.LIVE:
+        raise Conflict(f"This submission is {entry.state}. To see whose it is, unseal it.")
+    board = deciding_board(entry)
+    if board is None or score_of(entry, board) is None:
+        raise Conflict("Review closes once every cell has a verdict. To look sooner, unseal it.")
+    _close_review(entry)
+    entry.save()
+    _record("entry.review_closed", entry, by)
+
+
+@transaction.atomic
+def publish(entry: Entry, by: Viewer) -> None:
+    by.require_maintainer(entry.benchmark)
+    _lock(entry)
+    if entry.is_published:
+        return
+    if cause := obstacle(entry):
+        raise Conflict(cause)
+    _close_review(entry)
+    entry.published_at = timezone.now()
+    _change_state(entry, Entry.State.PUBLISHED, by)
+
+
+@transaction.atomic
+def publish_if_automatic(entry: Entry) -> None:
+    """Call whenever an obstacle may have gone."""
+    if entry.benchmark.auto_publish:
+        _lock(entry)
+        if not obstacle(entry):
+            publish(entry, OPERATOR)
+
+
+@transaction.atomic
+def request_publication(entry: Entry, by: Viewer) -> None:
+    """The team lifts its "keep private"."""
+    by.require_owner(entry)
+    _lock(entry)
+    if entry.state != Entry.State.RECEIVED or not entry.keep_private:
+        raise Conflict("This submission is not being kept private.")
+    entry.keep_private = False
+    entry.save(update_fields=["keep_private"])
+    _record("entry.publication_requested", entry, by)
+    publish_if_automatic(entry)
+
+
+@transaction.atomic
+def reject(entry: Entry, by: Viewer, reason: str = "") -> None:
+    by.require_maintainer(entry.benchmark)
+    _retire(entry, Entry.State.REJECTED, by, reason)
+
+
+@transaction.atomic
+def withdraw(entry: Entry, by: Viewer, reason: str = "") -> None:
+    by.require_owner(entry)
+    _retire(entry, Entry.State.WITHDRAWN, by, reason)
+
+
+def _retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
+    _lock(entry)
+    if entry.state == state:
+        return
+    if entry.state not in Entry.LIVE:
+        raise Conflict(f"This submission is already {entry.state}.")
+    for job in unfinished_jobs(entry):
+        jobs.cancel(job)
+    _change_state(entry, state, by, reason)
+    switch_judge.switch_if_ready(entry.benchmark)
+
+
+def _lock(entry: Entry) -> None:
+    benchmark = entry.benchmark
+    benchmarks.lock(benchmark)
+    entry.refresh_from_db()
+    entry.benchmark = benchmark
+
+
+def _close_review(entry: Entry) -> None:
+    entry.review_closed_at = entry.review_closed_at or timezone.now()
+    entry.unsealed_at = entry.unsealed_at or entry.review_closed_at
+
+
+def _change_state(entry: Entry, state: Entry.State, by: Viewer, reason: str = "") -> None:
+    entry.state, entry.state_reason = state, storable(reason.strip())
+    entry.save()
+    for score in entry.scores.all():
+        standings.set_listed(score, entry.is_published)
+    benchmarks.touch(entry.benchmark)
+    _record(f"entry.{state}", entry, by, entry.state_reason)
+
+
+def _record(action: str, entry: Entry, by: Viewer, reason: str = "") -> None:
+    audit.record(action, entry, benchmark=entry.benchmark, actor=by.user, reason=reason)

@@ -1,0 +1,1 @@
+"""The pages for labelling cells and for comparing judges with those labels."""

@@ -1,0 +1,105 @@
+"""The public pages that say how well each judge agrees with people."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from judging import claimsets
+from judging.calibration import Calibration, calibrate, raters_of
+from judging.models import Benchmark, ClaimSet, Judge, Verdict
+from judging.models.calibration import Label
+from leaderboard.access import Viewer
+from leaderboard.boards import by_precedence, listed_scores, released_boards
+from leaderboard.checks import run as checks
+from leaderboard.display.caching import public_page
+from leaderboard.models import Board, Entry, Score
+
+
+@dataclass(frozen=True)
+class Measured:
+    judge: Judge
+    claim_set: ClaimSet
+    board: Board | None  # none for a judge that has only been calibrated
+    calibration: Calibration
+
+
+@public_page
+def judges(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer = Viewer(request.user)
+    benchmark = viewer.benchmark_or_404(slug)
+    labels = _labels(viewer, benchmark)
+    rows = [_measure(*found, labels) for found in _judges(benchmark, labels)]
+    context = _context(viewer, benchmark, labels) | {
+        "rows": rows,
+        "is_measured": any(row.calibration.agreement for row in rows),
+    }
+    return render(request, "calibration/judges.html", context)
+
+
+@public_page
+def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    viewer = Viewer(request.user)
+    benchmark = viewer.benchmark_or_404(slug)
+    labels = _labels(viewer, benchmark)
+    found = next((each for each in _judges(benchmark, labels) if each[0].name == name), None)
+    if found is None:
+        raise Http404("This benchmark has no judge of that name.")
+    measured = _measure(*found, labels)
+    context = _context(viewer, benchmark, labels) | vars(measured)
+    context["board_splits"] = _splits(measured.board, benchmark)
+    if viewer.maintains(benchmark):
+        context["prompt_warning"] = checks.prompt_warning(measured.judge.prompt, benchmark)
+    return render(request, "calibration/judge.html", context)
+
+
+def _labels(viewer: Viewer, benchmark: Benchmark) -> QuerySet[Label]:
+    """Labels on unpublished books count only for staff, or they would tell of those verdicts."""
+    labels = Label.objects.filter(claim__benchmark=benchmark).defer("note")
+    if viewer.reviews(benchmark):
+        return labels
+    return labels.filter(book__run__entry__state=Entry.State.PUBLISHED)
+
+
+def _context(viewer: Viewer, benchmark: Benchmark, labels: QuerySet[Label]) -> dict[str, object]:
+    is_staff = viewer.reviews(benchmark)
+    unpublished = labels.exclude(book__run__entry__state=Entry.State.PUBLISHED)
+    return {
+        "benchmark": benchmark,
+        "tab": "judges",
+        "is_staff": is_staff,
+        "counts_unpublished": is_staff and unpublished.exists(),
+    }
+
+
+def _judges(
+    benchmark: Benchmark, labels: QuerySet[Label]
+) -> list[tuple[Judge, ClaimSet, Board | None]]:
+    boards = by_precedence(released_boards(benchmark))
+    found: list[tuple[Judge, ClaimSet, Board | None]] = [(b.judge, b.claim_set, b) for b in boards]
+    if current := claimsets.current(benchmark):
+        decided = Verdict.objects.filter(judge=OuterRef("pk"), book__in=labels.values("book"))
+        others = Judge.objects.exclude(pk__in=[board.judge_id for board in boards])
+        calibrated = others.filter(Exists(decided.exclude(value=""))).order_by("name")
+        found += [(each, current, None) for each in calibrated]
+    return found
+
+
+def _measure(
+    judge: Judge, claim_set: ClaimSet, board: Board | None, labels: QuerySet[Label]
+) -> Measured:
+    raters = raters_of(labels.filter(claim__listings__claim_set=claim_set))
+    return Measured(judge, claim_set, board, calibrate(judge, raters))
+
+
+def _splits(board: Board | None, benchmark: Benchmark) -> dict[str, float] | None:
+    """How often the passes split over the whole board, from the stored scores."""
+    if board is None or board.judge.passes < 2:
+        return None
+    scores = listed_scores(board, Score.Basis.JUDGE)
+    sums = scores.aggregate(split=Sum("split_cells"), entries=Count("pk"))
+    cells = sums["entries"] * benchmark.run_count * board.claim_set.listed_claims.count()
+    return (
+        {"split": sums["split"], "cells": cells, "share": sums["split"] / cells} if cells else None
+    )

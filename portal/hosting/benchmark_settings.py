@@ -1,0 +1,113 @@
+"""Creating a benchmark and changing its settings."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from judging import audit, benchmarks, claimsets
+from judging.core.checks.canary import check_canary
+from judging.core.errors import InputError, Problem
+from judging.core.redacting import holds_canary
+from judging.judges import offline_judge
+from judging.models import Benchmark
+from leaderboard import canary
+from leaderboard.access import Viewer
+from leaderboard.boards import ensure_board
+from leaderboard.models import Entry
+from leaderboard.workflow import switch_judge
+from leaderboard.workflow.publish import publish_if_automatic
+from portal.hosting import selfcheck
+
+_PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
+_OPENNESS = [Benchmark.Visibility.PRIVATE, Benchmark.Visibility.SEALED, Benchmark.Visibility.PUBLIC]
+# Reviewers read the audit log, so it says that these changed and not what to.
+_UNLOGGED = ("canary", "description", "brief", "links", "citation")
+
+
+def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) -> Benchmark:
+    """Until its claims are released, only its staff can see it."""
+    by.require_site_maintainer()
+    slug = slug or slugify(name)[:80].strip("-")
+    if not slug:
+        raise InputError("Give an address in Latin letters, digits and hyphens.", place="slug")
+    try:
+        with transaction.atomic():
+            benchmark = Benchmark.objects.create(name=name, slug=slug, **fields)
+            audit.record("benchmark.created", benchmark, benchmark=benchmark, actor=by.user)
+    except IntegrityError:
+        raise InputError(f"Another benchmark is at /b/{slug}/.", place="slug") from None
+    return benchmark
+
+
+def reveals_more(before: str, after: str) -> bool:
+    """Whether someone would see what they could not. Sealing shows a private board to all."""
+    return _OPENNESS.index(Benchmark.Visibility(after)) > _OPENNESS.index(
+        Benchmark.Visibility(before)
+    )
+
+
+@transaction.atomic
+def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> list[str]:
+    """Set the given fields, all or none, and name those that changed."""
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    benchmark.refresh_from_db()
+    changed = {name: value for name, value in values.items() if getattr(benchmark, name) != value}
+    if problems := list(_problems(benchmark, changed)):
+        raise InputError(problems)
+    if not changed:
+        return []
+    was_sealed = benchmark.is_sealed
+    for name, value in changed.items():
+        setattr(benchmark, name, value)
+    benchmark.save(update_fields=changed)
+    benchmarks.touch(benchmark)
+    logged = {name: "changed" if name in _UNLOGGED else str(changed[name]) for name in changed}
+    audit.record("benchmark.configured", benchmark, benchmark=benchmark, actor=by.user, **logged)
+
+    if "canary" in changed:
+        canary.changed(benchmark)
+    if was_sealed and not benchmark.is_sealed and (claim_set := claimsets.current(benchmark)):
+        switch_judge.judge_all(ensure_board(claim_set, offline_judge()), approved=True)
+    if changed.get("auto_publish"):
+        for entry in benchmark.entries.filter(state=Entry.State.RECEIVED):
+            publish_if_automatic(entry)
+    if "first_judge" in changed and (draft := claimsets.open_draft(benchmark)):
+        selfcheck.start_if_free(draft)
+    return list(changed)
+
+
+def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Problem]:
+    def value(name: str) -> Any:
+        return changed.get(name, getattr(benchmark, name))
+
+    if "first_judge" in changed and claimsets.current(benchmark):
+        yield Problem("The claims are released, so change the judge under Judges and boards.")
+    if "run_count" in changed and benchmark.entries.filter(state__in=Entry.LIVE).exists():
+        cause = "The number of runs is fixed while there are entries, or they would not compare."
+        yield Problem(cause, place="run_count")
+    if value("opens_at") and value("closes_at") and value("closes_at") <= value("opens_at"):
+        yield Problem("Submissions must close after they open.", place="closes_at")
+
+    if changed.get("canary"):
+        yield from _canary_problems(benchmark, changed["canary"])
+    for name in _PUBLIC_TEXTS:
+        if {name, "canary"} & changed.keys() and holds_canary(value(name), value("canary")):
+            cause = f"The canary stands in the {name}, which teams read. It must stay secret."
+            yield Problem(cause, place=name if name in changed else "canary")
+
+
+def _canary_problems(benchmark: Benchmark, secret: str) -> list[Problem]:
+    try:
+        check_canary(secret)
+    except InputError as error:
+        return error.problems
+    places = set()
+    for version in benchmark.claim_sets.filter(discarded_at=None):
+        places |= {f"claim {c.spec.code}" for c in version.tagged if holds_canary(c, secret)}
+        if holds_canary(version.erratum, secret):
+            places.add(f"the erratum of {version}")
+    cause = f"This stands in {', '.join(sorted(places))}, which pages quote. Choose another."
+    return [Problem(cause, place="canary")] if places else []

@@ -1,0 +1,218 @@
+"""A maintainer's changes to the claims. Each builds on the draft, or begins one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from django.db import transaction
+
+from judging import audit, benchmarks, claimsets
+from judging.core.citations.estate import Estate
+from judging.core.claim_diff import changes
+from judging.core.claims import TaggedClaim
+from judging.core.digests import digest_json
+from judging.core.errors import Conflict, InputError, Problem
+from judging.core.formats.claimtags import default_strata, map_entry, spelled_alike, tags_of
+from judging.core.redacting import holds_canary
+from judging.models import Benchmark, ClaimSet
+from leaderboard.access import Viewer
+from leaderboard.core.export_format.settings import SETTINGS, Settings
+from leaderboard.workflow import release_claims
+from portal.hosting import benchmark_settings, selfcheck
+from portal.hosting.claim_uploads import ClaimUpload
+
+Claims = dict[str, TaggedClaim]
+
+
+def working_set(benchmark: Benchmark) -> ClaimSet | None:
+    """The version that the next change builds on."""
+    return claimsets.open_draft(benchmark) or claimsets.current(benchmark)
+
+
+def claims_of(claim_set: ClaimSet | None) -> Claims:
+    return {claim.spec.code: claim for claim in claim_set.tagged} if claim_set else {}
+
+
+def fingerprint(claim: TaggedClaim | None) -> str:
+    """Tells whether a claim is still the one that a form showed."""
+    return digest_json(asdict(claim)) if claim else ""
+
+
+@transaction.atomic
+def take_upload(
+    benchmark: Benchmark, by: Viewer, upload: ClaimUpload, *, retire_others: bool
+) -> list[str]:
+    """Draft the uploaded claims, and give a sentence on each thing that was left out."""
+    base = _begin(benchmark, by)
+    before = claims_of(base)
+    claims = {} if retire_others else dict(before)
+    for claim in upload.found.claims:
+        earlier = None if upload.has_category_map else before.get(claim.spec.code)
+        claims[claim.spec.code] = _with_mapped_tags(claim, earlier) if earlier else claim
+    notes = [f"Not claim files, so ignored: {', '.join(upload.ignored)}."] if upload.ignored else []
+    _redraft(benchmark, by, claims, upload.estate or (base.estate if base else None))
+    if upload.settings and claimsets.current(benchmark):
+        notes.append(f"{SETTINGS} was ignored: after the first release, use the settings page.")
+    elif upload.settings:
+        notes += _take_settings(benchmark, by, upload.settings)
+    return notes
+
+
+@transaction.atomic
+def save_claim(benchmark: Benchmark, by: Viewer, claim: TaggedClaim, *, seen: str) -> None:
+    """Add or fix one claim. `seen` is the fingerprint of the one it replaces, or ""."""
+    base = _begin(benchmark, by)
+    claims, code = claims_of(base), claim.spec.code
+    if not seen and code in claims:
+        raise InputError("Another claim has this id.", place="code")
+    if fingerprint(claims.get(code)) != seen:
+        raise Conflict(
+            f"Someone changed {code} while you were editing. Open it again to see how it stands."
+        )
+    _redraft(benchmark, by, claims | {code: claim}, base.estate if base else None)
+
+
+@transaction.atomic
+def retire_claim(benchmark: Benchmark, by: Viewer, code: str) -> None:
+    base = _begin(benchmark, by)
+    claims = claims_of(base)
+    if base is None or claims.pop(code, None) is None:
+        raise Conflict(f"There is no claim {code} to retire.")
+    _redraft(benchmark, by, claims, base.estate)
+
+
+@transaction.atomic
+def restore_claim(benchmark: Benchmark, by: Viewer, code: str) -> None:
+    """Undo the draft's change to one claim."""
+    base = _begin(benchmark, by)
+    claims, released = claims_of(base), claims_of(claimsets.require_current(benchmark))
+    claims.pop(code, None)
+    if code in released:
+        claims[code] = released[code]
+    _redraft(benchmark, by, claims, base.estate if base else None)
+
+
+@transaction.atomic
+def set_estate(benchmark: Benchmark, by: Viewer, estate: Estate | None) -> None:
+    """The digest covers the estate index, so changing it takes a new version too."""
+    base = _begin(benchmark, by)
+    if base is None:
+        raise Conflict("Add the claims first.")
+    _redraft(benchmark, by, claims_of(base), estate)
+
+
+@transaction.atomic
+def choose_strata(benchmark: Benchmark, by: Viewer, strata: Sequence[str]) -> None:
+    """Strata only group results, so a released version's change in place."""
+    base = _begin(benchmark, by)
+    if base is None:
+        raise Conflict("Add the claims first.")
+    tags = _tags(claims_of(base))
+    if unknown := [tag for tag in strata if tag not in tags]:
+        known = ", ".join(sorted(tags)) or "none"
+        causes = (f"No claim has the tag {tag!r}. The tags are: {known}." for tag in unknown)
+        raise InputError(Problem(cause, place="strata") for cause in causes)
+    base.strata = list(dict.fromkeys(strata))
+    base.save(update_fields=["strata"])
+    benchmarks.touch(benchmark)
+    _record("claimset.strata_chosen", base, by, strata=", ".join(base.strata))
+
+
+@transaction.atomic
+def discard(benchmark: Benchmark, by: Viewer) -> None:
+    _begin(benchmark, by)
+    if draft := claimsets.open_draft(benchmark):
+        _record("claimset.discarded", draft, by)
+        release_claims.discard(benchmark)
+
+
+@transaction.atomic
+def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, unchecked: bool = False) -> None:
+    """Release the draft. `unchecked` allows that without a passing self-check, and is logged."""
+    _begin(draft.benchmark, by)
+    if holds_canary(erratum, draft.benchmark.canary):
+        raise InputError("The canary stands in this text. It must stay secret.", place="erratum")
+    if not selfcheck.report(draft).has_passed:
+        if not unchecked:
+            cause = "The self-check has not passed. Tick this to release all the same."
+            raise InputError(cause, place="unchecked")
+        _record("claimset.check_waived", draft, by)
+    release_claims.release(draft, by, erratum)
+
+
+def _begin(benchmark: Benchmark, by: Viewer) -> ClaimSet | None:
+    by.require_maintainer(benchmark)
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        raise Conflict("This benchmark's tasks come from its imported results.")
+    benchmarks.lock(benchmark)
+    return working_set(benchmark)
+
+
+def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | None) -> None:
+    base, latest = working_set(benchmark), claimsets.current(benchmark)
+    before, claims = claims_of(base), _with_tags_alike(claims)
+    if holding := [code for code in claims if holds_canary(claims[code], benchmark.canary)]:
+        cause = "The canary stands in it, and claims are quoted. Keep the canary in a # comment."
+        raise InputError(Problem(cause, place=f"claim {code}") for code in holding)
+    if base and (before, base.estate) == (claims, estate):
+        return
+    if latest and latest.estate == estate and not changes(latest.tagged, claims.values()):
+        discard(benchmark, by)
+        return
+    # Chosen strata stay. Of tags that are new, those that are strata by default join them.
+    known, present = _tags(before), _tags(claims)
+    strata = [tag for tag in (base.strata if base else []) if tag in present]
+    strata += [tag for tag in default_strata(list(claims.values())) if tag not in known]
+    release_claims.discard(benchmark)
+    draft = claimsets.draft(benchmark, list(claims.values()), strata=strata, estate=estate)
+    _record("claimset.drafted", draft, by, claims=len(claims))
+    selfcheck.start_if_free(draft)
+
+
+def _with_mapped_tags(claim: TaggedClaim, earlier: TaggedClaim) -> TaggedClaim:
+    """A file sent without the category map keeps the tags that the map gave its claims."""
+    mapped = map_entry(earlier.tags, earlier.extras)
+    said, says = tags_of(earlier.extras, {}), tags_of(claim.extras, {})
+    kept = {name: group for name, group in mapped.items() if said.get(name) == says.get(name)}
+    return replace(claim, tags=tags_of(claim.extras, kept))
+
+
+def _with_tags_alike(claims: Claims) -> Claims:
+    """Group tags as they would be if all the claims had come in one upload."""
+    alike = spelled_alike([claim.tags for claim in claims.values()])
+    return {
+        code: replace(claim, tags=tags)
+        for (code, claim), tags in zip(claims.items(), alike, strict=True)
+    }
+
+
+def _take_settings(benchmark: Benchmark, by: Viewer, settings: Settings) -> list[str]:
+    values = settings.model_dump(exclude_none=True, exclude={"name", "kind", "strata"})
+    if "runs" in values:
+        values["run_count"] = values.pop("runs")
+    notes = []
+    if settings.visibility and benchmark_settings.reveals_more(
+        benchmark.visibility, settings.visibility
+    ):
+        del values["visibility"]
+        notes.append(f"{SETTINGS} says {settings.visibility}; this stays {benchmark.visibility}.")
+    try:
+        changed = benchmark_settings.configure(benchmark, by, values)
+        if settings.strata is not None:
+            choose_strata(benchmark, by, settings.strata)
+    except InputError as error:
+        raise InputError(replace(problem, file=SETTINGS) for problem in error.problems) from None
+    if changed:
+        names = ", ".join(name.replace("_", " ") for name in changed)
+        notes.append(f"Taken from {SETTINGS}: {names}.")
+    return notes
+
+
+def _tags(claims: Claims) -> set[str]:
+    return {tag for claim in claims.values() for tag in claim.tags}
+
+
+def _record(action: str, claim_set: ClaimSet, by: Viewer, **detail: object) -> None:
+    detail["version"] = claim_set.version
+    audit.record(
+        action, claim_set, benchmark=claim_set.benchmark, actor=by.user, reason="", **detail
+    )

@@ -1,0 +1,125 @@
+"""The audit log as one member of staff may read it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import CharField, Model, Q, QuerySet
+from django.db.models.functions import Cast
+
+from judging.core.masking.mask import Mask
+from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
+from leaderboard.access import Viewer
+from leaderboard.display.name_mask import NO_MASK, vocabulary_of
+from leaderboard.entries import declared_names
+from leaderboard.models import Attachment, Entry
+from portal.review.models import Appeal
+
+WITHHELD = "withheld"
+
+# The subjects that belong to an entry, each with the way to it.
+_WAYS_TO_ENTRY: dict[type[Model], str] = {
+    Entry: "pk",
+    Appeal: "entry",
+    Attachment: "entry",
+    Book: "run__entry",
+    Verdict: "book__run__entry",
+    Job: "books__run__entry",
+}
+# Any other action on an entry may be its team's, and who did it, or why, would tell whose it is.
+_STAFF_ACTIONS = (
+    "appeal.answered",
+    "books.downloaded",
+    "cell.",
+    "entry.published",
+    "entry.rejected",
+    "entry.review_closed",
+    "entry.unsealed",
+    "file.taken_down",
+    "flag.",
+    "job.",
+    "record.attached",
+)
+_SITE_ACTIONS = Q(action__startswith="judge.") | Q(action__startswith="site_maintainer.")
+
+
+@dataclass(frozen=True)
+class Line:
+    time: datetime
+    actor: str
+    action: str
+    entry: Entry | None
+    verdict_id: str
+    details: list[tuple[str, str]]
+    reason: str
+
+
+def events_of(benchmark: Benchmark, viewer: Viewer) -> QuerySet[AuditEvent]:
+    """The benchmark's events. Flags are for its maintainers, and judges for the site's."""
+    wanted = Q(benchmark=benchmark)
+    if viewer.maintains_site:
+        wanted |= Q(_SITE_ACTIONS, benchmark=None)
+    if not viewer.maintains(benchmark):
+        wanted &= ~Q(action__startswith="flag.")
+    return AuditEvent.objects.filter(wanted).select_related("actor")
+
+
+def concerning(events: QuerySet[AuditEvent], entry: Entry) -> QuerySet[AuditEvent]:
+    wanted = Q(subject_type="entry", subject_id=str(entry.pk))
+    for model, way in _WAYS_TO_ENTRY.items():
+        if model is not Entry:
+            subjects = model._default_manager.filter(**{way: entry.pk})
+            ids = subjects.values(as_logged=Cast("pk", CharField()))
+            wanted |= Q(subject_type=model._meta.model_name, subject_id__in=ids)
+    return events.filter(wanted)
+
+
+def lines(events: Iterable[AuditEvent], benchmark: Benchmark, viewer: Viewer) -> list[Line]:
+    events = list(events)
+    entries = _entries_of(events)
+    vocabulary = vocabulary_of(benchmark)
+    masks = {
+        entry: Mask(declared_names(entry), vocabulary=vocabulary)
+        for entry in set(entries.values())
+        if not viewer.sight(entry).identity
+    }
+    shown = []
+    for event in events:
+        entry = entries.get((event.subject_type, event.subject_id))
+        mask = masks.get(entry, NO_MASK) if entry else NO_MASK
+        shown.append(_line(event, entry, mask, viewer))
+    return shown
+
+
+def _line(event: AuditEvent, entry: Entry | None, mask: Mask, viewer: Viewer) -> Line:
+    actor = event.actor.get_username() if event.actor else "the portal"
+    reason = mask.apply(event.reason)
+    may_be_the_team = event.actor and not event.action.startswith(_STAFF_ACTIONS)
+    if entry and may_be_the_team and not viewer.sight(entry).private:
+        actor, reason = WITHHELD, WITHHELD if reason else ""
+    details = [
+        (name.replace("_", " "), _written(value))
+        for name, value in sorted(event.detail.items())
+        if value not in ("", None)
+    ]
+    verdict_id = event.subject_id if event.subject_type == "verdict" else ""
+    return Line(event.created_at, actor, event.action, entry, verdict_id, details, reason)
+
+
+def _written(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _entries_of(events: list[AuditEvent]) -> dict[tuple[str, str], Entry]:
+    """The entry behind each subject that has one, by the subject's type and id."""
+    owners = {}
+    for model, way in _WAYS_TO_ENTRY.items():
+        kind = model._meta.model_name or ""
+        ids = {event.subject_id for event in events if event.subject_type == kind}
+        for pk, entry_id in model._default_manager.filter(pk__in=ids).values_list("pk", way):
+            if entry_id:
+                owners[kind, str(pk)] = entry_id
+    related = Entry.objects.select_related("benchmark", "team")
+    entries = related.prefetch_related("runs", "attachments").in_bulk(set(owners.values()))
+    return {subject: entries[entry_id] for subject, entry_id in owners.items()}

@@ -1,0 +1,56 @@
+"""A submission as the API shows it to one viewer."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from django.urls import reverse
+
+from judging.models import Verdict
+from leaderboard.access import Viewer
+from leaderboard.display.rows import row
+from leaderboard.models import Board, Entry
+from portal.submissions.progress import track
+
+
+def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
+    """What `SubmissionSerializer` lists."""
+    sight = viewer.sight(entry)
+    tracking = track(viewer, entry)
+    board, score = tracking.status.board, tracking.status.score
+    verdicts = _verdicts(entry, board) if board and sight.contents else {}
+    described = {
+        "id": entry.pk,
+        "benchmark": entry.benchmark.slug,
+        "url": reverse("submission", args=[entry.pk]),
+        "status": tracking.status.name,
+        "reason": tracking.reason,
+        "created_at": entry.created_at,
+        "keep_private": entry.keep_private,
+        "judge": board.judge.name if board else None,
+        "progress": asdict(tracking.progress) if tracking.progress else None,
+        "warnings": entry.warnings if sight.private else [],
+        "score": row(score, identity=sight.identity) if score and sight.scores else None,
+        "books": [
+            {"run": run, "label": b.label, "sha256": b.sha256, "verdicts": verdicts.get(b.pk, {})}
+            for run, b in enumerate(entry.books, 1)
+        ],
+    }
+    if viewer.maintains(entry.benchmark):
+        described["flags"] = [
+            {"kind": flag.kind, "detail": flag.detail, "is_open": flag.cleared_at is None}
+            for flag in entry.flags.all()
+        ]
+    return described
+
+
+def _verdicts(entry: Entry, board: Board) -> dict[int, dict[str, str]]:
+    cells = Verdict.objects.filter(
+        book__run__entry=entry, judge=board.judge_id, claim__in=board.claim_set.claims
+    )
+    by_book: dict[int, dict[str, str]] = defaultdict(dict)
+    rows = cells.values_list("claim__code", "book_id", "value", "ruled_value")
+    for code, book_id, judged, ruled in sorted(rows):
+        if ruled or judged:
+            by_book[book_id][code] = ruled or judged
+    return by_book

@@ -1,0 +1,201 @@
+"""The shapes of the submission API's requests and answers, for its schema."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    FloatField,
+    IntegerField,
+    ListField,
+    UUIDField,
+)
+
+from leaderboard.display.rows import RowSerializer, interval_field
+from portal.submissions.progress import MAX_REASON
+
+
+def _optional_text(help_text: str | None = None) -> CharField:
+    return CharField(required=False, allow_blank=True, help_text=help_text)
+
+
+def _by_run(example: str) -> ListField:
+    help_text = f"Repeat once for each run, such as {example}; blank where unknown."
+    return ListField(child=CharField(allow_blank=True), required=False, help_text=help_text)
+
+
+def _texts(help_text: str | None = None) -> ListField:
+    return ListField(child=CharField(), help_text=help_text)
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    """A field that is given replaces the same key of metadata.yaml."""
+
+    files = ListField(
+        child=serializers.FileField(),
+        help_text="The books, metadata.yaml, prompts and trajectories, or one archive of them.",
+    )
+    system_name = _optional_text("Required, here or in metadata.yaml.")
+    version = _optional_text()
+    model = _optional_text()
+    effort = _optional_text()
+    environment_mode = _optional_text()
+    track = _optional_text("frozen-brief or custom.")
+    submitted_by = _optional_text()
+    contact = _optional_text("Never public.")
+    notes = _optional_text()
+    model_cost = _by_run("12.50")
+    warehouse_cost = _by_run("0.80")
+    tokens = _by_run("1.2M")
+    seconds = _by_run("1h 20m")
+    team = _optional_text("Which of your teams submits; if you have none, the name of a new one.")
+    keep_private = BooleanField(required=False)
+
+
+class ProblemSerializer(serializers.Serializer[Any]):
+    cause = CharField()
+    file = CharField(allow_blank=True)
+    place = CharField(allow_blank=True, help_text="A line or a field.")
+
+
+class RefusalSerializer(serializers.Serializer[Any]):
+    detail = CharField()
+    problems = ProblemSerializer(many=True, required=False, help_text="Each fault of an input.")
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
+    reason = CharField(required=False, allow_blank=True, default="", max_length=MAX_REASON)
+
+
+class UnderstoodBookSerializer(serializers.Serializer[Any]):
+    run = IntegerField()
+    file = CharField()
+    words = IntegerField()
+    bytes = IntegerField()
+
+
+class UnderstoodSerializer(serializers.Serializer[Any]):
+    team = CharField()
+    books = UnderstoodBookSerializer(many=True)
+    metadata_file = CharField(allow_blank=True)
+    metadata = serializers.DictField()
+    prompts = _texts()
+    trajectories = _texts()
+    warnings = _texts()
+    obstacle = CharField(
+        allow_blank=True, help_text="Why the team could not submit just now; blank if it could."
+    )
+
+
+class SubmittedBookSerializer(serializers.Serializer[Any]):
+    run = IntegerField()
+    label = CharField()  # type: ignore[assignment]
+    sha256 = CharField(allow_blank=True)
+    verdicts = serializers.DictField(
+        child=CharField(), help_text="By claim id, as far as decided. Empty where sealed."
+    )
+
+
+class ProgressSerializer(serializers.Serializer[Any]):
+    done = IntegerField(help_text="Cells decided.")
+    total = IntegerField()
+    ahead = IntegerField(help_text="Jobs ahead of this one in the queue.")
+    seconds_left = IntegerField(allow_null=True)
+
+
+class FlagSerializer(serializers.Serializer[Any]):
+    kind = CharField()
+    detail = CharField()
+    is_open = BooleanField()
+
+
+class SubmissionSerializer(serializers.Serializer[Any]):
+    id = UUIDField()
+    benchmark = CharField()
+    url = CharField(help_text="Its page.")
+    status = CharField(
+        help_text="waiting, judging, paused, judged, published, rejected or withdrawn."
+    )
+    reason = CharField(allow_blank=True, help_text="Why it has that status.")
+    created_at = serializers.DateTimeField()
+    keep_private = BooleanField()
+    judge = CharField(allow_null=True, help_text="The official judge, else offline.")
+    progress = ProgressSerializer(allow_null=True, help_text="Null unless judging is unfinished.")
+    warnings = _texts("Empty for staff until the submission is unsealed.")
+    score = RowSerializer(allow_null=True)
+    books = SubmittedBookSerializer(many=True)
+    flags = FlagSerializer(many=True, required=False, help_text="For maintainers only.")
+
+
+class ListedSubmissionSerializer(serializers.Serializer[Any]):
+    id = UUIDField()
+    team = CharField()
+    system_name = CharField()
+    state = CharField(help_text="received, published, rejected or withdrawn.")
+    created_at = serializers.DateTimeField()
+
+
+class QuotaSerializer(serializers.Serializer[Any]):
+    team = CharField()
+    limit = IntegerField(help_text="Submissions in a window; 0 for no limit.")
+    days = IntegerField()
+    used = IntegerField()
+    next_slot_at = serializers.DateTimeField(allow_null=True)
+    obstacle = CharField(allow_blank=True)
+
+
+class OwnSubmissionsSerializer(serializers.Serializer[Any]):
+    closed = CharField(allow_blank=True, help_text="Why nobody can submit now; blank if open.")
+    quotas = QuotaSerializer(many=True)
+    submissions = ListedSubmissionSerializer(many=True)
+
+
+class PointSerializer(serializers.Serializer[Any]):
+    kind = CharField(help_text="required, forbidden or trap.")
+    text = CharField()
+    found = BooleanField(allow_null=True)
+    quotes = _texts()
+
+
+class MissSerializer(serializers.Serializer[Any]):
+    claim = CharField()
+    text = CharField(allow_blank=True)
+    verdict = CharField()
+    points = PointSerializer(many=True)
+
+
+class ScoredBookSerializer(serializers.Serializer[Any]):
+    run = IntegerField()
+    label = CharField()  # type: ignore[assignment]
+    file = CharField(allow_blank=True)
+    recall = FloatField()
+    missed = MissSerializer(many=True, allow_null=True, help_text="Null where sealed.")
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    submission = UUIDField()
+    delta = FloatField(help_text="Of mean recall.")
+    ci95 = interval_field()
+    resolved = BooleanField()
+    gained = _texts("Claims that more runs solve now.")
+    lost = _texts()
+
+
+class ScorecardClaimSetSerializer(serializers.Serializer[Any]):
+    version = IntegerField()
+    digest = CharField()
+
+
+class ScorecardSerializer(serializers.Serializer[Any]):
+    submission = UUIDField()
+    benchmark = CharField()
+    judge = CharField()
+    is_preview = BooleanField()
+    claim_set = ScorecardClaimSetSerializer()
+    score = RowSerializer()
+    entries = IntegerField(help_text="On the board, counting this one.")
+    since_last = ChangeSerializer(allow_null=True)
+    books = ScoredBookSerializer(many=True)

@@ -1,0 +1,207 @@
+"""The submission routes of the API."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.http import HttpResponse, QueryDict
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from judging.core.errors import InputError
+from leaderboard.access import Viewer
+from leaderboard.core.uploads.metadata import RUN_FIELDS
+from leaderboard.models import Entry
+from leaderboard.workflow import publish as publishing
+from portal.accounts.models import signed_in
+from portal.accounts.teams import teams_of
+from portal.submissions import quotas, scorecard_files
+from portal.submissions.api import serializers
+from portal.submissions.api.describe import describe
+from portal.submissions.api.serializers import ReasonSerializer, SubmissionSerializer
+from portal.submissions.create import Order, choose_team, submit
+from portal.submissions.progress import MAX_REASON
+from portal.submissions.upload.form_overrides import amend, require_system_name, summary
+from portal.submissions.upload.multipart import receive
+from portal.submissions.upload.parse import read_upload
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+_UPLOAD = {"multipart/form-data": serializers.UploadSerializer}
+_JUDGE = OpenApiParameter("judge", str, description="By default the official judge, else offline.")
+_LISTS = "Your teams' submissions and quotas."
+_SUBMITS = "A new submission. The same request again within an hour answers with the same one."
+_REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
+_YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
+
+
+def _schema(
+    name: str, answer: Any = SubmissionSerializer, *, status: Any = 200, **options: Any
+) -> Callable[[View], View]:
+    options.setdefault("request", None)
+    responses = {status: answer} | dict.fromkeys(_REFUSALS, serializers.RefusalSerializer)
+    return extend_schema(operation_id=name, responses=responses, tags=["submissions"], **options)
+
+
+@_schema(
+    "list_submissions", serializers.OwnSubmissionsSerializer, methods=["GET"], description=_LISTS
+)
+@_schema("submit", status=201, methods=["POST"], request=_UPLOAD, description=_SUBMITS)
+@api_view(["GET", "POST"])
+def submissions(request: Request, slug: str) -> Response:
+    user = signed_in(request)
+    benchmark = Viewer(user).benchmark_or_404(slug)
+    if request.method == "POST":
+        with _order_from(request) as order:
+            entry = submit(benchmark, user, order)
+        # A fresh viewer, since the upload may have founded their team.
+        response = _answer(request, Viewer(user), entry, status=201)
+        response["Location"] = reverse("api_submission", args=[entry.pk])
+        return response
+    teams = teams_of(user)
+    own = {
+        "closed": quotas.why_closed(benchmark),
+        "quotas": [quotas.quota_of(team, benchmark) for team in teams],
+        "submissions": benchmark.entries.filter(team__in=teams)
+        .select_related("team")
+        .order_by("-created_at"),
+    }
+    return Response(serializers.OwnSubmissionsSerializer(own).data)
+
+
+@_schema("check_upload", serializers.UnderstoodSerializer, request=_UPLOAD)
+@api_view(["POST"])
+def check(request: Request, slug: str) -> Response:
+    """What would be understood from an upload. Nothing is stored, queued or counted."""
+    user = signed_in(request)
+    benchmark = Viewer(user).benchmark_or_404(slug)
+    with _order_from(request) as order, read_upload(order.files, benchmark.run_count) as sent:
+        team = choose_team(user, order.team_name)
+        upload = amend(sent, order.typed, benchmark, team.name)
+    require_system_name(upload)
+    understood = summary(upload) | {
+        "team": team.name,
+        "metadata": {key: value for key, value in asdict(upload.metadata).items() if value},
+        "obstacle": quotas.why_closed(benchmark)
+        or (quotas.quota_of(team, benchmark).obstacle if team.pk else ""),
+    }
+    return Response(serializers.UnderstoodSerializer(understood).data)
+
+
+@contextmanager
+def _order_from(request: Request) -> Iterator[Order]:
+    with receive(request._request) as received:
+        quotas.count_attempt(request)
+        if received.refusal:
+            raise received.refusal
+        typed = _given(received.fields)
+        team_name = str(typed.pop("team", ""))
+        keep_private = str(typed.pop("keep_private", "")).strip().lower()
+        if keep_private not in (*_YES, *_NO):
+            raise InputError("Write true or false.", place="keep_private")
+        yield Order(received.files, typed, team_name, keep_private in _YES)
+
+
+def _given(fields: QueryDict) -> dict[str, object]:
+    """The fields that are not blank; a blank one leaves the metadata file's value standing."""
+    return {
+        name: values if name in RUN_FIELDS else values[-1]
+        for name, values in fields.lists()
+        if any(value.strip() for value in values)
+    }
+
+
+def _find(request: Request, entry_id: UUID) -> tuple[Viewer, Entry]:
+    viewer = Viewer(request.user)
+    return viewer, viewer.submission_or_404(entry_id)
+
+
+def _answer(request: Request, viewer: Viewer, entry: Entry, status: int = 200) -> Response:
+    described = describe(viewer, entry)
+    described["url"] = request.build_absolute_uri(described["url"])
+    return Response(SubmissionSerializer(described).data, status=status)
+
+
+def _reason(request: Request) -> str:
+    given = ReasonSerializer(data=request.data)
+    if not given.is_valid():
+        raise InputError(f"Give text of at most {MAX_REASON:,} characters.", place="reason")
+    return str(given.validated_data["reason"])
+
+
+@_schema("get_submission")
+@api_view(["GET"])
+def submission(request: Request, entry_id: UUID) -> Response:
+    """One submission, for its team and the benchmark's staff."""
+    return _answer(request, *_find(request, entry_id))
+
+
+@_schema("get_scorecard", serializers.ScorecardSerializer, parameters=[_JUDGE])
+@api_view(["GET"])
+def scorecard(request: Request, entry_id: UUID) -> Response:
+    """The team's private scorecard."""
+    judge = request.query_params.get("judge", "")
+    card = scorecard_files.require_scorecard(*_find(request, entry_id), judge)
+    return Response(scorecard_files.as_json(card))
+
+
+@_schema(
+    "get_scorecard_markdown", OpenApiTypes.STR, status=(200, "text/markdown"), parameters=[_JUDGE]
+)
+@api_view(["GET"])
+def scorecard_markdown(request: Request, entry_id: UUID) -> HttpResponse:
+    """The team's private scorecard, to read."""
+    judge = request.query_params.get("judge", "")
+    card = scorecard_files.require_scorecard(*_find(request, entry_id), judge)
+    return scorecard_files.markdown_response(card)
+
+
+@_schema("approve")
+@api_view(["POST"])
+def approve(request: Request, entry_id: UUID) -> Response:
+    """A maintainer lets its paid judging start."""
+    viewer, entry = _find(request, entry_id)
+    publishing.approve(entry, viewer)
+    return _answer(request, viewer, entry)
+
+
+@_schema("publish")
+@api_view(["POST"])
+def publish(request: Request, entry_id: UUID) -> Response:
+    """A maintainer puts it on the board, which closes its review and unseals it."""
+    viewer, entry = _find(request, entry_id)
+    publishing.publish(entry, viewer)
+    return _answer(request, viewer, entry)
+
+
+@_schema("reject", request=ReasonSerializer)
+@api_view(["POST"])
+def reject(request: Request, entry_id: UUID) -> Response:
+    """A maintainer turns it down. The team is told the reason."""
+    viewer, entry = _find(request, entry_id)
+    publishing.reject(entry, viewer, _reason(request))
+    return _answer(request, viewer, entry)
+
+
+@_schema("withdraw", request=ReasonSerializer)
+@api_view(["POST"])
+def withdraw(request: Request, entry_id: UUID) -> Response:
+    """The team takes it back, for good. Its judging stops and it leaves the board."""
+    viewer, entry = _find(request, entry_id)
+    publishing.withdraw(entry, viewer, _reason(request))
+    return _answer(request, viewer, entry)
+
+
+@_schema("request_publication")
+@api_view(["POST"])
+def request_publication(request: Request, entry_id: UUID) -> Response:
+    """The team lifts its "keep private"."""
+    viewer, entry = _find(request, entry_id)
+    publishing.request_publication(entry, viewer)
+    return _answer(request, viewer, entry)

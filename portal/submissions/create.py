@@ -1,0 +1,155 @@
+"""Making a submission. The submit page, the API and `claimboard submit` all end here."""
+
+import hashlib
+import secrets
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from tempfile import SpooledTemporaryFile
+
+from django.db.models import Q
+from django.utils import timezone
+
+from judging import audit, books, storage
+from judging.core.digests import digest_json
+from judging.core.errors import Conflict, InputError
+from judging.core.formats.text import MEGABYTE
+from judging.models import Benchmark
+from leaderboard import entries
+from leaderboard.access import roles_on
+from leaderboard.models import Attachment, Entry, Role, Team
+from portal.accounts import teams
+from portal.accounts.models import User
+from portal.submissions import quotas
+from portal.submissions.models import Receipt
+from portal.submissions.upload.form_overrides import amend, require_system_name
+from portal.submissions.upload.parse import Upload, read_upload
+from portal.submissions.upload.unpack import NamedFile
+
+# For so long, the very same request is taken for a retry and not for another submission.
+RETRY_WINDOW = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a person asks to have submitted."""
+
+    files: Sequence[NamedFile]
+    # Metadata fields; each one given replaces the metadata file's.
+    typed: Mapping[str, object] = field(default_factory=dict)
+    # One of their teams, a first team to found, or "" for their only one.
+    team_name: str = ""
+    keep_private: bool = False
+
+
+def submit(
+    benchmark: Benchmark, user: User, order: Order, *, entry_id: uuid.UUID | None = None
+) -> Entry:
+    """Store the upload and queue its judging, or refuse with nothing stored or counted."""
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        quotas.require_open(benchmark)  # no mending of the files would help
+    # The labels follow from these two, so they are settled before any file is read.
+    entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
+    team_name = choose_team(user, order.team_name).name
+    request_digest = _digest(order)
+    with read_upload(order.files, benchmark.run_count) as sent:
+        upload = amend(sent, order.typed, benchmark, team_name)
+        require_system_name(upload)
+        with storage.atomic_with_files():
+            team = _locked_team(user, team_name)
+            if earlier := _made_before(benchmark, team, entry_id, request_digest):
+                return earlier
+            quotas.require_open(benchmark)
+            quotas.require_slot(team, benchmark)
+            entry = entries.create_entry(
+                benchmark,
+                upload.metadata,
+                id=entry_id,
+                nonce=nonce,
+                team=team,
+                uploader=user,
+                keep_private=order.keep_private,
+                by_maintainers=_has_maintainer(team, benchmark),
+                warnings=upload.warnings,
+            )
+            Receipt.objects.create(entry=entry, request_digest=request_digest)
+            _store_files(entry, upload)
+            entries.start_processing(entry)
+            _require_same_run_count(benchmark)
+            audit.record("entry.received", entry, benchmark=benchmark, actor=user)
+    return entry
+
+
+def choose_team(user: User, name: str) -> Team:
+    """The team that submits. For a person who has none it is a new one, not yet saved."""
+    own = list(teams.teams_of(user))
+    if not own:
+        if not name.strip():
+            raise InputError(
+                "You have no team yet. Name one, and it is made for you.", place="team"
+            )
+        return Team(name=teams.clean_name(name))
+    wanted = " ".join(name.split()).lower()
+    matching = [team for team in own if wanted in ("", team.name.lower())]
+    if len(matching) != 1:
+        choices = ", ".join(team.name for team in own)
+        raise InputError(f"Say which of your teams submits: {choices}.", place="team")
+    return matching[0]
+
+
+def _locked_team(user: User, name: str) -> Team:
+    """Quotas are each team's own, so other teams need not wait while its files are stored.
+
+    The person is locked first, so that a double click cannot found their team twice.
+    """
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    team = choose_team(user, name)
+    if team.pk is None:
+        return teams.create_team(team.name, user)
+    return Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+
+
+def _digest(order: Order) -> str:
+    hashes = []
+    for name, file in order.files:
+        file.seek(0)
+        hashes.append((name, hashlib.file_digest(file, "sha256").hexdigest()))  # type: ignore[arg-type]
+    return digest_json([sorted(hashes), dict(order.typed), order.keep_private])
+
+
+def _made_before(
+    benchmark: Benchmark, team: Team, entry_id: uuid.UUID, request_digest: str
+) -> Entry | None:
+    retried = Q(
+        team=team,
+        receipt__request_digest=request_digest,
+        state__in=Entry.LIVE,
+        created_at__gt=timezone.now() - RETRY_WINDOW,
+    )
+    return benchmark.entries.filter(Q(pk=entry_id) | retried).first()
+
+
+def _has_maintainer(team: Team, benchmark: Benchmark) -> bool:
+    maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER)
+    return maintainers.filter(user__memberships__team=team).exists()
+
+
+def _store_files(entry: Entry, upload: Upload) -> None:
+    for run, book in zip(entry.runs.select_related("book"), upload.books, strict=True):
+        books.attach(run.book, book.data, book.text)
+        run.file_name = book.path
+        run.save(update_fields=["file_name"])
+    kept = {Attachment.Kind.PROMPT: upload.prompts, Attachment.Kind.TRAJECTORY: upload.trajectories}
+    for kind, parts in kept.items():
+        for part in parts:
+            with SpooledTemporaryFile(MEGABYTE) as stream:
+                for chunk in part.chunks():
+                    stream.write(chunk)
+                entries.add_attachment(entry, kind, part.path, stream)
+
+
+def _require_same_run_count(benchmark: Benchmark) -> None:
+    """Maintainers may change it until the first entry exists; by now the benchmark is locked."""
+    if not Benchmark.objects.filter(pk=benchmark.pk, run_count=benchmark.run_count).exists():
+        raise Conflict("The benchmark's number of runs has just changed. Check it and send again.")

@@ -1,0 +1,68 @@
+"""Notices on the site, each also sent by mail where that is configured."""
+
+import logging
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from judging.enqueue import wake
+from portal.accounts.models import User
+from portal.submissions.models import Notice
+
+logger = logging.getLogger(__name__)
+
+MAIL_ATTEMPTS = 10
+_FIRST_RETRY = timedelta(minutes=1)
+# The same news again within this time is not worth another notice.
+_QUIET = timedelta(hours=1)
+
+
+def notify(users: Iterable[User], title: str, body: str, path: str) -> None:
+    """Call in the transaction of the event, so that the two stand or fall together."""
+    now = timezone.now()
+    title = " ".join(title.split())
+    alike = Notice.objects.filter(title=title, body=body, path=path, read_at=None)
+    due = now if settings.CLAIMBOARD_SENDS_MAIL else None
+    made = Notice.objects.bulk_create(
+        Notice(user=user, title=title, body=body, path=path, mail_due_at=due)
+        for user in users
+        if not alike.filter(user=user, created_at__gt=now - _QUIET).exists()
+    )
+    if made and due:
+        wake("portal.submissions.tasks.send_mail")
+
+
+def unread(user: User) -> QuerySet[Notice]:
+    return user.notices.filter(read_at=None)
+
+
+def mark_read(user: User, **which: object) -> None:
+    # On SQLite even an update of no rows waits for the write lock.
+    if (found := unread(user).filter(**which)).exists():
+        found.update(read_at=timezone.now())
+
+
+def send_due_mail() -> None:
+    """Each mail is claimed by putting off its due time, which is also its retry if this fails."""
+    for notice in Notice.objects.filter(mail_due_at__lte=timezone.now()).select_related("user"):
+        is_last = notice.mail_attempts + 1 >= MAIL_ATTEMPTS
+        retry_at = None if is_last else timezone.now() + _FIRST_RETRY * 2**notice.mail_attempts
+        row = Notice.objects.filter(pk=notice.pk)
+        unclaimed = row.filter(mail_attempts=notice.mail_attempts)
+        if unclaimed.update(mail_due_at=retry_at, mail_attempts=F("mail_attempts") + 1):
+            try:
+                _mail(notice)
+            except Exception as error:  # each mail backend has exceptions of its own
+                logger.warning("Could not mail %s: %s", notice, type(error).__name__)
+            else:
+                row.update(mail_due_at=None)
+
+
+def _mail(notice: Notice) -> None:
+    subject = settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + notice.title
+    parts = [f"{notice.title}.", notice.body, settings.CLAIMBOARD_URL + notice.path]
+    send_mail(subject, "\n\n".join(filter(None, parts)) + "\n", None, [notice.user.email])

@@ -1,0 +1,1 @@
+"""Reading an upload, in order: `multipart`, `unpack`, `parse`, `form_overrides`."""

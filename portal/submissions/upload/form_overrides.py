@@ -1,0 +1,78 @@
+"""An upload as it would be submitted: its files, what was typed over them, and the warnings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from judging.core.errors import InputError
+from judging.core.humanize import listed
+from judging.core.masking.mask import Mask
+from judging.models import Benchmark
+from leaderboard.core.uploads.metadata import Metadata, fit_to_runs, parse_metadata
+from leaderboard.display.name_mask import mask_of
+from portal.submissions.upload.parse import Upload
+
+
+def amend(
+    upload: Upload, typed: Mapping[str, object], benchmark: Benchmark, team_name: str
+) -> Upload:
+    """Lay typed fields over the metadata file's, and warn of what the two together show."""
+    sent = upload.metadata
+    metadata, typing_warnings = parse_metadata(typed, over=sent)
+    metadata = replace(
+        metadata, prompt_files=sent.prompt_files, trajectories_included=sent.trajectories_included
+    )
+    metadata, figure_warnings = fit_to_runs(metadata, benchmark.run_count)
+    names = [team_name, metadata.system_name, metadata.model, metadata.submitted_by]
+    warnings = [
+        *upload.warnings,
+        *typing_warnings,
+        *figure_warnings,
+        *_partial_costs(metadata),
+        *_own_names(upload, [*names, metadata.contact], benchmark),
+    ]
+    return replace(upload, metadata=metadata, warnings=warnings)
+
+
+def require_system_name(upload: Upload) -> None:
+    if not upload.metadata.system_name:
+        raise InputError(
+            "The system needs a name. Give it as this field, or in metadata.yaml.",
+            file=upload.metadata_path,
+            place="system_name",
+        )
+
+
+def summary(upload: Upload) -> dict[str, Any]:
+    """What was understood of the files, as plain data."""
+    return {
+        "books": [
+            {"run": book.run, "file": book.path, "words": book.words, "bytes": len(book.data)}
+            for book in upload.books
+        ],
+        "metadata_file": upload.metadata_path,
+        "prompts": [part.path for part in upload.prompts],
+        "trajectories": [part.path for part in upload.trajectories],
+        "warnings": upload.warnings,
+    }
+
+
+def _partial_costs(metadata: Metadata) -> list[str]:
+    costs = {"model_cost": metadata.model_cost, "warehouse_cost": metadata.warehouse_cost}
+    return [
+        f"{field} is blank for some runs, so the total cost covers the others only."
+        for field, figures in costs.items()
+        if None in figures
+    ]
+
+
+def _own_names(upload: Upload, names: list[str], benchmark: Benchmark) -> list[str]:
+    names = [name for name in names if name]
+    # The reviewers' mask spares words of the claims, so it would tell a team which words those are.
+    mask = Mask(names) if benchmark.is_sealed else mask_of(names, benchmark)
+    return [
+        f"{book.path} mentions a name that you declared: {listed([f'“{n}”' for n in found])}. "
+        "Review is blind, so it is masked for reviewers; the judge reads the book unchanged."
+        for book in upload.books
+        if (found := mask.found(book.text))
+    ]

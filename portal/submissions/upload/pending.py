@@ -1,0 +1,82 @@
+"""Files that wait between the submit page's two steps. A draft is neither queued nor counted."""
+
+import io
+import uuid
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from judging import storage
+from judging.core.errors import InputError
+from judging.models import Benchmark
+from leaderboard.core.uploads.archives import is_clutter
+from leaderboard.core.uploads.runs import Role, role_of
+from portal.accounts.models import User
+from portal.ops import demo
+from portal.submissions.models import Draft
+from portal.submissions.upload.unpack import NamedFile
+
+KEPT_FOR = timedelta(hours=12)
+_MOST_FOR_ONE_PERSON = 3
+_ADDITIONS = {Role.PROMPT, Role.METADATA, Role.TRAJECTORY}
+
+
+def sample_files() -> list[NamedFile]:
+    paths = sorted((demo.FOLDER / "sample").iterdir())
+    return [(path.name, io.BytesIO(path.read_bytes())) for path in paths]
+
+
+def keep(user: User, benchmark: Benchmark, sent: Sequence[NamedFile], **fields: Any) -> Draft:
+    joined, listing = io.BytesIO(), []
+    for name, file in sent:
+        file.seek(0)
+        listing.append([name, joined.write(file.read())])
+    draft = Draft(user=user, benchmark=benchmark, listing=listing, **fields)
+    with storage.atomic_with_files():
+        storage.store(draft, f"drafts/{draft.pk.hex}", joined)
+        draft.save()
+    discard(user.drafts.order_by("-created_at")[_MOST_FOR_ONE_PERSON:])
+    return draft
+
+
+def parse_id(given: str) -> uuid.UUID | None:
+    try:
+        return uuid.UUID(given)
+    except ValueError:
+        return None
+
+
+def files_of(draft: Draft) -> list[NamedFile]:
+    try:
+        joined = io.BytesIO(storage.read(draft))
+    except FileNotFoundError:
+        raise gone() from None
+    return [(name, io.BytesIO(joined.read(size))) for name, size in draft.listing]
+
+
+def with_additions(draft: Draft | None, sent: Sequence[NamedFile]) -> Sequence[NamedFile]:
+    """Prompts, metadata and trajectories join the draft's files; anything else replaces them."""
+    names = {name for name, _ in sent}
+    if draft is None or not {role_of(name) for name in names if not is_clutter(name)} <= _ADDITIONS:
+        return sent
+    return [*((name, file) for name, file in files_of(draft) if name not in names), *sent]
+
+
+def gone() -> InputError:
+    return InputError("The files that were checked are no longer here. Choose them again.")
+
+
+def expired() -> QuerySet[Draft]:
+    return Draft.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+
+
+def discard(drafts: Iterable[Draft]) -> None:
+    """While the file store is away the drafts stay, and the sweeper tries again."""
+    with suppress(storage.StorageUnavailable):
+        for draft in drafts:
+            storage.remove(draft)
+            Draft.objects.filter(pk=draft.pk).delete()

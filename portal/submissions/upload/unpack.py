@@ -1,0 +1,137 @@
+"""Uploaded files and the members of uploaded archives, as one flat list within the limits."""
+
+import io
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import IO
+
+from judging.core.errors import InputError
+from judging.core.formats.text import describe_size
+from judging.core.humanize import listed
+from leaderboard.core.uploads.archives import (
+    ArchiveLimits,
+    clean_path,
+    is_archive_name,
+    is_clutter,
+    read_archive,
+)
+from leaderboard.core.uploads.runs import Role, role_of
+
+NamedFile = tuple[str, IO[bytes]]
+_CHUNK = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of an upload. Its bytes stay where they are until asked for."""
+
+    path: str
+    size: int
+    source: IO[bytes]
+    offset: int = 0
+
+    def chunks(self) -> Iterator[bytes]:
+        for start in range(0, self.size, _CHUNK):
+            self.source.seek(self.offset + start)
+            yield self.source.read(min(_CHUNK, self.size - start))
+
+    def read(self) -> bytes:
+        return b"".join(self.chunks())
+
+
+def gather(
+    files: Sequence[NamedFile], spool: IO[bytes], limits: ArchiveLimits
+) -> tuple[list[Part], list[str]]:
+    """The upload's parts, without clutter or wrapper folders, and warnings.
+
+    An archive's members are copied to `spool`, which must outlive the parts.
+    """
+    parts = [
+        Part(clean_path(name) or "unnamed", file.seek(0, io.SEEK_END), file) for name, file in files
+    ]
+    check_limits([(part.path, part.size) for part in parts], limits)
+    parts = _unwrapped([part for part in parts if not is_clutter(part.path)])
+    warnings: list[str] = []
+    if archive := _the_archive(parts):
+        members = _unwrapped(list(_unpacked(archive, spool, limits, warnings)))
+        parts = members + [part for part in parts if part is not archive]
+    return _with_distinct_paths(parts), warnings
+
+
+def check_limits(sizes: Sequence[tuple[str, int]], limits: ArchiveLimits) -> None:
+    """Refuse files, given by path and size, that are none, too many or too large together."""
+    if not sizes:
+        raise InputError("No files were sent. Choose your books, their folder or an archive.")
+    if len(sizes) > limits.members:
+        raise too_many_files(limits)
+    if (total := sum(size for _, size in sizes)) > limits.packed_bytes:
+        raise InputError(
+            f"The upload is {describe_size(total)}, over the limit of "
+            f"{describe_size(limits.packed_bytes)}. This is its largest file; "
+            "leave it out or compress it.",
+            file=max(sizes, key=lambda sized: sized[1])[0],
+        )
+
+
+def too_many_files(limits: ArchiveLimits) -> InputError:
+    return InputError(
+        f"The upload has too many files; the limit is {limits.members:,}. "
+        "Leave files out, or pack trajectories as trajectories.zip."
+    )
+
+
+def _the_archive(parts: list[Part]) -> Part | None:
+    """The archive that holds the books. One sent beside loose books is not opened."""
+    roles = [role_of(part.path) for part in parts]
+    archives = [part for part in parts if is_archive_name(part.path)]
+    if len(parts) == 1 and (archives or roles == [Role.OTHER]):
+        parts[0].source.seek(0)
+        return parts[0] if archives or parts[0].source.read(2) in (b"PK", b"\x1f\x8b") else None
+    archives = [part for part in archives if role_of(part.path) is Role.OTHER]
+    if Role.BOOK in roles or not archives:
+        return None
+    if len(archives) > 1:
+        names = ", ".join(part.path for part in archives[:8])
+        raise InputError(f"The upload has several archives: {names}. Pack everything into one.")
+    return archives[0]
+
+
+def _unpacked(
+    archive: Part, spool: IO[bytes], limits: ArchiveLimits, warnings: list[str]
+) -> Iterator[Part]:
+    links = []
+    for member in read_archive(archive.source, archive.path, limits):
+        if member.is_link:
+            links.append(member.path)
+            continue
+        offset = spool.tell()
+        for chunk in member.chunks:
+            spool.write(chunk)
+        yield Part(member.path, member.size, spool, offset)
+    if links:
+        warnings.append(f"Links are not followed, so these were ignored: {listed(links)}.")
+
+
+def _unwrapped(parts: list[Part]) -> list[Part]:
+    wrapper = posixpath.commonpath([posixpath.dirname(part.path) for part in parts] or [""])
+    return [replace(part, path=part.path.removeprefix(f"{wrapper}/")) for part in parts]
+
+
+def _with_distinct_paths(parts: list[Part]) -> list[Part]:
+    """Browsers send names without folders, so three files may all be called book.md."""
+    taken = {part.path for part in parts}
+    copies: dict[str, int] = {}
+    distinct = []
+    for part in parts:
+        path = part.path
+        if path in copies:
+            stem, suffix = posixpath.splitext(part.path)
+            while path in taken:
+                copies[part.path] += 1
+                path = f"{stem} ({copies[part.path]}){suffix}"
+            taken.add(path)
+        else:
+            copies[path] = 1
+        distinct.append(replace(part, path=path))
+    return distinct

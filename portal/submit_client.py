@@ -1,0 +1,275 @@
+"""`claimboard submit`: upload books to a portal, follow their judging, print the scorecard."""
+
+import argparse
+import io
+import json
+import os
+import re
+import sys
+import zipfile
+from enum import IntEnum
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from judging.core.errors import InputError
+from judging.core.formats.text import storable
+from leaderboard.core.uploads.archives import ArchiveLimits, is_clutter
+from leaderboard.core.uploads.metadata import CUSTOM, FROZEN_BRIEF, NAME_FIELDS
+from portal.submissions.upload.unpack import check_limits
+
+_LIMITS = ArchiveLimits()
+_RETRY_PAUSES = (1, 2, 4, 8)
+_UNFINISHED = ("waiting", "judging", "paused")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+_EXIT_CODES = """\
+exit codes:
+  0  judged or published; with --no-wait, accepted; with --dry-run, understood
+  1  the files or metadata were refused
+  2  the command was mistyped
+  3  the token is missing or refused, or the benchmark is not there
+  4  not now: the quota is used, another submission is active, or submissions are closed
+  5  the portal did not answer; sending the same files again is safe
+  6  rejected or withdrawn
+  7  accepted, but not judged within --timeout"""
+
+
+class Exit(IntEnum):
+    OK = 0
+    REFUSED = 1
+    NOT_ALLOWED = 3
+    NOT_NOW = 4
+    UNREACHABLE = 5
+    ENDED = 6
+    UNFINISHED = 7
+    INTERRUPTED = 130
+
+
+_EXIT_BY_STATUS = {
+    **dict.fromkeys((400, 413), Exit.REFUSED),
+    **dict.fromkeys((401, 403, 404), Exit.NOT_ALLOWED),
+    **dict.fromkeys((409, 429), Exit.NOT_NOW),
+}
+
+
+class _Stop(Exception):
+    def __init__(self, code: Exit, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def main(arguments: list[str]) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        files = _read_files(options.paths)
+        with _connect(options.url) as portal:
+            return _submit(portal, files, options)
+    except InputError as error:
+        _say(str(error))
+        return Exit.REFUSED
+    except _Stop as stop:
+        _say(str(stop))
+        return stop.code
+    except KeyboardInterrupt:
+        _say("Stopped. A submission that was accepted goes on being judged.")
+        return Exit.INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="claimboard submit",
+        description="Upload books, follow their judging and print the scorecard.\n"
+        "The API token is read from CLAIMBOARD_TOKEN.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("paths", metavar="PATH", type=Path, nargs="+", help="a folder, an archive, or the files")
+    add("--url", required=True, type=_address, help="the portal's address")
+    add("--benchmark", required=True, metavar="SLUG")
+    add("--team", help="which of your teams submits; if you have none, the name of a new one")
+    add("--keep-private", action="store_true", help="have it judged but not published")
+    add("--dry-run", action="store_true", help="show what is understood, and submit nothing")
+    add("--no-wait", action="store_true", help="stop once the upload is accepted")
+    add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="of waiting")
+    add("--json", action="store_true", help="print the submission and its scorecard as JSON")
+    metadata = parser.add_argument_group("metadata, in place of metadata.yaml's")
+    metadata.add_argument("--track", choices=[FROZEN_BRIEF, CUSTOM])
+    for field in (*NAME_FIELDS, "notes"):
+        metadata.add_argument(f"--{field.replace('_', '-')}", metavar="TEXT", type=storable)
+    return parser
+
+
+def _address(typed: str) -> str:
+    """The portal's root, also from the address of one of its pages."""
+    if not re.match(r"https?://[^\s/]+(/\S*)?$", typed):
+        raise argparse.ArgumentTypeError("give an address such as https://board.example.org")
+    return re.sub(r"(?<!/)/(api/v1|b/[^/]+)(/.*)?$", "", typed).rstrip("/")
+
+
+def _read_files(paths: list[Path]) -> list[tuple[str, bytes]]:
+    try:
+        found = [named for path in paths for named in _files_at(path)]
+        sizes = [(name, file.stat().st_size) for name, file in found]
+        check_limits(sizes, ArchiveLimits(packed_bytes=_LIMITS.unpacked_bytes))
+        files = [(name, file.read_bytes()) for name, file in found]
+    except OSError as error:
+        raise InputError(f"{error.strerror}.", file=error.filename) from None
+    if len(files) > 1 and sum(size for _, size in sizes) > _LIMITS.packed_bytes:
+        files = [("upload.zip", _zipped(files))]
+    check_limits([(name, len(data)) for name, data in files], _LIMITS)
+    return files
+
+
+def _files_at(path: Path) -> list[tuple[str, Path]]:
+    if not path.is_dir():
+        return [(storable(path.as_posix()), path)]
+    found = []
+    for file in sorted(path.rglob("*")):
+        name = storable(f"{path.resolve().name}/{file.relative_to(path).as_posix()}")
+        if file.is_symlink() and not file.resolve().is_relative_to(path.resolve()):
+            _say(f"Left out {name}: it is a link that leads outside the folder.")
+        elif file.is_file() and not is_clutter(name) and not file.name.startswith(".env"):
+            found.append((name, file))
+    return found
+
+
+def _zipped(files: list[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files:
+            # ZipInfo's fixed date gives the same bytes each time, so a retry is recognised.
+            archive.writestr(zipfile.ZipInfo(name.lstrip("./")), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _connect(url: str) -> httpx.Client:
+    token = os.environ.get("CLAIMBOARD_TOKEN", "").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise _Stop(Exit.NOT_ALLOWED, f"Set CLAIMBOARD_TOKEN to a token from {url}/account/.")
+    headers = {"Authorization": f"Bearer {token}"}
+    return httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=120)
+
+
+def _request(portal: httpx.Client, method: str, route: str, **content: Any) -> httpx.Response:
+    """Tries again while the portal is away. It takes a repeated upload for the same one."""
+    for pause in (*_RETRY_PAUSES, None):
+        try:
+            response = portal.request(method, route, **content)
+        except httpx.TransportError as error:
+            trouble = f"{portal.base_url} did not answer: {error}"
+        else:
+            if response.is_success:
+                return response
+            trouble = _detail(response)
+            if not response.is_server_error:
+                raise _Stop(_EXIT_BY_STATUS.get(response.status_code, Exit.UNREACHABLE), trouble)
+        if pause:
+            sleep(pause)
+    raise _Stop(Exit.UNREACHABLE, trouble)
+
+
+def _json(portal: httpx.Client, method: str, route: str, **content: Any) -> Any:
+    try:
+        return _request(portal, method, route, **content).json()
+    except ValueError:
+        raise _Stop(Exit.UNREACHABLE, f"{portal.base_url} is not a Claimboard API.") from None
+
+
+def _detail(response: httpx.Response) -> str:
+    if response.is_redirect:
+        return f"The portal has moved to {response.headers.get('Location')}. Change --url."
+    try:
+        return str(response.json()["detail"])
+    except (ValueError, KeyError, TypeError):
+        return f"{response.url} answered {response.status_code} {response.reason_phrase}."
+
+
+def _submit(portal: httpx.Client, files: list[tuple[str, bytes]], options: Any) -> Exit:
+    route = f"benchmarks/{quote(options.benchmark, safe='')}/submissions/"
+    # A refusal that comes while a large body is still being sent reads as a broken connection.
+    _json(portal, "GET", route)
+    fields = (*NAME_FIELDS, "notes", "track", "team", "keep_private")
+    content = {
+        "data": {field: value for field in fields if (value := getattr(options, field))},
+        "files": [("files", file) for file in files],
+    }
+    if options.dry_run:
+        return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
+    submission = _json(portal, "POST", route, **content)
+    _say(f"Received: {submission['url']}")
+    for book in submission["books"]:
+        _say(f"  run {book['run']}  label {book['label']}  sha256 {book['sha256']}")
+    _warn(submission)
+    if not options.no_wait:
+        submission = _follow(portal, submission, monotonic() + options.timeout)
+    _print_result(portal, submission, options.json)
+    if submission["status"] in ("rejected", "withdrawn"):
+        return Exit.ENDED
+    is_late = submission["status"] in _UNFINISHED and not options.no_wait
+    return Exit.UNFINISHED if is_late else Exit.OK
+
+
+def _show_understood(understood: Any, as_json: bool) -> Exit:
+    lines = [f"run {b['run']}: {b['file']}, {b['words']:,} words" for b in understood["books"]]
+    lines += [f"{key}: {value}" for key, value in understood["metadata"].items()]
+    _print(json.dumps(understood, indent=2) if as_json else "\n".join(lines))
+    _warn(understood)
+    if understood["obstacle"]:
+        raise _Stop(Exit.NOT_NOW, understood["obstacle"])
+    return Exit.OK
+
+
+def _follow(portal: httpx.Client, submission: Any, deadline: float) -> Any:
+    said, pause = "", 0.25
+    while True:
+        if (line := _standing(submission)) != said:
+            _say(said := line)
+        if submission["status"] not in _UNFINISHED or monotonic() >= deadline:
+            return submission
+        pause = min(pause * 1.5, 3 if submission["status"] == "judging" else 15)
+        sleep(max(0, min(pause, deadline - monotonic())))
+        submission = _json(portal, "GET", f"submissions/{submission['id']}/")
+
+
+def _standing(submission: Any) -> str:
+    parts = [submission["status"].capitalize()]
+    if (progress := submission["progress"]) and submission["status"] != "waiting":
+        parts.append(f"{progress['done']} of {progress['total']} cells")
+        if progress["ahead"]:
+            parts.append(f"{progress['ahead']} ahead in the queue")
+        if (progress["seconds_left"] or 0) >= 60:
+            parts.append(f"about {round(progress['seconds_left'] / 60)} min left")
+    return f"{', '.join(parts)}. {submission['reason']}".strip()
+
+
+def _print_result(portal: httpx.Client, submission: Any, as_json: bool) -> None:
+    route = f"submissions/{submission['id']}/scorecard"
+    if as_json:
+        scorecard = _json(portal, "GET", f"{route}/") if submission["score"] else None
+        _print(json.dumps(submission | {"scorecard": scorecard}, indent=2))
+    elif submission["score"]:
+        _print(_request(portal, "GET", f"{route}.md").text.rstrip())
+    else:
+        if submission["status"] == "judged":
+            _say("The benchmark is sealed, so you see the score once it is published.")
+        _print(submission["id"])
+
+
+def _warn(answer: Any) -> None:
+    for warning in answer["warnings"]:
+        _say(f"Warning: {warning}")
+
+
+def _print(text: str) -> None:
+    """What a server sends may not steer the terminal, nor fail on one that is not UTF-8."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_CONTROLS.sub("", text).encode(encoding, "replace").decode(encoding))
+
+
+def _say(text: str) -> None:
+    print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)

@@ -1,0 +1,57 @@
+from django.core.cache import caches
+
+from judging.core.verdicts import Outcome
+from judging.models import Benchmark, Verdict
+from judging.rulings import append_ruling
+from leaderboard.access import OPERATOR
+from leaderboard.workflow import publish as publishing
+from tests.support.factories import client_for, make_user
+from tests.support.reading import listed
+
+URL = "/b/pottery/"
+API = "/api/v1/benchmarks/pottery/leaderboard/"
+
+
+def test_a_stranger_s_second_visit_takes_one_query(client, trio, django_assert_num_queries):
+    for url in (URL, API, "/", f"{URL}board.csv"):
+        first = client.get(url)
+        with django_assert_num_queries(1):
+            second = client.get(url)
+        assert (second.content, second.headers, second.cookies) == (
+            first.content,
+            first.headers,
+            {},
+        )
+
+
+def test_an_etag_holds_until_the_board_changes(client, trio):
+    etag = client.get(URL)["ETag"]
+    caches["pages"].clear()  # as in another process
+    assert client.get(URL, headers={"If-None-Match": etag}).status_code == 304
+    cell = Verdict.objects.filter(value="missing").first()
+    append_ruling(cell, Outcome.CORRECT, "Stated.", reviewer=None, rulings_seen=0)
+    changed = client.get(URL, headers={"If-None-Match": etag})
+    assert changed.status_code == 200 and "1 raised" in changed.text
+
+
+def test_a_change_outdates_pages_without_touching_the_cache(client, trio):
+    assert listed(client) == ["Alder", "Birch", "Cedar"]
+    publishing.reject(trio["Birch"], OPERATOR)
+    assert listed(client) == ["Alder", "Cedar"]
+    etag = client.get(URL)["ETag"]
+    Benchmark.objects.update(visibility="private")
+    assert client.get(URL, headers={"If-None-Match": etag}).status_code == 404
+
+
+def test_signed_in_people_neither_fill_nor_read_the_cache(client, trio):
+    staff = client_for(make_user(role="maintainer"))
+    own = staff.get(URL)
+    assert "Manage" in own.text and own["Cache-Control"] == "private, no-cache"
+    assert "Manage" not in client.get(URL).text
+    assert "Manage" in staff.get(URL).text
+    client.get(API)
+    assert client.get(API, headers={"Authorization": "Bearer revoked"}).status_code == 401
+
+
+def test_pages_are_read_only(client, trio):
+    assert [client.head(URL).status_code, client.post(URL).status_code] == [200, 405]

@@ -1,0 +1,90 @@
+"""`claimboard submit`, against a live server. Its pauses are when the workers get to run."""
+
+import json
+import random
+
+import pytest
+
+from judging.core.formats.text import MEGABYTE
+from leaderboard.access import OPERATOR
+from leaderboard.models import Entry
+from leaderboard.workflow import publish as publishing
+from portal import submit_client
+from portal.accounts.tokens import issue_token
+from tests.support.factories import drain, make_benchmark, make_team
+from tests.support.packing import zipped
+from tests.support.servers import free_port
+from tests.support.uploading import three_books
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, data in three_books().items():
+        (run := tmp_path / "entry" / name.removeprefix("book_")[:2]).mkdir(parents=True)
+        (run / "book.md").write_bytes(data)
+    (tmp_path / "entry/metadata.yaml").write_text("system_name: Heron\n")
+    return tmp_path / "entry"
+
+
+@pytest.fixture
+def submit(live_server, transactional_db, monkeypatch, capsys):
+    make_benchmark()
+    monkeypatch.setenv("CLAIMBOARD_TOKEN", issue_token(make_team()[1], "test"))
+    monkeypatch.setenv("NO_PROXY", "*")
+
+    def run(*arguments, meanwhile=drain):
+        monkeypatch.setattr(submit_client, "sleep", lambda seconds: meanwhile())
+        where = ["--url", f"{live_server.url}/b/pottery/submit/", "--benchmark", "pottery"]
+        return submit_client.main([*where, *map(str, arguments)]), *capsys.readouterr()
+
+    return run
+
+
+def test_a_folder_is_uploaded_followed_and_its_scorecard_printed(submit, folder, tmp_path):
+    (tmp_path / "secret").write_text("Not for the portal.")
+    (folder / "prompt.md").symlink_to(tmp_path / "secret")
+    code, out, err = submit(folder, "--model", "Big \x1b[2J", "--track", "custom")
+    entry = Entry.objects.get()
+    assert (code, entry.track, entry.attachments.count()) == (0, "custom", 0)
+    assert [run.file_name for run in entry.runs.all()] == [f"r{n}/book.md" for n in (1, 2, 3)]
+    assert ("# Scorecard: Heron" in out, "Mean recall: 50.0%" in out) == (True, True)
+    for words in (entry.books[2].sha256, "0 of 18 cells", "Judged.", "Left out entry/prompt.md"):
+        assert words in err
+
+    code, out, _ = submit(folder, "--model", "Big \x1b[2J", "--track", "custom", "--json")
+    assert (code, json.loads(out)["scorecard"]["submission"]) == (0, str(entry.pk))
+
+
+def test_a_dry_run_and_a_refusal_submit_nothing(submit, tmp_path):
+    archive = tmp_path / "entry.zip"
+    archive.write_bytes(zipped(three_books()))
+    code, out, _ = submit(archive, "--dry-run", "--system-name", "Heron")
+    assert (code, "run 2: book_r2.md" in out) == (0, True)
+    archive.write_bytes(zipped(three_books() | {"book_r1.md": b""}))
+    code, _, err = submit(archive)
+    assert (code, "book_r1.md: This book is empty" in err) == (1, True)
+    code, _, err = submit(tmp_path / "absent")
+    assert (code, "absent: No such file" in err) == (1, True)
+    assert Entry.objects.count() == 0
+
+
+def test_exit_codes_tell_the_outcomes_apart(submit, folder, monkeypatch):
+    code, out, _ = submit(folder, "--no-wait")
+    assert (code, out.strip()) == (0, str(Entry.objects.get().pk))
+    assert submit(folder, "--timeout", "0")[0] == 7
+    assert submit(folder, "--version", "2")[0] == 4
+    assert (
+        submit(folder, meanwhile=lambda: publishing.reject(Entry.objects.get(), OPERATOR))[0] == 6
+    )
+    assert submit(folder, "--benchmark", "absent")[0] == 3
+    assert submit(folder, "--url", f"http://127.0.0.1:{free_port()}")[0] == 5
+    for token in ("cb_revoked", ""):
+        monkeypatch.setenv("CLAIMBOARD_TOKEN", token)
+        assert submit(folder)[0] == 3
+
+
+def test_a_folder_over_the_upload_limit_is_packed(submit, folder):
+    line = random.Random(0).randbytes(512).hex().encode()
+    (folder / "trajectory.jsonl").write_bytes(line * 1024 * 51)
+    assert submit(folder, "--no-wait")[0] == 0
+    assert Entry.objects.get().attachments.get().size == 51 * MEGABYTE
