@@ -1,8 +1,10 @@
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
 from leaderboard.importing import import_benchmark, judge_offline
-from tests.support.browsing import inspect
+from tests.support.browsing import PHONE, inspect
 from tests.support.factories import make_benchmark, make_recorded
 
 
@@ -58,8 +60,27 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     follow(page, "In the book")
     expect(page.locator(".anchor:target + mark")).to_be_in_viewport()
     inspect(page, "book")
+
+
+def test_the_api_page_lists_every_route_and_sends_a_request(page, client, live_server):
+    make_recorded(make_benchmark(), ["ccccmm"] * 3, system_name="Birch")
+    paths = client.get("/api/v1/schema/").json()["paths"]
+    page.goto(live_server.url)
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
     follow(page, "API")
-    inspect(page, "api")
+    expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+
+    page.set_viewport_size(PHONE)
+    page.locator(".opblock-summary", has_text="/leaderboard/").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_placeholder("slug").fill("pottery")
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"system_name": "Birch"')
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert {urlsplit(url).netloc for url in requested} == {urlsplit(live_server.url).netloc}
+    follow(page, "Claimboard")
+    expect(page.get_by_role("link", name="Sign in")).to_be_visible()
 
 
 def test_a_name_stays_text_in_a_plot_and_tables_need_no_script(page, browser, live_server):

@@ -9,8 +9,8 @@ from django.core.management import call_command
 from judging.core.digests import digest_json
 from portal.data_folder import exclusively
 
-# The API has no browsable pages.
-_UNUSED = ["rest_framework"]
+# No page loads these, and compressing them would slow the first start.
+_UNUSED = ["rest_framework", "redoc", "*.js.map"]
 
 
 def collect_static() -> None:

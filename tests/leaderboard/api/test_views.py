@@ -3,10 +3,10 @@ import io
 import re
 
 import pytest
+from django.contrib.staticfiles import finders
 from drf_spectacular.validation import validate_schema
 
 from leaderboard.api import shapes
-from tests.support.reading import read
 
 API = "/api/v1/benchmarks/pottery/"
 
@@ -73,15 +73,20 @@ def test_answers_are_as_the_schema_describes(client, trio, route, shape):
     assert shape(data=answer).is_valid()
 
 
-def test_the_schema_is_valid_and_its_page_loads_nothing_from_elsewhere(client, db):
+def test_the_schema_is_valid_and_describes_only_the_api(client, db):
     schema = client.get("/api/v1/schema/").json()
     validate_schema(schema)
-    page = client.get("/api/docs/").text
     assert "/api/v1/benchmarks/{slug}/leaderboard/" in schema["paths"]
-    assert all(path.removeprefix("/api/v1/") in page for path in schema["paths"])
-    assert "<script" not in page and not re.search(r'(src|href)="(https?:)?//', page)
-    assert all(f'id="{target}"' in page for target in re.findall(r'href="#([^"]*)"', page))
-    assert "rank_range list of integer" in read(client, "/api/docs/")
+    assert all(path.startswith("/api/v1/") for path in schema["paths"])
+
+
+def test_the_docs_page_loads_nothing_from_elsewhere(client, db):
+    page = client.get("/api/docs/")
+    *files, script = re.findall(r'<(?:script|link)[^>]* (?:src|href)="([^"]*)"', page.text)
+    assert [bool(finders.find(name.removeprefix("/static/"))) for name in files] == [True] * 4
+    assert script == "/api/docs/?script="
+    assert 'url: "/api/v1/schema/"' in client.get(script).text
+    assert page["Content-Security-Policy"] == client.get("/")["Content-Security-Policy"]
 
 
 def test_downloads_hold_the_api_s_rows(client, trio):
