@@ -2,7 +2,7 @@
 
 import environ
 
-from portal.settings.environment import switch, text
+from portal.settings.environment import switch, text, url
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -14,11 +14,12 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "account"
 
 CLAIMBOARD_SIGNUP_OPEN = switch("CLAIMBOARD_SIGNUP_OPEN", True)
-CLAIMBOARD_SENDS_MAIL = bool(text("EMAIL_URL"))
+_mail = url("EMAIL_URL", "smtp+tls://USER:PASSWORD@HOST:587", tuple(environ.Env.EMAIL_SCHEMES))
+CLAIMBOARD_SENDS_MAIL = bool(_mail)
 
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 if CLAIMBOARD_SENDS_MAIL:
-    vars().update(environ.Env.email_url_config(text("EMAIL_URL")))
+    vars().update(environ.Env.email_url_config(_mail))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = text("CLAIMBOARD_MAIL_FROM", "claimboard@localhost")
 

@@ -26,7 +26,7 @@ def load(monkeypatch):
                 monkeypatch.setattr(reading, name, value)
         return {
             name: value
-            for part in ("security.py", "services.py")
+            for part in ("accounts.py", "security.py", "services.py")
             for name, value in runpy.run_path(str(folder / part)).items()
         }
 
@@ -49,6 +49,10 @@ def load(monkeypatch):
         ({"CLAIMBOARD_S3_BUCKET": "b", "CLAIMBOARD_S3_ENDPOINT_URL": "s3.example"}, "https://"),
         ({"CLAIMBOARD_WEB_PROCESSES": "0.5"}, "must be a whole number"),
         ({"CLAIMBOARD_LEASE_SECONDS": "nan"}, "must be a number above zero"),
+        ({"CLAIMBOARD_LEASE_SECONDS": "5m"}, "CLAIMBOARD_LEASE_SECONDS must be a number"),
+        ({"CLAIMBOARD_SIGNUP_OPEN": "ture"}, "CLAIMBOARD_SIGNUP_OPEN must be true or false"),
+        ({"EMAIL_URL": "smtp://me:hush/hush@mail.example"}, "EMAIL_URL must look like"),
+        ({"EMAIL_URL": "mail.example:587"}, "EMAIL_URL must look like"),
         ({"CLAIMBOARD_LOG_FORMAT": "xml"}, "one of json, text"),
     ],
 )
@@ -56,6 +60,27 @@ def test_a_bad_setting_is_refused_without_repeating_a_secret(load, environment, 
     with pytest.raises(ImproperlyConfigured, match=sentence) as refusal:
         load(**environment)
     assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("CLAIMBOARD_SIGNUP_OPEN", " Off ", False),
+        ("CLAIMBOARD_SIGNUP_OPEN", "YES", True),
+        ("CLAIMBOARD_SIGNUP_OPEN", "", True),
+        ("CLAIMBOARD_LEASE_SECONDS", "1e3", 1000),
+        ("CLAIMBOARD_WEB_PROCESSES", "3 ", 3),
+        ("CLAIMBOARD_METRICS_TOKEN", "$HOME", "$HOME"),
+    ],
+)
+def test_a_setting_is_read_as_it_was_meant(load, name, typed, value):
+    assert load(**{name: typed})[name] == value
+
+
+def test_mail_is_set_up_from_its_url(load):
+    settings = load(EMAIL_URL="smtp+tls://me:a%2Fb@mail.example:587")
+    read = [settings[f"EMAIL_{name}"] for name in ("HOST", "PORT", "HOST_PASSWORD", "USE_TLS")]
+    assert read == ["mail.example", 587, "a/b", True]
 
 
 def test_a_database_server_alone_does_not_make_it_production(load):
