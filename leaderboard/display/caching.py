@@ -15,7 +15,7 @@ from django.core.cache import caches
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.template.response import SimpleTemplateResponse
-from django.utils.cache import get_conditional_response
+from django.utils.cache import get_conditional_response, patch_vary_headers, set_response_etag
 from django.views.decorators.http import require_safe
 
 from judging.models import Benchmark
@@ -39,10 +39,15 @@ def public_page(view: View) -> View:
             response = view(request, **arguments)
             if response.status_code != 200:
                 return response
-            _add_validators(response, is_shared=key is not None)
+            if isinstance(response, SimpleTemplateResponse):
+                response.render()
+            set_response_etag(response)
+            patch_vary_headers(response, ["Cookie", "Authorization"])
+            # Browsers and proxies may keep a copy, but must ask before each use.
+            response["Cache-Control"] = "no-cache" if key else "private, no-cache"
             if key and len(response.content) <= _LARGEST_CACHED:
                 caches["pages"].set(key, (response.content, dict(response.headers)))
-        return get_conditional_response(request, response["ETag"], response=response) or response
+        return get_conditional_response(request, response.get("ETag"), None, response) or response
 
     return require_safe(answer)
 
@@ -62,12 +67,3 @@ def _key(request: HttpRequest, slug: str | None) -> str:
         else:
             cursor.execute(f"{_REVISIONS} WHERE slug = %s", [slug])
         return sha256(f"{cursor.fetchall()} {request.build_absolute_uri()}".encode()).hexdigest()
-
-
-def _add_validators(response: HttpResponse, *, is_shared: bool) -> None:
-    if isinstance(response, SimpleTemplateResponse):
-        response.render()
-    response["ETag"] = f'"{sha256(response.content).hexdigest()[:32]}"'
-    # Browsers and proxies may keep a copy, but must ask before each use.
-    response["Cache-Control"] = "no-cache" if is_shared else "private, no-cache"
-    response["Vary"] = "Cookie, Authorization"

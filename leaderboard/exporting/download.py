@@ -1,9 +1,9 @@
 """The download of a whole board, as a zip archive that is written while it is sent."""
 
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
-from django.utils.cache import get_conditional_response, patch_cache_control
 from django.utils.text import slugify
-from django.views.decorators.http import require_safe
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import etag, require_safe
 
 from judging.core.digests import digest_json
 from leaderboard.access import Viewer
@@ -16,24 +16,23 @@ from leaderboard.models import Board
 
 
 @require_safe
+@cache_control(private=True, no_cache=True)
 def export(request: HttpRequest, slug: str) -> HttpResponseBase:
     viewer = Viewer(request.user)
     benchmark = viewer.benchmark_or_404(slug)
     asked = request.GET.get("judge", ""), request.GET.get("version", "")
     board = board_or_404(released_boards(benchmark), *asked)
     sees_claims = viewer.sees_claims(benchmark)
-    etag = f'W/"{digest_json([FORMAT, str(benchmark.revision), board.pk, sees_claims])[:32]}"'
-    response: HttpResponseBase | None = get_conditional_response(request, etag=etag)
-    if response is None:
+    version = digest_json([FORMAT, str(benchmark.revision), board.pk, sees_claims])[:32]
+
+    @etag(lambda _: f'W/"{version}"')
+    def archive(request: HttpRequest) -> HttpResponseBase:
         name = _archive_name(board, sees_claims)
         pieces = [] if request.method == "HEAD" else zipped(Export(board, viewer).files(), name)
-        response = StreamingHttpResponse(
-            pieces, content_type="application/zip", headers=saved_as(f"{name}.zip")
-        )
-    response["ETag"] = etag
-    response["X-Robots-Tag"] = "noindex"
-    patch_cache_control(response, private=True, no_cache=True)
-    return response
+        headers = saved_as(f"{name}.zip") | {"X-Robots-Tag": "noindex"}
+        return StreamingHttpResponse(pieces, content_type="application/zip", headers=headers)
+
+    return archive(request)
 
 
 def _archive_name(board: Board, sees_claims: bool) -> str:

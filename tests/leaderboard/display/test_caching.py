@@ -1,3 +1,4 @@
+import pytest
 from django.core.cache import caches
 
 from judging.core.verdicts import Outcome
@@ -32,6 +33,16 @@ def test_an_etag_holds_until_the_board_changes(client, trio):
     append_ruling(cell, Outcome.CORRECT, "Stated.", reviewer=None, rulings_seen=0)
     changed = client.get(URL, headers={"If-None-Match": etag})
     assert changed.status_code == 200 and "1 raised" in changed.text
+
+
+@pytest.mark.parametrize("url", [URL, API])
+def test_an_unchanged_page_is_not_sent_twice_to_anyone(client, trio, url):
+    for visitor in (client, client_for(make_user())):
+        first = visitor.get(url)
+        assert {"Cookie", "Authorization"} <= set(first["Vary"].split(", "))
+        for ask in (visitor.get, visitor.head):
+            again = ask(url, headers={"If-None-Match": first["ETag"]})
+            assert (again.status_code, again["Cache-Control"]) == (304, first["Cache-Control"])
 
 
 def test_a_change_outdates_pages_without_touching_the_cache(client, trio):
