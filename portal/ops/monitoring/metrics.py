@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Min
 from django.utils import timezone
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from prometheus_client.core import CollectorRegistry, CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from judging.costs import spend
@@ -18,9 +18,7 @@ CONTENT_TYPE = CONTENT_TYPE_LATEST
 
 
 def exposition() -> bytes:
-    registry = CollectorRegistry()
-    registry.register(_Site())
-    return generate_latest(registry)
+    return generate_latest(_Site())
 
 
 class _Site(Collector):
