@@ -5,6 +5,8 @@ import os
 import sys
 from importlib import import_module, metadata
 
+from judging.core.formats.text import reporting_encodings
+
 # These open no database and make no data folder. Each module has `main(arguments) -> int`.
 STANDALONE = {
     "verify": "leaderboard.core.export_format.verify_command",
@@ -38,6 +40,12 @@ usage: claimboard COMMAND [--help]
 `claimboard help` lists every command, Django's own included."""
 
 
+def _warn(warning: str) -> None:
+    # A file's name could hold a line break or an escape code that forges a line of output.
+    print("Warning:", warning if warning.isprintable() else ascii(warning), file=sys.stderr)
+
+
+@reporting_encodings(_warn)
 def main() -> None:
     # A console that cannot show a name should not stop a command.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,9 +1,11 @@
-"""The one place where a refusal becomes an HTTP answer."""
+"""The one place where a refusal or a warning about a file becomes an HTTP answer."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -12,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from judging.core.errors import Conflict, InputError, NotAllowed, Refusal, TooMany
+from judging.core.formats.text import reporting_encodings
 from judging.storage import StorageUnavailable
 
 _ANSWERS: dict[type[Refusal], tuple[int, str]] = {
@@ -74,6 +77,12 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 class RefusalMiddleware(MiddlewareMixin):
+    def __call__(self, request: HttpRequest) -> Any:
+        # Only a POST brings files. Showing a stored file warns nobody.
+        tell = partial(messages.warning, request) if request.method == "POST" else None
+        with reporting_encodings(tell):
+            return super().__call__(request)
+
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         # PostgreSQL raises on a NUL, so none may reach a query.
         if "\0" in request.path or "\0" in unquote(request.META.get("QUERY_STRING", "")):

@@ -1,20 +1,25 @@
 """Bytes as people save them, turned into the one form of text that everything else reads."""
 
-import codecs
 import re
 import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+
+import chardet
 
 from judging.core.errors import InputError
 
 MEGABYTE = 1024 * 1024
 MAX_BOOK_BYTES = 2 * MEGABYTE
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Windows-1252 is the only Latin code page here: beside Windows-1250, "naïve" is read as "naďve".
+_ENCODINGS = (
+    *_UNICODE,
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "cp949", "cp950", "gb18030", "euc-jp"),
 )
 _SIGNATURES = (
     (re.compile(rb"(\xef\xbb\xbf)?\s{0,64}%PDF-"), "a PDF"),
@@ -35,19 +40,28 @@ _WEB_PAGE = re.compile(
 _CONTROLS = re.compile(r"[\x00-\x07\x0e-\x19\x1c-\x1f]")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_HIGH_BYTE_RUN = re.compile(rb"[\x80-\xff]{4,}")
 _LONG_MARK_RUN = re.compile(r"([^\w\x00-\x7f]{64})")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
-# Maps the bytes that UTF-8 decoding escaped to their Windows-1252 characters.
-_WINDOWS_1252 = {
-    0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
-}
-_OTHER_SCRIPTS = (
-    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8_r"),
-    *("cp932", "cp949", "cp950", "gb18030", "euc_jp"),
-)
-_COHERENT = 0.3
 _SAMPLE = 64 * 1024
+_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reporting_encodings(tell: Callable[[str], object] | None) -> Iterator[None]:
+    """In this block, `tell` gets one warning for each file that was not Unicode."""
+    token = _listener.set(tell and cache(tell))  # a file may be decoded more than once
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) or 1)
+    # chardet names none for what looks binary, which includes text that starts with "BM25".
+    encoding = found["encoding"] or "utf-8"
+    return data.decode(encoding, "replace"), encoding
 
 
 def storable(text: str) -> str:
@@ -65,7 +79,8 @@ def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
                 f"This is {kind}, not plain text. Save or export it as {form} and use that file.",
                 file=name,
             )
-    text = _decode(data, name).lstrip("\ufeff").rstrip("\x00\x1a")
+    decoded, encoding = decode(data)
+    text = decoded.lstrip("\ufeff").rstrip("\x00\x1a")
     sample = text[:_SAMPLE]
     if len(_CONTROLS.findall(sample)) > max(4, len(sample) // 50):
         raise InputError("This is a binary file, not text. Save it as UTF-8 text.", file=name)
@@ -74,6 +89,19 @@ def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
             "This is a Git LFS pointer, not the file itself. Run `git lfs pull` and try again.",
             file=name,
         )
+    if encoding.lower() not in _UNICODE or decoded != data.decode(encoding, "ignore"):
+        _report_encoding(text, name, encoding)
+    return tidied(text)
+
+
+def check_encoding(data: bytes, name: str) -> None:
+    """Report the encoding of a file that is stored now and only shown as text later."""
+    with suppress(InputError):
+        decode_text(data, name)
+
+
+def tidied(text: str) -> str:
+    """Storable NFC text with \\n line ends and no terminal colour codes."""
     text = _TERMINAL_COLOUR.sub("", storable(text))
     return composed(re.sub(r"\r\r?\n?", _line_ends, text))
 
@@ -131,44 +159,14 @@ def _line_ends(match: re.Match[str]) -> str:
     return "\n\n" if match[0] == "\r\r" else "\n"
 
 
-def _decode(data: bytes, name: str) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if unmarked := _unmarked_utf16(data):
-        return data.decode(unmarked, "replace")
-    text = data.removeprefix(codecs.BOM_UTF8).decode("utf-8", "surrogateescape")
-    if not _SURROGATE.search(text):
-        return text
-    stray = len(text) - len(text.encode("utf-8", "ignore").decode())
-    well_formed = len(text) - len(text.encode("ascii", "ignore")) - stray
-    if well_formed >= stray:
-        # UTF-8 with a few bytes pasted in from elsewhere, or cut off mid-character.
-        return text.translate(_WINDOWS_1252)
-    return data.decode(_legacy_encoding(data, name), "replace")
-
-
-def _unmarked_utf16(data: bytes) -> str:
-    """Spaces and line ends put a zero in every other byte, in any script."""
-    sample = data[:_SAMPLE].rstrip(b"\x00")
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(2, len(sample) // 50) and max(even, odd) > 4 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return ""
-
-
-def _legacy_encoding(data: bytes, name: str) -> str:
-    """Windows-1252, unless whole words are made of high bytes, as in other scripts."""
-    lines = [line for line in data.splitlines() if not line.isascii()]
-    sample = b"\n".join(lines[:400])[:_SAMPLE]
-    high = len(sample) - len(sample.decode("ascii", "ignore"))
-    in_words = sum(len(run) for run in _HIGH_BYTE_RUN.findall(sample) if len(set(run)) > 2)
-    if in_words < 12 or in_words * 2 < high or b"\x00" in sample:
-        return "cp1252"
-    from charset_normalizer import from_bytes  # slow to import and seldom needed
-
-    guess = from_bytes(sample, cp_isolation=list(_OTHER_SCRIPTS)).best()
-    # A guess that does not read like any language would silently garble the text.
-    if guess is None or guess.coherence < _COHERENT:
-        raise InputError("The text's encoding was not recognised. Save it as UTF-8.", file=name)
-    return guess.encoding
+def _report_encoding(text: str, name: str, encoding: str) -> None:
+    # A letter shows a wrong guess better than a dash or a quotation mark does.
+    telling = ("\ufffd", r"[^\W\x00-\x7f]", r"[^\x00-\x7f]")
+    found = next(filter(None, (re.search(pattern, text) for pattern in telling)), None)
+    if found and (tell := _listener.get()):
+        before = re.split(r"[\s,;]", text[max(found.start() - 15, 0) : found.start()])[-1]
+        after = re.split(r"[\s,;]", text[found.end() : found.end() + 15])[0]
+        tell(
+            f"{name} is not valid UTF-8. It was read as {encoding}, which gives "
+            f"{before + found[0] + after!r}. If that is wrong, save the file as UTF-8."
+        )

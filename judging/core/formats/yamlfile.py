@@ -1,11 +1,7 @@
-"""YAML read as plain text, lists and mappings, in bounded time and memory.
-
-Values are built from the parser's events, so nothing recurses, no tag runs code, and
-`1.10`, `off` and `41e3537` stay as they were typed.
-"""
+"""YAML read as plain text, lists and mappings: `1.10`, `off` and `41e3537` stay as typed."""
 
 import re
-from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -15,32 +11,19 @@ from judging.core.formats.text import MEGABYTE, decode_text, describe_size, stor
 
 MAX_YAML_BYTES = 16 * MEGABYTE
 MAX_DEPTH = 32
+MAX_VALUES = 500_000  # each takes some 400 bytes while the file is read
 # What aliases may add to a file, counting one for each value and each character.
 MAX_ALIAS_GROWTH = 1_000_000
 
 _TOO_DEEP = f"The YAML is nested too deeply: the depth limit is {MAX_DEPTH}. Flatten it."
-_NULLS = {"", "~", "null", "Null", "NULL"}
-_PLAIN_TAGS = {None, "!"} | {
-    f"tag:yaml.org,2002:{kind}"
-    for kind in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map")
-}
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = [
+    _TAG + kind for kind in ("str", "int", "float", "bool", "timestamp", "merge", "value")
+]
+_PLAIN_TAGS = {None, "!", *_TEXT_TAGS, _TAG + "null", _TAG + "seq", _TAG + "map"}
 _NO_BREAK_AFTER_KEY = re.compile(r"^(\w+:)\xa0", re.MULTILINE)
 # libyaml refuses the surrogate pairs that JSON writers escape emoji with.
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
-_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-@dataclass
-class _Node:
-    value: Any
-    line: int
-    anchor: str | None = None
-    weight: int = 1  # its size with every alias written out
-    height: int = 0
-    text: str | None = None  # a scalar as typed, for use as a key
-    key: str | None = None  # in a mapping, the key that awaits its value
-    key_lines: dict[str, int] = field(default_factory=dict)
 
 
 def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
@@ -51,20 +34,16 @@ def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
         )
     text = without_fence(decode_text(data, name))
     text = _NO_BREAK_AFTER_KEY.sub(r"\1 ", text)
-    if found := _UNPRINTABLE.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        cause = f"YAML does not allow the control character U+{ord(found[0]):04X}. Remove it."
-        raise InputError(cause, file=name, place=f"line {line}")
-    builder = _Builder(name)
-    loader = yaml.BaseLoader if _ESCAPED_SURROGATE.search(text) else _FAST_LOADER
     try:
-        for event in yaml.parse(text, Loader=loader):
-            builder.take(event)
+        return _Loader(text, name).only_document()
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        cause = f"YAML does not allow the control character U+{error.character:04X}. Remove it."
+        raise InputError(cause, file=name, place=f"line {line}") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, name) from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"This is not valid YAML: {error}. Correct it.", file=name) from None
-    return builder.document
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
@@ -83,91 +62,83 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
         remedy = "Put a value that has backslashes in single quotes."
     else:
         remedy = "Check its quotes, brackets and indentation, and quote any value that has a colon."
-    cause = f"This is not valid YAML: {error.problem} {context}".strip()
+    cause = f"This is not valid YAML: {error.problem} {context}"[:200].strip()
     return InputError(f"{cause}. {remedy}", file=name, place=f"line {line}")
 
 
-class _Builder:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.document: object = None
-        self.open: list[_Node] = []
-        self.anchors: dict[str, _Node] = {}
-        self.growth = 0
+class _Loader(yaml.SafeLoader):
+    """Checks each node as it is composed, so nothing recurses deeper than MAX_DEPTH."""
 
-    def take(self, event: Any) -> None:
-        line = event.start_mark.line + 1
-        if getattr(event, "tag", None) not in _PLAIN_TAGS:
-            raise self.refuse(f"The YAML tag {event.tag[:80]!r} is not read. Remove it.", line)
-        if isinstance(event, yaml.ScalarEvent):
-            text = storable(event.value)
-            null = text in _NULLS and not event.style and not (event.tag or "").endswith("str")
-            self.add(_Node(None if null else text, line, event.anchor, 1 + len(text), text=text))
-        elif isinstance(event, yaml.CollectionStartEvent):
-            self.check_depth(1, line)
-            empty: object = {} if isinstance(event, yaml.MappingStartEvent) else []
-            self.open.append(_Node(empty, line, event.anchor, height=1))
-        elif isinstance(event, yaml.CollectionEndEvent):
-            self.add(self.open.pop())
-        elif isinstance(event, yaml.AliasEvent):
-            self.add(self.resolve(event.anchor or "", line))
+    def __init__(self, text: str, name: str) -> None:
+        super().__init__(text)
+        self.name, self.depth, self.values, self.growth = name, 0, 0, 0
+        if yaml.__with_libyaml__ and not _ESCAPED_SURROGATE.search(text):
+            # Only libyaml's fast parser is used. Its composer would skip the checks below.
+            parser = yaml.CSafeLoader(text)
+            for method in ("check_event", "peek_event", "get_event"):
+                setattr(self, method, getattr(parser, method))
 
-    def resolve(self, anchor: str, line: int) -> _Node:
-        target = self.anchors.get(anchor)
-        if target is None:
-            raise self.refuse(
-                f"The alias *{anchor[:80]} names no earlier value. If it is text, quote it.", line
-            )
-        self.growth += target.weight
-        if self.growth > MAX_ALIAS_GROWTH:
-            raise self.refuse("YAML aliases expand too far. Write the values out instead.", line)
-        self.check_depth(target.height, line)
-        return _Node(target.value, line, None, target.weight, target.height, target.text)
+    def only_document(self) -> object:
+        nodes = (node for node in iter(self.next_node, None) if node.tag != _TAG + "null")
+        first, second = next(nodes, None), next(nodes, None)
+        if second:
+            cause = "A second YAML document starts here. Remove the --- line above it."
+            raise self.refuse(cause, second)
+        return first and self.construct_document(first)
 
-    def check_depth(self, height: int, line: int) -> None:
-        if len(self.open) + height > MAX_DEPTH:
-            raise self.refuse(_TOO_DEEP, line)
+    def next_node(self: Any) -> Any:
+        return self.get_node() if self.check_node() else None
 
-    def add(self, node: _Node) -> None:
-        if node.anchor:
-            self.anchors[node.anchor] = node
-        if not self.open:
-            if node.value is not None:
-                if self.document is not None:
-                    cause = "A second YAML document starts here. Remove the --- line above it."
-                    raise self.refuse(cause, node.line)
-                self.document = node.value
-            return
-        parent = self.open[-1]
-        parent.weight += node.weight
-        parent.height = max(parent.height, node.height + 1)
-        if isinstance(parent.value, list):
-            parent.value.append(node.value)
-        elif parent.key is None:
-            parent.key = self.new_key(parent, node)
+    def compose_node(self: Any, parent: Any, index: Any) -> Any:
+        event = self.peek_event()
+        if isinstance(event, yaml.AliasEvent):
+            target = self.anchors.get(event.anchor)
+            if target is None or target.end_mark is None:
+                cause = f"The alias *{event.anchor:.80} names no earlier value."
+                raise self.refuse(f"{cause} If it is text, quote it.", event)
+            self.count_alias(target, self.depth, event)
+        elif event.tag not in _PLAIN_TAGS:
+            raise self.refuse(f"The YAML tag {event.tag[:80]!r} is not read. Remove it.", event)
+        elif self.depth >= MAX_DEPTH and not isinstance(event, yaml.ScalarEvent):
+            raise self.refuse(_TOO_DEEP, event)
         else:
-            if parent.key == "<<":
-                self.merge(parent, node)
-            else:
-                parent.value[parent.key] = node.value
-            parent.key = None
+            self.anchors.pop(event.anchor, None)  # YAML allows an anchor's name to be used again
+        self.depth, self.values = self.depth + 1, self.values + 1
+        if self.values > MAX_VALUES:
+            raise self.refuse(f"The YAML has over {MAX_VALUES:,} values. Split the file.", event)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
 
-    def new_key(self, mapping: _Node, node: _Node) -> str:
-        if node.text is None:
-            raise self.refuse("A key must be text. Quote any value that starts with {.", node.line)
-        if node.text in mapping.key_lines:
-            first = mapping.key_lines[node.text]
-            cause = f"The key {node.text[:80]!r} is a duplicate of line {first}. Keep one of them."
-            raise self.refuse(cause, node.line)
-        mapping.key_lines[node.text] = node.line
-        return node.text
+    def count_alias(self, node: yaml.Node, depth: int, alias: yaml.Event) -> None:
+        self.growth += 1 + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
+        if self.growth > MAX_ALIAS_GROWTH:
+            raise self.refuse("YAML aliases expand too far. Write the values out instead.", alias)
+        if isinstance(node, yaml.CollectionNode):
+            if depth >= MAX_DEPTH:
+                raise self.refuse(_TOO_DEEP, alias)
+            for child in chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value:
+                self.count_alias(child, depth + 1, alias)
 
-    def merge(self, mapping: _Node, node: _Node) -> None:
-        for source in node.value if isinstance(node.value, list) else [node.value]:
-            if not isinstance(source, dict):
-                raise self.refuse("Only a mapping can be merged with <<.", node.line)
-            for key, value in source.items():
-                mapping.value.setdefault(key, value)
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self.refuse("A key must be text. Quote any value that starts with {.", key)
+            if (text := storable(key.value)) in lines:
+                cause = f"The key {text[:80]!r} is a duplicate of line {lines[text]}."
+                raise self.refuse(f"{cause} Keep one of them.", key)
+            lines[text] = key.start_mark.line + 1
+            key.tag = key.tag if text == "<<" else _TAG + "str"
+        return node
 
-    def refuse(self, cause: str, line: int) -> InputError:
-        return InputError(cause, file=self.name, place=f"line {line}")
+    def construct_text(self, node: Any) -> str:
+        return storable(self.construct_scalar(node))
+
+    def refuse(self, cause: str, at: Any) -> InputError:
+        return InputError(cause, file=self.name, place=f"line {at.start_mark.line + 1}")
+
+
+for _tag in _TEXT_TAGS:
+    _Loader.add_constructor(_tag, _Loader.construct_text)

@@ -8,7 +8,7 @@ from typing import Any
 
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.jsonfile import load_json
-from judging.core.formats.text import decode_book
+from judging.core.formats.text import check_encoding, decode_book
 from leaderboard.core.export_format.additions import (
     PROVENANCE,
     Provenance,
@@ -232,6 +232,8 @@ class _EntryReader:
             if not inside:
                 self.entry.warnings.append(f"{self.entry.path}: The prompt {listed} is not there.")
         self.entry.prompts = {clean_path(n): self.folder.read(path) for n, path in found.items()}
+        for name, data in self.entry.prompts.items():
+            check_encoding(data, self.path(name))
 
     def book_names(self) -> list[str]:
         taken = self.entry.prompts

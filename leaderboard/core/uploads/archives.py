@@ -18,13 +18,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from judging.core.errors import InputError
-from judging.core.formats.text import MEGABYTE, describe_size, storable
+from judging.core.formats.text import MEGABYTE, decode, describe_size, storable
 
 _SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar", ".7z", ".rar", ".tar.xz", ".tar.bz2", ".tar.zst")
 _CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints"}
 _CHUNK = 256 * 1024
 _MAX_PATH = 1000
-_HEADER_BYTES_A_MEMBER = 4096
+_MAX_TAR_HEADER = 16 * 1024
 _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
@@ -33,6 +33,7 @@ _DAMAGE = (
     EOFError,
     OSError,
     ValueError,
+    IndexError,
     OverflowError,
     NotImplementedError,
 )
@@ -99,9 +100,9 @@ def read_archive(source: IO[bytes], name: str, limits: ArchiveLimits) -> Iterato
     if start.startswith(b"PK"):
         members = _zip_members(source, size, tally)
     elif start.startswith(b"\x1f\x8b"):
-        members = _tar_members(gzip.GzipFile(fileobj=source, mode="rb").read, tally)
+        members = _tar_members(gzip.GzipFile(fileobj=source, mode="rb"), tally)
     elif start[257:262] == b"ustar":
-        members = _tar_members(source.read, tally)
+        members = _tar_members(source, tally)
     else:
         cause = "This archive is damaged, or is not a .zip or .tar.gz. Pack it again as a .zip."
         raise InputError(cause, file=name)
@@ -227,63 +228,50 @@ def _zip_members(source: IO[bytes], packed: int, tally: _Tally) -> Iterator[Memb
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
     """macOS writes UTF-8 names without the flag that says so."""
-    if info.flag_bits & 0x800:
+    if info.flag_bits & 0x800 or info.orig_filename.isascii():
         return info.filename
-    try:
-        return info.filename.encode("cp437").decode()
-    except UnicodeError:
-        return info.filename
+    return decode(info.orig_filename.encode("cp437"), ("utf-8", "cp437"))[0]
 
 
-def _tar_members(read: Callable[[int], bytes], tally: _Tally) -> Iterator[Member]:
-    # tarfile's own walk buffers, recurses and backtracks on extended headers without bound.
-    extended: dict[str, str] = {}
-    header_budget = MEGABYTE + tally.limits.members * _HEADER_BYTES_A_MEMBER
-    while (block := b"".join(tally.chunks(read, 512))).strip(b"\x00"):
-        info = tarfile.TarInfo.frombuf(block, "utf-8", "replace")
-        if info.size < 0:
-            raise tarfile.HeaderError("negative size")
-        if info.type in b"xXgLK":
-            header_budget -= 512 + info.size
-            if header_budget < 0:
-                raise tarfile.HeaderError("oversized headers")
-            content = b"".join(tally.chunks(read, info.size + -info.size % 512))[: info.size]
-            extended |= _extended_header(info.type, content)
-            continue
-        size = info.size if info.isreg() else 0
-        tally.count(size)
-        path = clean_path(extended.get("path", info.name), tally.name)
-        chunks = tally.chunks(read, size)
+class _TarHeaders:
+    """The stream as tarfile sees it: forward only, and with a cap on the headers that it loads."""
+
+    def __init__(self, stream: IO[bytes] | gzip.GzipFile, limits: ArchiveLimits) -> None:
+        self.stream, self.tell, self.last_read = stream, stream.tell, b""
+        self.end = limits.unpacked_bytes + (limits.members + 1) * _MAX_TAR_HEADER
+        self.room = _MAX_TAR_HEADER  # for one member
+        # Before Python 3.11.10, parsing a header takes time quadratic in its size.
+        self.work = _MAX_TAR_HEADER**2 + limits.members * 2 * MEGABYTE
+
+    def read(self, size: int) -> bytes:
+        self.room, self.work = self.room - size, self.work - size**2
+        if min(size, self.room, self.work) < 0:
+            raise tarfile.ReadError("oversized headers")
+        self.last_read = self.stream.read(size)
+        return self.last_read
+
+    def seek(self, position: int) -> int:
+        if not self.tell() <= position <= self.end:
+            raise tarfile.ReadError("wrong size")
+        return self.stream.seek(position)
+
+
+def _tar_members(stream: IO[bytes] | gzip.GzipFile, tally: _Tally) -> Iterator[Member]:
+    headers: Any = _TarHeaders(stream, tally.limits)
+    archive = tarfile.TarFile(fileobj=headers, encoding="utf-8", errors="replace")
+    for info in archive:
+        tally.count(max(info.size, 0) if info.isreg() else 0)
+        path = clean_path(info.name, tally.name)
         if info.issym() or info.islnk():
-            start = posixpath.dirname(path) if info.issym() else ""
-            yield tally.link(path, extended.get("linkpath", info.linkname), start)
-        elif info.type == tarfile.GNUTYPE_SPARSE or "sparse" in extended:
-            raise tally.refuse(f"{path} is a sparse file. Pack it again as a .zip.")
+            yield tally.link(path, info.linkname, posixpath.dirname(path) if info.issym() else "")
+        elif info.issparse() or not (info.isreg() or info.isdir()):
+            raise tally.refuse(f"{path} is a sparse file, device or pipe. Pack the rest as a .zip.")
         elif info.isreg():
-            yield Member(path, size, chunks)
-        elif not info.isdir():
-            raise tally.refuse(f"{path} is a device or pipe, not a file. Leave it out.")
-        for _ in chunks:
-            pass
-        read(-size % 512)
-        extended = {}
+            yield Member(path, max(info.size, 0), tally.chunks(stream.read, info.size))
+        headers.room, info.pax_headers, archive.pax_headers = _MAX_TAR_HEADER, {}, {}
+    # tarfile stops at a damaged header as quietly as at the end mark.
+    if headers.last_read != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("no end mark")
     # gzip checks its checksum only at the very end.
-    for padding in iter(partial(read, _CHUNK), b""):
+    for padding in iter(partial(stream.read, _CHUNK), b""):
         tally.count(len(padding) if len(padding) == _CHUNK else 0, members=0)
-
-
-def _extended_header(kind: bytes, content: bytes) -> dict[str, str]:
-    if kind in b"LK":
-        key = "path" if kind == b"L" else "linkpath"
-        return {key: content.rstrip(b"\x00").decode(errors="replace")}
-    found: dict[str, str] = {}
-    at = 0
-    while kind != b"g" and at < len(content):
-        space = content.index(b" ", at, at + 20)
-        end = at + int(content[at:space])
-        if end <= space:
-            raise tarfile.HeaderError("bad record length")
-        key, _, value = content[space + 1 : end - 1].decode(errors="replace").partition("=")
-        found["sparse" if key.startswith("GNU.sparse") else key] = value
-        at = end
-    return found

@@ -4,10 +4,9 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 
 from judging.core.errors import InputError
-from judging.core.formats.text import decode_text, storable
+from judging.core.formats.text import decode, tidied
 from leaderboard.core.uploads.archives import ArchiveLimits, read_archive
 
 _DEEPEST = 3
@@ -34,7 +33,9 @@ class Unpacker:
             for member in read_archive(io.BytesIO(data), "", limits):
                 yield from self.texts(self._counted(member.read()), depth + 1)
         else:
-            yield _as_text(data)
+            # A wrong guess, as for a binary file with text in it, must not hide the canary.
+            readings = dict.fromkeys([decode(data)[0], data.decode(errors="replace")])
+            yield tidied("\n".join(readings))
 
     def _gunzipped(self, data: bytes) -> bytes:
         try:
@@ -48,10 +49,3 @@ class Unpacker:
             self._bytes_left = 0
             raise InputError("It unpacks to more than an upload may hold.")
         return data
-
-
-def _as_text(data: bytes) -> str:
-    """Even a binary file, such as a tar archive or a database, can hold readable text."""
-    with suppress(InputError):
-        return decode_text(data, "")
-    return storable(data.decode(errors="replace"))

@@ -8,7 +8,15 @@ from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.text import MEGABYTE, check_book_size, decode_book, describe_size
+from judging.core.formats.text import (
+    MAX_BOOK_BYTES,
+    MEGABYTE,
+    check_book_size,
+    check_encoding,
+    decode_book,
+    describe_size,
+    reporting_encodings,
+)
 from judging.core.humanize import listed
 from leaderboard.core.uploads.archives import ArchiveLimits
 from leaderboard.core.uploads.metadata import (
@@ -59,7 +67,9 @@ def read_upload(files: Sequence[NamedFile], run_count: int) -> Iterator[Upload]:
     """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as spool:
         parts, warnings = gather(files, spool, UPLOAD_LIMITS)
-        yield _Reader(parts, warnings, run_count).read()
+        with reporting_encodings(warnings.append):
+            upload = _Reader(parts, warnings, run_count).read()
+        yield upload
 
 
 class _Reader:
@@ -91,6 +101,9 @@ class _Reader:
             del self.roles[book.path]
         self.warn_of_ignored_files()
         prompts, trajectories = self.with_role(Role.PROMPT), self.with_role(Role.TRAJECTORY)
+        for path in prompts:
+            if self.parts[path].size <= MAX_BOOK_BYTES:  # a larger one is not held in memory
+                check_encoding(self.parts[path].read(), path)
         if metadata.trajectories_included and not trajectories:
             self.warnings.append(f"{metadata_path} mentions trajectories, but none were found.")
         # What was really sent replaces what the file says was sent.

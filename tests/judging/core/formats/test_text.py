@@ -6,7 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judging.core.errors import InputError
-from judging.core.formats.text import MAX_BOOK_BYTES, decode_book, decode_text, storable
+from judging.core.formats.text import (
+    MAX_BOOK_BYTES,
+    decode_book,
+    decode_text,
+    reporting_encodings,
+    storable,
+)
 
 WESTERN = "# Café — notes\n\nThe “naïve” join costs €5.\n"
 RUSSIAN = "# Заметки\n\nВыручка считается только по оплаченным заказам, без возвратов и отмен.\n"
@@ -31,7 +37,8 @@ def test_unicode_encodings_and_line_ends_give_one_text(text, encoding, line_end)
         (WESTERN, codecs.BOM_UTF8 * 2 + WESTERN.encode()),
         (WESTERN, unicodedata.normalize("NFD", WESTERN).encode()),
         (WESTERN, WESTERN.replace("\n", "\r\r\n").encode()),
-        (WESTERN + "déjà", WESTERN.encode() + "déjà".encode("cp1252")),
+        (JAPANESE, JAPANESE.encode("cp932")),
+        ("BM25 ranks cafés", "BM25 ranks cafés".encode()),
         ("————————————————\nÀ côté", "————————————————\nÀ côté".encode("cp1252")),
         (RUSSIAN, RUSSIAN.encode("utf-16-le")),
         (RUSSIAN, RUSSIAN.encode("cp1251")),
@@ -46,7 +53,6 @@ def test_other_saved_forms_give_the_same_text(text, data):
     ("data", "cause"),
     [
         (b"", "empty"),
-        (JAPANESE.encode("cp932"), "Save it as UTF-8"),
         (" \r\n\u200b\t".encode("utf-16"), "empty"),
         (b"%PDF-1.7\n1 0 obj", "PDF"),
         (b"PK\x03\x04\x14\x00[Content_Types].xml", "Word"),
@@ -103,3 +109,42 @@ def test_any_text_survives_utf8_and_utf16(text):
 
 def test_colour_codes_from_a_redirected_terminal_are_dropped():
     assert decode_book(b"\x1b[1;32m# Kilns\x1b[0m\n", "book.md") == "# Kilns\n"
+
+
+def read_twice(data):
+    warnings = []
+    with reporting_encodings(warnings.append):
+        decode_text(data, "b.md")
+        return decode_text(data, "b.md"), warnings
+
+
+@pytest.mark.parametrize(
+    ("data", "reading"),
+    [
+        (WESTERN.encode("cp1252"), "Windows-1252, which gives 'Café'"),
+        (RUSSIAN.encode("cp1251"), "Windows-1251, which gives 'Заметки'"),
+        ("entry,item\nCafé,t1".encode("cp1252"), "Windows-1252, which gives 'Café'"),
+        (b"plain\n" * 50_000 + "Un café\n".encode("cp1252"), "Windows-1252, which gives 'café'"),
+        ("BM25 ranks cafés".encode("cp1252"), "utf-8, which gives 'caf\ufffds'"),
+    ],
+    ids=range(5),
+)
+def test_a_file_that_is_not_unicode_gets_one_warning(data, reading):
+    assert read_twice(data)[1] == [
+        f"b.md is not valid UTF-8. It was read as {reading}. "
+        "If that is wrong, save the file as UTF-8."
+    ]
+
+
+@pytest.mark.parametrize(
+    "data", [WESTERN.encode() + "déjà".encode("cp1252"), "# Żółw i gęś".encode("cp1250")]
+)
+def test_a_wrong_guess_shows_in_the_warning(data):
+    text, [warning] = read_twice(data)
+    word = warning.split("'")[1]
+    assert word in text.split() and not word.isascii() and word not in "Café Żółw"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_unicode_gets_no_warning(encoding):
+    assert read_twice(WESTERN.encode(encoding)) == (WESTERN, [])

@@ -57,6 +57,9 @@ CHAIN = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 6
         ("a: 1\nb: \x1b[2J", 2, "U\\+001B"),
         ("[" * 200_000, 1, "depth limit"),
         (LAUGHS, 7, "aliases expand"),
+        ("a: 1\nb: *nowhere", 2, "names no earlier value"),
+        ("a: 1\n<<: text", 2, "merging"),
+        ('a: "\\ud83d\\ude80"\nb: ' + "[" * 2000, 2, "depth limit"),
         (CHAIN, 33, "depth limit"),
     ],
     ids=lambda value: str(value)[:20],
@@ -88,3 +91,15 @@ def test_any_text_gives_plain_data_or_a_refusal(text):
         assert error.problems[0].file == "f.yaml"
     else:
         assert json.loads(json.dumps(loaded)) == loaded
+
+
+def test_signs_tags_and_reused_anchors_stay_text():
+    loaded = load("[=, <<, !!int 07, !!str null, &a x, &a y, *a]")
+    assert loaded == ["=", "<<", "07", "null", "x", "y", "y"]
+
+
+def test_the_number_of_values_is_limited(monkeypatch):
+    monkeypatch.setattr("judging.core.formats.yamlfile.MAX_VALUES", 3)
+    assert load("[a, b]") == ["a", "b"]
+    with pytest.raises(InputError, match="over 3 values"):
+        load("[a, b, c]")

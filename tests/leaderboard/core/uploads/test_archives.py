@@ -91,6 +91,24 @@ def test_limits_are_exact(pack, limits, cause):
         read(pack(FILES), **limits)
 
 
+def header(kind, size):
+    info = tarfile.TarInfo("header")
+    info.type, info.size = kind, size
+    return info.tobuf(tarfile.GNU_FORMAT)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_zip_names_without_the_utf8_flag_are_read(encoding):
+    name = "résumé.md".encode(encoding)
+    data = zipped({"x" * len(name): b"one"}).replace(b"x" * len(name), name)
+    assert read(data) == {"résumé.md": b"one"}
+
+
+def test_a_full_tar_may_have_extended_headers_on_every_member():
+    files = {f"{'é' * 200}/{n}": b"x" for n in range(1000)}
+    assert read(tarred(files)) == files
+
+
 def encrypted():
     data = bytearray(zipped(FILES))
     data[data.index(b"PK\x01\x02") + 8] |= 1
@@ -104,6 +122,11 @@ def encrypted():
         (zipped(FILES)[:-30], "damaged"),
         (zipped(FILES, zipfile.ZIP_STORED).replace(b"twotwo", b"twoTwo"), "damaged"),
         (tarred(FILES)[:-6], "damaged"),
+        (tarred(FILES, "w")[:1024], "damaged"),
+        (tarred(FILES, "w").replace(b"empty", b"Empty"), "damaged"),
+        (header(tarfile.XHDTYPE, 0) * 2000 + tarred(FILES, "w"), "damaged"),
+        (header(tarfile.REGTYPE, -512) * 2 + bytes(1024), "damaged"),
+        (header(tarfile.GNUTYPE_SPARSE, 0) + bytes(1024), "sparse"),
         (gzip.compress(b"not a tar" * 99), "damaged"),
         (b"7z\xbc\xaf", "not a .zip"),
         (zipped(FILES, zipfile.ZIP_BZIP2), "compression"),

@@ -24,3 +24,16 @@ def test_packing_within_packing_has_an_end():
         data = gzip.compress(data)
     with pytest.raises(InputError, match="cannot be opened"):
         list(Unpacker().texts(data))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "a “café” key".encode() + b"\xe9",
+        "a “café” key".encode("cp1252"),
+        "a “café” key".encode("utf-16"),
+    ],
+)
+def test_text_is_found_however_it_was_saved(data):
+    [text] = Unpacker().texts(data)
+    assert "a “café” key" in text

@@ -83,7 +83,8 @@ def test_files_as_people_save_them_give_the_same_submission(benchmark, owner, fo
     entry = Entry.objects.get(pk=made["id"])
     assert [book.text for book in entry.books] == TEXTS
     assert (entry.system_name, entry.version, entry.effort) == ("Heron", "1.10", "off")
-    assert made["warnings"] == []
+    warned = [warning.partition(" is not valid UTF-8")[0] for warning in made["warnings"]]
+    assert warned == (list(BOOKS) if form == "windows-1252" else [])
 
 
 REFUSED = {

@@ -67,7 +67,8 @@ def test_every_layout_gives_the_same_upload(layout, sending):
         assert [(book.run, book.text) for book in upload.books] == list(enumerate(TEXTS, 1))
         assert upload.books[0].words == 63
         assert (upload.metadata.system_name, upload.metadata.version) == ("Heron", "1.10")
-        assert upload.warnings == []
+        warned = [warning.partition(" is not valid UTF-8")[0] for warning in upload.warnings]
+        assert warned == (["book_r2.md"] if layout == "encodings" else [])
 
 
 def test_metadata_may_sit_beside_the_archive():
