@@ -31,7 +31,7 @@ def times_told(response, name):
 
 
 def test_the_api_warns_of_books_metadata_and_prompts(benchmark):
-    made = upload(client_for(make_user()), legacy_upload()).json()
+    made = upload(client_for(make_user()), legacy_upload(), team="Herons").json()
     told = [warning for warning in made["warnings"] if "UTF-8" in warning]
     assert told == [name + TOLD for name in ("metadata.yaml", "book_r2.md", "prompt.md")]
 
