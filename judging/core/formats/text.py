@@ -17,8 +17,9 @@ MAX_BOOK_BYTES = 2 * MEGABYTE
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Windows-1252 is the only Latin code page here: beside Windows-1250, "naïve" is read as "naďve".
 _ENCODINGS = (
+    "cp1252",
     *_UNICODE,
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "cp949", "cp950", "gb18030", "euc-jp"),
 )
 _SIGNATURES = (
@@ -57,8 +58,10 @@ def reporting_encodings(tell: Callable[[str], object] | None) -> Iterator[None]:
 
 
 def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:
-    """The text, and the encoding that it was read in."""
-    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) or 1)
+    """The text, and the encoding that it was read in: the first one, if none fits."""
+    found = chardet.detect(
+        data, include_encodings=encodings, no_match_encoding=encodings[0], max_bytes=len(data) or 1
+    )
     # chardet names none for what looks binary, which includes text that starts with "BM25".
     encoding = found["encoding"] or "utf-8"
     return data.decode(encoding, "replace"), encoding

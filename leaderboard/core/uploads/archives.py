@@ -230,7 +230,7 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
     """macOS writes UTF-8 names without the flag that says so."""
     if info.flag_bits & 0x800 or info.orig_filename.isascii():
         return info.filename
-    return decode(info.orig_filename.encode("cp437"), ("utf-8", "cp437"))[0]
+    return decode(info.orig_filename.encode("cp437"), ("cp437", "utf-8"))[0]
 
 
 class _TarHeaders:

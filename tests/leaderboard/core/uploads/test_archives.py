@@ -98,10 +98,11 @@ def header(kind, size):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
-def test_zip_names_without_the_utf8_flag_are_read(encoding):
-    name = "résumé.md".encode(encoding)
-    data = zipped({"x" * len(name): b"one"}).replace(b"x" * len(name), name)
-    assert read(data) == {"résumé.md": b"one"}
+@pytest.mark.parametrize("path", ["résumé.md", "ü", "Größe/año.md", "░"])
+def test_zip_names_without_the_utf8_flag_are_read(encoding, path):
+    name = path.encode(encoding)
+    data = zipped({"top/" + "x" * len(name): b"one"}).replace(b"/" + b"x" * len(name), b"/" + name)
+    assert read(data) == {f"top/{path}": b"one"}
 
 
 def test_a_full_tar_may_have_extended_headers_on_every_member():
