@@ -93,10 +93,10 @@ class Outstanding:
 
 
 def outstanding(claim_set: ClaimSet, judge: Judge, cells: Collection[Cell]) -> Outstanding:
-    if judge.is_imported:
+    if not Judge.objects.runnable().filter(pk=judge.pk).exists():
         return Outstanding(judge, claim_set, [], [])
     rows = verdicts_on(judge, cells)
-    pending = {cell: row for cell, row in rows.items() if not (row.value or row.is_unanswered)}
+    pending = {cell: row for cell, row in rows.items() if row.is_pending}
     holders = Job.objects.filter(
         pk__in={row.job_id for row in pending.values()}, state__in=Job.UNFINISHED, is_local=False
     ).in_bulk()

@@ -10,7 +10,17 @@ from django.utils import timezone
 from judging import audit, benchmarks, leases
 from judging.core.errors import Conflict
 from judging.enqueue import wake
-from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, ProviderHealth, Verdict
+from judging.models import (
+    PENDING,
+    UNANSWERED,
+    Book,
+    Claim,
+    ClaimSet,
+    Job,
+    Judge,
+    ProviderHealth,
+    Verdict,
+)
 from judging.signals import verdicts_changed
 
 _UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
@@ -28,8 +38,7 @@ def open_job(
     is_local: bool = False,
 ) -> Job:
     """Queue the `cells`, else all of `books`, that this judge has neither decided nor in hand."""
-    if judge.is_imported:
-        raise Conflict(f"{judge.name} is an imported record and cannot be run.")
+    judge.require_runnable()
     benchmarks.lock(claim_set.benchmark)
     runs_now = approved or not (judge.is_paid and claim_set.benchmark.needs_approval)
     job = Job.objects.create(
@@ -134,7 +143,7 @@ def finish_if_done(job: Job) -> bool:
         if not _move(job, started, Job.State.DONE, finished_at=timezone.now(), **_UNPAUSED):
             return False
         book_ids = list(job.books.values_list("pk", flat=True))
-        unanswered = job.verdicts.filter(is_unanswered=True, ruled_value="").count()
+        unanswered = job.verdicts.filter(UNANSWERED).count()
         _record("job.finished", job, None, unanswered=unanswered)
         verdicts_changed.send(Job, book_ids=book_ids, judge=job.judge)
     return True

@@ -14,7 +14,6 @@ from judging.costs import spend
 from judging.enqueue import wake
 from judging.judges import config_of
 from judging.llm.prices import cost_of, worst_case
-from judging.llm.prompt import build_prompt
 from judging.llm.results import Answer, Failure
 from judging.models import Attempt, Judge, Trial
 
@@ -31,7 +30,7 @@ def ask_once(judge: Judge) -> Answer | Failure:
     from judging.llm.client import ask
 
     config = config_of(judge)
-    return ask(config, build_prompt(config.instructions, _BOOK, _CLAIM), _CLAIM)
+    return ask(config, config.prompt_for(_BOOK, _CLAIM), _CLAIM)
 
 
 def describe(judge: Judge, result: Answer | Failure) -> str:
@@ -89,7 +88,7 @@ def _take_next() -> Trial | None:
 
 def _reserve(judge: Judge) -> Attempt:
     config = config_of(judge)
-    usage = worst_case(config, build_prompt(config.instructions, _BOOK, _CLAIM))
+    usage = worst_case(config, config.prompt_for(_BOOK, _CLAIM))
     attempt = spend.price(Attempt(judge=judge), config, usage)
     spend.reserve([attempt])
     return attempt

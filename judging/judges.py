@@ -3,27 +3,33 @@
 import re
 
 from django.db import transaction
-from django.db.models import ProtectedError
+from django.db.models import ProtectedError, Value
+from django.db.models.functions import Concat
 
 from judging import audit
+from judging.core import offline
 from judging.core.errors import Conflict, InputError
-from judging.core.offline import VERSION
+from judging.core.replies import OFFLINE as OFFLINE
 from judging.llm.config import ModelConfig
-from judging.llm.prompt import prompt_digest
 from judging.models import Judge
 
-OFFLINE = "offline"
 DEFAULT_PASSES, MOST_PASSES = 5, 15
 DEFAULT_CONCURRENCY, MOST_CONCURRENCY = 16, 256
 
 # A name stands in addresses and in the names of exported files.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
-_PINNED = ("kind", "model", "base_url", "settings", "passes", "stop_when_decided", "prompt_digest")
 
 
 def offline_judge() -> Judge:
-    defaults = {"kind": Judge.Kind.OFFLINE, "model": VERSION, "passes": 1}
-    return Judge.objects.get_or_create(name=OFFLINE, defaults=defaults)[0]
+    """This release's version. Any other keeps its votes and boards, as `offline@VERSION`."""
+    if judge := Judge.objects.filter(name=OFFLINE, model=offline.VERSION).first():
+        return judge
+    with transaction.atomic():
+        versions = Judge.objects.filter(kind=Judge.Kind.OFFLINE)
+        versions.exclude(model=offline.VERSION).update(name=Concat(Value(f"{OFFLINE}@"), "model"))
+        versions.filter(model=offline.VERSION).update(name=OFFLINE)
+        defaults = {"kind": Judge.Kind.OFFLINE, "model": offline.VERSION, "passes": 1}
+        return Judge.objects.get_or_create(name=OFFLINE, defaults=defaults)[0]
 
 
 def find_judge(name: str) -> Judge:
@@ -70,13 +76,13 @@ def define_judge(
         passes=passes,
         stop_when_decided=stop_when_decided,
         prompt=config.instructions,
-        prompt_digest=prompt_digest(config.instructions),
+        prompt_digest=config.protocol.prompt_digest(config.instructions),
         concurrency=concurrency,
     )
     namesake = Judge.objects.filter(name__iexact=name).first()
     if namesake is None:
         return judge
-    if any(getattr(namesake, field) != getattr(judge, field) for field in _PINNED):
+    if not namesake.is_paid or _chosen_settings(namesake) != _chosen_settings(judge):
         raise InputError(
             f"There is already a judge named {namesake.name}, with other settings. "
             "A judge never changes, so give this one another name.",
@@ -112,6 +118,12 @@ def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
         judge.delete()
     except ProtectedError:
         raise Conflict(f"{judge.name} has been used, so it stays on record.") from None
+
+
+def _chosen_settings(judge: Judge) -> tuple[object, ...]:
+    """Read through today's defaults, so that a judge stored by an earlier release compares."""
+    settings = config_of(judge).model_dump(exclude={"protocol_version"})
+    return settings, judge.passes, judge.stop_when_decided
 
 
 def _check_count(name: str, count: int, most: int) -> None:

@@ -25,7 +25,7 @@ def append_ruling(
     reason = audit.public_reason(reason, "A ruling", benchmark)
     benchmarks.lock(benchmark)
     verdict.refresh_from_db(fields=["value", "is_unanswered"])
-    if not (verdict.value or verdict.is_unanswered):
+    if verdict.is_pending:
         raise Conflict("The judge has not finished this cell.")
     if verdict.rulings.count() != rulings_seen:
         raise Conflict("Someone else has just ruled on this cell. Read that ruling, then decide.")

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from judging import benchmarks, books, storage
 from judging.core.digests import digest_bytes
-from judging.models import Benchmark, Book, Job, Judge, Verdict
+from judging.models import UNANSWERED, Benchmark, Book, Job, Judge, Verdict
 
 
 def scratch_book(benchmark: Benchmark, text: str, *, fresh: bool = False) -> Book:
@@ -27,7 +27,7 @@ def scratch_book(benchmark: Benchmark, text: str, *, fresh: bool = False) -> Boo
 def ask_again(scratch: Sequence[Book], judge: Judge) -> None:
     """Reopen the cells that the judge would not answer. No maintainer rules on a scratch book."""
     cells = Verdict.objects.filter(book__in=scratch, book__is_scratch=True, judge=judge)
-    cells.filter(is_unanswered=True).update(is_unanswered=False, failures=0, job=None)
+    cells.filter(UNANSWERED).update(is_unanswered=False, failures=0, job=None)
 
 
 def discard(scratch: Sequence[Book]) -> None:

@@ -1,12 +1,13 @@
 """Finding a benchmark's boards, and the one shown first."""
 
+from collections.abc import Sequence
 from datetime import date
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from judging import claimsets
-from judging.judges import offline_judge
+from judging.judges import OFFLINE, offline_judge
 from judging.models import Benchmark, ClaimSet, Judge
 from leaderboard.models import Board, Entry, Score
 
@@ -51,7 +52,7 @@ def by_precedence(boards: list[Board]) -> list[Board]:
             board.is_chosen,
             board.is_official and board.claim_set.version == latest_version,
             board.judge.is_imported or board.judged_on is not None,
-            board.judge.is_offline,
+            board.judge.name == OFFLINE,
             board.entry_count,
             board.judged_on or date.min,
             board.pk,
@@ -91,29 +92,55 @@ def official_board(benchmark: Benchmark) -> Board | None:
     return boards.select_related("judge", "claim_set").first()
 
 
+def boards_in_use(claim_set: ClaimSet | None) -> QuerySet[Board]:
+    """Those that are still judged: the official board, its successor and the preview."""
+    in_use = Q(is_official=True) | Q(is_successor=True) | Q(judge__name=OFFLINE)
+    boards = Board.objects.filter(in_use, claim_set=claim_set, judge__in=Judge.objects.runnable())
+    return boards.select_related("judge").order_by("-is_official", "-is_successor")
+
+
 def boards_for_uploads(claim_set: ClaimSet) -> list[Board]:
-    """Where an upload is judged: the preview, the official board, and one about to succeed it."""
+    """The boards in use, preview first. A sealed benchmark has no preview."""
     preview = [] if claim_set.benchmark.is_sealed else [ensure_board(claim_set, offline_judge())]
-    others = claim_set.boards.exclude(is_official=False, is_successor=False).order_by("pk")
-    return preview + [b for b in others if b not in preview and not b.judge.is_imported]
+    others = [b for b in boards_in_use(claim_set) if b.is_official or b.is_successor]
+    for board in others:
+        board.claim_set = claim_set
+    return list(dict.fromkeys(preview + others))
+
+
+def counting_boards(benchmark: Benchmark) -> list[Board]:
+    """Where a score counts: the official board, else the preview, else any board of records."""
+    boards = released_boards(benchmark)
+    return _official_or_preview(boards) or boards
+
+
+def _official_or_preview(boards: list[Board]) -> list[Board]:
+    current = [b for b in boards if b.claim_set_id == boards[0].claim_set_id]
+    return [b for b in current if b.is_official] or [
+        b for b in current if b.judge.name == OFFLINE and not b.claim_set.benchmark.is_sealed
+    ]
+
+
+def deciding_boards(entries: Sequence[Entry]) -> dict[Entry, Board | None]:
+    """For each entry, the board whose verdicts it shows and whose score publishing needs.
+
+    It is one of `counting_boards`. An entry that is past review keeps the score that it has.
+    """
+    released = _released([entry.benchmark for entry in entries])
+    scores = set(Score.objects.filter(entry__in=entries).values_list("entry", "board"))
+
+    def decide(entry: Entry) -> Board | None:
+        boards = released[entry.benchmark_id]
+        scored = by_precedence([b for b in boards if (entry.pk, b.pk) in scores])
+        board = next(iter(_official_or_preview(boards) + scored), None)
+        keeps_score = scored and board not in scored and entry.state != Entry.State.RECEIVED
+        return scored[0] if keeps_score else board
+
+    return {entry: decide(entry) for entry in entries}
 
 
 def deciding_board(entry: Entry) -> Board | None:
-    """The board whose verdicts a submission shows, and whose score publishing needs.
-
-    That is the official board, else the preview. A sealed benchmark has no preview, so failing
-    an official judge it is the board, if any, that a maintainer's own record put the entry on.
-    """
-    boards = released_boards(entry.benchmark)
-    current = [b for b in boards if b.claim_set.version == boards[0].claim_set.version]
-    official = next((board for board in current if board.is_official), None)
-    scored_on = set(entry.scores.values_list("board_id", flat=True))
-    scored = next(iter(by_precedence([b for b in boards if b.pk in scored_on])), None)
-    preview = next((board for board in current if board.judge.is_offline), None)
-    board = official or (None if entry.benchmark.is_sealed else preview)
-    if entry.state != Entry.State.RECEIVED and (board is None or board.pk not in scored_on):
-        return scored or board
-    return board or scored
+    return deciding_boards([entry])[entry]
 
 
 def listed_scores(board: Board, basis: Score.Basis = Score.Basis.REVIEWED) -> QuerySet[Score]:

@@ -32,6 +32,6 @@ def changed(benchmark: Benchmark) -> None:
 
 
 def _mark(entries: QuerySet[Entry], *, holds_canary: bool | None) -> None:
-    books = Book.objects.filter(run__entry__in=entries).exclude(storage_name="")
+    books = Book.objects.filter(run__entry__in=entries).stored()
     books.update(holds_canary=holds_canary)
     Attachment.objects.filter(entry__in=entries).update(holds_canary=holds_canary)

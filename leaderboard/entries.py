@@ -13,6 +13,7 @@ from judging import benchmarks, claimsets, jobs, storage
 from judging.core.digests import mint_label
 from judging.enqueue import wake
 from judging.models import Benchmark, Book, Job
+from judging.models.base import STORED
 from leaderboard import canary
 from leaderboard.boards import boards_for_uploads
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
@@ -103,7 +104,7 @@ def declared_names(entry: Entry) -> list[str]:
 
 def entered_books() -> QuerySet[Book]:
     """Books that are here and belong to an entry, uploaded or imported; so no scratch books."""
-    return Book.objects.filter(run__isnull=False, taken_down_at=None).exclude(storage_name="")
+    return Book.objects.stored().filter(run__isnull=False)
 
 
 def has_books(entry: Entry) -> bool:
@@ -146,3 +147,9 @@ def start_processing(entry: Entry) -> None:
     for board in boards_for_uploads(claimsets.require_current(entry.benchmark)):
         start_judging(entry, board)
     wake("leaderboard.tasks.screen", str(entry.pk))
+
+
+def judgeable(benchmark: Benchmark) -> QuerySet[Entry]:
+    """The received and published entries whose books are all here."""
+    absent = benchmark.books.exclude(STORED)
+    return benchmark.entries.filter(state__in=Entry.LIVE).exclude(runs__book__in=absent)

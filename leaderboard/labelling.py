@@ -15,7 +15,6 @@ from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Book, Claim, ClaimSet
 from judging.models.calibration import Label, Sample, SampledCell
 from leaderboard.access import Viewer
-from leaderboard.entries import entered_books
 from leaderboard.models import Entry, Run
 
 
@@ -39,8 +38,7 @@ class ImportedLabels:
 
 def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
     """The books that a rater can be given."""
-    live = entered_books().filter(benchmark=benchmark, run__entry__state__in=Entry.LIVE)
-    return live.filter(holds_canary=False)
+    return Book.objects.servable().filter(benchmark=benchmark, run__entry__state__in=Entry.LIVE)
 
 
 @transaction.atomic

@@ -1,9 +1,14 @@
 import time
+from functools import cache
 
 from celery import shared_task
 from django.conf import settings
 
 from leaderboard.checks import run as checks
+from leaderboard.workflow.switch_judge import replace_old_offline_judge
+
+# An upgrade restarts the workers, so once in each process is enough.
+_after_upgrade = cache(replace_old_offline_judge)
 
 
 @shared_task
@@ -15,6 +20,7 @@ def screen(entry_id: str) -> None:
 @shared_task
 def sweep() -> None:
     """Run the checks whose message was lost, then catch up on imports, versions and canaries."""
+    _after_upgrade()
     for entry in checks.unchecked():
         checks.screen(entry)
     # The next sweep carries on. Were they to overlap, they would take the threads that judge.

@@ -6,6 +6,8 @@ from typing import Any
 
 from judging.core.digests import digest_json
 
+_ALWAYS_DIGESTED = ("code", "text", "points", "forbidden", "traps", "rubric", "evidence")
+
 
 @dataclass(frozen=True)
 class ClaimSpec:
@@ -26,7 +28,8 @@ class ClaimSpec:
 
     @property
     def digest(self) -> str:
-        return digest_json(asdict(self))
+        """Stored and published. A field added since 1.0.0 counts only when it is set."""
+        return digest_json({k: v for k, v in asdict(self).items() if v or k in _ALWAYS_DIGESTED})
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,13 @@ from pydantic import BaseModel
 from judging.core.quotes import QuoteFinder
 from judging.core.verdicts import Outcome
 
+OFFLINE = "offline"
+
+
+def rates_evidence(judge_name: str) -> bool:
+    """No version of the offline judge rates sources or traps, so it has no such figures."""
+    return judge_name.partition("@")[0] != OFFLINE
+
 
 class Finding(BaseModel):
     quotes: list[str]

@@ -25,17 +25,14 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from judging.core.claims import ClaimSpec
 from judging.core.formats.text import storable
-from judging.core.replies import Reply
 from judging.llm.classify_errors import classify
 from judging.llm.config import ModelConfig
 from judging.llm.keys import find_key
-from judging.llm.parse_reply import UnreadableReply, read_reply
+from judging.llm.parse_reply import UnreadableReply
 from judging.llm.prompt import Prompt
 from judging.llm.providers import LIBRARIES, MOST_CONNECTIONS, build_model, request_settings
 from judging.llm.results import Answer, Cause, Failure, Usage
 
-# One schema for every claim: providers count it as part of the cached prefix.
-_SCHEMA = Reply.model_json_schema()
 _SETUP = threading.Lock()
 
 
@@ -98,7 +95,7 @@ async def _send(
 def _reply_format(model: Model, config: ModelConfig, claim: ClaimSpec) -> ModelRequestParameters:
     if config.reply_format == "text" or not model.profile.get("supports_json_schema_output"):
         return ModelRequestParameters()
-    schema = deepcopy(_SCHEMA)
+    schema = deepcopy(config.protocol.reply_schema)
     if config.reply_format == "counted":
         for name, items in (("points", claim.points), ("forbidden", claim.must_not_say)):
             schema["properties"][name] |= {"minItems": len(items), "maxItems": len(items)}
@@ -124,7 +121,7 @@ def _interpret(
     if response.finish_reason == "length":
         return failure(Cause.TRUNCATED)
     try:
-        reply = read_reply(raw, claim)
+        reply = config.protocol.read_reply(raw, claim)
     except UnreadableReply as error:
         return failure(Cause.UNREADABLE, str(error))
     return Answer(reply, raw, storable(response.model_name or config.model)[:200], usage, seconds)

@@ -7,8 +7,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError, Problem
-from judging.llm.prompt import DEFAULT_INSTRUCTIONS
+from judging.llm.prompt import DEFAULT_INSTRUCTIONS, Prompt
+from judging.llm.protocols import PROTOCOLS, Protocol
 
 ProviderName = Literal["google", "vertex", "anthropic", "bedrock", "openai", "openai-compatible"]
 Thinking = Literal["off", "minimal", "low", "medium", "high"]
@@ -30,6 +32,8 @@ PerMillionTokens = Annotated[Decimal, Field(ge=0, le=100_000)]
 
 
 class ModelConfig(BaseModel):
+    """Stored judges lack any field added later, so its default must mean "as before"."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     provider: ProviderName
@@ -48,6 +52,14 @@ class ModelConfig(BaseModel):
     input_price: PerMillionTokens | None = None
     cached_price: PerMillionTokens | None = None
     output_price: PerMillionTokens | None = None
+    protocol_version: str = "1"
+
+    @property
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.protocol_version]
+
+    def prompt_for(self, book_text: str, claim: ClaimSpec) -> Prompt:
+        return self.protocol.build_prompt(self.instructions, book_text, claim)
 
     @property
     def key_variables(self) -> tuple[str, ...]:
@@ -103,6 +115,7 @@ def configure(model: str, **settings: Any) -> ModelConfig:
     if provider not in PROVIDERS or not name:
         raise InputError(f"Write the model as PROVIDER:MODEL, with one of {', '.join(PROVIDERS)}.")
     given = {key: value for key, value in settings.items() if value not in (None, "")}
+    given.setdefault("protocol_version", list(PROTOCOLS)[-1])
     if given.get("thinking") in ("medium", "high"):
         # Thinking counts as output, and Claude's budget for it must fit within the limit.
         given.setdefault("max_output_tokens", 24_576)

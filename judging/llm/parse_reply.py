@@ -12,6 +12,7 @@ from judging.core.formats.text import storable
 from judging.core.replies import Reply
 
 _OBJECT_START = re.compile(r'\{\s*"')
+_KEYS = ("points", "forbidden", "justification", "book_evidence", "verdict")
 _MOST_OBJECTS_TRIED = 200
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -28,7 +29,7 @@ def read_reply(raw: str, claim: ClaimSpec) -> Reply:
     # A second reply may be one that the book planted and the model repeated.
     if any(other != candidates[0] for other in candidates):
         raise UnreadableReply("It holds several different replies.")
-    fields = {"forbidden": [], **candidates[0]}
+    fields = {"forbidden": []} | {k: v for k, v in candidates[0].items() if k in _KEYS}
     for key in ("verdict", "book_evidence"):
         if isinstance(fields.get(key), str):
             fields[key] = fields[key].strip().lower()

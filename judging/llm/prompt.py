@@ -1,4 +1,4 @@
-"""What a model is sent for one cell: instructions, then the book, then the claim.
+"""What protocol 1 sends for one cell: instructions, then the book, then the claim.
 
 The order is what makes judging cheap: every request about a book shares all but the claim, and
 every pass of a cell shares everything, so the provider's cache serves most of the input.
@@ -6,7 +6,7 @@ every pass of a cell shares everything, so the provider's cache serves most of t
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from judging.core.claims import ClaimSpec
@@ -77,7 +77,8 @@ def build_prompt(instructions: str, book_text: str, claim: ClaimSpec) -> Prompt:
 def prompt_digest(instructions: str) -> str:
     """Covers the instructions and all the wording that this module puts around them."""
     specimen = ClaimSpec("c", "t", ("p",), ("f",), ("x",), "r", ({"k": "v", "l": ["a", "b"]},))
-    return digest_json(astuple(build_prompt(instructions, "b", specimen)))
+    built = build_prompt(instructions, "b", specimen)
+    return digest_json([built.system, built.book, built.claim])
 
 
 def system_part(instructions: str) -> str:

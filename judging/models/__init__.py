@@ -6,10 +6,12 @@ from judging.models.books import Book
 from judging.models.jobs import Job
 from judging.models.judges import Judge, ProviderHealth
 from judging.models.spend import Attempt, MonthlySpend, Trial
-from judging.models.verdicts import PENDING, Ruling, Verdict, Vote
+from judging.models.verdicts import FINAL_VALUE, PENDING, UNANSWERED, Ruling, Verdict, Vote
 
 __all__ = [
+    "FINAL_VALUE",
     "PENDING",
+    "UNANSWERED",
     "Attempt",
     "AuditEvent",
     "Benchmark",

@@ -1,10 +1,12 @@
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from django.db import models
 
 from judging.core.verdicts import Outcome
 
 OUTCOME_CHOICES = [(outcome.value, outcome.value) for outcome in Outcome]
+STORED = models.Q(taken_down_at=None) & ~models.Q(storage_name="")
+_File = TypeVar("_File", bound="StoredFile")
 
 
 class WriteOnce(models.Model):
@@ -19,6 +21,14 @@ class WriteOnce(models.Model):
         super().save(*args, **kwargs)
 
 
+class StoredFileQuerySet(models.QuerySet[_File]):
+    def stored(self) -> Self:
+        return self.filter(STORED)
+
+    def servable(self) -> Self:
+        return self.stored().filter(holds_canary=False)
+
+
 class StoredFile(models.Model):
     """Uploaded bytes, kept as they came. A takedown removes them and leaves the hash."""
 
@@ -28,6 +38,8 @@ class StoredFile(models.Model):
     holds_canary = models.BooleanField(default=False, null=True)  # None until searched
     taken_down_at = models.DateTimeField(null=True, blank=True)
     takedown_reason = models.TextField(blank=True)
+
+    objects = StoredFileQuerySet.as_manager()
 
     class Meta:
         abstract = True

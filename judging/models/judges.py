@@ -1,6 +1,16 @@
+from typing import Self
+
 from django.db import models
 
+from judging.core.errors import Conflict
+from judging.core.replies import OFFLINE
 from judging.models.base import WriteOnce
+
+
+class JudgeQuerySet(models.QuerySet["Judge"]):
+    def runnable(self) -> Self:
+        """Not imported records, nor earlier versions of the offline judge."""
+        return self.filter(models.Q(kind=Judge.Kind.LLM) | models.Q(name=OFFLINE))
 
 
 class Judge(WriteOnce):
@@ -23,6 +33,8 @@ class Judge(WriteOnce):
     concurrency = models.PositiveSmallIntegerField(default=16)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = JudgeQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.name
 
@@ -37,6 +49,11 @@ class Judge(WriteOnce):
     @property
     def is_imported(self) -> bool:
         return self.kind == self.Kind.IMPORTED
+
+    def require_runnable(self) -> None:
+        if not (self.is_paid or self.name == OFFLINE):
+            what = "an imported record" if self.is_imported else "an earlier offline judge"
+            raise Conflict(f"{self.name} is {what} and cannot be run.")
 
 
 class ProviderHealth(models.Model):

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from judging.models.base import OUTCOME_CHOICES, WriteOnce
@@ -9,6 +10,10 @@ from judging.models.jobs import Job
 from judging.models.judges import Judge
 
 PENDING = models.Q(value="", is_unanswered=False)
+# The judge gave up on the cell, and nobody has ruled on it yet.
+UNANSWERED = models.Q(is_unanswered=True, value="", ruled_value="")
+# A ruling overrides the verdict. This is `Verdict.final_value`, for queries.
+FINAL_VALUE = Coalesce(NullIf("ruled_value", models.Value("")), "value")
 
 
 class Verdict(models.Model):
@@ -52,6 +57,10 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return f"verdict {self.pk}"
+
+    @property
+    def is_pending(self) -> bool:
+        return not (self.value or self.is_unanswered)
 
     @property
     def final_value(self) -> str:

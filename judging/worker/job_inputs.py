@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from judging import books, claimsets, jobs
+from judging.core import offline
 from judging.core.claims import ClaimSpec
 from judging.core.quotes import QuoteFinder
-from judging.llm.prompt import prompt_digest
+from judging.judges import config_of
 from judging.models import PENDING, Book, Job
 
 
@@ -38,6 +39,11 @@ def _changed_terms(job: Job) -> str:
     if not claimsets.is_intact(job.claim_set):
         return f"The claims of {job.claim_set} no longer match their digest."
     judge = job.judge
-    if judge.is_paid and prompt_digest(judge.prompt) != judge.prompt_digest:
+    if (
+        judge.is_paid
+        and config_of(judge).protocol.prompt_digest(judge.prompt) != judge.prompt_digest
+    ):
         return f"The prompt of {judge.name} no longer matches its digest, so it needs a new judge."
+    if judge.is_offline and judge.model != offline.VERSION:
+        return f"This worker has another version of the offline judge than {judge.model}."
     return ""

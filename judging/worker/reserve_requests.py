@@ -11,7 +11,7 @@ from judging.costs import spend
 from judging.judges import config_of
 from judging.llm.config import ModelConfig
 from judging.llm.prices import worst_case
-from judging.llm.prompt import Prompt, build_prompt
+from judging.llm.prompt import Prompt
 from judging.models import Attempt, Benchmark, Job, Judge
 from judging.worker import provider_backoff
 from judging.worker.cell_order import Cell, choose
@@ -69,7 +69,7 @@ def _within_caps(
     afforded: list[tuple[Cell, Prompt, Attempt]] = []
     for cell in cells:
         claim, book = materials.claims[cell.claim_id], materials.books[cell.book_id]
-        prompt = build_prompt(config.instructions, book.text, claim)
+        prompt = config.prompt_for(book.text, claim)
         attempt = Attempt(
             judge_id=job.judge_id,
             benchmark=benchmark,

@@ -45,7 +45,7 @@ def record(request: Request, result: Answer | Failure) -> bool:
             vote.cost_usd = None if result.usage is None else billed.cost_usd
             _count(cell, vote, request)
         cell.save(update_fields=_CHANGING)
-    return bool(cell.value) or cell.is_unanswered
+    return not cell.is_pending
 
 
 _CHANGING = [

@@ -19,10 +19,10 @@ from judging.models import Benchmark
 from leaderboard import canary
 from leaderboard.access import Viewer
 from leaderboard.checks import citations, duplicates
-from leaderboard.checks.find_flags import File, Findings, Inspection, gold_wording_of, listed_notes
+from leaderboard.checks.find_flags import Findings, Inspection, gold_wording_of, listed_notes
 from leaderboard.entries import entered_books
 from leaderboard.models import Attachment, Entry, Flag, ScreeningLease
-from leaderboard.workflow.publish import publish_if_automatic
+from leaderboard.workflow.publish import advance
 
 logger = logging.getLogger(__name__)
 
@@ -37,10 +37,10 @@ def unchecked() -> QuerySet[Entry]:
 def out_of_date() -> QuerySet[Entry]:
     """Entries with a file to search for a new canary, or a book to measure for a new version."""
     books = entered_books().filter(holds_canary=None)
-    attachments = Attachment.objects.filter(holds_canary=None, taken_down_at=None)
+    attachments = Attachment.objects.stored().filter(holds_canary=None)
     return _not_in_hand(
         Q(pk__in=books.values("run__entry"))
-        | Q(pk__in=attachments.exclude(storage_name="").values("entry"))
+        | Q(pk__in=attachments.values("entry"))
         | Q(pk__in=citations.unmeasured_books().values("run__entry"))
     )
 
@@ -86,7 +86,7 @@ def clear_flag(flag: Flag, viewer: Viewer, reason: str) -> None:
         reason=reason,
         kind=flag.kind,
     )
-    publish_if_automatic(entry)
+    advance(entry.benchmark)
 
 
 def prompt_warning(prompt: str, benchmark: Benchmark) -> str:
@@ -116,28 +116,23 @@ def _screen(entry: Entry) -> None:
         _store(entry, findings)
         if is_unchecked:
             Entry.objects.filter(pk=entry.pk, checked_at=None).update(checked_at=timezone.now())
-            publish_if_automatic(entry)
+            advance(entry.benchmark)
 
 
 def _store(entry: Entry, findings: Findings) -> None:
     changed = 0
-    for file, is_withheld in findings.searched:
-        row = type(file).objects.filter(pk=file.pk)
+    for searched, is_withheld in findings.searched:
+        row = type(searched).objects.filter(pk=searched.pk)
         changed += row.exclude(holds_canary=is_withheld).update(holds_canary=is_withheld)
     if changed and Entry.objects.filter(pk=entry.pk, state=Entry.State.PUBLISHED).exists():
         benchmarks.touch(entry.benchmark)
     for flag in findings.flags:
         if not Flag.objects.filter(entry=flag.entry, kind=flag.kind, key=flag.key).exists():
-            if _is_taken_down(flag.book or flag.attachment):  # while it was being checked
+            file = flag.book or flag.attachment  # it may have been taken down meanwhile
+            if file and not type(file).objects.stored().filter(pk=file.pk).exists():
                 flag.passages = []
             flag.save()
             audit.record("flag.raised", flag.entry, benchmark=entry.benchmark, kind=flag.kind)
-
-
-def _is_taken_down(file: File | None) -> bool:
-    return (
-        file is not None and not type(file).objects.filter(pk=file.pk, taken_down_at=None).exists()
-    )
 
 
 def _not_in_hand(which: Q) -> QuerySet[Entry]:

@@ -25,7 +25,8 @@ from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.models import Board, Entry
 from leaderboard.scores import standings
 from leaderboard.scores.rescore import rescore
-from leaderboard.workflow import release_claims, switch_judge
+from leaderboard.workflow.judge_draft import keep_up
+from leaderboard.workflow.publish import advance
 
 _STATISTICS_AFTER = (8, 64, 512, 4096)  # entries
 
@@ -191,7 +192,7 @@ class _Importer:
             standings.rerank(board)
         report = self.report
         if report.is_new or report.added or report.updated:
-            switch_judge.switch_if_ready(self.benchmark)
+            advance(self.benchmark)
             benchmarks.touch(self.benchmark)
             audit.record(
                 "benchmark.imported",
@@ -212,7 +213,7 @@ class _Importer:
         changed |= self.store_records(entry, folder)
         if entry.state in Entry.LIVE and all(folder.books):
             self.queue_judging(entry)
-            release_claims.keep_up(entry)
+            keep_up(entry)
         if known is None:
             self.report.added += 1
         elif changed:

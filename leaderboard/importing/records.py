@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from judging import benchmarks, claimsets
 from judging.core.errors import InputError
+from judging.core.replies import rates_evidence
 from judging.judges import OFFLINE, offline_judge
 from judging.models import Book, Judge
 from leaderboard.boards import ensure_board
@@ -16,7 +17,7 @@ from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, r
 from leaderboard.core.export_format.results import Results
 from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
-from leaderboard.scores.rescore import rescore
+from leaderboard.workflow.after_verdicts import update_scores
 
 # What a record says of one day's work, rather than of the judge.
 _OCCASIONAL = ("verified_at", "note")
@@ -38,7 +39,7 @@ def attach_record(entry: Entry, data: bytes, name: str) -> Board:
     board = ensure_board(claim_set, judge_for(judging))
     if store_results(entry, board, judging):
         note_judged_on(board, timezone.localdate())
-    rescore(entry, board)
+    update_scores(entry, board.judge)
     return board
 
 
@@ -74,8 +75,10 @@ def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
     record = judging.results.record
     recorded, name = record.judge, record.judge.name
     found = offline_judge() if name == OFFLINE else Judge.objects.filter(name=name).first()
-    if found and not found.is_imported:
-        if from_export and describe_judge(found) == recorded:
+    # The names of the offline judge's other versions are reserved for this site's own.
+    is_reserved = not rates_evidence(name) and not name.endswith("-imported")
+    if is_reserved or (found and not found.is_imported):
+        if from_export and found and describe_judge(found) == recorded:
             return found
         name = f"{name}-imported"
     digest = str(recorded.details.get("prompt_sha256") or "")

@@ -56,6 +56,10 @@ class Entry(models.Model):
     date = models.DateField(default=timezone.localdate)
     created_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(null=True, blank=True)
+    # The board whose score the team was last told of. Once set, the attempt counts for the quota.
+    judged_board = models.ForeignKey(
+        "Board", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     review_closed_at = models.DateTimeField(null=True, blank=True)
     unsealed_at = models.DateTimeField(null=True, blank=True)
     published_at = models.DateTimeField(null=True, blank=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from judging import benchmarks
+from judging.core.replies import rates_evidence
 from judging.core.verdicts import Outcome
-from judging.models import Claim, Verdict, Vote
+from judging.models import FINAL_VALUE, Claim, Verdict, Vote
 from leaderboard.core.stats import scoring
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
 from leaderboard.models import Board, Entry, Score
@@ -52,15 +53,14 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
     if not runs:
         return {}
     cells = [cell for run in runs for cell in run]
-    replied = [(cell.claim.spec, cell.replies) for cell in cells]
+    replied = [(c.claim.spec, c.replies) for c in cells] if rates_evidence(board.judge.name) else []
     shared = {
         "raised": sum(c.reviewed == Outcome.CORRECT != c.judged for c in cells),
         "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
         "pass_recalls": _pass_recalls(cells),
-        # The offline judge rates neither sources nor traps, so it has no figure rather than zero.
-        "evidence_coverage": None if board.judge.is_offline else evidence_coverage(replied),
-        "trap_rate": None if board.judge.is_offline else trap_rate(replied),
+        "evidence_coverage": evidence_coverage(replied),
+        "trap_rate": trap_rate(replied),
     }
     codes = [cell.claim.code for cell in runs[0]]
     return {
@@ -74,11 +74,11 @@ def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
     claims = board.claim_set.claims
     # Filtering by book alone keeps the query on its index, however large the tables grow.
     verdicts = Verdict.objects.filter(book_id__in=book_ids)
-    rows = verdicts.values_list("judge_id", "book_id", "claim_id", "pk", "value", "ruled_value")
+    rows = verdicts.values_list("judge_id", "book_id", "claim_id", "pk", "value", FINAL_VALUE)
     found = {
-        (book_id, claim_id): (pk, Outcome(value or ruled), Outcome(ruled or value))
-        for judge_id, book_id, claim_id, pk, value, ruled in rows
-        if judge_id == board.judge_id and (value or ruled)
+        (book_id, claim_id): (pk, Outcome(value or final), Outcome(final))
+        for judge_id, book_id, claim_id, pk, value, final in rows
+        if judge_id == board.judge_id and final
     }
     if any((book_id, claim.pk) not in found for book_id in book_ids for claim in claims):
         return []

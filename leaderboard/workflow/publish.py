@@ -1,19 +1,21 @@
 """Approving, unsealing, publishing, rejecting and withdrawing, under the benchmark's lock."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from judging import audit, benchmarks, jobs
 from judging.core.errors import Conflict, InputError
 from judging.core.formats.text import storable
-from judging.models import Job
+from judging.models import Benchmark, Job
 from leaderboard.access import OPERATOR, Viewer
-from leaderboard.boards import deciding_board, score_of
+from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
-from leaderboard.models import Entry, Flag
+from leaderboard.models import Entry, Flag, Score
 from leaderboard.scores import standings
-from leaderboard.workflow import switch_judge
+from leaderboard.workflow.judge_draft import keep_up
+from leaderboard.workflow.status import status_of
+from leaderboard.workflow.successor import switch_if_ready
 
 
 def unfinished_jobs(entry: Entry) -> QuerySet[Job]:
@@ -32,8 +34,7 @@ def obstacle(entry: Entry) -> str:
     holding = entry.flags.filter(kind__in=Flag.HOLDS_PUBLICATION, cleared_at=None)
     if kinds := sorted(set(holding.values_list("kind", flat=True))):
         return f"An open flag holds publication: {', '.join(kinds)}."
-    board = deciding_board(entry)
-    if board is None or score_of(entry, board) is None:
+    if status_of(entry).score is None:
         return "Not every cell has a verdict yet, so there is no score to publish."
     return ""
 
@@ -73,8 +74,7 @@ def close_review(entry: Entry, by: Viewer) -> None:
         raise Conflict("The review of this submission is already closed.")
     if entry.state not in Entry.LIVE:
         raise Conflict(f"This submission is {entry.state}. To see whose it is, unseal it.")
-    board = deciding_board(entry)
-    if board is None or score_of(entry, board) is None:
+    if status_of(entry).score is None:
         raise Conflict("Review closes once every cell has a verdict. To look sooner, unseal it.")
     _close_review(entry)
     entry.save()
@@ -92,11 +92,32 @@ def publish(entry: Entry, by: Viewer) -> None:
     _close_review(entry)
     entry.published_at = timezone.now()
     _change_state(entry, Entry.State.PUBLISHED, by)
+    keep_up(entry)
+
+
+@transaction.atomic
+def advance(benchmark: Benchmark) -> None:
+    """Do what has become due: switch the judge, announce scores, publish automatically.
+
+    It works from the stored state, so call it after any change of scores, checks or settings.
+    """
+    benchmarks.lock(benchmark)
+    benchmark.refresh_from_db(fields=["auto_publish", "visibility"])
+    switch_if_ready(benchmark)
+    counting = counting_boards(benchmark)
+    scores = Score.objects.filter(entry=OuterRef("pk"), board__in=counting)
+    scored = benchmark.entries.filter(Exists(scores), state=Entry.State.RECEIVED)
+    for entry in scored.exclude(judged_board__in=counting):
+        if board := deciding_board(entry):
+            scored.filter(pk=entry.pk).update(judged_board=board)
+            audit.record("entry.judged", entry, benchmark=benchmark, judge=board.judge.name)
+    if benchmark.auto_publish:
+        for entry in scored.filter(keep_private=False).order_by("created_at"):
+            publish_if_automatic(entry)
 
 
 @transaction.atomic
 def publish_if_automatic(entry: Entry) -> None:
-    """Call whenever an obstacle may have gone."""
     if entry.benchmark.auto_publish:
         _lock(entry)
         if not obstacle(entry):
@@ -113,7 +134,8 @@ def request_publication(entry: Entry, by: Viewer) -> None:
     entry.keep_private = False
     entry.save(update_fields=["keep_private"])
     _record("entry.publication_requested", entry, by)
-    publish_if_automatic(entry)
+    advance(entry.benchmark)
+    _lock(entry)  # reads it again: it may be published now
 
 
 @transaction.atomic
@@ -137,7 +159,7 @@ def _retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
     for job in unfinished_jobs(entry):
         jobs.cancel(job)
     _change_state(entry, state, by, reason)
-    switch_judge.switch_if_ready(entry.benchmark)
+    advance(entry.benchmark)
 
 
 def _lock(entry: Entry) -> None:

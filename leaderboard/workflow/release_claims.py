@@ -1,8 +1,4 @@
-"""Carrying a benchmark's boards to a new version of its claims.
-
-While the version is a draft, the published entries are judged on its new claims, so that ranks can
-be compared. Everything else moves when it is released.
-"""
+"""Releasing a draft of the claims, and moving the boards to that new version."""
 
 from dataclasses import dataclass
 
@@ -13,14 +9,18 @@ from judging import audit, benchmarks, claimsets, jobs
 from judging.core.claim_diff import changes
 from judging.core.errors import Conflict, InputError
 from judging.core.formats.text import storable
-from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict
+from judging.models import UNANSWERED, Benchmark, ClaimSet, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_for_uploads, ensure_board, listed_scores
-from leaderboard.entries import jobs_of, start_judging
+from leaderboard.entries import jobs_of, judgeable
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores.rescore import rescore
 from leaderboard.workflow import switch_judge
-from leaderboard.workflow.publish import publish_if_automatic
+from leaderboard.workflow.judge_draft import awaited as awaited
+from leaderboard.workflow.judge_draft import carried_boards as carried_boards
+from leaderboard.workflow.judge_draft import keep_up as keep_up
+from leaderboard.workflow.judge_draft import queue
+from leaderboard.workflow.publish import advance
 
 STALE_DRAFT = "The draft has changed since you opened this page. Look at it again."
 
@@ -41,30 +41,11 @@ class Move:
         return self.after.mean_recall - self.before.mean_recall if self.after else None
 
 
-def carried_boards(benchmark: Benchmark) -> list[Board]:
-    """The boards in use, which follow the claims. Imported and former judges' boards stay."""
-    in_use = Q(is_official=True) | Q(is_successor=True) | Q(judge__kind=Judge.Kind.OFFLINE)
-    boards = Board.objects.filter(in_use, claim_set=claimsets.current(benchmark))
-    return list(
-        boards.exclude(judge__kind=Judge.Kind.IMPORTED)
-        .select_related("judge", "claim_set__benchmark")
-        .order_by("-is_official", "-is_successor")
-    )
-
-
-def awaited(board: Board, draft: ClaimSet) -> QuerySet[Entry]:
-    """The board's published entries that have books, but as yet no score on the draft."""
-    scored = Score.objects.filter(board__claim_set=draft, board__judge=board.judge)
-    listed = board.scores.filter(is_listed=True)
-    entries = switch_judge.judgeable(draft.benchmark).filter(pk__in=listed.values("entry"))
-    return entries.exclude(pk__in=scored.values("entry"))
-
-
 def followers(board: Board) -> QuerySet[Entry]:
     """The entries that are judged, or being judged, for the board, but are not listed on it."""
     opened = board.claim_set.jobs.filter(judge=board.judge, is_local=False)
     in_hand = opened.exclude(state=Job.State.CANCELLED)
-    entries = switch_judge.judgeable(board.claim_set.benchmark).filter(
+    entries = judgeable(board.claim_set.benchmark).filter(
         Q(pk__in=board.scores.values("entry")) | Q(runs__book__jobs__in=in_hand)
     )
     return entries.exclude(pk__in=board.scores.filter(is_listed=True).values("entry")).distinct()
@@ -74,12 +55,10 @@ def unanswered(board: Board, draft: ClaimSet) -> QuerySet[Verdict]:
     """The cells that the judge would not answer, and that a ruling must settle before release."""
     return (
         Verdict.objects.filter(
+            UNANSWERED,
             book__run__entry__in=awaited(board, draft),
             claim__listings__claim_set=draft,
             judge=board.judge,
-            is_unanswered=True,
-            value="",
-            ruled_value="",
         )
         .select_related("book", "claim")
         .defer("book__text")
@@ -96,17 +75,7 @@ def judge_changes(draft: ClaimSet, by: Viewer) -> None:
         "claimset.judging_started", draft, benchmark=benchmark, actor=by.user, version=draft.version
     )
     for board in carried_boards(benchmark):
-        _queue(awaited(board, draft), ensure_board(draft, board.judge))
-
-
-def keep_up(entry: Entry) -> None:
-    """An entry published while a draft is being judged is judged for it too."""
-    draft = claimsets.open_draft(entry.benchmark)
-    if draft is None:
-        return
-    for board in carried_boards(entry.benchmark):
-        if next_board := draft.boards.filter(judge=board.judge).first():
-            _queue(awaited(board, draft).filter(pk=entry.pk), next_board)
+        queue(awaited(board, draft), ensure_board(draft, board.judge))
 
 
 def moves(board: Board, draft: ClaimSet) -> list[Move]:
@@ -153,9 +122,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
     for board in carried:
         _carry(board, ensure_board(draft, board.judge))
     boards_for_uploads(draft)
-    switch_judge.switch_if_ready(benchmark)
-    for entry in benchmark.entries.filter(state=Entry.State.RECEIVED):
-        publish_if_automatic(entry)
+    advance(benchmark)
 
 
 def discard(benchmark: Benchmark) -> None:
@@ -169,11 +136,6 @@ def lock_draft(draft: ClaimSet) -> None:
     benchmarks.lock(draft.benchmark)
     if claimsets.open_draft(draft.benchmark) != draft:
         raise Conflict(STALE_DRAFT)
-
-
-def _queue(entries: QuerySet[Entry], board: Board) -> None:
-    for entry in entries:
-        start_judging(entry, board, approved=True, priority=Job.Priority.BACKGROUND)
 
 
 def _drop_boards(boards: QuerySet[Board]) -> None:

@@ -1,11 +1,13 @@
 """The state of a submission as people see it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import F
+
 from judging.core.humanize import counted
-from judging.models import Job, Verdict
-from leaderboard.boards import deciding_board, score_of
-from leaderboard.entries import job_on
+from judging.models import UNANSWERED, Job, Verdict
+from leaderboard.boards import deciding_boards
 from leaderboard.models import Board, Entry, Score
 
 
@@ -21,12 +23,29 @@ class Status:
 
 
 def status_of(entry: Entry) -> Status:
-    board = deciding_board(entry)
-    # The job is read first: a finished job's score is then certain to be seen.
-    job = job_on(entry, board) if board else None
-    score = score_of(entry, board) if board else None
-    name, reason = _describe(entry, job, score)
-    return Status(name, reason, board, job, score)
+    return statuses_of([entry])[0]
+
+
+def statuses_of(entries: Sequence[Entry]) -> list[Status]:
+    """In a fixed number of queries, so that a list can say what each submission's page says."""
+    boards = deciding_boards(entries)
+    # Jobs are read before scores, so that a finished job's score is always seen.
+    own_jobs = Job.objects.filter(books__run__entry__in=entries, is_local=False).order_by("pk")
+    jobs = {
+        (job.entry_id, job.judge_id, job.claim_set_id): job
+        for job in own_jobs.annotate(entry_id=F("books__run__entry"))
+    }
+    stored = Score.objects.filter(entry__in=entries, basis=Score.Basis.REVIEWED)
+    scores = {(score.entry_id, score.board_id): score for score in stored}
+
+    def status(entry: Entry, board: Board | None) -> Status:
+        job = jobs.get((entry.pk, board.judge_id, board.claim_set_id)) if board else None
+        score = scores.get((entry.pk, board.pk)) if board else None
+        if board and score:
+            score.board, score.entry = board, entry
+        return Status(*_describe(entry, job, score), board, job, score)
+
+    return [status(entry, boards[entry]) for entry in entries]
 
 
 def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, str]:
@@ -44,8 +63,7 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
         return "paused", job.pause_reason
     if job.state == Job.State.DONE:
         cells = Verdict.objects.filter(book__run__entry=entry, judge=job.judge_id)
-        open_cells = cells.filter(claim__in=job.claim_set.claims, value="", ruled_value="")
-        if count := open_cells.filter(is_unanswered=True).count():
+        if count := cells.filter(UNANSWERED, claim__in=job.claim_set.claims).count():
             declined = counted(count, "cell")
             return "paused", f"The judge would not answer {declined}; a maintainer will rule."
     return "judging", ""

@@ -5,24 +5,17 @@ from django.db.models import Q, QuerySet
 
 from judging import audit, benchmarks, claimsets, jobs
 from judging.core.errors import Conflict
-from judging.models import Benchmark, Book, Job, Judge
+from judging.judges import offline_judge
+from judging.models import Benchmark, Job, Judge
 from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board, released_boards
+from leaderboard.entries import judgeable as judgeable
 from leaderboard.entries import start_judging
 from leaderboard.models import Board, Entry, Run
-
-
-def judgeable(benchmark: Benchmark) -> QuerySet[Entry]:
-    """The entries in play whose books are all here."""
-    absent = Book.objects.filter(Q(storage_name="") | Q(taken_down_at__isnull=False))
-    entries = benchmark.entries.filter(state__in=Entry.LIVE)
-    return entries.exclude(runs__book__in=absent.filter(benchmark=benchmark))
-
-
-def awaited(board: Board) -> QuerySet[Entry]:
-    """The published entries that have books but no score on this board yet."""
-    published = judgeable(board.claim_set.benchmark).filter(state=Entry.State.PUBLISHED)
-    return published.exclude(scores__board=board)
+from leaderboard.workflow.publish import advance
+from leaderboard.workflow.successor import awaited as awaited
+from leaderboard.workflow.successor import stop_paid_judging
+from leaderboard.workflow.successor import switch_if_ready as switch_if_ready
 
 
 def covered_by_approval(benchmark: Benchmark) -> QuerySet[Entry]:
@@ -52,8 +45,7 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     Without `approved`, paid judging waits for approval where the benchmark asks for it.
     """
     by.require_maintainer(benchmark)
-    if judge.is_imported:
-        raise Conflict(f"{judge.name} is an imported record, so it cannot judge new uploads.")
+    judge.require_runnable()
     benchmarks.lock(benchmark)
     claim_set = claimsets.require_current(benchmark)
     if claimsets.open_draft(benchmark):
@@ -62,31 +54,16 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     for abandoned in claim_set.boards.filter(is_successor=True).exclude(pk=board.pk):
         abandoned.is_successor = False
         abandoned.save(update_fields=["is_successor"])
-        _stop_paid_judging(abandoned)
+        stop_paid_judging(abandoned)
     if not board.is_official:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
         audit.record("judge.nominated", board, benchmark=benchmark, actor=by.user, judge=judge.name)
     judge_all(board, approved=approved, actor=by.user)
     benchmarks.touch(benchmark)
-    switch_if_ready(benchmark)
+    advance(benchmark)
     board.refresh_from_db()
     return board
-
-
-def switch_if_ready(benchmark: Benchmark) -> None:
-    """Call, under the benchmark's lock, whenever a successor may have become complete."""
-    board = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True).first()
-    if board is None or awaited(board).exists():
-        return
-    for former in board.claim_set.boards.filter(is_official=True):
-        former.is_official = False
-        former.save(update_fields=["is_official"])
-        _stop_paid_judging(former)
-    board.is_official, board.is_successor = True, False
-    board.save(update_fields=["is_official", "is_successor"])
-    benchmarks.touch(benchmark)
-    audit.record("judge.switched", board, benchmark=benchmark, judge=board.judge.name)
 
 
 @transaction.atomic
@@ -104,7 +81,23 @@ def show_first(benchmark: Benchmark, board: Board | None, by: Viewer) -> None:
     audit.record("board.chosen", benchmark, benchmark=benchmark, actor=by.user, judge=judge)
 
 
-def _stop_paid_judging(board: Board) -> None:
-    if board.judge.is_paid:
-        for job in board.claim_set.jobs.filter(judge=board.judge, is_local=False):
-            jobs.cancel(job)
+def replace_old_offline_judge() -> None:
+    """After an upgrade that changed the offline judge, judge the books with its new version."""
+    judge = offline_judge()
+    earlier = Judge.objects.filter(kind=Judge.Kind.OFFLINE).exclude(pk=judge.pk)
+    Benchmark.objects.filter(first_judge__in=earlier).update(first_judge=judge)
+    for benchmark in Benchmark.objects.filter(claim_sets__boards__judge__in=earlier).distinct():
+        with transaction.atomic():
+            benchmarks.lock(benchmark)
+            benchmarks.touch(benchmark)
+            for job in Job.objects.filter(claim_set__benchmark=benchmark, judge__in=earlier):
+                jobs.cancel(job)
+            claim_set = claimsets.current(benchmark)
+            if claim_set and (old := claim_set.boards.filter(judge__in=earlier)):
+                board = ensure_board(claim_set, judge)
+                was_next = old.filter(is_successor=True).update(is_successor=False)
+                has_next = claim_set.boards.filter(is_successor=True).exists()
+                if not has_next and (was_next or old.filter(is_official=True).exists()):
+                    Board.objects.filter(pk=board.pk).update(is_successor=True)
+                judge_all(board, approved=True)
+                advance(benchmark)

@@ -17,7 +17,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board
 from leaderboard.models import Entry
 from leaderboard.workflow import switch_judge
-from leaderboard.workflow.publish import publish_if_automatic
+from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
 
 _PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
@@ -71,9 +71,7 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
         canary.changed(benchmark)
     if was_sealed and not benchmark.is_sealed and (claim_set := claimsets.current(benchmark)):
         switch_judge.judge_all(ensure_board(claim_set, offline_judge()), approved=True)
-    if changed.get("auto_publish"):
-        for entry in benchmark.entries.filter(state=Entry.State.RECEIVED):
-            publish_if_automatic(entry)
+    advance(benchmark)
     if "first_judge" in changed and (draft := claimsets.open_draft(benchmark)):
         selfcheck.start_if_free(draft)
     return list(changed)

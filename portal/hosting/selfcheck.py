@@ -17,10 +17,10 @@ from judging.costs import estimates
 from judging.enqueue import wake
 from judging.judges import offline_judge
 from judging.llm.estimates import Estimate
-from judging.models import Claim, ClaimSet, Job, Judge, Verdict
+from judging.models import PENDING, Claim, ClaimSet, Job, Judge, Verdict
 from judging.scratch_books import scratch_book
 from leaderboard.access import Viewer
-from leaderboard.boards import official_board
+from leaderboard.boards import boards_in_use
 from leaderboard.workflow import release_claims
 from portal.hosting.models import SelfCheck
 
@@ -116,10 +116,10 @@ class Bundle:
 
 def judge_of(draft: ClaimSet) -> Judge:
     """The judge whose verdicts will count."""
-    if claimsets.current(draft.benchmark) is None:
+    if (current := claimsets.current(draft.benchmark)) is None:
         return draft.benchmark.first_judge or offline_judge()
-    board = official_board(draft.benchmark)
-    return board.judge if board and not board.judge.is_imported else offline_judge()
+    board = boards_in_use(current).filter(is_official=True).first()
+    return board.judge if board else offline_judge()
 
 
 def report(draft: ClaimSet) -> Report:
@@ -203,7 +203,7 @@ def _new_claims(draft: ClaimSet) -> list[Claim]:
 def _trials(draft: ClaimSet, judge: Judge) -> list[Trial]:
     settled = Verdict.objects.filter(
         claim__listings__claim_set=draft, judge=judge, book__is_scratch=True
-    ).exclude(value="", is_unanswered=False)
+    ).exclude(PENDING)
     # An answer replaces an earlier refusal to give one.
     ordered = settled.annotate(book_digest=F("book__text_sha256")).order_by("-is_unanswered", "pk")
     cells = {(cell.claim_id, cell.book_digest): cell for cell in ordered}

@@ -8,7 +8,7 @@ from judging.core.errors import Conflict, InputError
 from judging.core.formats.text import storable
 from judging.core.quotes import QuoteFinder
 from judging.core.verdicts import Outcome
-from judging.models import Verdict
+from judging.models import FINAL_VALUE, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import deciding_board
 from leaderboard.models import Entry
@@ -48,8 +48,7 @@ def appealable(entry: Entry) -> QuerySet[Verdict]:
         claim__listings__claim_set=board.claim_set_id,
         appeal=None,
     )
-    misses = cells.exclude(ruled_value="", value__in=["", Outcome.CORRECT])
-    return misses.exclude(ruled_value=Outcome.CORRECT)
+    return cells.alias(final=FINAL_VALUE).exclude(final__in=["", Outcome.CORRECT])
 
 
 @transaction.atomic

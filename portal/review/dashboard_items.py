@@ -11,7 +11,7 @@ from judging import benchmarks, jobs
 from judging.core.errors import Conflict
 from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
-from leaderboard.boards import official_board
+from leaderboard.boards import counting_boards
 from leaderboard.models import Entry, Flag, Run, Score
 from portal.review.queue import Item, Reason
 
@@ -68,9 +68,7 @@ def awaiting_staff(benchmark: Benchmark, queue: list[Item]) -> list[Waiting]:
     """The submissions that are judged, or have a cell for a reviewer; the oldest first."""
     cells = Counter(item.entry_id for item in queue)
     appeals = Counter(item.entry_id for item in queue if Reason.APPEAL in item.reasons)
-    scores = Score.objects.filter(entry=OuterRef("pk"))
-    if official := official_board(benchmark):
-        scores = scores.filter(board=official)
+    scores = Score.objects.filter(entry=OuterRef("pk"), board__in=counting_boards(benchmark))
     is_open = Q(flags__cleared_at=None)
     entries = (
         benchmark.entries.filter(Exists(scores) | Q(pk__in=cells), state=Entry.State.RECEIVED)

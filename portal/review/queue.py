@@ -7,13 +7,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextChoices
 
 from judging import claimsets
 from judging.core.verdicts import Outcome
-from judging.models import PENDING, Benchmark, ClaimSet, Judge, ListedClaim, Ruling, Verdict
+from judging.models import (
+    FINAL_VALUE,
+    PENDING,
+    UNANSWERED,
+    Benchmark,
+    Book,
+    ClaimSet,
+    Judge,
+    ListedClaim,
+    Ruling,
+    Verdict,
+)
 from leaderboard.access import Viewer
+from leaderboard.boards import counting_boards
 from leaderboard.models import Board, Entry, Run
 from portal.review.models import Appeal
 from portal.review.ruling import barred_teams
@@ -42,8 +53,6 @@ _DOUBTS = {
     Reason.AT_ODDS: Q(is_at_odds=True),
     Reason.CONTRADICTED: Q(value=Outcome.CONTRADICTED),
 }
-_READABLE = Q(book__taken_down_at=None, book__holds_canary=False) & ~Q(book__storage_name="")
-_FINAL_VALUE = Coalesce(NullIf("ruled_value", Value("")), "value")
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
     barred = barred_teams(viewer, benchmark)
     for reason, cells in _by_reason(benchmark, filters):
         rows = cells.exclude(book__run__entry__team__in=barred).values_list(
-            "pk", "book__run__entry", "book__label", "claim__code", "judge__name", _FINAL_VALUE
+            "pk", "book__run__entry", "book__label", "claim__code", "judge__name", FINAL_VALUE
         )
         for row in rows:
             items.setdefault(row[0], Item(*row)).reasons.append(reason)
@@ -115,13 +124,14 @@ def _by_reason(
     judges = Judge.objects.filter(name__in=[filters.judge] if filters.judge else _in_use(benchmark))
     judged = in_play.filter(Exists(judges.filter(pk=OuterRef("judge"))))
     listed = judged.filter(_listed_in([current]))
-    unruled = listed.filter(_READABLE, ruled_value="").exclude(value="")
+    readable = Exists(Book.objects.servable().filter(pk=OuterRef("book")))
+    unruled = listed.filter(readable, ruled_value="").exclude(value="")
     appealed = Appeal.objects.filter(entry__benchmark=benchmark, ruling=None).values("verdict")
 
     yield Reason.APPEAL, (judged if filters.judge else in_play).filter(pk__in=appealed)
     # A draft version's unanswered cells hold up its release, so they are queued as well.
     versions = _listed_in([current, claimsets.open_draft(benchmark)])
-    yield Reason.UNANSWERED, judged.filter(versions, is_unanswered=True, ruled_value="", value="")
+    yield Reason.UNANSWERED, judged.filter(versions, UNANSWERED)
     yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling())
     for reason, doubt in _DOUBTS.items():
         yield reason, unruled.filter(doubt, Q() if filters.closed else under_review)
@@ -134,16 +144,9 @@ def _listed_in(versions: list[ClaimSet | None]) -> Exists:
 
 
 def _in_use(benchmark: Benchmark) -> list[str]:
-    """The official judge, or whichever stand in for one, and the judge about to succeed it."""
-    boards = Board.objects.filter(claim_set=claimsets.current(benchmark)).select_related("judge")
-    has_official = any(board.is_official for board in boards)
-    return [
-        board.judge.name
-        for board in boards
-        if board.is_official
-        or board.is_successor
-        or (not has_official and (benchmark.is_sealed or board.judge.is_offline))
-    ]
+    """The judges whose verdicts count, and the judge that is about to become official."""
+    successors = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True)
+    return [board.judge.name for board in (*counting_boards(benchmark), *successors)]
 
 
 def _differing_from_a_ruling() -> list[int]:

@@ -11,7 +11,7 @@ from judging.core.replies import Reply
 from judging.models import PENDING, Attempt, Book, Job, Vote
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment, BookCitations, Entry
-from leaderboard.workflow import switch_judge
+from leaderboard.workflow.publish import advance
 from portal.review.models import Appeal
 
 
@@ -31,7 +31,7 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     if isinstance(file, Book):
         _erase_words(file)
         _stop_judging(file)
-        switch_judge.switch_if_ready(benchmark)
+        advance(benchmark)
     benchmarks.touch(benchmark)
     audit.record(
         "file.taken_down",

@@ -13,7 +13,7 @@ from rest_framework.throttling import UserRateThrottle
 from judging import claimsets
 from judging.core.errors import Conflict, TooMany
 from judging.core.humanize import counted
-from judging.models import AuditEvent, Benchmark
+from judging.models import Benchmark
 from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Team
 from leaderboard.workflow.status import status_of
@@ -84,12 +84,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
     since = timezone.now() - window
     bearing = Q(created_at__gt=since) | Q(state=Entry.State.RECEIVED)
     entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
-    unjudged = _never_judged(entries)
-    charged = [
-        entry
-        for entry in entries
-        if entry.created_at > since and not (entry in unjudged and _was_held_up(entry))
-    ]
+    charged = [entry for entry in entries if entry.created_at > since and not is_free(entry)]
     surplus = max(0, len(charged) - benchmark.quota_submissions)
     return Quota(
         team=team,
@@ -97,7 +92,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
         days=benchmark.quota_days,
         used=len(charged),
         next_slot_at=charged[surplus].created_at + window if charged[surplus:] else None,
-        active=next(filter(_is_active, unjudged), None),
+        active=next(filter(_is_active, entries), None),
     )
 
 
@@ -113,16 +108,12 @@ def require_slot(team: Team, benchmark: Benchmark) -> None:
 
 def is_free(entry: Entry) -> bool:
     """Whether the platform's own fault keeps this submission off its team's quota."""
-    return bool(_never_judged([entry])) and _was_held_up(entry)
+    return _is_unjudged(entry) and _was_held_up(entry)
 
 
-def _never_judged(entries: list[Entry]) -> list[Entry]:
-    """The log remembers a first judging, so judging again can neither block nor refund."""
-    events = AuditEvent.objects.filter(
-        action="entry.judged", subject_id__in=[str(entry.pk) for entry in entries]
-    )
-    judged = set(events.values_list("subject_id", flat=True))
-    return [entry for entry in entries if str(entry.pk) not in judged and not entry.published_at]
+def _is_unjudged(entry: Entry) -> bool:
+    """Only the first judging matters, so judging again neither blocks a team nor refunds it."""
+    return entry.judged_board_id is None and entry.published_at is None
 
 
 def _was_held_up(entry: Entry) -> bool:
@@ -131,7 +122,8 @@ def _was_held_up(entry: Entry) -> bool:
 
 
 def _is_active(entry: Entry) -> bool:
-    return entry.state == Entry.State.RECEIVED and status_of(entry).score is None
+    is_waiting = entry.state == Entry.State.RECEIVED and _is_unjudged(entry)
+    return is_waiting and status_of(entry).score is None
 
 
 class _AttemptThrottle(UserRateThrottle):

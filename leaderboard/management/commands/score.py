@@ -32,8 +32,7 @@ class Command(BaseCommand):
         benchmark = _find_benchmark(slug)
         claim_set = claimsets.require_current(benchmark)
         judge = find_judge(options["judge"])
-        if judge.is_imported:
-            raise Conflict(f"{judge.name} is an imported record and cannot be run.")
+        judge.require_runnable()
         texts = self._read_books(paths)
         # Only paid votes are worth keeping for another run.
         fresh = options["fresh"] or not judge.is_paid

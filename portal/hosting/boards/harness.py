@@ -13,7 +13,6 @@ from leaderboard import importing
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.models import Board, Entry
-from leaderboard.workflow.publish import publish_if_automatic
 
 
 def pack_books(entry: Entry, by: Viewer) -> bytes:
@@ -46,5 +45,4 @@ def attach(entry: Entry, data: bytes, file_name: str, by: Viewer) -> Board:
     audit.record(
         "record.attached", entry, benchmark=entry.benchmark, actor=by.user, judge=board.judge.name
     )
-    publish_if_automatic(entry)
     return board

@@ -56,7 +56,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         successor=successor,
         awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
-        judges=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("-pk"),
+        judges=Judge.objects.runnable().order_by("-pk"),
         page=page_of(request, with_books, SUBMISSIONS_A_PAGE),
     )
 

@@ -101,7 +101,7 @@ class SettingsForm(BenchmarkForm):
     )
     first_judge = forms.ModelChoiceField(
         label="Official judge",
-        queryset=Judge.objects.exclude(kind=Judge.Kind.IMPORTED).order_by("name"),
+        queryset=Judge.objects.runnable().order_by("name"),
         required=False,
         empty_label="None yet",
     )

@@ -97,7 +97,7 @@ class JudgeForm(ConcurrencyForm):
 
     def define(self) -> Judge:
         given = self.cleaned_data
-        settings = {name: given[name] for name in ModelConfig.model_fields}
+        settings = {name: given[name] for name in ModelConfig.model_fields if name in given}
         provider = settings.pop("provider")
         model = settings.pop("model").removeprefix(f"{provider}:")
         return judges.define_judge(

@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from judging import judge_trials, judges
+from judging.core.claims import ClaimSpec
 from judging.llm.prices import is_priced
-from judging.llm.prompt import system_part
 from judging.models import Attempt, Benchmark, Job, Judge
 from leaderboard.access import Viewer
 from leaderboard.display import name_mask
@@ -78,7 +78,7 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         "judge": judge,
         "config": config,
         "is_priced": is_priced(config),
-        "prompt": system_part(judge.prompt),
+        "prompt": config.prompt_for("", ClaimSpec("")).system,
         "warnings": prompt_warnings(judge),
         "form": form,
         "trial": trial,

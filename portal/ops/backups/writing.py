@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from judging import storage
 from judging.core.errors import Conflict, Refusal
+from judging.models.base import STORED
 from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, Table, file_member, table_member
 from portal.ops.snapshot import snapshot
@@ -81,8 +82,7 @@ def _files_of(model: type[Model]) -> list[tuple[str, str]]:
     """A migration's model has no base classes, so a StoredFile is known by its column."""
     if "storage_name" not in rows.columns(model):
         return []
-    kept = model._base_manager.filter(taken_down_at=None).exclude(storage_name="")
-    return list(kept.values_list("storage_name", "sha256"))
+    return list(model._base_manager.filter(STORED).values_list("storage_name", "sha256"))
 
 
 def _write_file(

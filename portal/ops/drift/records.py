@@ -13,8 +13,8 @@ from leaderboard.models import Attachment, Run
 
 
 def in_files(checked: Counter[str]) -> Iterator[str]:
-    stored_books = Book.objects.filter(taken_down_at=None).exclude(storage_name="")
-    attachments = Attachment.objects.filter(taken_down_at=None).exclude(storage_name="")
+    stored_books = Book.objects.stored()
+    attachments = Attachment.objects.stored()
     # Each row is looked for again before it is reported: it may just have been taken down.
     for book in stored_books.order_by("pk").iterator(20):
         checked["books"] += 1

@@ -13,6 +13,7 @@ from leaderboard.core.stats import ranks
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores import standings
 from leaderboard.scores.rescore import compute, rescore
+from leaderboard.workflow.publish import advance
 
 
 def in_boards(checked: Counter[str]) -> Iterator[str]:
@@ -35,6 +36,7 @@ def rebuild() -> None:
                     board.scores.filter(entry=entry).delete()
             standings.rerank(board)
             benchmarks.touch(board.claim_set.benchmark)
+            advance(board.claim_set.benchmark)
 
 
 def _boards() -> QuerySet[Board]:

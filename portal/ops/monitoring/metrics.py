@@ -10,7 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from judging.costs import spend
-from judging.models import PENDING, Attempt, Benchmark, Job, Verdict
+from judging.models import PENDING, UNANSWERED, Attempt, Benchmark, Job, Verdict
 from leaderboard.models import Entry
 from portal.ops.monitoring import heartbeat
 
@@ -78,7 +78,7 @@ def _failures() -> Iterator[Metric]:
     for judge, outcome, count in finished.annotate(Count("pk")).order_by():
         requests.add_metric([judge, outcome], count)
     yield requests
-    unanswered = Verdict.objects.filter(is_unanswered=True, value="", ruled_value="")
+    unanswered = Verdict.objects.filter(UNANSWERED)
     yield _gauge("unanswered_cells", "Cells left to a maintainer.", unanswered.count())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from judging.models import Verdict
+from judging.models import FINAL_VALUE, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.rows import row
 from leaderboard.models import Board, Entry
@@ -49,8 +49,7 @@ def _verdicts(entry: Entry, board: Board) -> dict[int, dict[str, str]]:
         book__run__entry=entry, judge=board.judge_id, claim__in=board.claim_set.claims
     )
     by_book: dict[int, dict[str, str]] = defaultdict(dict)
-    rows = cells.values_list("claim__code", "book_id", "value", "ruled_value")
-    for code, book_id, judged, ruled in sorted(rows):
-        if ruled or judged:
-            by_book[book_id][code] = ruled or judged
+    for code, book_id, value in sorted(cells.values_list("claim__code", "book_id", FINAL_VALUE)):
+        if value:
+            by_book[book_id][code] = value
     return by_book

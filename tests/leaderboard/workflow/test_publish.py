@@ -1,12 +1,14 @@
 import pytest
 
 from judging.core.errors import Conflict, InputError, NotAllowed
+from judging.judges import offline_judge
 from judging.models import AuditEvent, Job
 from leaderboard import boards
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.models import Flag
 from leaderboard.workflow import publish as publishing
 from leaderboard.workflow.status import status_of
+from leaderboard.workflow.switch_judge import make_official
 from tests.support.factories import (
     drain,
     make_benchmark,
@@ -15,6 +17,7 @@ from tests.support.factories import (
     make_team,
     make_user,
 )
+from tests.support.llm import make_llm_judge
 
 
 def listed(benchmark):
@@ -102,3 +105,15 @@ def test_unsealing_early_needs_a_reason(benchmark):
         publishing.close_review(entry, OPERATOR)
     publishing.unseal(entry, OPERATOR, "The team reported a leaked key.")
     assert AuditEvent.objects.first().reason == "The team reported a leaked key."
+
+
+def test_a_switch_of_judge_publishes_what_the_new_judge_has_already_scored(db, provider):
+    benchmark = make_benchmark(auto_publish=True)
+    make_llm_judge(provider, official_for=benchmark)
+    entry = make_entry(benchmark)
+    drain()
+    assert status_of(entry).name == "waiting"
+    make_official(benchmark, offline_judge(), OPERATOR, approved=True)
+    entry.refresh_from_db()
+    assert entry.is_published
+    assert benchmark.events.filter(action="entry.judged").count() == 1

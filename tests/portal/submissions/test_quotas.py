@@ -132,3 +132,11 @@ def test_parallel_repeats_found_one_team_and_make_one_submission(transactional_d
     answers = all_at_once(clients, lambda c: upload(c, books, system_name="Heron", team="Owls"))
     assert {answer.json()["id"] for answer in answers} == {str(Entry.objects.get().pk)}
     assert Team.objects.count() == 1
+
+
+def test_the_quota_does_not_read_the_audit_log(benchmark, owner, team):
+    upload(owner)
+    drain()
+    Job.objects.update(pause_reason="The provider is down.")
+    benchmark.events.all().delete()
+    assert quotas.quota_of(team, benchmark).used == 1

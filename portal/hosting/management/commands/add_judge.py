@@ -91,7 +91,7 @@ class Command(BaseCommand):
 
 
 def _define(name: str, options: dict[str, Any]) -> Judge:
-    settings = {option: options[option] for option in _MODEL_OPTIONS}
+    settings = {option: options.get(option) for option in _MODEL_OPTIONS}
     if path := options["prompt"]:
         settings["instructions"] = _read_prompt(path)
     concurrency = options["concurrency"]

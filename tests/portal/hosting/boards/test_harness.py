@@ -15,9 +15,12 @@ from tests.support.factories import (
     FACTS,
     book_stating,
     client_for,
+    drain,
+    make_benchmark,
     make_entry,
     make_published,
     make_recorded,
+    make_team,
     make_user,
 )
 
@@ -77,3 +80,19 @@ def test_a_record_of_another_submissions_books_is_refused(benchmark, maintainer)
     refused = attach(maintainer, entry, [book.label for book in other.books])
     assert "Name each book in the record by its label" in refused.text
     assert not Judge.objects.filter(name="recorded").exists()
+
+
+@pytest.mark.parametrize("auto_publish", [False, True])
+def test_a_record_on_a_sealed_benchmark_is_announced_like_any_judging(db, auto_publish):
+    benchmark = make_benchmark(visibility="sealed", auto_publish=auto_publish)
+    keeper = make_user(role="maintainer", benchmark=benchmark)
+    team, owner = make_team()
+    entry = make_entry(benchmark, team=team)
+    drain()
+    for _ in range(2):
+        attach(client_for(keeper), entry, [book.label for book in entry.books])
+
+    assert benchmark.events.filter(action="entry.judged").get().detail == {"judge": "recorded"}
+    news = [notice.title.rpartition(" ")[2] for notice in owner.notices.order_by("pk")]
+    assert news == ["judged", "published"][: 1 + auto_publish]
+    assert keeper.notices.filter(title__contains=entry.reference).count() == (not auto_publish)
