@@ -8,6 +8,7 @@ from typing import Any
 
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError
+from judging.core.replies import rates_evidence
 from judging.core.verdicts import Outcome
 from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.definition import Definition
@@ -65,8 +66,7 @@ class Results:
             for book in self.record.books
             for claim in definition.claims
         ]
-        # The offline judge rates neither sources nor traps, whatever its replies say.
-        rated = [] if self.record.judge.name == "offline" else cells
+        rated = cells if rates_evidence(self.record.judge.name) else []
         shares = {"evidence_coverage": evidence_coverage(rated), "trap_rate": trap_rate(rated)}
         return {name: None if share is None else percent(share) for name, share in shares.items()}
 

@@ -296,7 +296,7 @@ def test_checks_that_run_again_add_nothing_and_reopen_nothing(benchmark):
 def test_a_crashed_check_is_reported_and_retried_and_holds_up_no_other(benchmark, monkeypatch):
     failing, other = upload(benchmark, PASTED, prompt=b"Be brief."), upload(benchmark)
     with monkeypatch.context() as patch:
-        patch.setattr(find_flags.files, "read", lambda file: 1 / 0)
+        patch.setattr(find_flags.storage, "read", lambda file: 1 / 0)
         for _ in range(2):
             tasks.sweep()
             assert not checks.unchecked().exists()
