@@ -64,6 +64,7 @@ def test_a_job_never_runs_under_another_version(benchmark, upgrade):
     assert Job.objects.order_by("pk").first().state in ("paused", "cancelled")
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_old_versions_board_exports_verifies_and_imports(benchmark, upgrade, tmp_path):
     make_published(benchmark)
     upgrade()
