@@ -52,6 +52,7 @@ def read(response):
 
 def leaks(answers, secrets):
     """Each place where a secret stands, in any case and with any separators, as a sentence."""
+    assert answers, "There is nothing to look in."
     found = []
     for answer in answers:
         text = unquote(html.unescape(answer.text))

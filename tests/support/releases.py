@@ -22,7 +22,9 @@ _IN_THE_SITE = "import json; from tests.support import sample_site; print(json.d
 
 def folders():
     """Oldest first."""
-    return sorted(RELEASES.iterdir(), key=lambda path: tuple(map(int, path.name.split("."))))
+    found = sorted(RELEASES.iterdir(), key=lambda path: tuple(map(int, path.name.split("."))))
+    assert found, f"{RELEASES} is empty."
+    return found
 
 
 def open_copy(release, folder):

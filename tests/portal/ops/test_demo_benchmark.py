@@ -41,7 +41,9 @@ def test_the_offline_judge_credits_each_book_with_the_claims_it_was_written_to_s
 
 def test_books_copy_neither_the_claims_nor_each_other():
     gold = " ".join(" ".join((c.text, *c.points, *c.must_not_say, c.rubric)) for c in CLAIMS)
-    for first, second in combinations(map(eight_word_runs, [gold, *BOOKS.values()]), 2):
+    runs = [eight_word_runs(text) for text in (gold, *BOOKS.values())]
+    assert len(runs) == 16 and all(runs)
+    for first, second in combinations(runs, 2):
         assert not first & second
 
 

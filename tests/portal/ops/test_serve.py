@@ -43,6 +43,7 @@ def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
     assert httpx.get(site.setup_link, trust_env=False).status_code == 200
     assert "DEBUG" not in get(site, "/no-such-page/").text
     started = family(site)
+    assert len(started) >= 3
     os.killpg(site.process.pid, stop)  # as a terminal does
     assert site.process.wait(30) == 0
     wait_until(lambda: all(map(is_gone, started)), "its processes to end", seconds=10)
