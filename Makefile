@@ -1,16 +1,25 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# Only `make fuzz` uses Schemathesis, which is slow to load.
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -p no:schemathesis
 
-.PHONY: serve test lint bench drills fuzz
+# Many tests start the product afresh, and would compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: serve test test-all lint bench drills fuzz
 
 serve: .venv/.runtime
 	exec $(BIN)/claimboard serve --port $(PORT)
 
-# The second pass repeats the database tests on a PostgreSQL server that it starts itself.
+# The tests that need nothing but the virtualenv.
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
-	TEST_DATABASE=postgresql $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not needs_more"
+
+# Then the others, and the database tests again on a PostgreSQL server that they start.
+test-all: test
+	$(PYTEST) -m needs_more
+	TEST_DATABASE=postgresql $(PYTEST)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

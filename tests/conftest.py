@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,6 +14,36 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
+# A test that uses one of these fixtures, or is in one of these folders, is marked `needs_more`.
+NEEDY_FIXTURES = {"browser", "novamart", "postgres"}
+NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
+
+# At Python's default of 700, looking for garbage takes a tenth of the time.
+gc.set_threshold(50_000)
+
+
+def pytest_itemcollected(item):
+    folders = set(item.nodeid.partition("::")[0].split("/"))
+    if ON_POSTGRESQL or NEEDY_FIXTURES & set(item.fixturenames) or NEEDY_FOLDERS & folders:
+        item.add_marker("needs_more")
+
+
+def _is_quick(item):
+    return not item.get_closest_marker("needs_more")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    needs.in_quick_suite = _is_quick(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and _is_quick(item):
+        report.outcome = "failed"
+        report.longrepr = f"A test in `make test` may not be skipped: {report.longrepr}"
+    return report
 
 
 def pytest_collection_modifyitems(config, items):
@@ -28,7 +59,8 @@ def pytest_collection_modifyitems(config, items):
         return not ON_POSTGRESQL or (uses_database and "browser" not in fixtures)
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
-    items[:] = filter(belongs, items)
+    # Tests of a whole site take longest. Started last, one would leave the other cores idle.
+    items[:] = sorted(filter(belongs, items), key=lambda item: "site" not in item.fixturenames)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,11 @@
 """`make bench`: speed and memory targets, each as a ratio within one run."""
 
+import gc
+
 import pytest
+
+# Python's default, which the product runs with and tests/conftest.py raises.
+gc.set_threshold(700)
 
 _rows = []
 

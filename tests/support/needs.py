@@ -6,6 +6,18 @@ from pathlib import Path
 
 import pytest
 
+# tests/conftest.py sets this before each test.
+in_quick_suite = False
+
+
+def _asking_for(thing):
+    """Fails even where the thing is present, so that the mistake shows on every machine."""
+    if in_quick_suite:
+        pytest.fail(
+            f"This test needs {thing}, but `make test` must need nothing installed. "
+            "Mark it with `pytest.mark.needs_more`."
+        )
+
 
 def absent(reason):
     """Skip with the reason, or fail where everything is meant to be present."""
@@ -15,6 +27,7 @@ def absent(reason):
 
 
 def program(*names):
+    _asking_for(names[0])
     for name in names:
         if path := shutil.which(name):
             return path
@@ -23,6 +36,7 @@ def program(*names):
 
 def postgres_programs():
     """The folder with initdb and postgres. Debian keeps it off PATH."""
+    _asking_for("PostgreSQL")
     folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     folders += [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
     for folder in folders:
@@ -32,6 +46,7 @@ def postgres_programs():
 
 
 def novamart():
+    _asking_for("NovaMart")
     path = os.environ.get("NOVAMART_DIR", "")
     if not (path and (Path(path) / "claims").is_dir()):
         absent("NOVAMART_DIR does not name a NovaMart checkout")

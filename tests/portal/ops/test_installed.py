@@ -4,12 +4,15 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
 
 from tests.support import needs
 from tests.support.site import ROOT, Site
+
+pytestmark = pytest.mark.needs_more
 
 
 def run(*command, cwd=None):
@@ -44,6 +47,7 @@ def test_a_wheel_and_a_git_url_install_the_same_working_site(repository, tmp_pat
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, repository)
     installed = tmp_path / "from-wheel"
     from_wheel = install(next(tmp_path.glob("*.whl")), installed)
+    assert Path("portal/cli.py") in from_wheel
     assert install(f"git+{repository.as_uri()}", tmp_path / "from-git") == from_wheel
 
     program = [sys.executable, str(installed / "bin" / "claimboard")]
