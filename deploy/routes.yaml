@@ -8,8 +8,8 @@ http:
       service: web
       tls: {{ if env "TLS_CERTIFICATE" }}{}{{ else }}{certResolver: acme}{{ end }}
   middlewares:
-    # A slow client then holds none of the web server's threads. The limit is above the portal's
-    # own, which names the file that is too large.
+    # Buffering keeps slow clients from using the web server's threads. The limit is higher than
+    # the portal's own, so that the portal can say which file is too large.
     whole-request:
       buffering:
         maxRequestBodyBytes: 262144000

@@ -13,7 +13,7 @@ STANDALONE = {
     "submit": "portal.submit_client",
     "estate_index": "judging.core.citations.estate_command",
 }
-# These need no database, or see to its migrations themselves.
+# These need no database, or migrate it themselves.
 UNPREPARED = {
     *("check", "collectstatic", "help", "makemigrations", "migrate", "showmigrations"),
     *("backup", "restore", "beat", "serve"),
@@ -22,7 +22,7 @@ UNPREPARED = {
 USAGE = """\
 usage: claimboard COMMAND [--help]
 
-  serve             run the site, a worker and the sweeper on this machine
+  serve             run the site and a worker on this machine
   create_user       add an account and print an API token
   import_benchmark  load claims, entries and judge records from a folder or archive
   import_results    build a board from tasks that were graded elsewhere
@@ -30,18 +30,18 @@ usage: claimboard COMMAND [--help]
   add_judge         set up an LLM judge
   score             score local books, with no server
   submit            upload books to a portal and follow their judging
-  calibrate         measure a judge against people's labels
+  calibrate         measure a judge against people's ratings
   export_board      write a board as files that anyone can check
   verify            recompute an export's figures, with no database
   backup, restore   copy the database and the books out, and back in
-  check_data        re-hash the books, recompute the scores and report drift
+  check_data        check the books' hashes and recompute the scores
   web, worker, beat the processes of a production site
 
 `claimboard help` lists every command, Django's own included."""
 
 
 def _warn(warning: str) -> None:
-    # A file's name could hold a line break or an escape code that forges a line of output.
+    # A file's name could contain a line break or an escape code that forges a line of output.
     print("Warning:", warning if warning.isprintable() else ascii(warning), file=sys.stderr)
 
 

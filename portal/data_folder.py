@@ -1,4 +1,4 @@
-"""What lets any command work on an empty data folder."""
+"""Creating, locking and migrating the data folder, so that any command works on an empty one."""
 
 import fcntl
 import secrets
@@ -67,7 +67,7 @@ def prepare_database() -> None:
         migrate()
     elif _is_behind():
         raise ImproperlyConfigured(
-            "The database is behind this version of Claimboard. Run `claimboard migrate` first."
+            "The database is older than this version of Claimboard. Run `claimboard migrate` first."
         )
     # No connection may be carried across a fork.
     connection.close()

@@ -1,4 +1,4 @@
-"""Who reaches staff's pages of a benchmark. Each calls `view(request, viewer, benchmark, ...)`."""
+"""Decorators for a benchmark's staff pages. Each calls `view(request, viewer, benchmark, ...)`."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -62,10 +62,10 @@ def _explain(request: HttpRequest, status: int, title: str, message: str) -> Htt
 
 
 def _why_not_found(error: Http404) -> str:
-    """The same words whether a thing is hidden or absent."""
+    """The message is the same whether the thing is hidden or does not exist."""
     given = error.args[0] if error.args else None
     is_ours = isinstance(given, str) and "matches the given query" not in given
-    return str(given) if is_ours else "There is nothing here, or you may not see it."
+    return str(given) if is_ours else "This page was not found, or you don't have access to it."
 
 
 def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
@@ -73,7 +73,9 @@ def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _explain(request, 403, "Not allowed", "Your account may not do this.")
+    return _explain(
+        request, 403, "Not allowed", "Your account does not have permission to do this."
+    )
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -86,7 +88,7 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         # PostgreSQL raises on a NUL, so none may reach a query.
         if "\0" in request.path or "\0" in unquote(request.META.get("QUERY_STRING", "")):
-            return _explain(request, 400, "Bad address", "The address holds a NUL character.")
+            return _explain(request, 400, "Bad URL", "The URL contains a NUL character.")
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

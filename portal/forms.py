@@ -1,4 +1,4 @@
-"""What every page's forms share."""
+"""Helpers for the forms on all pages."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

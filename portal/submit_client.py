@@ -28,11 +28,11 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 _EXIT_CODES = """\
 exit codes:
-  0  judged or published; with --no-wait, accepted; with --dry-run, understood
+  0  judged or published; with --no-wait, accepted; with --dry-run, the files can be read
   1  the files or metadata were refused
   2  the command was mistyped
-  3  the token is missing or refused, or the benchmark is not there
-  4  not now: the quota is used, another submission is active, or submissions are closed
+  3  the token is missing or refused, or the benchmark was not found
+  4  try later: the quota is used up, another submission is active, or submissions are closed
   5  the portal did not answer; sending the same files again is safe
   6  rejected or withdrawn
   7  accepted, but not judged within --timeout"""
@@ -75,7 +75,7 @@ def main(arguments: list[str]) -> int:
         _say(str(stop))
         return stop.code
     except KeyboardInterrupt:
-        _say("Stopped. A submission that was accepted goes on being judged.")
+        _say("Stopped. If the upload was accepted, its judging continues.")
         return Exit.INTERRUPTED
 
 
@@ -89,13 +89,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("paths", metavar="PATH", type=Path, nargs="+", help="a folder, an archive, or the files")
-    add("--url", required=True, type=_address, help="the portal's address")
+    add("--url", required=True, type=_address, help="the portal's URL")
     add("--benchmark", required=True, metavar="SLUG")
     add("--team", help="which of your teams submits; if you have none, the name of a new one")
     add("--keep-private", action="store_true", help="have it judged but not published")
-    add("--dry-run", action="store_true", help="show what is understood, and submit nothing")
+    add("--dry-run", action="store_true", help="show how the files are read, and submit nothing")
     add("--no-wait", action="store_true", help="stop once the upload is accepted")
-    add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="of waiting")
+    add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="to wait")
     add("--json", action="store_true", help="print the submission and its scorecard as JSON")
     metadata = parser.add_argument_group("metadata, in place of metadata.yaml's")
     metadata.add_argument("--track", choices=[FROZEN_BRIEF, CUSTOM])
@@ -105,9 +105,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _address(typed: str) -> str:
-    """The portal's root, also from the address of one of its pages."""
+    """The portal's root, also from the URL of one of its pages."""
     if not re.match(r"https?://[^\s/]+(/\S*)?$", typed):
-        raise argparse.ArgumentTypeError("give an address such as https://board.example.org")
+        raise argparse.ArgumentTypeError("give a URL such as https://board.example.org")
     return re.sub(r"(?<!/)/(api/v1|b/[^/]+)(/.*)?$", "", typed).rstrip("/")
 
 
@@ -156,7 +156,7 @@ def _connect(url: str) -> httpx.Client:
 
 
 def _request(portal: httpx.Client, method: str, route: str, **content: Any) -> httpx.Response:
-    """Tries again while the portal is away. It takes a repeated upload for the same one."""
+    """Retries while the portal is unavailable. A repeated upload makes only one submission."""
     for pause in (*_RETRY_PAUSES, None):
         try:
             response = portal.request(method, route, **content)
@@ -191,7 +191,7 @@ def _detail(response: httpx.Response) -> str:
 
 def _submit(portal: httpx.Client, files: list[tuple[str, bytes]], options: Any) -> Exit:
     route = f"benchmarks/{quote(options.benchmark, safe='')}/submissions/"
-    # A refusal that comes while a large body is still being sent reads as a broken connection.
+    # A refusal that comes while a large body is still being sent looks like a broken connection.
     _json(portal, "GET", route)
     fields = (*NAME_FIELDS, "notes", "track", "team", "keep_private")
     content = {
@@ -266,7 +266,7 @@ def _warn(answer: Any) -> None:
 
 
 def _print(text: str) -> None:
-    """What a server sends may not steer the terminal, nor fail on one that is not UTF-8."""
+    """Print a server's text without control codes, also on a terminal that is not UTF-8."""
     encoding = sys.stdout.encoding or "utf-8"
     print(_CONTROLS.sub("", text).encode(encoding, "replace").decode(encoding))
 

@@ -11,7 +11,7 @@ from portal.accounts.teams import INVITATION_SESSION_KEY, open_invitations
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        """Closed sign-up still admits whoever holds a team's invitation."""
+        """When sign-up is closed, a person with a team's invitation can still sign up."""
         if settings.CLAIMBOARD_SIGNUP_OPEN:
             return True
         digest = request.session.get(INVITATION_SESSION_KEY, "")

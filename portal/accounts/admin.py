@@ -1,4 +1,4 @@
-"""Django's admin, for accounts only: it must show nothing that would unblind a review."""
+"""Django's admin, for accounts only: it must show nothing that would reveal who submitted."""
 
 from typing import Any
 

@@ -20,7 +20,7 @@ class SetupForm(forms.Form):
         label="Team name",
         max_length=MAX_NAME_LENGTH,
         initial="Maintainers",
-        help_text="Your own submissions go in under this name.",
+        help_text="Your own submissions will use this name.",
     )
 
 

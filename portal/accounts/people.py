@@ -19,7 +19,7 @@ MAX_EMAIL_LENGTH = 254
 
 @transaction.atomic
 def admit(email: str, *, team: str = "", maintainer: bool = False) -> User:
-    """Make the account, or add to one that exists. The operator vouches for the address."""
+    """Make the account, or add to one that exists. The email counts as verified."""
     email = _clean_email(email)
     user = User.objects.filter(email=email).first() or User.objects.create_user(email)
     if not user.is_active:
@@ -28,7 +28,7 @@ def admit(email: str, *, team: str = "", maintainer: bool = False) -> User:
         user=user, email=email, defaults={"verified": True, "primary": True}
     )
     if team:
-        _join_or_found(teams.clean_name(team), user)
+        _join_or_create(teams.clean_name(team), user)
     if maintainer:
         _make_site_maintainer(user)
     return user
@@ -46,11 +46,11 @@ def _clean_email(email: str) -> str:
     except ValidationError:
         raise InputError(f"{email!r} is not an email address.") from None
     if len(email.strip()) > MAX_EMAIL_LENGTH:
-        raise InputError(f"An email address takes at most {MAX_EMAIL_LENGTH} characters.")
+        raise InputError(f"An email address can have at most {MAX_EMAIL_LENGTH} characters.")
     return email.strip().lower()
 
 
-def _join_or_found(name: str, user: User) -> None:
+def _join_or_create(name: str, user: User) -> None:
     if team := Team.objects.filter(name__iexact=name).first():
         Membership.objects.get_or_create(team=team, user=user)
     else:

@@ -17,7 +17,7 @@ def _has_maintainer() -> bool:
 
 @transaction.atomic
 def new_setup_secret() -> str:
-    """A secret in place of any earlier one, or "" once the site has a maintainer."""
+    """A new secret that replaces any earlier one, or "" once the site has a maintainer."""
     SetupLink.objects.all().delete()
     if _has_maintainer():
         return ""
@@ -38,6 +38,6 @@ def set_up(secret: str, *, email: str, password: str, team: str) -> User:
     user = admit(email, team=team, maintainer=True)
     user.set_password(password)
     user.save(update_fields=["password"])
-    # Anyone could have signed up under this address before its owner came.
+    # Anyone could have signed up with this email before its owner did.
     user.tokens.all().delete()
     return user

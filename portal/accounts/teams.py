@@ -24,7 +24,7 @@ def teams_of(user: User) -> QuerySet[Team]:
 def clean_name(name: str) -> str:
     name = " ".join(storable(name).split())
     if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise InputError(f"A team's name takes 1 to {MAX_NAME_LENGTH} characters.")
+        raise InputError(f"A team's name must have 1 to {MAX_NAME_LENGTH} characters.")
     return name
 
 
@@ -36,7 +36,7 @@ def create_team(name: str, owner: User) -> Team:
             Membership.objects.create(team=team, user=owner, is_owner=True)
     except IntegrityError:
         raise InputError(
-            f"A team named “{name}” exists. Choose another name, or ask it for an invitation."
+            f"A team named “{name}” already exists. Choose another name, or ask it to invite you."
         ) from None
     return team
 
@@ -55,7 +55,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def invite(team: Team, by: User) -> str:
-    """The secret of a link that admits one person."""
+    """The secret of a link that lets one person join."""
     _require_owner(team, by)
     secret, digest = new_secret()
     expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)

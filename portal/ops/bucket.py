@@ -1,4 +1,4 @@
-"""Books in an S3 bucket. They are read by the portal alone and never linked to."""
+"""Books in an S3 bucket. Only the portal reads them, and no page links to them."""
 
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
         config = Config(
             signature_version="s3v4",
             s3={"addressing_style": "path" if options["endpoint_url"] else "auto"},
-            # Someone is waiting for the upload's answer.
+            # Short timeouts, because a person is waiting for the upload.
             connect_timeout=3,
             read_timeout=15,
             retries={"mode": "standard", "total_max_attempts": 2},
@@ -33,7 +33,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
 
     @cached_property
     def connection(self) -> Any:
-        """One for the process. Making one for each thread would slow each one's first upload."""
+        """Shared by all threads. Otherwise each thread's first upload would be slow."""
         return super().connection
 
     def is_public(self, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a request is told while the database is away."""
+"""The answer to a request while the database is unavailable."""
 
 import logging
 
@@ -22,5 +22,5 @@ class OutageMiddleware(MiddlewareMixin):
         headers = {"Retry-After": "10"}
         if request.path.startswith("/api/v1/"):
             return JsonResponse({"detail": _MESSAGE}, status=503, headers=headers)
-        # Not a page: its frame asks the database who is signed in.
+        # Plain text, because every page asks the database who is signed in.
         return HttpResponse(_MESSAGE, content_type="text/plain", status=503, headers=headers)

@@ -1,6 +1,6 @@
 """Celery's filesystem transport, made safe against `kill -9` and busy machines.
 
-The stock one writes each file in place. A worker that reads it too early, or after its writer
+The standard one writes each file in place. A worker that reads it too early, or after its writer
 was killed, finds it empty and dies.
 """
 
@@ -22,7 +22,7 @@ class Channel(filesystem.Channel):
     get_table = virtual.Channel.get_table
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:  # type: ignore[override]
-        # A task only says where to look, so an equal one that still waits is replaced.
+        # A task only wakes a worker, so an identical waiting task can be replaced.
         name = digest_json([message["headers"].get("task"), message["body"]])
         partial = Path(self.data_folder_out) / f"{uuid.uuid4()}.partial"
         partial.write_text(json.dumps(message))

@@ -1,4 +1,4 @@
-"""Reading the whole database as it stood at one moment, while the site goes on writing."""
+"""Reading the whole database as it was at one moment, while the site keeps writing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Within it, only read."""
+    """Do not write inside this block."""
     if connection.vendor == "postgresql":
         with transaction.atomic(durable=True), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")

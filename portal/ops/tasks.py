@@ -7,7 +7,7 @@ from portal.ops.monitoring import heartbeat
 
 @shared_task
 def sweep() -> None:
-    """Show that scheduled messages arrive, and drop what has expired."""
+    """Record that scheduled messages arrive, and delete old heartbeats and sessions."""
     heartbeat.record(heartbeat.SWEEPER, Heartbeat.Role.SWEEPER)
     heartbeat.forget_the_dead()
     SessionStore.clear_expired()

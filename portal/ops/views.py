@@ -1,4 +1,4 @@
-"""Probes, for machines."""
+"""Health checks and metrics, for monitoring tools."""
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -13,7 +13,7 @@ from portal.ops.monitoring.metrics import CONTENT_TYPE, exposition
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """The process answers. Nothing else is asked, since restarting it would mend nothing else."""
+    """Checks only this process, because restarting it would not fix any other service."""
     return HttpResponse("ok\n", content_type="text/plain")
 
 

@@ -25,7 +25,7 @@ def _limit_transactions(**_: Any) -> None:
 
 
 def _limit_idle_transaction(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    """A worker that froze inside a transaction must not hold its locks against the others."""
+    """A worker that froze inside a transaction must not block the other workers."""
     if connection.vendor == "postgresql":
         milliseconds = int(2000 * settings.CLAIMBOARD_LEASE_SECONDS)
         with connection.cursor() as cursor:

@@ -1,4 +1,4 @@
-"""Reading the environment. A bad value stops start-up with a sentence."""
+"""Reading the environment. A bad value stops start-up with a clear message."""
 
 import os
 from collections.abc import Callable

@@ -16,7 +16,7 @@ def _public_address() -> str:
     scheme = "https" if IN_PRODUCTION else "https?"
     if not re.fullmatch(rf"{scheme}://([a-z0-9.-]+|\[::1\])(:\d{{1,5}})?", address):
         raise ImproperlyConfigured(
-            "Set CLAIMBOARD_URL to the site's public address, with no path, "
+            "Set CLAIMBOARD_URL to the site's public URL, with no path, "
             "such as https://board.example.org."
         )
     return address
@@ -48,7 +48,7 @@ CSRF_TRUSTED_ORIGINS = [CLAIMBOARD_URL]
 if IN_PRODUCTION:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    # Probes come from beside the process, not through the proxy.
+    # Health checks come directly, not through the proxy.
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True

@@ -43,7 +43,7 @@ CELERY_BROKER_URL = (
     url("CELERY_BROKER_URL", "redis://:PASSWORD@HOST:6379/0", ("redis", "rediss", "filesystem"))
     or "filesystem://localhost"
 )
-# A request gives up on the broker at once: the sweeper makes up for the lost message.
+# A request gives up on the broker at once: the sweeper finds the work later.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "socket_connect_timeout": 2,
     "socket_timeout": 3,
@@ -61,7 +61,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = count("CLAIMBOARD_WORKER_THREADS", 8)
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # none is; quiets a warning
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # only silences a warning
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is fixed and kept in memory, so there is no file for a crash to damage.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
@@ -92,7 +92,7 @@ if text("CLAIMBOARD_S3_BUCKET"):
             "endpoint_url": url("CLAIMBOARD_S3_ENDPOINT_URL", "https://HOST", ("http", "https"))
             or None,
             "region_name": text("CLAIMBOARD_S3_REGION") or None,
-            # Apart from the AWS_ variables, which Bedrock judges read. Unset, those serve both.
+            # Separate from the AWS_ variables of Bedrock judges, which are used if these are unset.
             "access_key": text("CLAIMBOARD_S3_ACCESS_KEY") or None,
             "secret_key": text("CLAIMBOARD_S3_SECRET_KEY") or None,
         },

@@ -74,7 +74,7 @@ CACHES = {
         "LOCATION": "claimboard_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },
-    # Each process's own; keys hold the benchmark's revision, so nothing needs deleting.
+    # Each process's own; keys include the benchmark's revision, so nothing needs deleting.
     "pages": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "OPTIONS": {"MAX_ENTRIES": 150},

@@ -38,7 +38,7 @@ def new_team(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             team = teams.create_team(form.cleaned_data["name"], signed_in(request))
-            messages.success(request, f"You founded {team.name}.")
+            messages.success(request, f"You created the team {team.name}.")
             return redirect("team", team.pk)
     return _page(request, team_form=form)
 

@@ -1,4 +1,4 @@
-"""Ways in that allauth does not provide."""
+"""The set-up link, and password reset on a site that may send no mail."""
 
 from allauth.account.views import password_reset as reset_by_mail
 from django.conf import settings

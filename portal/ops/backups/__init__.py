@@ -1,4 +1,4 @@
-"""A backup is one zip file that names no kind of database or file store:
+"""A backup is one zip file that does not depend on the kind of database or file store:
 
 manifest.json        the migrations that were applied, each table's columns, each file's hash
 tables/NAME.jsonl    one JSON list a row

@@ -20,7 +20,7 @@ from portal.ops.backups.manifest import NAME, Manifest, file_member, table_membe
 
 
 def restore_backup(path: Path) -> Manifest:
-    """Rows arrive last and all at once, so a restore that failed can simply be repeated."""
+    """Rows are loaded last, in one transaction, so a failed restore can be run again."""
     with _opened(path) as (archive, manifest):
         schema.require_known(manifest.migrations, "This backup")
         _require_empty_site()
@@ -39,7 +39,7 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}.", file=str(path)) from error
     except BadZipFile as error:
-        raise InputError("This is not a backup, or it was cut short.", file=str(path)) from error
+        raise InputError("This is not a backup, or it is incomplete.", file=str(path)) from error
     with archive:
         yield archive, _checked_manifest(archive, str(path))
 
@@ -75,7 +75,7 @@ def _require_empty_site() -> None:
 
 
 def _restore_file(archive: ZipFile, name: str, sha256: str) -> None:
-    # The bucket may have outlived the database.
+    # The bucket may still have the file, even though the database was lost.
     with suppress(FileNotFoundError):
         if storage.stored_digest(name) == sha256:
             return

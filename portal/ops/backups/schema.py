@@ -1,4 +1,4 @@
-"""The tables as some set of migrations left them, which need not be today's models."""
+"""The tables as they were after a given set of migrations, which may be older than today's."""
 
 from collections.abc import Collection
 

@@ -17,7 +17,7 @@ from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, Table, file_member, table_member
 from portal.ops.snapshot import snapshot
 
-# These mean nothing on another day or machine, and sessions are credentials.
+# Temporary data. Sessions are also credentials.
 LEFT_OUT = ("django_session", "ops_heartbeat", "submissions_draft")
 _TRIES = 3
 
@@ -50,7 +50,7 @@ def _write_consistent(path: Path) -> Manifest:
                 return _write(archive)
         except _Outdated:
             continue
-    raise Conflict("Files kept being taken down while they were copied. Try again.")
+    raise Conflict("Files were taken down during each attempt to copy them. Try again.")
 
 
 def _write(archive: ZipFile) -> Manifest:
@@ -62,7 +62,7 @@ def _write(archive: ZipFile) -> Manifest:
             if name not in LEFT_OUT:
                 manifest.tables[name] = _write_table(archive, name, model)
                 stored += [(model, *file) for file in _files_of(model)]
-    # Files are written before their rows and never change, so the snapshot need not wait for them.
+    # Files are written before their rows and never change, so they are copied afterwards.
     for model, storage_name, sha256 in stored:
         _write_file(archive, manifest, model, storage_name, sha256)
     archive.writestr(NAME, manifest.model_dump_json(indent=1))
@@ -79,7 +79,7 @@ def _write_table(archive: ZipFile, name: str, model: type[Model]) -> Table:
 
 
 def _files_of(model: type[Model]) -> list[tuple[str, str]]:
-    """A migration's model has no base classes, so a StoredFile is known by its column."""
+    """A migration's model has no base classes, so a StoredFile is recognised by its column."""
     if "storage_name" not in rows.columns(model):
         return []
     return list(model._base_manager.filter(STORED).values_list("storage_name", "sha256"))

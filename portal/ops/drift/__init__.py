@@ -1,4 +1,4 @@
-"""Checking that what is stored still follows from the books, the votes and the rulings."""
+"""`check_data`: whether the stored data still agrees with the books, the votes and the rulings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from portal.ops.snapshot import snapshot
 
 
 def differences(checked: Counter[str]) -> Iterator[str]:
-    """A sentence for each, naming no team. `checked` counts what was looked at, by kind."""
+    """A sentence for each difference, naming no team. `checked` counts what was checked."""
     yield from records.in_files(checked)
-    # One moment's view, so that judging which goes on meanwhile is not taken for drift.
+    # A snapshot, so that judging during the check is not reported as a difference.
     with snapshot():
         yield from records.in_claim_sets(checked)
         yield from records.in_labels()

@@ -1,4 +1,4 @@
-"""Drift in what should never change: files, claims, labels and verdicts."""
+"""Differences in what should never change: files, claims, labels and verdicts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -46,11 +46,11 @@ def in_claim_sets(checked: Counter[str]) -> Iterator[str]:
 
 
 def in_labels() -> Iterator[str]:
-    """A book scored under another's label would show here."""
+    """This would find a book that was scored under another book's label."""
     runs = Run.objects.values_list("entry__nonce", "entry_id", "number", "book__label")
     for nonce, entry_id, number, label in runs.iterator():
         if label != mint_label(nonce, str(entry_id), number):
-            yield f"Book {label} is not the one minted for run {number} of entry {entry_id}."
+            yield f"Book {label} has the wrong label for run {number} of entry {entry_id}."
 
 
 def in_verdicts(checked: Counter[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Drift in what is derived, and so can be rebuilt: scores and ranks."""
+"""Differences in what is computed, and so can be rebuilt: scores and ranks."""
 
 import math
 from collections import Counter
@@ -45,7 +45,7 @@ def _boards() -> QuerySet[Board]:
 
 
 def _entries_on(board: Board) -> QuerySet[Entry]:
-    """Those that have a score there, and those that should if every cell has a verdict."""
+    """The entries that have a score on the board, or whose judging for it has finished."""
     entries = Entry.objects.filter(benchmark=board.claim_set.benchmark_id)
     if board.judge.is_imported:
         due = entries.filter(runs__book__verdicts__judge=board.judge_id)

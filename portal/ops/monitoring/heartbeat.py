@@ -1,4 +1,4 @@
-"""Who is alive. Heartbeats are kept in the database, so they show even with the broker down."""
+"""Which workers are running. Heartbeats are in the database, so they need no broker."""
 
 import logging
 import os
@@ -42,7 +42,7 @@ def forget_the_dead() -> None:
 
 
 class WorkerPulse(threading.Thread):
-    """Beats for this process. A thread of its own, so that a busy worker is not taken for dead."""
+    """Records this process's heartbeat. It is a thread, so a busy worker does not look dead."""
 
     def __init__(self) -> None:
         super().__init__(name=f"{socket.gethostname()}:{os.getpid()}", daemon=True)
@@ -55,7 +55,7 @@ class WorkerPulse(threading.Thread):
         try:
             Heartbeat.objects.filter(name=self.name).delete()
         except Error as error:
-            logger.warning("Could not sign off: %s", error)
+            logger.warning("Could not remove this worker's heartbeat: %s", error)
         connection.close()
 
     def _beat(self) -> None:

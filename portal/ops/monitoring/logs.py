@@ -1,4 +1,4 @@
-"""Logs that hold neither a book's text nor a secret. Imported before the apps are loaded."""
+"""Logs without any book's text or any secret. Imported before the apps are loaded."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ _SECRET_NAME = re.compile("KEY|SECRET|TOKEN|PASSWORD")
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@]*:([^\s@]+)@")
 # API tokens, invitations and set-up links.
 _LONG_TOKEN = re.compile(r"[\w-]{43,}", re.ASCII)
-# These speak of connections and settings. Any other exception's message may quote its input.
+# These are about connections and settings. Any other exception's message may quote its input.
 _HARMLESS_ERRORS = (OSError, OperationalError, ImproperlyConfigured)
 _HARMLESS_LIBRARIES = ("boto3.", "botocore.", "kombu.", "redis.")
 _PROBES = ("healthz", "readyz", "metrics")
@@ -29,7 +29,7 @@ event_logger = logging.getLogger("portal.events")
 
 
 class TextFormatter(logging.Formatter):
-    """For a terminal: whole tracebacks, less the environment's secrets."""
+    """For a terminal: whole tracebacks, without the environment's secrets."""
 
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s", "%H:%M:%S")
@@ -83,7 +83,7 @@ def _hide_token(match: re.Match[str]) -> str:
 def _message(record: logging.LogRecord) -> str:
     request = getattr(record, "request", None)
     if isinstance(request, HttpRequest) and record.name != "django.security.DisallowedHost":
-        # Django's own messages hold the path, and with it a password reset's key.
+        # Django's own messages contain the path, which may include a password reset key.
         return f"{request.method} {_route(request)} gave {getattr(record, 'status_code', 'none')}"
     if record.name == "celery.app.trace" and isinstance(record.args, dict):
         return f"Task {record.args.get('name')} {record.args.get('description', 'ended')}"
@@ -109,7 +109,7 @@ def _route(request: HttpRequest) -> str:
 def log_requests(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware. It logs a route's pattern, since paths and queries can hold secrets."""
+    """Middleware. It logs a route's pattern, since paths and queries can contain secrets."""
 
     def respond(request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()

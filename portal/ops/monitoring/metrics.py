@@ -65,7 +65,7 @@ def _queue() -> Iterator[Metric]:
     yield _gauge("queue_cells", "Undecided cells of running jobs.", pending.count())
     unchecked = Entry.objects.filter(checked_at=None, state__in=Entry.LIVE)
     since = _age(unchecked.aggregate(oldest=Min("created_at"))["oldest"])
-    yield _gauge("checks_age_seconds", "Age of the oldest upload that awaits its checks.", since)
+    yield _gauge("checks_age_seconds", "Age of the oldest upload that is not checked yet.", since)
 
 
 def _failures() -> Iterator[Metric]:
@@ -79,7 +79,7 @@ def _failures() -> Iterator[Metric]:
         requests.add_metric([judge, outcome], count)
     yield requests
     unanswered = Verdict.objects.filter(UNANSWERED)
-    yield _gauge("unanswered_cells", "Cells left to a maintainer.", unanswered.count())
+    yield _gauge("unanswered_cells", "Cells that need a ruling.", unanswered.count())
 
 
 def _spend() -> Iterator[Metric]:
@@ -88,7 +88,7 @@ def _spend() -> Iterator[Metric]:
         ("spend_dollars", "usd", "This month's spend, requests in flight included."),
         ("spend_cap_dollars", "cap_usd", "The month's cap."),
         ("spend_tokens", "tokens", "This month's tokens, of models with no known price."),
-        ("spend_cap_tokens", "cap_tokens", "The month's cap on those."),
+        ("spend_cap_tokens", "cap_tokens", "The month's cap on those tokens."),
     ):
         family = GaugeMetricFamily(f"claimboard_{name}", meaning, labels=["benchmark"])
         for slug, month in months.items():

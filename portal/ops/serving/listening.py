@@ -1,4 +1,4 @@
-"""The site's socket. `serve` opens it itself, so that a busy port fails first and plainly."""
+"""The site's socket. `serve` opens it itself, to report a busy port at once."""
 
 import errno
 import socket

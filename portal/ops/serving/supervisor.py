@@ -12,9 +12,9 @@ from pathlib import Path
 import portal
 from judging.core.errors import Refusal
 
-# One that dies sooner than this is misconfigured; starting it again would not help.
+# A process that exits sooner than this is misconfigured, so it is not restarted.
 SETTLED_SECONDS = 15
-# Leases hand on whatever is cut short after this.
+# After this a stopping process is killed. Its leases expire, so no work is lost.
 GRACE_SECONDS = 8
 
 
@@ -42,7 +42,7 @@ class Child:
             return
         self._kill_group()
         if time.monotonic() - self.started < SETTLED_SECONDS:
-            raise Refusal(f"The {self.name} stopped as it started; its own message is above.")
+            raise Refusal(f"The {self.name} failed to start. Its error message is above.")
         print(f"The {self.name} stopped. Starting it again.", file=sys.stderr, flush=True)
         self._start()
 

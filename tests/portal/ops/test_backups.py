@@ -170,7 +170,7 @@ def test_a_bad_backup_is_refused_before_anything_changes(entry, path):
     flipped = good.index(b"tables/judging_vote.jsonl") + 70
     for spoil, message in [
         (path.unlink, "Cannot read it"),
-        (lambda: path.write_bytes(good[:-100]), "cut short"),
+        (lambda: path.write_bytes(good[:-100]), "is incomplete"),
         (lambda: path.write_bytes(good[:flipped] + b"\xff" * 4 + good[flipped + 4 :]), "damaged"),
         (lambda: rewrite(path, lambda members: members.pop("manifest.json")), "not a backup"),
         (lambda: rewrite(path, lambda members: members.pop(f"files/{name}")), "is missing"),

@@ -64,7 +64,7 @@ def test_a_changed_record_is_found_and_rebuilding_does_not_hide_it(entry):
     assert "pottery, version 1: the claims no longer match their digest." in found
     assert "K-1, judge offline: the verdict is correct, but its votes give partial." in found
     assert f"{second.label}, claim K-6, judge offline: the stored ruling is not the" in found
-    assert f"Book {first.label} is not the one minted for run 4" in found
+    assert f"Book {first.label} has the wrong label for run 4" in found
 
 
 def test_scores_and_ranks_that_drifted_are_named_and_can_be_rebuilt(entry):

@@ -16,8 +16,8 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")
-        parser.add_argument("--team", default="", metavar="NAME", help="a team to join or found")
-        parser.add_argument("--maintainer", action="store_true", help="of every benchmark")
+        parser.add_argument("--team", default="", metavar="NAME", help="a team to join or create")
+        parser.add_argument("--maintainer", action="store_true", help="maintain every benchmark")
 
     def handle(self, *, email: str, team: str, maintainer: bool, **_: Any) -> None:
         was_known = User.objects.filter(email__iexact=email.strip()).exists()

@@ -26,4 +26,4 @@ class Command(BaseCommand):
         manifest = write_backup(file)
         self.stdout.write(f"Wrote {manifest.summary} to {file}.")
         if manifest.warnings:
-            raise Refusal("\n".join([*manifest.warnings, "The backup holds everything else."]))
+            raise Refusal("\n".join([*manifest.warnings, "Everything else was backed up."]))

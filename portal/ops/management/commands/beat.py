@@ -6,7 +6,7 @@ from portal.celery import app
 
 
 class Command(BaseCommand):
-    help = "Have the workers sweep for lost work. One is enough, and a second does no harm."
+    help = "Tell the workers regularly to look for unfinished work. One such process is enough."
     requires_system_checks = []
 
     def handle(self, **_: Any) -> None:

@@ -10,11 +10,13 @@ from portal.ops.drift import scores
 
 
 class Command(BaseCommand):
-    help = "Re-hash the books, recompute verdicts, scores and ranks, and exit 1 on any drift."
+    help = (
+        "Check the books' hashes and recompute verdicts, scores and ranks. Exits 1 if any differ."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--rebuild", action="store_true", help="first derive every score and rank afresh"
+            "--rebuild", action="store_true", help="first recompute and store every score and rank"
         )
 
     def handle(self, *, rebuild: bool, **_: Any) -> None:

@@ -8,7 +8,7 @@ from portal.ops.backups.restoring import restore_backup
 
 
 class Command(BaseCommand):
-    help = "Load a backup into an empty site, whichever database and file store either uses."
+    help = "Load a backup into an empty site, with any database and file store."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -19,6 +19,6 @@ class Command(BaseCommand):
             file = max(file.glob("claimboard-*.zip"), default=file)
         manifest = restore_backup(file)
         taken = f"{manifest.taken_at:%Y-%m-%d %H:%M} UTC"
-        self.stdout.write(f"Restored {manifest.summary}, as they stood on {taken}.")
+        self.stdout.write(f"Restored {manifest.summary}, from a backup made on {taken}.")
         for warning in manifest.warnings:
             self.stderr.write(f"When the backup was taken: {warning}")

@@ -18,7 +18,7 @@ from portal.ops.serving.listening import HOST, listen
 
 
 class Command(BaseCommand):
-    help = "Run the site, a worker and the sweeper on loopback, until SIGTERM or Ctrl-C."
+    help = "Run the site and a worker on 127.0.0.1, until SIGTERM or Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="0 picks a free port")

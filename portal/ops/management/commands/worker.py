@@ -19,6 +19,6 @@ class Command(BaseCommand):
         parser.add_argument("--beat", action="store_true", help="also do the work of `beat`")
 
     def handle(self, *, beat: bool, **_: Any) -> None:
-        # Celery objects to root, at length, because of pickled messages. These are JSON.
+        # Celery warns against running as root because of pickled messages. Ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         app.start([*ARGUMENTS, "--beat"] if beat else ARGUMENTS)
