@@ -18,7 +18,7 @@ ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
 NEEDY_FIXTURES = {"browser", "novamart", "postgres"}
 NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
 
-# At Python's default of 700, looking for garbage takes a tenth of the time.
+# At Python's default of 700, looking for garbage takes up to a tenth of the time.
 gc.set_threshold(50_000)
 
 
