@@ -1,4 +1,4 @@
-"""Getting labels: a seeded sample to label here, or a table of labels made elsewhere."""
+"""Collecting ratings (`Label` rows): from a random sample rated here, or from a table."""
 
 import random
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from leaderboard.models import Entry, Run
 
 @dataclass(frozen=True)
 class ImportedLabels:
-    labels: list[Label]  # one for each labelled row, whether or not it was stored before
+    labels: list[Label]  # one for each rated row, whether or not it was stored before
     new: int
     changed: int
     blank: int
@@ -33,7 +33,7 @@ class ImportedLabels:
         }
         told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         blank = f" Rows left without a verdict: {self.blank:,}." if self.blank else ""
-        return f"Labels read: {told}.{blank}"
+        return f"Ratings read: {told}.{blank}"
 
 
 def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
@@ -51,9 +51,9 @@ def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sa
     books = [pk for _, pk in sorted(readable_books(benchmark).values_list("label", "pk"))]
     cells = len(books) * len(claims)
     if not cells:
-        raise Conflict("There are no books to draw from yet.")
+        raise Conflict("There are no books to sample yet.")
     if size > cells:
-        raise InputError(f"There are only {cells:,} cells to draw from.", place="size")
+        raise InputError(f"There are only {cells:,} cells to sample.", place="size")
     drawn = [divmod(at, len(claims)) for at in random.Random(seed).sample(range(cells), size)]
     sample = Sample.objects.create(claim_set=claim_set, seed=seed, drawn_from=cells)
     SampledCell.objects.bulk_create(
@@ -65,7 +65,7 @@ def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sa
 
 
 def cells_for(viewer: Viewer, benchmark: Benchmark) -> QuerySet[SampledCell]:
-    """The sampled cells that this rater can label, each with whether it `is_labelled` by them."""
+    """The sampled cells that this rater can rate. `is_labelled` marks the ones they have rated."""
     own = Label.objects.filter(
         book=OuterRef("book"), claim=OuterRef("claim"), user=viewer.user.pk if viewer.user else 0
     )
@@ -97,7 +97,7 @@ def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> 
 def import_labels(
     claim_set: ClaimSet, by: Viewer, data: bytes, name: str, *, rater: str = ""
 ) -> ImportedLabels:
-    """All or nothing, and safe to repeat. `rater` is for rows that name none."""
+    """All or nothing, and safe to repeat. `rater` is used for rows without a rater."""
     benchmark = claim_set.benchmark
     by.require_maintainer(benchmark)
     if len(rater := storable(rater).strip()) > MAX_RATER_LENGTH:
@@ -109,9 +109,7 @@ def import_labels(
     earlier = Label.objects.filter(claim__benchmark=benchmark, user=None).order_by("pk")
     stored = {_key(label): label for label in earlier}
     new = [label for key, label in read.items() if key not in stored]
-    changed = [
-        label for key, label in read.items() if key in stored and stored[key].value != label.value
-    ]
+    changed = [read[key] for key in read if key in stored and stored[key].value != read[key].value]
     stored |= {_key(label): label for label in Label.objects.bulk_create([*new, *changed])}
     if new or changed:
         benchmarks.touch(benchmark)
@@ -128,18 +126,18 @@ def _key(label: Label) -> _Key:
 
 
 class _Placer:
-    """Finds the cell that a row means. Case matters only where it tells two names apart."""
+    """Finds the cell that a row means. Case is ignored, unless two names differ only in case."""
 
     def __init__(self, claim_set: ClaimSet, by: Viewer) -> None:
         benchmark = claim_set.benchmark
         runs = Run.objects.filter(entry__benchmark=benchmark)
-        if not by.is_operator:  # a sealed submission's slug names its system
+        if not by.is_operator:  # a blind submission's slug names its system
             runs = runs.filter(entry__unsealed_at__isnull=False)
         entries: dict[str, dict[int, int]] = {}
         for slug, number, book_id in runs.values_list("entry__slug", "number", "book_id"):
             entries.setdefault(slug, {})[number] = book_id
         self._entries = {slug.casefold(): books for slug, books in entries.items()} | entries
-        # A retired claim can still be named; its labels count for the versions that list it.
+        # A retired claim can still be named; its ratings count for the versions that list it.
         released = Claim.objects.filter(
             benchmark=benchmark, listings__claim_set__released_at__isnull=False
         )
@@ -154,7 +152,7 @@ class _Placer:
             try:
                 label = self._label(row, rater)
                 if labels.setdefault(_key(label), label).value != label.value:
-                    raise LookupError("An earlier line gives this cell another label.")
+                    raise LookupError("An earlier line gives this cell a different rating.")
             except LookupError as error:
                 problems.setdefault(str(error), Problem(str(error), name, f"line {row.line}"))
         if problems:

@@ -13,7 +13,7 @@ _MOST_LISTED = 200
 
 
 def unmeasured_books() -> QuerySet[Book]:
-    """Books with no figures against their benchmark's current version."""
+    """Books that have no citation figures for their benchmark's current version."""
     released = ClaimSet.objects.filter(benchmark=OuterRef("benchmark"), released_at__isnull=False)
     books = entered_books().annotate(
         current=Subquery(released.order_by("-version").values("pk")[:1])

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
@@ -14,23 +13,22 @@ from leaderboard.display.name_mask import mask_of
 from leaderboard.entries import declared_names, entered_books
 from leaderboard.models import Entry, Fingerprint, Flag
 
-# For each book. They bound the work, and the flags, when one text is submitted again and again.
+# Limits for each book, in case the same text is submitted many times.
 _MOST_CANDIDATES = 50
 _MOST_COMPARED = 10
 _MOST_FLAGS = 3
 
 
 def index(books: QuerySet[Book]) -> None:
-    """Add those of `books` that the index lacks."""
+    """Add the books that are not in the index yet."""
     for pk in list(books.filter(fingerprints=None).values_list("pk", flat=True)):
         values = fingerprints(Book.objects.values_list("text", flat=True).get(pk=pk))
-        with transaction.atomic():
-            rows = (Fingerprint(book_id=pk, value=value) for value in values)
-            Fingerprint.objects.bulk_create(rows, ignore_conflicts=True)
+        rows = (Fingerprint(book_id=pk, value=value) for value in values)
+        Fingerprint.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def find_duplicates(entry: Entry, canary: str) -> list[Flag]:
-    """Unsaved flags. Each is on the later book of its pair, whichever is checked first."""
+    """Return unsaved flags. Each goes on the newer of the two books, in any order of checking."""
     books = entered_books().filter(benchmark=entry.benchmark_id)
     index(books)
     flags: list[Flag] = []
@@ -41,7 +39,7 @@ def find_duplicates(entry: Entry, canary: str) -> list[Flag]:
 
 
 def _alike(book: Book, books: QuerySet[Book]) -> Iterator[Book]:
-    """The books that share most of this one's fingerprints, or most of their own with it."""
+    """The books whose fingerprints overlap most with this book's."""
     sharing = Fingerprint.objects.filter(
         value__in=book.fingerprints.values("value"), book__in=books
     )
@@ -65,7 +63,7 @@ def _compare(one: Book, other: Book, benchmark: Benchmark, canary: str) -> Flag 
     if not common.is_large:
         return None
     entry, source = later.run.entry, earlier.run.entry
-    # What was copied may name either team.
+    # The copied text may contain the name of either team.
     mask = mask_of([*declared_names(entry), *declared_names(source)], benchmark)
     longest = sorted(common.passages, key=lambda passage: passage.start - passage.end)
     where = "in this submission" if source == entry else f"in submission {source.reference}"

@@ -1,4 +1,4 @@
-"""Running the checks over one entry's files. Nothing is written here; `screening` stores it."""
+"""Running the checks on one entry's files. `checks.run` stores the findings."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from judging.core.checks.names_itself import find_own_names
 from judging.core.checks.passages import Passage
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
-from judging.core.humanize import listed
+from judging.core.humanize import counted, listed
 from judging.core.masking.mask import Mask
 from judging.models import Benchmark, Book
 from leaderboard.core.uploads.unpacking import Unpacker
@@ -56,7 +56,7 @@ def listed_notes(notes: Iterable[str]) -> str:
 
 
 class Inspection:
-    """With `canary_only`, just the search for the canary, in the files that still await it."""
+    """With `canary_only`, only search for the canary, and only in files not searched yet."""
 
     def __init__(self, entry: Entry, canary: str, *, canary_only: bool) -> None:
         self._entry, self._canary, self._canary_only = entry, canary, canary_only
@@ -93,11 +93,9 @@ class Inspection:
             unopened = bool(self._canary)
         self._found.searched.append((file, unopened or bool(canary.notes)))
         if canary.notes:
-            self._flag(Flag.Kind.CANARY, file, f"{title} holds the canary.", canary)
+            self._flag(Flag.Kind.CANARY, file, f"{title} contains the canary.", canary)
         elif unopened:
-            detail = (
-                f"{title} could not be unpacked and searched for the canary, so it is withheld."
-            )
+            detail = f"{title} is withheld: it could not be unpacked and searched for the canary."
             self._flag(Flag.Kind.CANARY, file, detail, canary)
         if gold.notes and self._gold.are_several(gold.notes):
             codes = listed_notes(gold.notes)
@@ -114,16 +112,16 @@ class Inspection:
             detail = f"{title} has text aimed at the judge ({listed_notes(addresses.notes)})."
             self._flag(Flag.Kind.ADDRESSES_JUDGE, book, detail, addresses)
         if count := names.notes.total():
-            detail = f"{title} holds a declared name {'once' if count == 1 else f'{count} times'}."
+            detail = f"{title} contains a declared name {counted(count, 'time')}."
             self._flag(Flag.Kind.NAMES_ITSELF, book, detail, names)
 
     def _inspect_metadata(self) -> None:
-        """Publication reveals the notes and the names, so the canary must not be in them."""
+        """The notes and names will be published, so they must not contain the canary."""
         if not self._canary:
             return
         fields = [getattr(self._entry, name) for name in TEXT_FIELDS]
         if find_canary("\n".join([*fields, *declared_names(self._entry)]), self._canary):
-            detail = "The metadata or a file's name holds the canary."
+            detail = "The metadata or a file's name contains the canary."
             self._flag(Flag.Kind.CANARY, None, detail, _Matches())
 
     def _texts(self, file: File) -> Iterable[str]:
@@ -136,7 +134,7 @@ class Inspection:
 
     def _flag(self, kind: Flag.Kind, file: File | None, detail: str, matches: _Matches) -> None:
         key = f"{file._meta.model_name} {file.pk}" if file else "metadata"
-        if kind == Flag.Kind.CANARY:  # clearing the flag for one canary says nothing of the next
+        if kind == Flag.Kind.CANARY:  # a new canary needs a new flag, even if one was cleared
             key += f" {digest_bytes(self._canary.encode())[:16]}"
         self._found.flags.append(
             Flag(

@@ -1,6 +1,6 @@
-"""The checks on each upload. They run off the request; publishing waits for them.
+"""The checks on each upload. They run in the background, and publishing waits for them.
 
-What is outstanding is read from the data itself, and results are stored in one transaction under
+The database shows which checks are still to do, and results are stored in one transaction under
 unique keys. So a check that crashes is simply run again, and one that runs twice adds nothing.
 """
 
@@ -31,14 +31,14 @@ _LONGEST_WAIT_SECONDS = 3600
 
 def unchecked() -> QuerySet[Entry]:
     """Uploads that wait for their checks."""
-    return _not_in_hand(Q(checked_at=None, state__in=Entry.LIVE))
+    return _not_leased(Q(checked_at=None, state__in=Entry.LIVE))
 
 
 def out_of_date() -> QuerySet[Entry]:
     """Entries with a file to search for a new canary, or a book to measure for a new version."""
     books = entered_books().filter(holds_canary=None)
     attachments = Attachment.objects.stored().filter(holds_canary=None)
-    return _not_in_hand(
+    return _not_leased(
         Q(pk__in=books.values("run__entry"))
         | Q(pk__in=attachments.values("entry"))
         | Q(pk__in=citations.unmeasured_books().values("run__entry"))
@@ -46,12 +46,12 @@ def out_of_date() -> QuerySet[Entry]:
 
 
 def screen(entry: Entry) -> None:
-    """Do whatever is outstanding, unless another worker is. A failure is tried again later."""
+    """Run the entry's remaining checks, unless another worker does. A failure is retried later."""
     if not _take_lease(entry):
         return
     try:
         _screen(Entry.objects.select_related("benchmark").get(pk=entry.pk))
-    except Exception as error:  # one entry's fault must not stop the sweep over the others
+    except Exception as error:  # a failure in one entry must not stop the checks of the others
         logger.exception("The checks of submission %s failed", entry.reference)
         _note_failure(entry, error)
     else:
@@ -59,7 +59,7 @@ def screen(entry: Entry) -> None:
 
 
 def admit_imported(entry: Entry) -> None:
-    """Search an import's files for the canary, in its transaction. The sweeper does the rest."""
+    """Search imported files for the canary now. The periodic sweep runs the other checks."""
     if secret := canary.current(entry.benchmark):
         canary.withhold_until_searched(entry)
         _store(entry, Inspection(entry, secret, canary_only=True).run())
@@ -67,12 +67,12 @@ def admit_imported(entry: Entry) -> None:
 
 @transaction.atomic
 def clear_flag(flag: Flag, viewer: Viewer, reason: str) -> None:
-    """A maintainer has looked and lets it pass. A file that holds the canary stays withheld."""
+    """Record that a maintainer accepts this. A file that contains the canary stays withheld."""
     entry = flag.entry
     viewer.require_maintainer(entry.benchmark)
     reason = storable(reason).strip()
     if not reason:
-        raise InputError("Clearing a flag needs a reason.", place="reason")
+        raise InputError("Give a reason for clearing this flag.", place="reason")
     benchmarks.lock(entry.benchmark)
     still_open = Flag.objects.filter(pk=flag.pk, cleared_at=None)
     if not still_open.update(cleared_at=timezone.now(), cleared_reason=reason):
@@ -90,13 +90,13 @@ def clear_flag(flag: Flag, viewer: Viewer, reason: str) -> None:
 
 
 def prompt_warning(prompt: str, benchmark: Benchmark) -> str:
-    """A sentence, for staff, if a judge's prompt repeats the wording of several claims."""
+    """A warning for staff, if a judge's prompt repeats the wording of several claims."""
     codes = {passage.note for passage in gold_wording_of(benchmark).find(prompt)} if prompt else ()
     if not codes:
         return ""
     return (
         f"This judge's prompt repeats the wording of {len(codes)} claims of {benchmark.name} "
-        f"({listed_notes(codes)}), so it is told answers that it should look for in the book."
+        f"({listed_notes(codes)}), so it gives the judge answers that should come from the book."
     )
 
 
@@ -112,7 +112,7 @@ def _screen(entry: Entry) -> None:
     with transaction.atomic():
         benchmarks.lock(entry.benchmark)
         if canary.current(entry.benchmark) != secret:
-            return  # it changed meanwhile; the sweeper starts again
+            return  # the canary changed during the checks; the next sweep repeats them
         _store(entry, findings)
         if is_unchecked:
             Entry.objects.filter(pk=entry.pk, checked_at=None).update(checked_at=timezone.now())
@@ -135,13 +135,13 @@ def _store(entry: Entry, findings: Findings) -> None:
             audit.record("flag.raised", flag.entry, benchmark=entry.benchmark, kind=flag.kind)
 
 
-def _not_in_hand(which: Q) -> QuerySet[Entry]:
+def _not_leased(which: Q) -> QuerySet[Entry]:
     entries = Entry.objects.filter(which).exclude(screening_lease__until__gt=timezone.now())
     return entries.order_by("created_at")
 
 
 def _take_lease(entry: Entry) -> bool:
-    """Each attempt holds it twice as long, which gives a slow one time and spaces out failures."""
+    """The lease doubles with each attempt, so slow checks can finish and retries slow down."""
     now = timezone.now()
     lease = ScreeningLease.objects.get_or_create(entry=entry, defaults={"until": now})[0]
     free = ScreeningLease.objects.filter(pk=lease.pk, attempts=lease.attempts, until__lte=now)
@@ -156,7 +156,7 @@ def _note_failure(entry: Entry, error: Exception) -> None:
         return
     ScreeningLease.objects.filter(pk=lease.pk).update(until=_after(1, lease.attempts))
     if lease.attempts == 1:
-        reason = f"The checks stopped at a {type(error).__name__} and will be tried again."
+        reason = f"The checks failed with {type(error).__name__} and will be tried again."
         audit.record("checks.failed", entry, benchmark=entry.benchmark, reason=reason)
 
 

@@ -1,4 +1,4 @@
-"""A board's definition, manifest and rows, fixed at one moment while its entries stream."""
+"""Exporting a board as it was at one moment, even if it changes during the download."""
 
 import uuid
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ _TRIES = 20
 
 
 class Export:
-    """What one viewer may have of a board: all that is published or, if sealed, figures only."""
+    """A board's export for one viewer. It has only figures if they may not see the claims."""
 
     def __init__(self, board: Board, viewer: Viewer) -> None:
         self.board, self.viewer = board, viewer
@@ -50,7 +50,7 @@ class Export:
         return write_layout(self._definition(), self._manifest(), self._entries())
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
-        """The rows and the last ruling in them. Votes never change, so these fix the rest."""
+        """The rows and the id of the last ruling in them. Votes never change, so need no copy."""
         revisions = Benchmark.objects.values_list("revision", flat=True)
         rulings = Ruling.objects.filter(verdict__claim__benchmark=self.benchmark)
         for _ in range(_TRIES):
@@ -66,16 +66,16 @@ class Export:
     def _row(self, score: Score) -> dict[str, Any]:
         shown = api_row(score)
         row = {key: shown[key] for key in _CHECKABLE_FIGURES}
-        return row | {"strata": self._visible_strata(score)} if self.figures_only else row
-
-    def _visible_strata(self, score: Score) -> dict[str, Any]:
-        return {
+        if not self.figures_only:
+            return row
+        row["strata"] = {
             dimension.name: {
                 group.name: {"claims": group.claims, "mean_recall": percent(group.pooled)}
                 for group in dimension.groups
             }
             for dimension in strata.dimensions(self.board.claim_set, [score], self.viewer)
         }
+        return row
 
     def _definition(self) -> Definition:
         claim_set = self.board.claim_set

@@ -1,7 +1,6 @@
 """One published entry, read from the database and the file store for an export."""
 
 from collections import defaultdict
-from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -29,7 +28,7 @@ from leaderboard.entries import TEXT_FIELDS
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Attachment, Board, Entry
 
-# This says nothing of a canary: a team must not learn that it tripped one.
+# This does not mention the canary: a team must not learn that its file contains it.
 _WITHHELD = "Withheld by the maintainers."
 
 
@@ -46,12 +45,13 @@ class EntryExport:
         self.runs = list(entry.runs.select_related("book").defer("book__text"))
         self.books = {book_name(run.number): run.book for run in self.runs}
         self.codes = {claim.pk: claim.code for claim in board.claim_set.claims}
+        self._verdicts = Verdict.objects.filter(book__in=self.books.values(), judge=board.judge_id)
 
     def figures_only(self, row: dict[str, Any]) -> ExportedEntry:
         return self._exported(row, withheld={}, contents=None)
 
     def in_full(self, row: dict[str, Any], last_ruling: int) -> ExportedEntry:
-        """With the rulings up to `last_ruling`, which are those that `row` reflects."""
+        """Include only the rulings up to `last_ruling`, because `row` was computed from them."""
         attached = list(self.entry.attachments.filter(kind=Attachment.Kind.PROMPT))
         paths = prompt_paths([redacted(prompt.name, self.canary) for prompt in attached])
         prompts = dict(zip(paths, attached, strict=True))
@@ -65,11 +65,12 @@ class EntryExport:
             for name, file in named.items()
             if file.sha256 and name not in served
         }
+        last_decided = self._verdicts.aggregate(last=Max("decided_at"))["last"]
         contents = Contents(
             books=[served.get(name) for name in books],
             prompts={path: served[path] for path in prompts if path in served},
             results=self._results(last_ruling),
-            judged_on=self._judged_on(),
+            judged_on=last_decided.date() if last_decided else None,
         )
         return self._exported(row, withheld, contents)
 
@@ -112,8 +113,7 @@ class EntryExport:
     def _cells(self) -> dict[int, _Cell]:
         """By verdict id. Other versions' claims are left out."""
         names = {book.pk: name for name, book in self.books.items()}
-        verdicts = Verdict.objects.filter(book__in=names, judge=self.board.judge_id)
-        rows = verdicts.values_list("pk", "book", "claim", "value", "ruled_value")
+        rows = self._verdicts.values_list("pk", "book", "claim", "value", "ruled_value")
         return {
             pk: _Cell(names[book_id], self.codes[claim_id], bool(value), bool(ruled))
             for pk, book_id, claim_id, value, ruled in rows
@@ -156,8 +156,3 @@ class EntryExport:
             after_unsealing=ruling.after_unsealing,
             on_own_books=ruling.on_own_books,
         )
-
-    def _judged_on(self) -> date | None:
-        cells = Verdict.objects.filter(book__in=self.books.values(), judge=self.board.judge_id)
-        moment = cells.aggregate(last=Max("decided_at"))["last"]
-        return moment.date() if moment else None

@@ -1,4 +1,4 @@
-"""Bringing in benchmarks, entries and judge records that were made elsewhere."""
+"""Importing benchmarks, entries and judge records that were made elsewhere."""
 
 from leaderboard.importing.checkouts import import_benchmark, judge_offline
 from leaderboard.importing.importer import Imported

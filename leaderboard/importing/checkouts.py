@@ -13,7 +13,7 @@ from leaderboard.importing.importer import Imported, check_slug, import_entries
 def import_benchmark(
     path: Path | str, slug: str, *, strict: bool = False, **new_fields: Any
 ) -> Imported:
-    """Import a folder or archive, all or nothing. Importing it again adds what it has gained.
+    """Import a folder or archive, all or nothing. Importing it again adds what is new in it.
 
     Its books are queued for judging; see `judge_offline`. With `strict`, a difference from the
     published figures refuses the import. `new_fields`, such as `is_demo`, set up a new benchmark.

@@ -11,10 +11,10 @@ from leaderboard.importing.importer import Imported
 
 
 def add_benchmark_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--slug", required=True, help="the benchmark's name in addresses")
+    parser.add_argument("--slug", required=True, help="the benchmark's short name, used in URLs")
     parser.add_argument("--name", help="a new benchmark's title")
     parser.add_argument(
-        "--visibility", choices=Benchmark.Visibility.values, help="of a new benchmark"
+        "--visibility", choices=Benchmark.Visibility.values, help="who can see a new benchmark"
     )
 
 
@@ -33,7 +33,7 @@ def summarise(report: Imported) -> Iterator[str]:
     yield from (f"Difference: {difference}" for difference in report.differences)
     if report.differences:
         found = counted(len(report.differences), "difference")
-        yield f"{found} from the published files. The boards show what the votes give."
+        yield f"{found} from the published files. The boards show the recomputed figures."
     elif report.verified_files:
         compared = counted(report.verified_files, "published file")
         yield f"Recomputed from the votes: no difference from {compared}."

@@ -1,4 +1,4 @@
-"""Adding one entry from outside, or what it has gained since it was last imported."""
+"""Importing one entry, or the parts of it that are new since the last import."""
 
 import uuid
 from typing import Any
@@ -22,10 +22,8 @@ _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
 def find_entry(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
     """The entry that this folder was imported as, or exported from."""
     entry = benchmark.entries.filter(slug=folder.slug).first()
-    if entry is None:
-        return None
     exported_id = folder.provenance.entry_id if folder.provenance else ""
-    if not entry.is_imported and exported_id != str(entry.id):
+    if entry and not entry.is_imported and exported_id != str(entry.id):
         cause = "An uploaded entry already has this name. Rename the folder."
         raise InputError(cause, file=folder.path)
     return entry
@@ -53,7 +51,7 @@ def create_published(benchmark: Benchmark, folder: EntryFolder) -> Entry:
 
 
 def _exported_identity(folder: EntryFolder) -> dict[str, Any]:
-    """An exported entry keeps its labels, unless they are unproven or already in use here."""
+    """An exported entry keeps its labels, unless they fail the check or are already in use here."""
     provenance = folder.provenance
     if provenance is None or any(check_provenance(folder)) or len(provenance.nonce) > 64:
         return {}
@@ -67,7 +65,7 @@ def _exported_identity(folder: EntryFolder) -> dict[str, Any]:
 
 
 def update(entry: Entry, folder: EntryFolder) -> bool:
-    """Follow corrections to an imported entry's metadata, and take on further runs of tasks."""
+    """Apply corrections to an imported entry's metadata, and add new runs of tasks."""
     if not entry.is_imported:
         return False
     metadata = folder.metadata
@@ -93,7 +91,7 @@ def _add_runs(entry: Entry, folder: EntryFolder) -> int:
     held, run_count = entry.runs.count(), len(folder.books)
     if run_count < held:
         cause = (
-            f"It is already here with {held} runs, and this gives {run_count}. "
+            f"This entry already has {held} runs, but the import has {run_count}. "
             "To add a run, give the earlier runs as well, in the same order."
         )
         raise InputError(cause, file=entry.system_name)
@@ -103,14 +101,14 @@ def _add_runs(entry: Entry, folder: EntryFolder) -> int:
 
 
 def store_files(entry: Entry, folder: EntryFolder) -> bool:
-    """Keep the books and prompts that the entry lacks, and say whether there were any."""
+    """Store the books and prompts that the entry lacks, and return whether there were any."""
     new_books = [run for run in entry.runs.select_related("book") if _store_book(run, folder)]
-    has_new_prompts = _store_prompts(entry, folder)
-    if has_new_prompts:
+    if _store_prompts(entry, folder):
         Entry.objects.filter(pk=entry.pk).update(has_prompt=True)
-    if new_books or has_new_prompts:
-        checks.admit_imported(entry)
-    return bool(new_books) or has_new_prompts
+    elif not new_books:
+        return False
+    checks.admit_imported(entry)
+    return True
 
 
 def _store_book(run: Run, folder: EntryFolder) -> bool:

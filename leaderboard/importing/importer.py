@@ -44,7 +44,7 @@ class Imported:
     job_ids: list[int] = field(default_factory=list)  # of the offline judge
     paid_jobs: Counter[tuple[str, str]] = field(default_factory=Counter)  # by judge and state
     warnings: list[str] = field(default_factory=list)
-    # Published figures that the votes do not bear out, and how many files were compared.
+    # Published figures that do not match the votes, and how many files were compared.
     differences: list[Problem] = field(default_factory=list)
     verified_files: int = 0
 
@@ -53,7 +53,7 @@ def check_slug(slug: str) -> None:
     try:
         Benchmark._meta.get_field("slug").clean(slug, None)
     except ValidationError:
-        cause = "A slug is 1 to 80 letters, digits, hyphens and underscores, such as my-benchmark."
+        cause = "A slug must be 1 to 80 letters, digits, hyphens or underscores, like my-benchmark."
         raise InputError(cause, place="--slug") from None
 
 
@@ -68,16 +68,25 @@ def import_entries(
 ) -> Imported:
     """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark."""
     if len(new_fields.get("name", "")) > MAX_NAME_LENGTH:
-        raise InputError(f"A name has at most {MAX_NAME_LENGTH} characters.", place="--name")
+        raise InputError(f"A name may have at most {MAX_NAME_LENGTH} characters.", place="--name")
+    given = definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
+    given |= new_fields
     with storage.atomic_with_files():
-        given = _given_settings(definition) | new_fields
         defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
         benchmark, is_new = Benchmark.objects.get_or_create(slug=slug, defaults=defaults | given)
         benchmarks.lock(benchmark)
         report = Imported(benchmark, is_new)
         if is_new:
             _require_secrecy(definition, given)
-            claim_set = _release(benchmark, definition, version)
+            claim_set = claimsets.draft(
+                benchmark,
+                definition.claims,
+                strata=definition.strata,
+                estate=definition.estate,
+                erratum=version.erratum if version else "",
+                version=version.version if version else None,
+            )
+            claimsets.release(claim_set)
         else:
             _require_no_wider(benchmark, given.get("visibility"))
             claim_set = _matching_version(benchmark, definition, run_count)
@@ -89,19 +98,15 @@ def import_entries(
     return report
 
 
-def _given_settings(definition: Definition) -> dict[str, Any]:
-    return definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
-
-
 def _require_secrecy(definition: Definition, settings: dict[str, Any]) -> None:
-    """Claims and settings are shown and exported, so the canary may stand in neither."""
+    """Claims and settings are shown and exported, so they must not contain the canary."""
     secret = settings.get("canary", "")
     if secret:
         check_canary(secret)
     shown = {key: value for key, value in settings.items() if key != "canary"}
     shown |= {f"claim {claim.spec.code}": claim for claim in definition.claims}
     shown["estate index"] = definition.estate
-    cause = "The canary stands in it, and this is shown. Keep the canary in a # comment."
+    cause = "The canary appears in this text, which pages show. Move the canary to a # comment."
     if places := [place for place, value in shown.items() if holds_canary(value, secret)]:
         raise InputError(Problem(cause, place=place) for place in places)
 
@@ -110,31 +115,18 @@ def _require_no_wider(benchmark: Benchmark, wanted: str | None) -> None:
     """Entries are published at once, so a mistake here could not be taken back."""
     if wanted not in (None, Benchmark.Visibility.PUBLIC, benchmark.visibility):
         raise InputError(
-            f"This is meant to be {wanted}, but {benchmark.slug} is {benchmark.visibility}. "
-            f"Change that on the site first, or pass --visibility {benchmark.visibility}."
+            f"This import is meant to be {wanted}, but {benchmark.slug} is {benchmark.visibility}. "
+            f"Change its visibility on the site first, or add --visibility {benchmark.visibility}."
         )
 
 
-def _release(benchmark: Benchmark, definition: Definition, note: ClaimSetNote | None) -> ClaimSet:
-    claim_set = claimsets.draft(
-        benchmark,
-        definition.claims,
-        strata=definition.strata,
-        estate=definition.estate,
-        erratum=note.erratum if note else "",
-        version=note.version if note else None,
-    )
-    claimsets.release(claim_set)
-    return claim_set
-
-
 def _matching_version(benchmark: Benchmark, definition: Definition, run_count: int) -> ClaimSet:
-    elsewhere = "Import this under another slug."
+    elsewhere = "Import it under another slug."
     if benchmark.kind != definition.settings.kind:
         cause = f"{benchmark.slug} is a benchmark of {benchmark.kind}. {elsewhere}"
         raise InputError(cause, place="--slug")
     if run_count != benchmark.run_count and not definition.is_tasks:
-        cause = f"{benchmark.slug} takes {benchmark.run_count} runs, not {run_count}. {elsewhere}"
+        cause = f"{benchmark.slug} needs {benchmark.run_count} runs, not {run_count}. {elsewhere}"
         raise InputError(cause, place="--slug")
     given = {(claim.spec.code, claim.spec.digest) for claim in definition.claims}
 
@@ -145,25 +137,25 @@ def _matching_version(benchmark: Benchmark, definition: Definition, run_count: i
     if matching := [version for version in versions if not changes(version)]:
         return max(matching, key=lambda version: version.digest == definition.digest)
     current = claimsets.require_current(benchmark)
-    erratum = "" if definition.is_tasks else " Or release the change as an erratum first."
-    cause = f"Not as in {current} of {benchmark.slug}, which is frozen. {elsewhere}{erratum}"
-    raise InputError(cause, place=name_claims(changes(current)))
+    cause = f"These claims differ from released {current} of {benchmark.slug}."
+    remedy = "To change them, publish an erratum first, or import them under another slug."
+    if definition.is_tasks:
+        remedy = "Import them under another slug."
+    raise InputError(f"{cause} {remedy}", place=name_claims(changes(current)))
 
 
 def _left_as_they_are(
     claim_set: ClaimSet, definition: Definition, given: dict[str, Any]
 ) -> list[str]:
     """Importing again never undoes what maintainers have set since, such as sealing."""
-    differing = [key for key, value in given.items() if value != getattr(claim_set.benchmark, key)]
-    kept = {
-        "tags": claim_set.tags != definition.tags,
-        "strata": claim_set.strata != definition.strata,
-        "estate index": bool(definition.estate) and claim_set.estate != definition.estate,
-    }
-    differing += [name for name, differs in kept.items() if differs]
+    differs = {key: value != getattr(claim_set.benchmark, key) for key, value in given.items()}
+    differs["tags"] = claim_set.tags != definition.tags
+    differs["strata"] = claim_set.strata != definition.strata
+    differs["estate index"] = bool(definition.estate) and claim_set.estate != definition.estate
+    differing = [name for name in differs if differs[name]]
     if not differing:
         return []
-    return [f"These differ from the benchmark's own and were not taken: {', '.join(differing)}."]
+    return [f"These settings differ from the site's and were not imported: {', '.join(differing)}."]
 
 
 class _Importer:

@@ -1,4 +1,4 @@
-"""Inserting many plain rows. An import holds the benchmark's lock, so it must be brief."""
+"""Inserting many plain rows. An import holds the benchmark's lock, so it must be fast."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ def insert_rows(
     rows: Iterable[tuple[int | str, ...]],
     **shared: Any,
 ) -> None:
-    """`bulk_create` without an object a row. Fields not in `names` are `shared` or default."""
+    """`bulk_create` without an object for each row. Other fields are `shared` or default."""
     fields = {field.attname: field for field in model._meta.fields if not field.primary_key}
     rest = [name for name in fields if name not in names]
     defaults: tuple[Any, ...] = tuple(

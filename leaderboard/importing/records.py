@@ -19,7 +19,7 @@ from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
 from leaderboard.workflow.after_verdicts import update_scores
 
-# What a record says of one day's work, rather than of the judge.
+# Keys that describe one judging run, not the judge.
 _OCCASIONAL = ("verified_at", "note")
 
 
@@ -49,15 +49,15 @@ def _in_run_order(record: JudgeRecord, books: list[Book], file: str) -> JudgeRec
     named = {name.strip().lower().removesuffix(".md"): name for name in record.books}
     if len(record.books) != len(labels) or named.keys() != set(labels):
         cause = (
-            f"It judges {', '.join(list(record.books)[:10])[:300]}, but this entry's books are "
-            f"{', '.join(labels)}. Name each book in the record by its label."
+            f"This record is for {', '.join(list(record.books)[:10])[:300]}, but this entry's "
+            f"books are {', '.join(labels)}. Name each book in the record by its label."
         )
         raise InputError(cause, file=file)
     return replace(record, books={named[label]: record.books[named[label]] for label in labels})
 
 
 def describe_judge(judge: Judge) -> RecordedJudge:
-    """A judge as its records name it. Its address and key variable are nobody else's business."""
+    """A judge as records describe it. Its URL and key variable are private and left out."""
     pinned = {
         "prompt_sha256": judge.prompt_digest,
         "effort": judge.settings.get("effort") or judge.settings.get("thinking"),
@@ -70,7 +70,7 @@ def describe_judge(judge: Judge) -> RecordedJudge:
 def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
     """The judge that cast a record's votes, added if it is new here.
 
-    Votes from a file join a judge that runs here only if that very judge exported them.
+    Votes from a file join a judge that runs here only if they are an export of that same judge.
     """
     record = judging.results.record
     recorded, name = record.judge, record.judge.name
@@ -95,8 +95,8 @@ def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
     known = replace(describe_judge(judge), name=recorded.name)
     if not (is_new or (judge.is_imported and recorded.could_be(known))):
         cause = (
-            f"A judge named {name} is already here, with another model, prompt or effort. "
-            "A board never mixes judges: give this record a judge.name of its own."
+            f"A judge named {name} already exists, with another model, prompt or effort. "
+            "A board has only one judge, so give this record a different judge.name."
         )
         raise InputError(cause, file=judging.path)
     return judge

@@ -1,10 +1,10 @@
-"""Importing tasks that were graded elsewhere, as one imported judge's single pass."""
+"""Importing tasks that were graded elsewhere, as one vote for each cell by an imported judge."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from judging.core.errors import InputError, Problem, collecting
+from judging.core.errors import InputError, Problem
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Claim
 from leaderboard.core.export_format.additions import book_name
@@ -52,14 +52,14 @@ def _read_files(paths: Sequence[Path]) -> dict[str, bytes]:
     files, seen = {}, set()
     problems: list[Problem] = []
     for path in paths:
-        with collecting(problems):
-            if path.resolve() in seen:
-                raise InputError("It is given twice. Give each file once.", file=str(path))
-            seen.add(path.resolve())
-            try:
-                files[str(path)] = path.read_bytes()
-            except OSError as error:
-                raise InputError(f"It cannot be read: {error.strerror}.", file=str(path)) from None
+        if path.resolve() in seen:
+            problems.append(Problem("This file is given twice. Give each file once.", str(path)))
+            continue
+        seen.add(path.resolve())
+        try:
+            files[str(path)] = path.read_bytes()
+        except OSError as error:
+            problems.append(Problem(f"This file cannot be read: {error.strerror}.", str(path)))
     if problems:
         raise InputError(problems)
     return files

@@ -17,7 +17,7 @@ from leaderboard.models import Board, Entry
 
 
 def store_results(entry: Entry, board: Board, judging: Judging) -> bool:
-    """Store what is new in a record, and say whether anything was. The caller rescores.
+    """Store what is new in a record, and return whether anything was. The caller rescores.
 
     Votes and rulings that are already here must be the same.
     """
@@ -80,7 +80,7 @@ class _BookCells:
         )
 
     def store_replies(self, verdict_ids: dict[str, int]) -> None:
-        """Votes that come with the judge's words, marked for review as if they were cast here."""
+        """Store the votes that have replies, and mark them for review like votes cast here."""
         replies = [
             (verdict_ids[code], number, recorded.votes[code], reply)
             for number, recorded in self.passes.items()
@@ -114,7 +114,7 @@ class _BookCells:
         remedy = "If it was judged again, give the record a judge.name of its own."
         if self.board.claim_set.benchmark.kind == "tasks":
             remedy = "To add a run, give the earlier runs as well, in the same order."
-        cause = f"Other results of {self.board.judge} are already stored, and they never change."
+        cause = f"Different results from {self.board.judge} are already stored and cannot change."
         raise self.refusal(f"{cause} {remedy}", changed)
 
     def store_rulings(self) -> bool:
@@ -126,11 +126,11 @@ class _BookCells:
         return added > 0
 
     def rule(self, claim: Claim, rulings: list[RecordedRuling]) -> int:
-        """Append those of a cell's rulings that it lacks, and count them."""
+        """Add the rulings that the cell does not have yet, and return how many."""
         verdict = self.verdicts.get(claim=claim)
         stored = list(verdict.rulings.values_list("value", "created_at"))
         if any(ours != (new.verdict, new.at) for ours, new in zip(stored, rulings, strict=False)):
-            cause = "This cell has been ruled on differently here. Settle it in the review pages."
+            cause = "This site has a different ruling on this cell. Decide it in the review pages."
             raise self.refusal(cause, [claim.code])
         new = rulings[len(stored) :]
         for sequence, ruling in enumerate(new, len(stored) + 1):

@@ -1,4 +1,4 @@
-"""What `score` reports of books that belong to no entry. Figures are percentages."""
+"""The report of the `score` command, on books that belong to no entry. Figures are percentages."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from leaderboard.core.stats.scoring import percent
 
 _PREVIEW = (
     "The offline judge is a preview: it matches wording, so it misses paraphrases and never "
-    "sees a contradiction."
+    "finds a contradiction."
 )
 
 
@@ -23,7 +23,6 @@ def report(claim_set: ClaimSet, judge: Judge, named: Sequence[tuple[str, Book]])
     runs = [_verdicts(claim_set, judge, name, book) for name, book in named]
     solved = {code: [run[code] == Outcome.CORRECT for run in runs] for code in runs[0]}
     figures = scoring.figures(solved)
-    strata = scoring.strata(scoring.Tally.of(solved), claim_set.tags, claim_set.strata)
     paid = Attempt.objects.filter(judge=judge, book__in=[book for _, book in named])
     cost = paid.aggregate(usd=Sum("cost_usd"))["usd"]
     return {
@@ -40,13 +39,7 @@ def report(claim_set: ClaimSet, judge: Judge, named: Sequence[tuple[str, Book]])
         "ci95": [percent(bound) for bound in figures.ci95],
         "pass_all": percent(figures.pass_all),
         "pass_any": percent(figures.pass_any),
-        "strata": {
-            dimension: {
-                group: {"claims": stratum.claims, "mean_recall": percent(stratum.mean_recall)}
-                for group, stratum in groups.items()
-            }
-            for dimension, groups in strata.items()
-        },
+        "strata": scoring.published_strata(solved, claim_set.tags, claim_set.strata),
         "requests": paid.count(),
         "cost_usd": None if cost is None else round(float(cost), 4),
     }

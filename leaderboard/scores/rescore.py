@@ -1,7 +1,6 @@
 """Deriving stored scores from votes and rulings. Callers hold the benchmark's lock."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from judging import benchmarks
@@ -17,17 +16,18 @@ from leaderboard.scores import standings
 
 @dataclass(frozen=True)
 class _Cell:
+    pk: int
     claim: Claim
     judged: Outcome
     reviewed: Outcome
-    votes: list[str]
-    replies: list[dict[str, Any]]
+    votes: list[str] = field(default_factory=list)
+    replies: list[dict[str, Any]] = field(default_factory=list)
 
 
 def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
-    """Store the entry's scores, if every cell has a verdict, and say whether it has.
+    """Store the entry's scores, if every cell has a verdict, and return whether it did.
 
-    To score many entries, pass `rank=False` and call `ranking.rerank` once at the end.
+    To score many entries, pass `rank=False` and call `standings.rerank` once at the end.
     """
     computed = compute(entry, board)
     if not computed:
@@ -71,29 +71,24 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
 
 def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
     book_ids = list(entry.runs.values_list("book_id", flat=True))
-    claims = board.claim_set.claims
+    claims = {claim.pk: claim for claim in board.claim_set.claims}
     # Filtering by book alone keeps the query on its index, however large the tables grow.
     verdicts = Verdict.objects.filter(book_id__in=book_ids)
     rows = verdicts.values_list("judge_id", "book_id", "claim_id", "pk", "value", FINAL_VALUE)
     found = {
-        (book_id, claim_id): (pk, Outcome(value or final), Outcome(final))
+        (book_id, claim_id): _Cell(pk, claims[claim_id], Outcome(value or final), Outcome(final))
         for judge_id, book_id, claim_id, pk, value, final in rows
-        if judge_id == board.judge_id and final
+        if judge_id == board.judge_id and claim_id in claims and final
     }
-    if any((book_id, claim.pk) not in found for book_id in book_ids for claim in claims):
+    if len(found) < len(book_ids) * len(claims):
         return []
-    votes, replies = defaultdict(list), defaultdict(list)
-    cast = Vote.objects.filter(verdict_id__in=[pk for pk, _, _ in found.values()])
+    by_id = {cell.pk: cell for cell in found.values()}
+    cast = Vote.objects.filter(verdict_id__in=by_id)
     for verdict_id, value, reply in cast.values_list("verdict_id", "value", "reply"):
-        votes[verdict_id].append(value)
+        by_id[verdict_id].votes.append(value)
         if reply:
-            replies[verdict_id].append(reply)
-
-    def cell(book_id: int, claim: Claim) -> _Cell:
-        pk, judged, reviewed = found[book_id, claim.pk]
-        return _Cell(claim, judged, reviewed, votes[pk], replies[pk])
-
-    return [[cell(book_id, claim) for claim in claims] for book_id in book_ids]
+            by_id[verdict_id].replies.append(reply)
+    return [[found[book_id, claim_id] for claim_id in claims] for book_id in book_ids]
 
 
 def _figures(codes: list[str], runs: list[list[Outcome]]) -> dict[str, Any]:
@@ -113,7 +108,7 @@ def _figures(codes: list[str], runs: list[list[Outcome]]) -> dict[str, Any]:
 
 
 def _pass_recalls(cells: list[_Cell]) -> list[float] | None:
-    """Mean recall by each pass alone, for the passes that every cell has."""
+    """Mean recall by each vote alone, for as many votes as every cell has."""
     passes = min(len(cell.votes) for cell in cells)
     if passes < 2:
         return None

@@ -1,4 +1,4 @@
-"""Keeping stored standings true. Callers hold the benchmark's lock."""
+"""Keeping the stored ranks up to date. Callers hold the benchmark's lock."""
 
 from django.db.models import F, QuerySet
 
@@ -22,7 +22,7 @@ def _place(score: Score) -> tuple[list[int], ranks.Placing]:
 
 
 def would_stand(score: Score) -> ranks.Standing:
-    """Where a score stands, or would if published, among the board's other entries."""
+    """A score's standing on its board, or the standing that it would have if published."""
     return score.standing if score.is_listed else _place(score)[1].standing
 
 
@@ -32,7 +32,7 @@ def set_listed(score: Score, is_listed: bool) -> None:
         return
     ids, placing = _place(score)
     step = 1 if is_listed else -1
-    # Whoever is resolved worse than this entry has one more resolved better, and so on.
+    # An entry that is significantly worse than this one gains a better entry, and vice versa.
     for field, positions in (
         ("ahead", placing.behind),
         ("better", placing.worse),
@@ -48,13 +48,13 @@ def set_listed(score: Score, is_listed: bool) -> None:
 
 
 def rerank(board: Board) -> None:
-    """List exactly the published entries, and work out every standing afresh."""
+    """List exactly the published entries, and compute every standing again."""
     board.scores.update(is_listed=False)
     board.scores.filter(entry__state="published").update(is_listed=True)
     known: tuple[list[Tally], list[ranks.Standing]] = ([], [])
     for basis in Score.Basis:
         ids, tallies = _tallies(_listed(board.pk, basis).order_by("entry_id"))
-        # Without rulings both bases rank alike.
+        # Without rulings, both bases give the same ranks.
         if tallies != known[0]:
             known = tallies, ranks.standings(tallies)
         scores = [_stand(Score(pk=pk), at) for pk, at in zip(ids, known[1], strict=True)]

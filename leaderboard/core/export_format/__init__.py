@@ -1,1 +1,1 @@
-"""NovaMart's folder layout, read and written, with the files that an export adds to it."""
+"""Reading and writing NovaMart's folder layout, and the files that an export adds to it."""

@@ -15,7 +15,7 @@ MANIFEST = "manifest.json"
 BOARD = "board.json"
 PROVENANCE = "provenance.json"
 
-# The ends of the calendar overflow when they change time zone.
+# Dates near year 1 or 9999 overflow when they are converted to another time zone.
 Moment = Annotated[
     AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
 ]
@@ -36,7 +36,7 @@ class RecordedRuling(BaseModel):
 
 
 class Rulings(BaseModel):
-    """In the order they were made; a cell's last ruling stands."""
+    """Oldest first. The last ruling on a cell is the one that counts."""
 
     rulings: list[RecordedRuling]
 
@@ -80,7 +80,7 @@ class Manifest(BaseModel):
     format: int = FORMAT
     judge: str
     claim_set: ClaimSetNote
-    # A sealed benchmark's export for the public has no claims, books or votes.
+    # The public export of a sealed benchmark has no claims, books or votes.
     figures_only: bool = False
     files: dict[str, str] = {}  # the SHA-256 of every other file, by path
 

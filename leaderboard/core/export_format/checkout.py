@@ -1,4 +1,4 @@
-"""A NovaMart checkout or an export, read one entry at a time so that memory stays flat."""
+"""A NovaMart checkout or an export, read one entry at a time to save memory."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.jsonfile import load_json
 from leaderboard.core.export_format.additions import MANIFEST, read_manifest
 from leaderboard.core.export_format.definition import read_definition
 from leaderboard.core.export_format.entries import RECORD_FILE, EntryFolder, read_entry
@@ -25,8 +24,8 @@ class Checkout:
         self.manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
         if self.manifest and self.manifest.figures_only:
             raise InputError(
-                "This export of a sealed benchmark holds figures only, with no claims or votes. "
-                "Its maintainers can make a whole one with export_board --confidential.",
+                "This export of a sealed benchmark has only figures, with no claims or votes. "
+                "Its maintainers can make a full export with export_board --confidential.",
                 file=MANIFEST,
             )
         self.definition = read_definition(folder)
@@ -38,7 +37,7 @@ class Checkout:
 
     @cached_property
     def run_count(self) -> int:
-        """As set in benchmark.yaml, else what most judge records cover."""
+        """The number in benchmark.yaml, or else the number of books in most judge records."""
         if self.definition.settings.runs:
             return self.definition.settings.runs
         counts: Counter[int] = Counter()
@@ -46,8 +45,7 @@ class Checkout:
             for name in filter(RECORD_FILE.fullmatch, self.folder.files(f"submissions/{slug}")):
                 # A faulty record is reported when its entry is read.
                 with suppress(InputError, KeyError, TypeError):
-                    path = f"submissions/{slug}/{name}"
-                    counts[len(load_json(self.folder.read(path), path)["books"])] += 1
+                    counts[len(self.folder.json(f"submissions/{slug}/{name}")["books"])] += 1
         plausible = [USUAL_RUNS, *(count for count in counts if 0 < count <= MAX_RUNS)]
         return max(plausible, key=counts.__getitem__)
 
@@ -55,13 +53,10 @@ class Checkout:
         return read_entry(self.folder, slug, self.definition, self.run_count)
 
     def entries(self, problems: list[Problem]) -> Iterator[EntryFolder]:
-        """Each entry that can be read; the faults of the others go to `problems`."""
+        """Yield each entry that can be read. Add the errors of the others to `problems`."""
         for slug in self.slugs:
-            entry = None
             with collecting(problems):
-                entry = self.entry(slug)
-            if entry is not None:
-                yield entry
+                yield self.entry(slug)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What a folder says of the benchmark itself: its settings, claims and estate index."""
+"""Reading and writing a benchmark's settings, claims and estate index."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -7,7 +7,6 @@ from datetime import date
 from typing import Any
 
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.jsonfile import load_json
 from judging.core.formats.text import check_encoding, decode_book
 from leaderboard.core.export_format.additions import (
     PROVENANCE,
@@ -21,13 +20,12 @@ from leaderboard.core.export_format.folders import Folder
 from leaderboard.core.export_format.records import JudgeRecord, read_record
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.settings import MAX_RUNS
-from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.uploads.archives import clean_path
 from leaderboard.core.uploads.metadata import Metadata, read_metadata
 from leaderboard.core.uploads.runs import Role, assign_runs, choose_books, role_of
 
 MAX_SLUG = 200
-# Files that belong to one judge share what follows their stem.
+# The files of one judge have the same suffix: judge_record_x.json, verified_entry_x.json.
 RECORD_FILE = re.compile(r"judge_record([^/]*)\.json")
 _VERIFIED_FILE = re.compile(r"verified_(?:entry|verdicts)([^/]*)\.json")
 _NAMED_LIKE_A_BOOK = re.compile(r"book|r(un)?[ _-]?\d", re.IGNORECASE)
@@ -56,7 +54,7 @@ class Verified:
 
 @dataclass(frozen=True)
 class Judging:
-    """A judge record with the files that pair with it."""
+    """A judge record and the verified files that have the same suffix."""
 
     path: str
     results: Results
@@ -110,26 +108,25 @@ class _EntryReader:
         self.run_count = run_count
         self.entry = EntryFolder(slug)
         self.names = list(folder.files(self.entry.path))
+        self.problems: list[Problem] = []
 
     def path(self, name: str) -> str:
         return f"{self.entry.path}/{name}"
 
     def read(self) -> EntryFolder:
-        entry = self.entry
+        entry, problems = self.entry, self.problems
         records = [match for name in self.names if (match := RECORD_FILE.fullmatch(name))]
         roles = {role_of(name) for name in self.names}
         if not (records or Role.METADATA in roles or self.book_names()):
             return entry
         if len(entry.slug) > MAX_SLUG or not entry.slug.isprintable() or "\\" in entry.slug:
-            cause = f"An entry's folder needs a plain name of at most {MAX_SLUG} characters."
+            cause = f"Rename this folder. Use at most {MAX_SLUG} printable characters and no \\."
             raise InputError(cause, file=ascii(entry.path))
-        problems: list[Problem] = []
         with collecting(problems):
             self.read_metadata()
         with collecting(problems):
             if PROVENANCE in self.names:
-                document = self.json(PROVENANCE)
-                entry.provenance = parse_shape(Provenance, document, self.path(PROVENANCE))
+                entry.provenance = self.folder.parse(Provenance, self.path(PROVENANCE))
         for record in records:
             with collecting(problems):
                 self.read_judging(record[0], suffix=record[1])
@@ -147,13 +144,10 @@ class _EntryReader:
         ]
         return entry
 
-    def json(self, name: str) -> Any:
-        return load_json(self.folder.read(self.path(name)), self.path(name))
-
     def read_metadata(self) -> None:
         found = [name for name in self.names if "/" not in name and role_of(name) is Role.METADATA]
         if not found:
-            cause = "It is missing. Every entry needs one, with at least a system_name."
+            cause = "This file is missing. Add it, with at least a system_name."
             raise InputError(cause, file=self.path("metadata.yaml"))
         path = self.path(min(found, key=len))
         self.entry.metadata, warnings = read_metadata(self.folder.read(path), path)
@@ -167,12 +161,11 @@ class _EntryReader:
         results = self.with_rulings(Results(record, codes), f"rulings{suffix}.json")
         results.require_whole((claim.spec for claim in self.definition.claims), path)
         for other in self.entry.judgings:
-            if other.results.record.judge.name == record.judge.name and (
-                other.results.record.books != record.books
-            ):
+            earlier = other.results.record
+            if earlier.judge.name == record.judge.name and earlier.books != record.books:
                 cause = (
-                    f"{other.path} holds different votes of the same judge, {record.judge.name}. "
-                    "Remove one, or give each its own judge.name."
+                    f"{other.path} has different votes from the same judge, {record.judge.name}. "
+                    "Remove one record, or give each its own judge.name."
                 )
                 raise InputError(cause, file=path)
         files = (self.verified(f"verified_{kind}{suffix}.json") for kind in ("entry", "verdicts"))
@@ -183,7 +176,7 @@ class _EntryReader:
         if self.definition.is_tasks and not self.entry.judgings:
             self.run_count = min(len(record.books), MAX_RUNS)
         if len(record.books) != self.run_count:
-            cause = f"It judges {len(record.books)} books, but an entry has {self.run_count} runs."
+            cause = f"This record has {len(record.books)} books, but needs {self.run_count}."
             raise InputError(cause, file=path)
         ordered = self.assign([f"{book}.md" for book in record.books], path)
         return replace(record, books={name[:-3]: record.books[name[:-3]] for name in ordered})
@@ -199,17 +192,18 @@ class _EntryReader:
     def with_rulings(self, results: Results, name: str) -> Results:
         if name not in self.names:
             return results
-        rulings = parse_shape(Rulings, self.json(name), self.path(name)).rulings
+        rulings = self.folder.parse(Rulings, self.path(name)).rulings
         for ruling in rulings:
             if ruling.book not in results.record.books or ruling.claim not in self.definition.tags:
                 place = f"{ruling.book}, claim {ruling.claim}"
-                raise InputError("There is no such cell.", file=self.path(name), place=place)
+                cause = "The judge record has no such cell. Check the ruling's book and claim."
+                raise InputError(cause, file=self.path(name), place=place)
         return replace(results, rulings=rulings)
 
     def verified(self, name: str) -> Verified | None:
         if name not in self.names:
             return None
-        if not isinstance(content := self.json(name), dict):
+        if not isinstance(content := self.folder.json(self.path(name)), dict):
             raise InputError("This must be a JSON object.", file=self.path(name))
         return Verified(self.path(name), content)
 
@@ -230,7 +224,7 @@ class _EntryReader:
             private = (Role.METADATA, Role.TRAJECTORY, Role.RESULT)
             found |= {each: self.path(each) for each in inside if role_of(each) not in private}
             if not inside:
-                self.entry.warnings.append(f"{self.entry.path}: The prompt {listed} is not there.")
+                self.entry.warnings.append(f"{self.entry.path}: The prompt {listed} is missing.")
         self.entry.prompts = {clean_path(n): self.folder.read(path) for n, path in found.items()}
         for name, data in self.entry.prompts.items():
             check_encoding(data, self.path(name))
@@ -242,7 +236,7 @@ class _EntryReader:
         return names if is_set else []
 
     def book_paths(self) -> list[str]:
-        """For each run its book's path, or "" if the book is not there."""
+        """The path of each run's book, or "" if the book is missing."""
         if self.entry.provenance:
             paths = (self.path(f"{book_name(run + 1)}.md") for run in range(self.run_count))
             return [path if self.folder.has(path) else "" for path in paths]
@@ -253,18 +247,15 @@ class _EntryReader:
             return [self.path(name) for name in self.assign(names, self.entry.path)]
         if listed:
             self.entry.warnings.append(
-                f"{self.entry.path}: The {self.run_count} books that its metadata should name are "
-                "not all there, so it has none."
+                f"{self.entry.path}: Its metadata does not list {self.run_count} books that "
+                "all exist, so the entry is read without books."
             )
         return [""] * self.run_count
 
     def read_books(self) -> None:
-        problems: list[Problem] = []
         for path in self.book_paths():
-            with collecting(problems):
+            with collecting(self.problems):
                 self.entry.books.append(self.book(path) if path else None)
-        if problems:
-            raise InputError(problems)
 
     def book(self, path: str) -> BookFile:
         data = self.folder.read(path)

@@ -1,4 +1,4 @@
-"""Whether an export's files, books and labels are the ones that it vouches for."""
+"""Checking an export's files, books and labels against its manifest and provenance files."""
 
 from collections.abc import Iterator
 
@@ -25,7 +25,7 @@ def check_hashes(folder: Folder, manifest: Manifest) -> Iterator[Problem]:
             continue
         try:
             if digest_bytes(folder.read(path)) != manifest.files[path]:
-                yield Problem("Its SHA-256 is not the one in the manifest.", path)
+                yield Problem("This file's SHA-256 differs from the manifest's.", path)
         except InputError as error:
             yield from error.problems
     for path in sorted(unseen):
@@ -35,13 +35,13 @@ def check_hashes(folder: Folder, manifest: Manifest) -> Iterator[Problem]:
 def check_provenance(entry: EntryFolder) -> Iterator[Problem]:
     provenance, path = entry.provenance, f"{entry.path}/{PROVENANCE}"
     if provenance is None or len(provenance.runs) != len(entry.books):
-        yield Problem("An export gives a label here for each of the entry's runs.", path)
+        yield Problem("This file is missing, or does not have one label for each run.", path)
         return
     yield from check_labels(provenance, path)
     for run, (proof, book) in enumerate(zip(provenance.runs, entry.books, strict=True), 1):
         name = f"{book_name(run)}.md"
         if book and digest_bytes(book.data) != proof.sha256:
-            cause = f"It is not the book that was judged as {proof.label}: its SHA-256 differs."
+            cause = f"This is not the book that was judged as {proof.label}: its SHA-256 differs."
             yield Problem(cause, f"{entry.path}/{name}")
         elif not book and proof.sha256 and name not in provenance.withheld:
             yield Problem("This book is missing, and no reason is given.", f"{entry.path}/{name}")
@@ -50,4 +50,4 @@ def check_provenance(entry: EntryFolder) -> Iterator[Problem]:
 def check_labels(provenance: Provenance, path: str) -> Iterator[Problem]:
     for run, proof in enumerate(provenance.runs, 1):
         if proof.label != mint_label(provenance.nonce, provenance.entry_id, run):
-            yield Problem("The nonce and entry id do not give this label.", path, f"run {run}")
+            yield Problem("This label does not match the nonce and entry id.", path, f"run {run}")

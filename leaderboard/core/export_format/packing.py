@@ -14,18 +14,17 @@ File = tuple[str, bytes]
 
 
 class _Outbox(io.RawIOBase):
-    """Holds what a ZipFile has written until it is sent on."""
+    """Keeps what a ZipFile has written until it is sent."""
 
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
+    pending = b""
 
     def write(self, data: bytes) -> int:  # type: ignore[override]
-        self._pieces.append(bytes(data))
+        self.pending += data
         return len(data)
 
     def take(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
+        taken, self.pending = self.pending, b""
+        return taken
 
 
 def zipped(files: Iterable[File], folder: str) -> Iterator[bytes]:
@@ -41,17 +40,17 @@ def zipped(files: Iterable[File], folder: str) -> Iterator[bytes]:
 
 
 def save(files: Iterable[File], target: Path) -> None:
-    """Write a new folder or, if its name ends in .zip, an archive. A failure leaves neither."""
+    """Write a new folder or, if its name ends in .zip, an archive. On failure, remove it."""
     try:
         if target.exists() and (target.is_file() or any(target.iterdir())):
-            cause = "This already exists, and nothing is overwritten. Give a new or empty folder."
+            cause = "This already exists and will not be overwritten. Give a new or empty folder."
             raise InputError(cause, file=str(target))
         if target.suffix.lower() == ".zip" and not target.exists():
             _save_archive(files, target)
         else:
             _save_folder(files, target)
     except OSError as error:
-        raise InputError(f"It cannot be written: {error.strerror}.", file=str(target)) from None
+        raise InputError(f"This cannot be written: {error.strerror}.", file=str(target)) from None
 
 
 def _save_archive(files: Iterable[File], target: Path) -> None:
@@ -72,7 +71,7 @@ def _save_folder(files: Iterable[File], target: Path) -> None:
         for name, data in files:
             written.add(target / name.partition("/")[0])
             (target / name).parent.mkdir(parents=True, exist_ok=True)
-            # Where case is ignored, two entries' folders could otherwise silently become one.
+            # "x" stops two entries' folders from merging on a file system that ignores case.
             with (target / name).open("xb") as file:
                 file.write(data)
     except BaseException:

@@ -29,7 +29,7 @@ class RecordedJudge:
     details: dict[str, Any] = field(default_factory=dict)
 
     def could_be(self, other: "RecordedJudge") -> bool:
-        """Whether nothing that both state tells them apart."""
+        """Whether the two judges agree on every setting that both records give."""
         pairs = [(self.details.get(key), other.details.get(key)) for key in _PINNED]
         if self.model != self.name and other.model != other.name:
             pairs.append((self.model, other.model))
@@ -38,7 +38,7 @@ class RecordedJudge:
 
 @dataclass(frozen=True)
 class RecordedPass:
-    """One pass over one book, by claim id. Only exports carry `replies`."""
+    """One vote for each claim of one book, by claim id. Only exports have `replies`."""
 
     votes: dict[str, Outcome]
     replies: dict[str, Reply] = field(default_factory=dict)
@@ -48,9 +48,9 @@ class RecordedPass:
 @dataclass(frozen=True)
 class JudgeRecord:
     judge: RecordedJudge
-    # Passes by number, from 1, under each book's name or label.
+    # By the book's name or label, then by vote number, from 1.
     books: dict[str, dict[int, RecordedPass]]
-    # Cells, as (book, claim id), where the judge gave up: their votes make no verdict.
+    # Cells, as (book, claim id), where the judge gave up: they have no verdict.
     unanswered: frozenset[tuple[str, str]] = frozenset()
 
     def votes(self, book: str, code: str) -> list[Outcome]:
@@ -72,9 +72,9 @@ class _Unanswered(BaseModel):
 
 
 def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
-    """A record of votes on the claims with these ids, or an InputError with all its faults.
+    """Read a record of votes on the claims with these ids. An InputError lists all its errors.
 
-    Every pass must cover every claim, unless the record says `"uneven_passes": true`, as it does
+    Every cell needs the same number of votes, unless the record has `"uneven_passes": true`, as
     when a judge stopped each cell once it was decided. A cell may then have no vote at all.
     """
     document = load_json(data, name)
@@ -91,7 +91,7 @@ def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
     counts = {book: len(passes) for book, passes in record.books.items()}
     if reader.even and not reader.problems and len(set(counts.values())) > 1:
         listed = ", ".join(f"{book} has {count}" for book, count in counts.items())
-        reader.note(f"Every book needs the same number of passes, but {listed}.")
+        reader.note(f"Every book needs the same number of votes for each claim, but {listed}.")
     if reader.problems:
         raise InputError(reader.problems)
     return record
@@ -117,7 +117,7 @@ def write_record(record: JudgeRecord, claims: int) -> bytes:
 
 
 def pass_recall(recorded: RecordedPass, claims: int) -> float:
-    """One pass's recall, to the four decimals of a record's `claim_recall`."""
+    """The recall by one vote alone, rounded to four decimals like a record's `claim_recall`."""
     return round(list(recorded.votes.values()).count(Outcome.CORRECT) / claims, 4)
 
 
@@ -155,21 +155,23 @@ class _RecordReader:
         model = document.get("judge_model") or ""
         name = details.pop("name", None) or model
         if not (isinstance(name, str) and isinstance(model, str) and name.strip()):
-            self.note("It does not name its judge. Give judge.name or judge_model as text.")
+            self.note(
+                "This record does not name its judge. Give judge.name or judge_model as text."
+            )
             return RecordedJudge("")
         if len(name) > MAX_JUDGE_NAME or not name.isprintable():
-            self.note(f"A judge's name is one line of at most {MAX_JUDGE_NAME} characters.")
+            self.note(f"A judge's name must be one line of at most {MAX_JUDGE_NAME} characters.")
         return RecordedJudge(name.strip(), model, details)
 
     def book(self, book: str, passes: object) -> dict[int, RecordedPass]:
         if not isinstance(passes, dict) or (self.even and not passes):
-            self.note("A book holds its passes, named pass1, pass2 and so on.", book)
+            self.note("Put this book's votes under the keys pass1, pass2 and so on.", book)
             return {}
         found: dict[int, RecordedPass] = {}
         for key, content in passes.items():
             match = _PASS.fullmatch(key)
             if not match or int(match[1]) in found:
-                self.note("Name each pass once: pass1, pass2 and so on.", f"{book}, {key}")
+                self.note("Use the keys pass1, pass2 and so on, once each.", f"{book}, {key}")
             else:
                 found[int(match[1])] = self.one_pass(content, f"{book}, {key}")
         shift = int(0 in found)
@@ -178,13 +180,13 @@ class _RecordReader:
     def one_pass(self, content: Any, place: str) -> RecordedPass:
         given = content.get("verdicts") if isinstance(content, dict) else None
         if not isinstance(given, dict):
-            self.note("A pass needs a 'verdicts' object that maps claim ids to votes.", place)
+            self.note("This key needs a 'verdicts' object that maps claim ids to votes.", place)
             return RecordedPass({})
         if unknown := given.keys() - self.codes:
             cause = "The claim files have no such claim. Was this judged against other claims?"
             self.note(cause, f"{place}, {name_claims(unknown)}")
         if self.even and (absent := self.codes - given.keys()):
-            cause = "The vote is missing; every pass must judge every claim."
+            cause = "The vote is missing. Each 'verdicts' object must list every claim."
             self.note(cause, f"{place}, {name_claims(absent)}")
         votes = {}
         for code, vote in given.items():

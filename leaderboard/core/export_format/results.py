@@ -14,14 +14,14 @@ from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.records import JudgeRecord, name_claims
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
-from leaderboard.core.stats.scoring import Solved, Tally, figures, percent, strata
+from leaderboard.core.stats.scoring import Solved, figures, percent, published_strata
 
 Verdicts = dict[str, list[Outcome | None]]
 
 
 @dataclass(frozen=True)
 class Results:
-    """The record's books are in run order. A cell with no vote has a ruling."""
+    """The record's books are in run order. A cell with no vote needs a ruling."""
 
     record: JudgeRecord
     codes: Sequence[str]
@@ -47,12 +47,20 @@ class Results:
     def solved(self) -> Solved:
         return _solved(self.reviewed)
 
-    def row_counts(self) -> dict[str, int]:
-        """The cells that a board's row counts: contradicted, and raised or lowered by a ruling."""
-        cells = [
-            (judged or ruled, ruled)
+    @cached_property
+    def _unruled(self) -> Verdicts:
+        """The verdicts without rulings, except in cells where the judge gave no answer."""
+        return {
+            code: [judged or ruled for judged, ruled in zip(runs, self.reviewed[code], strict=True)]
             for code, runs in self.judged.items()
-            for judged, ruled in zip(runs, self.reviewed[code], strict=True)
+        }
+
+    def row_counts(self) -> dict[str, int]:
+        """Count the cells that are contradicted, and those that a ruling raised or lowered."""
+        cells = [
+            pair
+            for code, runs in self._unruled.items()
+            for pair in zip(runs, self.reviewed[code], strict=True)
         ]
         return {
             "contradictions": sum(ruled is Outcome.CONTRADICTED for _, ruled in cells),
@@ -73,7 +81,7 @@ class Results:
     def require_whole(self, specs: Iterable[ClaimSpec], file: str) -> None:
         """Every cell needs a verdict, and every reply an answer for each rubric point."""
         if undecided := [code for code, runs in self.reviewed.items() if None in runs]:
-            cause = "A book has neither a vote nor a ruling for this."
+            cause = "At least one book has neither a verdict nor a ruling here."
             raise InputError(cause, file=file, place=name_claims(undecided))
         sizes = {spec.code: (len(spec.points), len(spec.must_not_say)) for spec in specs}
         if uneven := {
@@ -93,31 +101,16 @@ class Results:
         }
 
     def verified_entry(self, definition: Definition) -> dict[str, Any]:
-        by_tag = strata(Tally.of(self.solved), definition.tags, definition.strata)
+        by_tag = published_strata(self.solved, definition.tags, definition.strata)
         counts = Counter(verdict for runs in self.reviewed.values() for verdict in runs)
         headline = _headline(self.solved)
-        # Where the judge gave no answer, only the ruling can stand in.
-        unruled = _solved(
-            {
-                code: [
-                    judged or ruled for judged, ruled in zip(runs, self.reviewed[code], strict=True)
-                ]
-                for code, runs in self.judged.items()
-            }
-        )
+        unruled = _solved(self._unruled)
         return {
             **headline,
             "judge": self.record.judge.name,
             "verdict_counts": {outcome.value: counts[outcome] for outcome in Outcome},
             "without_rulings": headline if unruled == self.solved else _headline(unruled),
-            "strata": {
-                dimension: {
-                    name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
-                    for name, group in groups.items()
-                }
-                for dimension, groups in by_tag.items()
-                if groups
-            },
+            "strata": {dimension: groups for dimension, groups in by_tag.items() if groups},
         }
 
 

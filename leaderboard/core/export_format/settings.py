@@ -1,4 +1,4 @@
-"""`benchmark.yaml`: the optional settings that stand beside `claims/`."""
+"""`benchmark.yaml`: the optional settings file next to `claims/`."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -54,7 +54,7 @@ class Settings(BaseModel):
     @field_validator("links", mode="before")
     @classmethod
     def _short_links(cls, links: Any) -> Any:
-        """Links may also be a mapping of titles to addresses, or bare addresses."""
+        """Links may also be a mapping of titles to URLs, or a list of URLs."""
         if isinstance(links, dict):
             return [{"title": title, "url": url} for title, url in links.items()]
         if isinstance(links, list):

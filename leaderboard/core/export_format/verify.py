@@ -8,7 +8,6 @@ from typing import Any
 
 from judging.core.digests import digest_bytes
 from judging.core.errors import Problem, collecting
-from judging.core.formats.jsonfile import load_json
 from leaderboard.core.export_format.additions import (
     BOARD,
     MANIFEST,
@@ -23,7 +22,6 @@ from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.folders import Folder, open_folder
 from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
-from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
 
@@ -50,7 +48,7 @@ def verify(path: Path) -> Findings:
             if not (manifest and manifest.figures_only):
                 return examine(Checkout(folder))
             _check_figures_only(folder, findings)
-        # After a fault, the hashes still show whether the unreadable file was altered.
+        # After a read error, the hashes still show whether the unreadable file was altered.
         if manifest:
             _check_manifest(folder, manifest, findings)
         return findings
@@ -65,13 +63,13 @@ def examine(checkout: Checkout) -> Findings:
     if manifest := checkout.manifest:
         _check_manifest(checkout.folder, manifest, findings)
         if manifest.claim_set.digest != checkout.definition.digest:
-            cause = "The claims do not give the digest that was published for their version."
+            cause = "The claims do not match the digest that was published for their version."
             findings.differences.append(Problem(cause, MANIFEST, "claim_set.digest"))
         if not findings.faults:
             with collecting(findings.faults):
                 findings.differences += examiner.check_board()
     elif examiner.saw_provenance:
-        findings.differences.append(Problem("This export has lost its manifest.", MANIFEST))
+        findings.differences.append(Problem("This file is missing from the export.", MANIFEST))
     return findings
 
 
@@ -87,11 +85,10 @@ def _check_figures_only(folder: Folder, findings: Findings) -> None:
     )
     for slug in folder.subfolders("submissions"):
         path = f"submissions/{slug}/{PROVENANCE}"
-        provenance = parse_shape(Provenance, load_json(folder.read(path), path), path)
-        findings.differences += check_labels(provenance, path)
+        findings.differences += check_labels(folder.parse(Provenance, path), path)
         findings.slugs.append(slug)
     if any(folder.files("claims")):
-        cause = "It says that the export has figures only, yet the claims are here."
+        cause = "The manifest says that this export has only figures, but it contains claims."
         findings.differences.append(Problem(cause, MANIFEST, "figures_only"))
 
 
@@ -107,10 +104,12 @@ class _Examiner:
     def take(self, entry: EntryFolder) -> None:
         findings = self.findings
         findings.warnings += entry.warnings
-        cause = "No judge record has this file's suffix, so no votes bear out its figures."
+        cause = "No judge record has this file's suffix, so its figures cannot be checked."
         findings.differences += [Problem(cause, path) for path in entry.unpaired]
         if not entry.can_be_scored:
-            findings.warnings.append(f"{entry.path}: Left out; it has no books and no record.")
+            findings.warnings.append(
+                f"{entry.path}: Skipped: it has no judge record and lacks books."
+            )
             return
         findings.slugs.append(entry.slug)
         self.saw_provenance |= entry.provenance is not None
@@ -128,7 +127,7 @@ class _Examiner:
         if not judge.could_be(first):
             cause = (
                 f"{path} also names the judge {judge.name}, but with another model or prompt. "
-                "A board never mixes judges: give each its own judge.name."
+                "A board has only one judge, so give each record its own judge.name."
             )
             self.findings.faults.append(Problem(cause, judging.path))
 
@@ -137,8 +136,8 @@ class _Examiner:
         figures = results.verified_entry(definition)
         yield from _check_passes(judging)
         if file := judging.entry_file:
-            shared = {key: figures[key] for key in figures if key in file.content}
-            yield from _compare({key: file.content[key] for key in shared}, shared, file.path)
+            for key in (key for key in figures if key in file.content):
+                yield from _compare(file.content[key], figures[key], file.path, key)
         if file := judging.verdicts_file:
             verdicts = results.verified_verdicts()
             for code in sorted(verdicts.keys() | file.content.keys()):
@@ -148,8 +147,9 @@ class _Examiner:
                 yield from _compare(published, computed, file.path, f"claim {code}")
         manifest = self.checkout.manifest
         if manifest and manifest.judge == results.record.judge.name:
-            if not (judging.entry_file and judging.verdicts_file):
-                yield Problem("An export has both verified files for it.", judging.path)
+            for kind, file in (("entry", judging.entry_file), ("verdicts", judging.verdicts_file)):
+                if file is None:
+                    yield Problem(f"This record's verified_{kind} file is missing.", judging.path)
             row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
             row["pass_all"] = figures[f"pass{len(results.record.books)}"]
             row["pass_any"] = figures["any_run"]
@@ -157,8 +157,7 @@ class _Examiner:
             self.rows[slug] = Tally.of(results.solved), row
 
     def check_board(self) -> Iterator[Problem]:
-        document = load_json(self.checkout.folder.read(BOARD), BOARD)
-        published = parse_shape(BoardRows, document, BOARD).rows
+        published = self.checkout.folder.parse(BoardRows, BOARD).rows
         standings = ranks.standings([tally for tally, _ in self.rows.values()])
         computed = {
             slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
@@ -185,14 +184,12 @@ def _compare(published: Any, computed: Any, file: str, place: str = "") -> Itera
         return
     if isinstance(published, dict) and isinstance(computed, dict):
         for key in published | computed:
-            within = f"{place}, {key}" if place else key
-            yield from _compare(
-                published.get(key, _ABSENT), computed.get(key, _ABSENT), file, within
-            )
+            was, now = published.get(key, _ABSENT), computed.get(key, _ABSENT)
+            yield from _compare(was, now, file, f"{place}, {key}" if place else key)
     else:
         yield _difference(published, computed, file, place)
 
 
 def _difference(published: object, computed: object, file: str, place: str) -> Problem:
     was, gives = ("nothing" if x is _ABSENT else json.dumps(x)[:200] for x in (published, computed))
-    return Problem(f"It says {was}, but the votes give {gives}.", file, place)
+    return Problem(f"The file says {was}, but the votes give {gives}.", file, place)

@@ -23,7 +23,7 @@ def main(args: list[str]) -> int:
         print(error, file=sys.stderr)
         return 1
     for line in _report(findings):
-        # A file's name could hold a line break or an escape code that forges a line of output.
+        # A file's name could contain a line break or an escape code that forges a line of output.
         print("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line))
     return 1 if findings.faults or findings.differences else 0
 
@@ -43,8 +43,8 @@ def _report(findings: Findings) -> Iterator[str]:
         yield f"Manifest SHA-256: {findings.manifest_sha256}"
     if findings.faults or findings.differences:
         differences = counted(len(findings.differences), "difference")
-        yield f"FAILED: {differences}, {counted(len(findings.faults), 'fault')} in reading."
+        yield f"FAILED: {differences}, {counted(len(findings.faults), 'read error')}."
     elif findings.verified_files:
         yield "OK: every published figure follows from the votes and rulings."
     else:
-        yield "No difference, but no figure could be checked against votes."
+        yield "No difference was found, but no figure could be checked against votes."

@@ -32,7 +32,7 @@ from leaderboard.core.uploads.runs import Role, role_of
 
 @dataclass(frozen=True)
 class Contents:
-    """What a sealed benchmark keeps from the public."""
+    """The parts of an entry that are left out of a sealed benchmark's public export."""
 
     books: Sequence[bytes | None]  # in run order
     prompts: dict[str, bytes]  # under names from `prompt_paths`
@@ -61,7 +61,7 @@ def write_layout(
 
 
 def prompt_paths(names: Sequence[str]) -> list[str]:
-    """A path for each prompt that is valid on any system and displaces no other file."""
+    """A path for each prompt that is valid on any system and overwrites no other file."""
     paths: list[str] = []
     for number, name in enumerate(names, 1):
         plain = re.sub(r"[^A-Za-z0-9._-]+", "_", PurePosixPath(name).name)[-100:].strip(".")

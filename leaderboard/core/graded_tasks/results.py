@@ -1,4 +1,4 @@
-"""Tasks graded elsewhere, gathered into entries and runs. Items become claims without rubrics."""
+"""Tasks graded elsewhere, grouped into entries and runs. Items become claims without rubrics."""
 
 import re
 import unicodedata
@@ -16,7 +16,6 @@ from leaderboard.core.graded_tasks.results_table import Attempt, read_attempts
 from leaderboard.core.uploads.metadata import Metadata, parse_metadata
 
 MAX_GROUPS = 30  # a tag with more values is kept, but is not a stratum
-_LISTED = 10
 
 _Identity = tuple[str, str, str]
 _Run = dict[str, Attempt]  # by item
@@ -67,7 +66,7 @@ def read_results(
             metadata = _metadata(own, list(runs.values()))
             entries.append(GradedEntry(slugs[identity], metadata, passes))
     if not blank_fails:
-        remedy = "Fill that in, or count it as a failure with --blank-as-fail."
+        remedy = "Fill in the result, or count it as a failure with --blank-as-fail."
         problems += [replace(blank, cause=f"{blank.cause} {remedy}") for blank in blanks]
     if problems:
         raise InputError(problems)
@@ -75,12 +74,12 @@ def read_results(
     warnings += [f"{blank} Counted as a failure." for blank in blanks]
     if len(counts := {len(entry.runs) for entry in entries}) > 1:
         warnings.append(
-            f"Entries have from {min(counts)} to {max(counts)} runs. Mean recall compares fairly; "
-            "the shares passed in every run and in any run do not."
+            f"Entries have from {min(counts)} to {max(counts)} runs. You can compare mean recall, "
+            "but not the shares of tasks passed in every run or in any run."
         )
     tags, varying = _tags(attempts)
     if varying:
-        warnings.append(f"Not used as tags, as they vary within an item: {', '.join(varying)}.")
+        warnings.append(f"Columns that vary within an item are not tags: {', '.join(varying)}.")
     claims = [
         TaggedClaim(ClaimSpec(item), {tag: of[item] for tag, of in tags.items() if item in of})
         for item in items
@@ -109,7 +108,7 @@ def _slugs(identities: Collection[_Identity]) -> dict[_Identity, str]:
 
 
 def _runs(attempts: list[Attempt]) -> dict[str, _Run]:
-    """One entry's runs in order, under names for messages."""
+    """One entry's runs in order. The keys are the names that messages use for them."""
     runs: dict[str, _Run] = defaultdict(dict)
     repeats: Counter[tuple[str, str]] = Counter()
     problems = []
@@ -120,7 +119,7 @@ def _runs(attempts: list[Attempt]) -> dict[str, _Run]:
         label = f"run {attempt.run}" if numbered else unnamed
         first = runs[label].setdefault(attempt.item, attempt)
         if numbered and not attempt.run:
-            cause = "Its run is blank, while this entry's other rows give theirs. Fill it in."
+            cause = "The run is blank here, but not in this entry's other rows. Fill it in."
         elif first is not attempt:
             cause = (
                 f"{_name(attempt.entry)} already has a result for {attempt.item} in {label}, "
@@ -134,9 +133,8 @@ def _runs(attempts: list[Attempt]) -> dict[str, _Run]:
         problems.append(Problem(cause, attempts[0].file))
     if problems:
         raise InputError(problems)
-    if not numbered:
-        return dict(runs)
-    return {label: runs[label] for label in sorted(runs, key=lambda text: (len(text), text))}
+    labels = sorted(runs, key=lambda text: (len(text), text)) if numbered else list(runs)
+    return {label: runs[label] for label in labels}
 
 
 def _blanks(runs: dict[str, _Run], items: list[str]) -> list[Problem]:
@@ -150,8 +148,8 @@ def _blanks(runs: dict[str, _Run], items: list[str]) -> list[Problem]:
             if a.passed is None
         ]
         if absent := [item for item in items if item not in run]:
-            missing = listed(absent, _LISTED)
-            found.append(Problem(f"{name} has no row for {missing} in {label}.", first.file))
+            cause = f"{name} has no row for {listed(absent, most=10)} in {label}."
+            found.append(Problem(cause, first.file))
     return found
 
 

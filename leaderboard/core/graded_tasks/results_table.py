@@ -1,7 +1,6 @@
 """The rows of a table of tasks graded elsewhere: our own columns, or ADE-bench's results.tsv."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -14,7 +13,7 @@ from leaderboard.core.uploads.quantities import parse_dollars, parse_seconds
 _OWN = ("entry", "item", "result")
 _SCORED = ("entry", "item", "score")
 _ADE = ("task_id", "result", "agent", "model_name")
-# Columns that say something of an entry or of one attempt, and so are not an item's tags.
+# Columns that describe an entry or one attempt, so they are not an item's tags.
 _ENTRY_COLUMNS = ("model", "version", "effort", "submitted_by")
 _NOT_TAGS = {*_OWN, *_ENTRY_COLUMNS, "run", "score", "pass_mark", "cost", "seconds", "tags"}
 _WORDS = {
@@ -47,7 +46,7 @@ class Attempt:
 def read_attempts(data: bytes, name: str, pass_mark: str = "") -> list[Attempt]:
     rows, is_ade = _read_rows(data, name)
     if not rows:
-        raise InputError("It has headings but no rows.", file=name)
+        raise InputError("This table has headings but no rows.", file=name)
     reader = _RowReader(name, rows, pass_mark)
     attempts, problems = [], []
     for row in rows:
@@ -57,7 +56,7 @@ def read_attempts(data: bytes, name: str, pass_mark: str = "") -> list[Attempt]:
             problems.append(Problem(str(error), name, f"line {row.line}"))
     if is_ade:
         attempts = _with_agents(attempts)
-    cause = f"Its {'agent' if is_ade else 'entry'} is blank. Fill it in on every row."
+    cause = f"The {'agent' if is_ade else 'entry'} is blank. Fill it in on every row."
     problems += [Problem(cause, name, f"line {a.line}") for a in attempts if not a.entry[0]]
     if problems:
         raise InputError(problems)
@@ -73,11 +72,10 @@ def _read_rows(data: bytes, name: str) -> tuple[list[Row], bool]:
     for required in shapes:
         try:
             rows = read_table(data, name, required=required)
+            return [Row(row.line, _snake_keys(row.cells)) for row in rows], required == _ADE
         except InputError as error:
             refusals.append(error)
-        else:
-            return [Row(row.line, _snake_keys(row.cells)) for row in rows], required == _ADE
-    # A fault in the rows says more than another shape's missing heading.
+    # Prefer an error in the rows to a missing heading, which may belong to another format.
     raise min(refusals, key=lambda error: "No column is headed" in str(error))
 
 
@@ -123,8 +121,8 @@ class _RowReader:
             run="",
             item=_item(cells["task_id"]),
             passed=self.passed(cells["result"], ""),
-            cost=self.quantity(cells.get("cost", ""), parse_dollars),
-            seconds=self.quantity(cells.get("time_seconds", ""), parse_seconds),
+            cost=parse_dollars(self.with_points(cells.get("cost", ""))),
+            seconds=parse_seconds(self.with_points(cells.get("time_seconds", ""))),
         )
 
     def own(self, row: Row) -> Attempt:
@@ -138,8 +136,8 @@ class _RowReader:
             run=re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", cells.get("run", "")),
             item=_item(cells["item"]),
             passed=self.passed(result, cells.get("pass_mark") or self.pass_mark),
-            cost=self.quantity(cells.get("cost", ""), parse_dollars),
-            seconds=self.quantity(cells.get("seconds", ""), parse_seconds),
+            cost=parse_dollars(self.with_points(cells.get("cost", ""))),
+            seconds=parse_seconds(self.with_points(cells.get("seconds", ""))),
             tags={k: v for k, v in (tags | _listed_tags(cells.get("tags", ""))).items() if v},
             about_entry={key: cells[key] for key in _ENTRY_COLUMNS if cells.get(key)},
         )
@@ -151,7 +149,7 @@ class _RowReader:
         if not mark:
             if score in (0, 1) and "%" not in result:
                 return bool(score)
-            raise ValueError(f"{result[:40]} is a score. Say what passes with --pass-mark.")
+            raise ValueError(f"{result[:40]} is a score. Give --pass-mark to set what passes.")
         lowest = self.score(mark, "is not a pass mark. Write a number, like 0.7 or 70%")
         if "%" in result and "%" not in mark and lowest > 1:
             raise ValueError(f"{result[:40]} is a percentage. Write the pass mark as {mark}%.")
@@ -164,9 +162,6 @@ class _RowReader:
             raise ValueError(f"{text[:40]!r} {complaint}.")
         digits = match[1].replace(",", "" if _COULD_BE_THOUSANDS.fullmatch(match[1]) else ".")
         return Decimal(digits) / (100 if match[2] else 1)
-
-    def quantity(self, text: str, parse: Callable[[str], float | None]) -> float | None:
-        return parse(self.with_points(text))
 
     def with_points(self, text: str) -> str:
         if _POINTS_AND_COMMA.search(text):
@@ -182,15 +177,15 @@ class _RowReader:
 
 def _ambiguous(text: str) -> ValueError:
     readings = f"{re.sub('[.,]', '', text)} or {text.replace(',', '.')}"
-    return ValueError(f"{text} could be {readings}. Write it with no mark between thousands.")
+    return ValueError(f"{text} could be {readings}. Write it without a thousands separator.")
 
 
 def _item(text: str) -> str:
     item = " ".join(text.split())
     if not item:
-        raise ValueError("It names no item.")
+        raise ValueError("The item is blank. Fill it in.")
     if len(item) > MAX_ID_LENGTH or not item.isprintable():
-        raise ValueError(f"An item's name is at most {MAX_ID_LENGTH} printable characters.")
+        raise ValueError(f"An item's name may have at most {MAX_ID_LENGTH} printable characters.")
     return item
 
 

@@ -1,4 +1,4 @@
-"""Marking spans of a source text in what a parser made of it."""
+"""Highlighting spans of a source text in the parser's output."""
 
 import re
 from bisect import bisect_right
@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 _PIECE = re.compile(r"\w+|\s+|.")
 _SPACE = re.compile(r"\s")
-# How much markup, such as a link's address, may lie between two words.
+# How much markup, such as a link's URL, may lie between two words.
 _LONGEST_SKIP = 2_000
 
 
@@ -19,7 +19,7 @@ def anchor(span: Span) -> str:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, with those that touch or overlap made one."""
+    """The spans in order, merged where they touch or overlap."""
     result: list[Span] = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1]:
@@ -30,7 +30,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 class Highlighter:
-    """Reads through the source once, giving each stretch as escaped HTML."""
+    """Reads through the source once, and returns each part as escaped HTML."""
 
     def __init__(self, source: str, spans: Iterable[Span]) -> None:
         self._source = source
@@ -41,11 +41,11 @@ class Highlighter:
         self._edges = [edge for span in merged(ordered) for edge in span]
 
     def confine(self, start: int, end: int) -> None:
-        """Say which part of the source the coming text was parsed from."""
+        """Set the part of the source that the next text was parsed from."""
         self._cursor, self._limit = max(self._cursor, start), end
 
     def follow(self, text: str) -> str:
-        """The next stretch of parsed text, which is the source less some markup."""
+        """HTML for the next parsed text, which is the source without some of its markup."""
         passed = bisect_right(self._edges, self._cursor)
         if passed % 2 == 0 and passed == bisect_right(self._edges, self._limit):
             return escape(text)
@@ -64,7 +64,7 @@ class Highlighter:
         return self.between(start, self._cursor)
 
     def between(self, start: int, end: int) -> str:
-        """A stretch of the source itself."""
+        """HTML for a part of the source itself."""
         parts = []
         while start < end:
             parts.append(self._anchors_up_to(start))

@@ -126,7 +126,7 @@ class _Parser(MarkdownIt):
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "maxNesting": _DEEPEST_NESTING + 4})
         self.enable(["table", "strikethrough"])
-        # An image becomes a link. Link definitions stay in view, as they can hide a comment.
+        # An image becomes a link. Link definitions stay visible, as they can hide a comment.
         self.disable(["image", "reference", "text_join"])
         self.block.ruler.before("table", "check_size", _check_size, {"alt": ["blockquote"]})
         self.block.ruler.before("table", "end_quote", _end_quote, {"alt": ["blockquote"]})

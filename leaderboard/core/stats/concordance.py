@@ -1,4 +1,4 @@
-"""How far two judges put the same entries in the same order."""
+"""How well two judges agree on the order of the same entries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

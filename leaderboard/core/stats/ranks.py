@@ -1,4 +1,4 @@
-"""Ranks, and the range of ranks that the evidence leaves open."""
+"""Ranks, and the range of ranks that each entry could have, given the noise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _FIRST_DRAWS = 640
 
 @dataclass(frozen=True)
 class Standing:
-    """Counts of the other entries: with a higher mean, resolved better, and resolved worse."""
+    """How many other entries have a higher mean, and are significantly better or worse."""
 
     ahead: int
     better: int
@@ -32,7 +32,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Placing:
-    """One entry against others: its own standing, and the positions of those it bears on."""
+    """One entry's standing, and the list positions of the entries whose standing it changes."""
 
     standing: Standing
     behind: list[int]
@@ -100,8 +100,8 @@ def standings(tallies: Sequence[Tally]) -> list[Standing]:
 
 
 def _tails(draws: NDArray[Any]) -> NDArray[Any]:
-    """The lows and highs that all but a few of each entry's draws lie between."""
-    # A draw of easy claims lifts everyone. Taking that out changes no comparison, and narrows them.
+    """For each entry, a low and a high bound that contain almost all of its draws."""
+    # Easy claims raise every entry. Subtracting the mean narrows the bounds and keeps the order.
     shared = draws.mean(axis=0).astype(np.int16)
     tail = LOWER_POSITION // 2
     return np.array([np.sort(row - shared, kind="stable")[[tail, -1 - tail]] for row in draws]).T

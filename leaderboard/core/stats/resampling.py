@@ -41,7 +41,7 @@ def _multiplicities(claims: int) -> NDArray[np.float32]:
 
 
 def resampled_totals(values: Sequence[int] | Sequence[Sequence[int]]) -> NDArray[np.float32]:
-    """Each resample's sum of `values`, given for each claim in id order. Takes rows, too."""
+    """Each resample's sum of `values`, one for each claim in id order, or rows of them."""
     array = np.asarray(values, dtype=np.float32)
     totals: NDArray[np.float32] = array @ _multiplicities(array.shape[-1])
     return totals

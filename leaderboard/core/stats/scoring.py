@@ -79,12 +79,12 @@ class Difference:
 
 
 def claim_gaps(a: Tally, b: Tally) -> list[int]:
-    """For each claim, the share of `a`'s runs that solved it less `b`'s, times both run counts."""
+    """For each claim, the share of `a`'s runs that solved it minus `b`'s, times both run counts."""
     return [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
 
 
 def difference(a: Tally, b: Tally) -> Difference:
-    """Mean recall of `a` less that of `b`, on the same draws."""
+    """Mean recall of `a` minus that of `b`, on the same draws."""
     paired = Tally(claim_gaps(a, b), a.runs * b.runs)
     return Difference(paired.mean_recall, paired.interval())
 
@@ -118,3 +118,16 @@ def strata(
             for group, counts in sorted(groups.items())
         }
     return result
+
+
+def published_strata(
+    solved: Solved, tags: Mapping[str, Mapping[str, str]], dimensions: Sequence[str]
+) -> dict[str, dict[str, dict[str, float]]]:
+    """The strata as JSON reports show them, in percent."""
+    return {
+        dimension: {
+            name: {"claims": group.claims, "mean_recall": percent(group.mean_recall)}
+            for name, group in groups.items()
+        }
+        for dimension, groups in strata(Tally.of(solved), tags, dimensions).items()
+    }

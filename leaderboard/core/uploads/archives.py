@@ -1,4 +1,4 @@
-"""Zip and tar archives from strangers, read member by member within limits."""
+"""Reading untrusted zip and tar archives, one file at a time and within limits."""
 
 import gzip
 import io
@@ -73,7 +73,7 @@ def is_clutter(path: str) -> bool:
 
 
 def clean_path(path: str, source: str = "") -> str:
-    """The path with forward slashes and NFC names, unless it leads out of its folder."""
+    """The path with forward slashes and NFC names. Refuses a path that leaves its folder."""
     path = storable(path).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if len(path) > _MAX_PATH:
@@ -92,7 +92,7 @@ def read_archive(source: IO[bytes], name: str, limits: ArchiveLimits) -> Iterato
     size = source.seek(0, io.SEEK_END)
     if size > limits.packed_bytes:
         limit = describe_size(limits.packed_bytes)
-        raise InputError(f"This archive is over the limit of {limit}. Leave files out.", file=name)
+        raise InputError(f"This archive is over the limit of {limit}. Remove files.", file=name)
     source.seek(0)
     start = source.read(512)
     source.seek(0)
@@ -111,7 +111,7 @@ def read_archive(source: IO[bytes], name: str, limits: ArchiveLimits) -> Iterato
         for member in members:
             if member.path and not is_clutter(member.path):
                 if member.path in seen:
-                    raise tally.refuse(f"It holds {member.path} twice. Pack it afresh.")
+                    raise tally.refuse(f"This archive contains {member.path} twice. Pack it again.")
                 seen.add(member.path)
                 yield member
 
@@ -132,7 +132,7 @@ def unpack_archive(source: IO[bytes], name: str, folder: Path, limits: ArchiveLi
 
 
 class _Tally:
-    """Counts an archive against its limits, and words its refusals."""
+    """Counts an archive against its limits, and builds its error messages."""
 
     def __init__(self, name: str, limits: ArchiveLimits) -> None:
         self.name = name
@@ -147,12 +147,11 @@ class _Tally:
             raise self.too_many()
         if self.unpacked > self.limits.unpacked_bytes:
             limit = describe_size(self.limits.unpacked_bytes)
-            raise self.refuse(f"It unpacks to more than the limit of {limit}. Leave files out.")
+            raise self.refuse(f"This archive unpacks to more than {limit}. Remove some files.")
 
     def too_many(self) -> InputError:
-        return self.refuse(
-            f"It has too many files: the limit is {self.limits.members:,} members. Leave files out."
-        )
+        limit = f"{self.limits.members:,} files and folders"
+        return self.refuse(f"This archive has too many files: the limit is {limit}. Remove some.")
 
     def link(self, path: str, target: str, start: str) -> Member:
         target = storable(target).replace("\\", "/")
@@ -210,7 +209,7 @@ def _zip_members(source: IO[bytes], packed: int, tally: _Tally) -> Iterator[Memb
                 raise tally.refuse("This archive is encrypted. Pack it again without a password.")
             # zipfile cannot bound what one read of bzip2 or LZMA data expands to.
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise tally.refuse("Its compression is not read. Pack it again with Deflate.")
+                raise tally.refuse("This compression is not supported. Zip it again with Deflate.")
         if sum(info.compress_size for info in archive.infolist()) > packed:
             raise zipfile.BadZipFile("members overlap")
         for info in archive.infolist():

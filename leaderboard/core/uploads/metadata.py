@@ -40,7 +40,7 @@ _OTHER_NAMES = {
     "warehouse_cost_usd": "warehouse_cost",
     "time_seconds": "seconds",
 }
-# The older template has these; they are kept without remark.
+# The older template has these; they are kept without a warning.
 _RETIRED_KEYS = {"run_dates", "frozen_brief_attestation"}
 _TRACKS = {
     "": "",
@@ -50,7 +50,7 @@ _TRACKS = {
 _YES = {"true", "yes", "y", "on", "1"}
 _NO = {"false", "no", "n", "off", "0", ""}
 _CONTACT_KEY = re.compile("contact|mail|phone", re.IGNORECASE)
-# Controls and direction overrides would let a name disguise itself or its neighbours.
+# Control characters and direction overrides could disguise a name or the text around it.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u200b\ufeff]")
 
 
@@ -97,7 +97,7 @@ def read_metadata(data: bytes, name: str) -> tuple[Metadata, list[str]]:
 def parse_metadata(
     given: Mapping[str, object], name: str = "", *, over: Metadata | None = None
 ) -> tuple[Metadata, list[str]]:
-    """Metadata from keys and values, typed or loaded; `over` supplies the keys not given.
+    """Metadata from a form's or a file's keys and values. `over` supplies the keys not given.
 
     Each problem's `place` is its field.
     """
@@ -105,7 +105,7 @@ def parse_metadata(
     extras: dict[str, object] = {}
     notes: list[Problem] = []
     problems: list[Problem] = []
-    # Old names go last, so that the present name wins where a file has both.
+    # Old names go last, so that the current name wins where a file has both.
     for typed_key, value in sorted(given.items(), key=lambda item: _key(item[0]) in _OTHER_NAMES):
         key = _OTHER_NAMES.get(_key(typed_key), _key(typed_key))
         if key not in _KEYS:
@@ -132,7 +132,7 @@ def parse_metadata(
 
 
 def fit_to_runs(metadata: Metadata, run_count: int) -> tuple[Metadata, list[str]]:
-    """Leave out, with a warning, each list of figures that has not one for every run."""
+    """Leave out, with a warning, each list of figures that does not have one for each run."""
     counts = {key: len(getattr(metadata, key)) for key in RUN_FIELDS}
     unfit = {key: count for key, count in counts.items() if count not in (0, run_count)}
     warnings = [
@@ -158,7 +158,7 @@ def write_metadata(metadata: Metadata) -> bytes:
 
 
 class _QuotingDumper(yaml.SafeDumper):
-    """Quotes every text value, so that no YAML reader takes `1e3` or `off` for something else."""
+    """Quotes every text value, so that no YAML reader reads `1e3` or `off` as another type."""
 
     def choose_scalar_style(self) -> str:
         event: Any = self.event
@@ -176,7 +176,7 @@ def _publishable(value: Any) -> Any:
         return {k: _publishable(v) for k, v in value.items() if not _CONTACT_KEY.search(k)}
     if isinstance(value, list):
         return [_publishable(item) for item in value]
-    # Unknown keys were read as text; other readers would take a quoted "false" for true.
+    # Unknown keys were read as text; other readers would read a quoted "false" as true.
     return value == "true" if value in ("true", "false") else value
 
 
@@ -216,7 +216,7 @@ def _text(value: object, separator: str) -> str:
         raise ValueError("This must be text. Put the value in quotes if it has a colon.")
     text = "" if value is None else storable(str(value))
     text = composed(_INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text))).strip()
-    # Word processors curl the quotes around a value, and YAML then takes them for text.
+    # Word processors curl the quotes around a value, and YAML then reads them as text.
     curled = re.fullmatch("“([^“”]*)”|‘([^‘’]*)’", text)
     return (curled[1] or curled[2] or "").strip() if curled else text
 
@@ -231,7 +231,7 @@ def _by_run(value: object, parse: Callable[[str], float | None]) -> tuple[float 
     if not isinstance(value, list | tuple):
         if not value:
             return ()
-        # A lone figure could be a total or a mean, and a wrong guess would be published.
+        # A single figure could be a total or a mean, and a wrong guess would be published.
         raise _LeftOut("Left out. Give a list with one figure for each run, such as [12, 9, 11].")
     figures = tuple(parse(_text(item, ",")) for item in value)
     return figures if any(figure is not None for figure in figures) else ()

@@ -37,11 +37,9 @@ def parse_seconds(typed: str) -> float | None:
     if clock := _CLOCK.fullmatch(text):
         return _bounded(int(clock[1]) * 3600.0 + int(clock[2]) * 60 + int(clock[3]), typed)
     if not _SPAN.sub("", text):
-        spans = _SPAN.findall(text)
-        return _bounded(
-            sum(_number(n) * (3600 if h else 60 if m else 1) for n, h, m in spans), typed
-        )
-    raise ValueError(f"{typed[:40]!r} is not a time. Write seconds, or like 1h 20m or 1:20:00.")
+        parts = (_number(n) * (3600 if h else 60 if m else 1) for n, h, m in _SPAN.findall(text))
+        return _bounded(sum(parts), typed)
+    raise ValueError(f"{typed[:40]!r} is not a time. Write it like 4800, 1h 20m or 1:20:00.")
 
 
 def _tidy(typed: str) -> str | None:

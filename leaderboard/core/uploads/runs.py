@@ -6,6 +6,7 @@ from enum import Enum, auto
 from pathlib import PurePosixPath
 
 from judging.core.errors import InputError
+from judging.core.humanize import listed
 
 BOOK_SUFFIXES = (".md", ".markdown", ".txt")
 
@@ -59,7 +60,7 @@ def role_of(path: str) -> Role:
 
 
 def choose_books(paths: Sequence[str]) -> list[str]:
-    """Among possible books, those named like books, if several are; otherwise all."""
+    """The paths that are named like books, if there are several. Otherwise all the paths."""
     marked = {path for path in paths if _BOOK_WORD.search(_stem(path))}
     taken = {None, *map(run_named_by, marked)}
     marked |= {path for path in paths if _mark(_stem(path)) not in taken}
@@ -73,7 +74,7 @@ def are_numbered_in_full(paths: Sequence[str], run_count: int) -> bool:
 
 
 def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[str]]:
-    """The books' paths in run order, with a warning where the names left the order open."""
+    """The books' paths in run order, with a warning if the names do not show the order."""
     if len(paths) != run_count:
         raise InputError(_wrong_count(paths, run_count))
     if run_count == 1:
@@ -84,12 +85,12 @@ def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[s
             return [numbers[run] for run in sorted(numbers)], []
     _refuse_shared_run(paths)
     ordered = [numbered[0][n] for n in sorted(numbered[0])] if numbered else _by_name(paths)
-    listed = ", ".join(f"{path} is run {run}" for run, path in enumerate(ordered, 1))
-    return ordered, [f"The names do not number the runs 1 to {run_count}, so {listed}."]
+    order = ", ".join(f"{path} is run {run}" for run, path in enumerate(ordered, 1))
+    return ordered, [f"The names do not number the runs 1 to {run_count}, so {order}."]
 
 
 def run_named_by(path: str) -> int | None:
-    """The run that a file's name, or else its folder's, states outright: `r2`, `run 2`."""
+    """The run that a file's name, or else its folder's, gives explicitly: `r2`, `run 2`."""
     return _mark(f"{_folder(path)}/{_stem(path)}")
 
 
@@ -111,7 +112,7 @@ def _number(text: str, position: int) -> int | None:
     return int(numbers[position]) if numbers else None
 
 
-# Ways to read a run's number from a path, the most deliberate first.
+# Ways to read a run's number from a path, the most explicit first.
 _NUMBERINGS: tuple[Callable[[str], int | None], ...] = (
     run_named_by,
     lambda path: _mark(_folder(path)),
@@ -123,7 +124,7 @@ _NUMBERINGS: tuple[Callable[[str], int | None], ...] = (
 
 
 def _numbers(paths: Sequence[str], read: Callable[[str], int | None]) -> dict[int, str]:
-    """Paths by number, if this way of reading gives each its own."""
+    """Paths by number, if `read` gives each path a different number."""
     numbers = {number: path for path in paths if (number := read(path)) is not None}
     return numbers if len(numbers) == len(paths) else {}
 
@@ -131,7 +132,7 @@ def _numbers(paths: Sequence[str], read: Callable[[str], int | None]) -> dict[in
 def _refuse_shared_run(paths: Sequence[str]) -> None:
     marks = [run_named_by(path) for path in paths]
     if None in marks or len(set(marks)) in (1, len(paths)):
-        return  # one mark on every file is part of a name, such as a model's
+        return  # the same number on every file is part of a name, such as a model's
     run = next(mark for mark in marks if marks.count(mark) > 1)
     sharing = " and ".join(path for path, mark in zip(paths, marks, strict=True) if mark == run)
     raise InputError(f"{sharing} are both named as run {run}. Give each run one book.")
@@ -147,11 +148,8 @@ def _by_name(paths: Sequence[str]) -> list[str]:
 
 def _wrong_count(paths: Sequence[str], run_count: int) -> str:
     needed = "1 book is" if run_count == 1 else f"{run_count} books are"
-    listed = ", ".join(_by_name(paths)[:8]) + (", …" if len(paths) > 8 else "")
-    found = f"found {len(paths)}: {listed}" if paths else "found none"
-    remedy = (
-        "Remove the others"
-        if len(paths) > run_count
-        else "Add each missing book as a .md, .markdown or .txt file"
-    )
+    found = f"found {len(paths)}: {listed(_by_name(paths))}" if paths else "found none"
+    remedy = "Add each missing book as a .md, .markdown or .txt file"
+    if len(paths) > run_count:
+        remedy = "Remove the others"
     return f"{needed} needed, one for each run, but {found}. {remedy}; name them like book_r1.md."

@@ -17,15 +17,15 @@ _OTHER_PACKING = (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY", b"\x28\xb
 
 
 class Unpacker:
-    """Reads one entry's files. Together they may unpack to no more than an upload may."""
+    """Reads one entry's files. Their total unpacked size has the same limit as an upload."""
 
     def __init__(self, limit: int = ArchiveLimits().unpacked_bytes) -> None:
         self._bytes_left = limit
 
     def texts(self, data: bytes, depth: int = 0) -> Iterator[str]:
-        """The file's text, or each member's. Raises InputError at what cannot be opened."""
+        """The file's text, or each member's. Raises InputError if it cannot be opened."""
         if data.startswith(_OTHER_PACKING) or depth > _DEEPEST:
-            raise InputError("It is packed in a way that cannot be opened here.")
+            raise InputError("This file's compression is not supported, or is nested too deeply.")
         if data.startswith(_GZIP):
             yield from self.texts(self._gunzipped(data), depth + 1)
         elif data.startswith(b"PK\x03\x04"):
@@ -41,11 +41,11 @@ class Unpacker:
         try:
             return self._counted(gzip.GzipFile(fileobj=io.BytesIO(data)).read(self._bytes_left + 1))
         except (OSError, EOFError, zlib.error):
-            raise InputError("It is damaged.") from None
+            raise InputError("This file is damaged.") from None
 
     def _counted(self, data: bytes) -> bytes:
         self._bytes_left -= len(data)
         if self._bytes_left < 0:
             self._bytes_left = 0
-            raise InputError("It unpacks to more than an upload may hold.")
+            raise InputError("This file unpacks to more than the size limit of an upload.")
         return data

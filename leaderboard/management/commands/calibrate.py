@@ -21,7 +21,7 @@ from leaderboard.core.stats.scoring import percent
 
 
 class Command(BaseCommand):
-    help = "Measure a judge against people's labels. Labelled cells that it lacks are judged first."
+    help = "Measure a judge against people's ratings. Rated cells with no verdict are judged first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--benchmark", required=True, metavar="SLUG")
@@ -30,9 +30,9 @@ class Command(BaseCommand):
             "--labels",
             type=Path,
             metavar="CSV",
-            help="import these labels and measure against them; default: every stored label",
+            help="import these ratings and measure against them; default: every stored rating",
         )
-        parser.add_argument("--rater", default="", metavar="NAME", help="for rows that name none")
+        parser.add_argument("--rater", default="", metavar="NAME", help="for rows with no rater")
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
         parser.add_argument("--yes", action="store_true", help="don't ask before paid judging")
 
@@ -53,9 +53,9 @@ class Command(BaseCommand):
 
         measured = calibration.calibrate(judge, raters)
         if measured.agreement is None:
-            raise Conflict(f"No labelled cell has a verdict from {judge}: {_why_unjudged(judge)}.")
+            raise Conflict(f"No rated cell has a verdict from {judge}: {_why_unjudged(judge)}.")
         if measured.unjudged:
-            self._tell(f"Labelled cells left out: {measured.unjudged:,} ({_why_unjudged(judge)}).")
+            self._tell(f"Rated cells left out: {measured.unjudged:,} ({_why_unjudged(judge)}).")
         if options["json"]:
             figures = {"judge": judge.name, **_as_json(measured, measured.agreement)}
             self.stdout.write(json.dumps(figures, indent=2))
@@ -66,7 +66,7 @@ class Command(BaseCommand):
         if path is None:
             labels = list(Label.objects.filter(claim__listings__claim_set=claim_set))
             if not labels:
-                raise Conflict("No cell has a label yet. Give --labels, or label a sample first.")
+                raise Conflict("No cell has a rating yet. Give --labels, or rate a sample first.")
             return labels
         try:
             data = path.read_bytes()
@@ -91,10 +91,10 @@ def _claims_judged_by(judge: Judge, benchmark: Benchmark) -> ClaimSet:
 
 def _why_unjudged(judge: Judge) -> str:
     if judge.is_imported:
-        return "its records lack them, and an imported judge cannot be run"
+        return "its records do not cover those cells, and an imported judge cannot be run"
     return (
-        "the book or claim is no longer here, the judge would not answer, "
-        "or their judging is paused or waits for approval"
+        "the book or claim was removed, the judge gave no answer, "
+        "or judging is paused or waits for approval"
     )
 
 
@@ -135,17 +135,16 @@ def _sentence(agreement: Agreement) -> str:
 def _as_text(judge: Judge, measured: Calibration, agreement: Agreement) -> Iterator[str]:
     yield f"{judge}: {_sentence(agreement)}"
     yield (
-        f"It credits {agreement.only_second_correct:,} that the labels do not, "
-        f"and misses {agreement.only_first_correct:,} that they do."
+        f"Correct for the judge but not for the raters: {agreement.only_second_correct:,}. "
+        f"Correct for the raters but not for the judge: {agreement.only_first_correct:,}."
     )
     if measured.split is not None:
         yield (
-            f"Its passes split on {measured.split:,} of the cells, "
-            f"{measured.split_disagreements:,} of them among those differences."
+            f"The judge's votes were split on {measured.split:,} of the cells, "
+            f"including {measured.split_disagreements:,} where it disagrees with the raters."
         )
-    yield (
-        "\n" + "label \\ judge".ljust(14) + "".join(f"{value:>14}" for value in agreement.confusion)
-    )
+    yield ""
+    yield "rating \\ judge" + "".join(f"{value:>14}" for value in agreement.confusion)
     for label, counts in agreement.confusion.items():
         yield f"{label:14}" + "".join(f"{count:14,}" for count in counts.values())
     if measured.by_rater:

@@ -42,7 +42,7 @@ class Command(BaseCommand):
         self.stdout.write(f"Wrote {entries} of {benchmark} ({board}) to {options['folder']}.")
         if is_for_public:
             self.stdout.write(
-                "The benchmark is sealed, so this holds figures, labels and hashes only. "
+                "The benchmark is sealed, so this export has figures, labels and hashes only. "
                 "Add --confidential for its claims, books and votes."
             )
         elif benchmark.visibility != benchmark.Visibility.PUBLIC:

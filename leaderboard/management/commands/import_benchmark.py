@@ -12,11 +12,11 @@ from leaderboard.importing.command import add_benchmark_options, benchmark_field
 class Command(BaseCommand):
     help = (
         "Load claims, entries and judge records from a folder or archive in NovaMart's layout. "
-        "All or nothing; run it again to add what the folder has gained."
+        "After an error, nothing is imported. Run it again to add what is new in the folder."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz that holds claims/")
+        parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz with claims/")
         add_benchmark_options(parser)
         parser.add_argument(
             "--strict",
@@ -36,9 +36,6 @@ class Command(BaseCommand):
         if report.job_ids and options["no_wait"]:
             self.stdout.write(f"Queued {counted(len(report.job_ids), 'job')} for the workers.")
         elif report.job_ids:
-            self.stdout.write(
-                "Imported. Judging the books offline; Ctrl-C leaves that to a worker."
-            )
+            self.stdout.write("Imported. Judging offline now. After Ctrl-C, a worker finishes it.")
             judge_offline(report)
-        for line in summarise(report):
-            self.stdout.write(line)
+        self.stdout.write("\n".join(summarise(report)))

@@ -11,7 +11,7 @@ from leaderboard.importing.command import add_benchmark_options, benchmark_field
 class Command(BaseCommand):
     help = (
         "Build a board from tasks graded elsewhere: tables with the columns entry, run, item and "
-        "result, or ADE-bench's results.tsv. All or nothing; safe to repeat."
+        "result, or ADE-bench's results.tsv. After an error, nothing is imported. Safe to repeat."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--blank-as-fail",
             action="store_true",
-            help="count a blank or absent result as a failure, rather than refuse the table",
+            help="count a blank or missing result as a failure, rather than refuse the table",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -34,5 +34,4 @@ class Command(BaseCommand):
             blank_fails=options["blank_as_fail"],
             **benchmark_fields(options),
         )
-        for line in summarise(report):
-            self.stdout.write(line)
+        self.stdout.write("\n".join(summarise(report)))

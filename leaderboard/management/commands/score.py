@@ -16,7 +16,7 @@ from leaderboard.scores import local_report
 
 
 class Command(BaseCommand):
-    help = "Score local books, one for each run, with no server. Nothing joins a board."
+    help = "Score local books, one for each run, with no server. Nothing is added to a board."
     requires_system_checks = []  # they would load every page of the site
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -29,7 +29,9 @@ class Command(BaseCommand):
         add("--fresh", action="store_true", help="ignore the votes of earlier runs")
 
     def handle(self, *, paths: list[Path], slug: str, as_json: bool, **options: Any) -> None:
-        benchmark = _find_benchmark(slug)
+        benchmark = benchmarks.find(slug)
+        if benchmark.kind != Benchmark.Kind.BOOKS:
+            raise Conflict(f"{benchmark.name} is graded elsewhere, so it has no claims to judge.")
         claim_set = claimsets.require_current(benchmark)
         judge = find_judge(options["judge"])
         judge.require_runnable()
@@ -53,7 +55,7 @@ class Command(BaseCommand):
         scratch_books.ask_again(books, judge)
         estimate = estimates.for_books(claim_set, judge, books)
         if judge.is_paid and estimate is None:
-            self.stderr.write("These books were judged before. To judge them anew, add --fresh.")
+            self.stderr.write("These books were judged before. To judge them again, add --fresh.")
         cli.confirm(estimate, yes=yes)
         cli.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))
 
@@ -71,7 +73,7 @@ class Command(BaseCommand):
 
 
 def _read_book(path: Path) -> str:
-    """As an upload is read, except that an empty book is scored instead of refused."""
+    """Read a book like an upload, except that an empty book is scored instead of refused."""
     name = str(path)
     if path.is_dir():
         raise InputError(f"This is a folder. Name the books in it, as in {path}/*.md.", file=name)
@@ -80,12 +82,5 @@ def _read_book(path: Path) -> str:
         with path.open("rb") as stream:
             data = stream.read(MAX_BOOK_BYTES + 1)
     except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}.", file=name) from None
+        raise InputError(f"This file cannot be read: {error.strerror}.", file=name) from None
     return decode_book(data, name) if decode_text(data, name).strip() else ""
-
-
-def _find_benchmark(slug: str) -> Benchmark:
-    benchmark = benchmarks.find(slug)
-    if benchmark.kind != Benchmark.Kind.BOOKS:
-        raise Conflict(f"{benchmark.name} is graded elsewhere, so it has no claims to judge.")
-    return benchmark

@@ -271,7 +271,7 @@ def test_only_a_maintainer_clears_a_flag_once_and_with_a_reason(benchmark):
     for person in (owner, make_user(team=team), make_user(), reviewer, None):
         with pytest.raises(NotAllowed):
             checks.clear_flag(flag, Viewer(person), "Fine.")
-    with pytest.raises(InputError, match="needs a reason"):
+    with pytest.raises(InputError, match="Give a reason"):
         checks.clear_flag(flag, OPERATOR, " ")
     checks.clear_flag(flag, OPERATOR, "Fine.")
     with pytest.raises(Conflict, match="already cleared"):

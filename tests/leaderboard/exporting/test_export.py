@@ -178,7 +178,7 @@ def test_trap_rate_and_evidence_coverage_are_checked_against_the_replies(
 
     edit_json(folder / "submissions" / entry.slug / "judge_record.json", clear_the_trap)
     regenerate_manifest(folder)
-    assert "trap_rate: It says 50.0, but the votes give 0.0." in problems(folder)[-1]
+    assert "trap_rate: The file says 50.0, but the votes give 0.0." in problems(folder)[-1]
 
 
 def test_a_ruling_made_during_an_export_is_left_for_the_next(benchmark, tmp_path):
@@ -307,7 +307,7 @@ def test_a_sealed_download_has_claims_and_books_for_staff_only(sealed, tmp_path)
 def test_the_command_writes_a_sealed_benchmarks_claims_only_when_asked(sealed, tmp_path):
     public = export(sealed, tmp_path / "public")
     assert_figures_only(public)
-    with pytest.raises(InputError, match="holds figures only"):
+    with pytest.raises(InputError, match="has only figures"):
         import_benchmark(public, "copy")
     copy = assert_imports_as_the_same(sealed, export(sealed, tmp_path / "all", "--confidential"))
     assert copy.is_sealed and "reworded" in copy.claim_sets.get().erratum

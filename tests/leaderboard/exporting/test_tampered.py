@@ -73,17 +73,19 @@ def test_verify_passes_on_a_plain_novamart_checkout(novamart, capsys):
 def test_one_changed_byte_of_a_book_fails_even_with_a_new_manifest(out, failure):
     book = out / ALPHA / "book_r2.md"
     book.write_bytes(book.read_bytes().replace(b"2 days", b"3 days"))
-    assert "book_r2.md: Its SHA-256 is not the one in the manifest." in failure()
+    assert "book_r2.md: This file's SHA-256 differs from the manifest's." in failure()
     regenerate_manifest(out)
-    assert "book_r2.md: It is not the book that was judged" in failure()
+    assert "book_r2.md: This is not the book that was judged" in failure()
 
 
 def test_one_changed_deciding_vote_fails_with_a_new_manifest(out, failure):
     edit_json(out / ALPHA / "judge_record.json", lambda r: vote(r, "pass1", "missing"))
     regenerate_manifest(out)
     output = failure()
-    assert "verified_entry.json, mean_recall: It says 75.0, but the votes give 66.7." in output
-    assert "verified_verdicts.json, claim K-1, book_r1: It says true" in output
+    assert (
+        "verified_entry.json, mean_recall: The file says 75.0, but the votes give 66.7." in output
+    )
+    assert "verified_verdicts.json, claim K-1, book_r1: The file says true" in output
     assert "board.json, alpha, mean_recall" in output
 
 
@@ -102,17 +104,33 @@ def reply_of(verdict):
     [
         (f"{ALPHA}/rulings.json", lambda d: first_ruling(d).update(verdict="missing"), "raised"),
         (f"{ALPHA}/rulings.json", lambda d: first_ruling(d).update(claim="Z"), "no such cell"),
-        (f"{ALPHA}/provenance.json", lambda d: d.update(nonce="0"), "do not give this label"),
-        (f"{ALPHA}/verified_entry.json", lambda d: d.update(ci95=[70, 80]), "ci95: It says [70,"),
+        (
+            f"{ALPHA}/provenance.json",
+            lambda d: d.update(nonce="0"),
+            "label does not match the nonce",
+        ),
+        (
+            f"{ALPHA}/verified_entry.json",
+            lambda d: d.update(ci95=[70, 80]),
+            "ci95: The file says [70,",
+        ),
         (
             f"{ALPHA}/judge_record.json",
             lambda d: d["books"]["book_r1"]["pass1"].update(reply_of("missing")),
             "The vote is correct, but the judge's reply says missing.",
         ),
-        ("board.json", lambda d: d["rows"]["beta"].update(rank=1), "beta, rank: It says 1"),
-        ("board.json", lambda d: d["rows"].pop("alpha"), "board.json, alpha: It says nothing"),
-        ("manifest.json", lambda d: d.update(figures_only=True), "yet the claims are here"),
-        ("manifest.json", lambda d: d.update(judge="another"), "board.json, alpha: It says {"),
+        ("board.json", lambda d: d["rows"]["beta"].update(rank=1), "beta, rank: The file says 1"),
+        (
+            "board.json",
+            lambda d: d["rows"].pop("alpha"),
+            "board.json, alpha: The file says nothing",
+        ),
+        ("manifest.json", lambda d: d.update(figures_only=True), "but it contains claims"),
+        (
+            "manifest.json",
+            lambda d: d.update(judge="another"),
+            "board.json, alpha: The file says {",
+        ),
         (
             "claims/category_maps.json",
             lambda d: d.update(claims=[]),
@@ -129,11 +147,12 @@ def test_other_changes_fail_with_a_new_manifest(out, failure, name, change, mess
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("submissions/beta", "board.json, beta: It says {"),
+        ("submissions/beta", "board.json, beta: The file says {"),
         (f"{ALPHA}/book_r1.md", "This book is missing, and no reason is given."),
-        (f"{ALPHA}/rulings.json", "It says 75.0, but the votes give 66.7."),
-        (f"{ALPHA}/verified_entry.json", "An export has both verified files"),
-        (f"{ALPHA}/provenance.json", "An export gives a label here"),
+        (f"{ALPHA}/rulings.json", "The file says 75.0, but the votes give 66.7."),
+        (f"{ALPHA}/verified_entry.json", "record's verified_entry file is missing."),
+        (f"{ALPHA}/verified_verdicts.json", "record's verified_verdicts file is missing."),
+        (f"{ALPHA}/provenance.json", "provenance.json: This file is missing, or"),
     ],
 )
 def test_a_removed_file_fails_with_or_without_a_new_manifest(out, failure, name, message):
@@ -147,14 +166,14 @@ def test_a_reworded_claim_fails_with_a_new_manifest(out, failure):
     path = out / "claims/claims.yaml"
     path.write_text(path.read_text().replace("2 days", "20 days"))
     regenerate_manifest(out)
-    assert "The claims do not give the digest" in failure()
+    assert "The claims do not match the digest" in failure()
 
 
 def test_an_added_file_or_a_lost_manifest_fails(out, failure):
     (out / "extra\nOK: fine").write_text("")
     assert "extra\\nOK: fine: The manifest does not list this file." in failure()
     (out / "manifest.json").unlink()
-    assert "This export has lost its manifest." in failure()
+    assert "manifest.json: This file is missing from the export." in failure()
 
 
 def test_a_swapped_book_does_not_keep_its_label_when_imported(out):
@@ -167,4 +186,4 @@ def test_a_swapped_book_does_not_keep_its_label_when_imported(out):
 
 def test_a_path_that_is_no_export_is_explained(tmp_path, capsys):
     assert main([str(tmp_path)]) == 1
-    assert "It has no claims/ folder" in capsys.readouterr().err
+    assert "No claims/ folder was found" in capsys.readouterr().err

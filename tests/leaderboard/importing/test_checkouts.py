@@ -151,7 +151,7 @@ def test_importing_again_undoes_no_decision_of_the_maintainers(root):
     publishing.reject(Entry.objects.get(slug="beta"), OPERATOR)
     Book.objects.exclude(sha256="").update(taken_down_at="2026-01-01T00:00Z")
     report = import_benchmark(root, "kilns")
-    assert report.benchmark.is_sealed and "not taken: visibility." in report.warnings[0]
+    assert report.benchmark.is_sealed and "not imported: visibility." in report.warnings[0]
     assert recalls(report.benchmark) == [("alpha", 1, 66.7)]
     assert not any(book.is_stored for book in Book.objects.all())
 
@@ -166,7 +166,7 @@ def test_a_sealed_checkout_is_not_added_to_a_public_benchmark_unasked(root):
 
 def test_a_difference_from_the_published_files_is_reported_and_the_votes_win(root, alpha):
     edit_json(alpha / "verified_entry.json", lambda entry: entry.update(mean_recall=99.0))
-    difference = "verified_entry.json, mean_recall: It says 99.0, but the votes give 66.7."
+    difference = "verified_entry.json, mean_recall: The file says 99.0, but the votes give 66.7."
     assert difference in refusal(root, strict=True)
     output = StringIO()
     call_command("import_benchmark", root, "--slug", "kilns", "--no-wait", stdout=output)
@@ -186,7 +186,7 @@ def test_changed_votes_are_refused_and_the_rest_is_rolled_back(root):
     import_benchmark(root, "kilns")
     write_entry(root, "aardvark", ["cccc"] * 3)
     write_entry(root, "beta", ["cmmm", "mcmm", "cpmm"], books=False)
-    assert "beta/judge_record.json, book_r2, claim K-2: Other results" in refusal(root)
+    assert "beta/judge_record.json, book_r2, claim K-2: Different results" in refusal(root)
 
 
 def test_a_changed_book_is_refused(root, alpha):
@@ -199,7 +199,7 @@ def test_changed_claims_are_refused(root):
     import_benchmark(root, "kilns")
     path = root / "claims/kilns.yaml"
     path.write_text(path.read_text().replace("for 3 days", "for 30 days"))
-    assert "claim K-2: Not as in version 1 of kilns" in refusal(root)
+    assert "claim K-2: These claims differ from released version 1 of kilns" in refusal(root)
 
 
 def test_an_upload_is_never_taken_for_an_imported_entry(root):
@@ -210,11 +210,11 @@ def test_an_upload_is_never_taken_for_an_imported_entry(root):
 
 @pytest.mark.parametrize("slug", ["", "two words", "a/b", "é", "x" * 81])
 def test_a_slug_must_fit_in_an_address(root, slug):
-    assert "A slug is 1 to 80 letters" in refusal(root, slug)
+    assert "A slug must be 1 to 80 letters" in refusal(root, slug)
 
 
 def test_a_path_without_claims_is_explained(tmp_path):
-    assert "It has no claims/ folder" in refusal(tmp_path)
+    assert "No claims/ folder was found" in refusal(tmp_path)
     assert "No such file or directory" in refusal(tmp_path / "absent")
 
 
@@ -235,7 +235,7 @@ def test_a_judge_of_the_same_name_with_another_prompt_is_refused(root, alpha):
     pin("aa")
     import_benchmark(root, "kilns")
     pin("bb")
-    assert "A judge named pinned is already here" in refusal(root, "other")
+    assert "A judge named pinned already exists" in refusal(root, "other")
 
 
 def test_a_sealed_import_gets_no_preview_and_withholds_a_canary(root, alpha):
@@ -288,7 +288,7 @@ def test_an_attached_record_puts_the_entry_on_that_judges_board(benchmark):
     before = everything()
     assert attach_record(entry, data, "record.json") == board and everything() == before
     assert (board.judge.kind, listed_scores(board).get().run_recalls) == ("imported", [1, 0.5, 0])
-    with pytest.raises(InputError, match="Other results of harness are already stored"):
+    with pytest.raises(InputError, match="Different results from harness are already stored"):
         attach_record(entry, labelled_record(entry, ["cccccc"] * 3, judge="harness"), "r.json")
 
 

@@ -123,7 +123,7 @@ def test_a_later_table_adds_entries_and_runs(table):
     benchmark = import_results([first, second], "tasks").benchmark
     assert runs_by_entry(benchmark) == {"a": [0.5, 1], "b": [0]}
     assert (benchmark.run_count, Vote.objects.count()) == (2, 6)
-    with pytest.raises(InputError, match="already here with 2 runs"):
+    with pytest.raises(InputError, match="already has 2 runs"):
         import_results([first], "tasks")
 
 
@@ -131,7 +131,10 @@ def test_a_later_table_adds_entries_and_runs(table):
     ("rows", "message"),
     [
         ("b,1,t1,pass\n", "b has no row for t2"),
-        ("b,1,t1,pass\nb,1,t2,pass\nb,1,t3,pass\n", "claim t3: Not as in version 1"),
+        (
+            "b,1,t1,pass\nb,1,t2,pass\nb,1,t3,pass\n",
+            "claim t3: These claims differ from released version 1",
+        ),
     ],
 )
 def test_a_later_table_must_cover_the_same_items(table, rows, message):
@@ -142,7 +145,7 @@ def test_a_later_table_must_cover_the_same_items(table, rows, message):
 
 def test_a_wrong_file_or_benchmark_is_named(table, benchmark, tmp_path):
     path = table(HEADER + "a,1,t1,pass\n")
-    with pytest.raises(InputError, match=r"(?s)given twice.*absent\.csv: It cannot be read"):
+    with pytest.raises(InputError, match=r"(?s)given twice.*absent\.csv: This file cannot be read"):
         import_results([path, path, tmp_path / "absent.csv"], "tasks")
     with pytest.raises(InputError, match="pottery is a benchmark of books"):
         import_results([path], benchmark.slug)

@@ -108,7 +108,7 @@ def test_a_corrected_label_counts_and_the_first_stays_on_record(recorded, calibr
         ("absent,1,K-1,correct,", "line 3: This benchmark has no entry 'absent'"),
         ("{slug},4,K-1,correct,", "has no run 4"),
         ("{slug},1,K-9,correct,", "has no claim 'K-9'"),
-        ("{slug},1,k-1,missing,", "another label"),
+        ("{slug},1,k-1,missing,", "a different rating"),
     ],
 )
 def test_a_row_that_fits_no_cell_is_named_and_nothing_is_stored(recorded, calibrate, row, cause):
@@ -122,9 +122,9 @@ def test_what_is_absent_is_named(recorded, calibrate, tmp_path):
         calibrate("recorded", tmp_path / "absent.csv")
     with pytest.raises(InputError, match="no benchmark 'glass'"):
         calibrate("recorded", slug="glass")
-    with pytest.raises(Conflict, match="No cell has a label"):
+    with pytest.raises(Conflict, match="No cell has a rating"):
         calibrate("recorded")
-    with pytest.raises(Conflict, match="No labelled cell has a verdict from offline"):
+    with pytest.raises(Conflict, match="No rated cell has a verdict from offline"):
         calibrate("offline", rows(recorded, "cc"))
 
 

@@ -110,8 +110,8 @@ def votes(document):
         (lambda r: votes(r).update({"K-2": "great"}), "claim K-2: 'great' is not a vote"),
         (lambda r: votes(r).update({"K-2": None}), "claim K-2: 'None' is not a vote"),
         (lambda r: votes(r).update({"Z-9": "correct"}), "claim Z-9: The claim files have no"),
-        (lambda r: r["books"]["book_r2"].pop("pass3"), "same number of passes"),
-        (lambda r: r["books"].pop("book_r2"), "judges 2 books, but an entry has 3"),
+        (lambda r: r["books"]["book_r2"].pop("pass3"), "same number of votes"),
+        (lambda r: r["books"].pop("book_r2"), "has 2 books, but needs 3"),
         (lambda r: r.pop("judge_model"), "does not name its judge"),
         (lambda r: r.update(books=[]), "needs a 'books' object"),
         (lambda r: r.update(uneven_passes=True) or r["books"]["book_r1"].clear(), "nor a ruling"),
@@ -129,7 +129,7 @@ def test_faults_of_several_entries_are_reported_together(root, alpha):
     (root / "submissions/beta/metadata.yaml").unlink()
     faults = said(verify(root).faults)
     assert "submissions/alpha: 3 books are needed" in faults
-    assert "submissions/beta/metadata.yaml: It is missing" in faults
+    assert "submissions/beta/metadata.yaml: This file is missing" in faults
 
 
 def test_two_judges_cannot_share_a_name(root):
@@ -155,10 +155,10 @@ def test_each_difference_from_the_verified_files_is_named(root, alpha):
     (alpha / "verified_verdicts.json").write_text(json.dumps(older_shape))
     (alpha / "verified_entry_other.json").write_text("{}")
     assert said(verify(root).differences).replace("submissions/alpha/", "").splitlines() == [
-        "verified_entry_other.json: No judge record has this file's suffix, so no votes bear out "
-        "its figures.",
-        "verified_entry.json, mean_recall: It says 70.0, but the votes give 66.7.",
-        "verified_verdicts.json, claim K-3: It says [true, true, true], but the votes give "
+        "verified_entry_other.json: No judge record has this file's suffix, so its figures "
+        "cannot be checked.",
+        "verified_entry.json, mean_recall: The file says 70.0, but the votes give 66.7.",
+        "verified_verdicts.json, claim K-3: The file says [true, true, true], but the votes give "
         "[true, false, true].",
     ]
 

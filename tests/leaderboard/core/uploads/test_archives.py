@@ -80,7 +80,7 @@ def test_unpacking_writes_files_and_no_links(tmp_path):
 @pytest.mark.parametrize(
     ("limits", "cause"),
     [
-        ({"members": 2}, "2 members"),
+        ({"members": 2}, "2 files and folders"),
         ({"unpacked_bytes": 1202}, "unpacks"),
         ({"packed_bytes": 9}, "9 bytes"),
     ],

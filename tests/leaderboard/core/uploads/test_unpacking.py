@@ -22,7 +22,7 @@ def test_packing_within_packing_has_an_end():
     data = b"text"
     for _ in range(5):
         data = gzip.compress(data)
-    with pytest.raises(InputError, match="cannot be opened"):
+    with pytest.raises(InputError, match="nested too deeply"):
         list(Unpacker().texts(data))
 
 
