@@ -1,4 +1,4 @@
-"""What does this book say? Knows labels, never entries or teams."""
+"""Decides which claims a book states. It knows books by label, and no entries or teams."""
 
 import os
 import sys

@@ -11,7 +11,7 @@ from judging.core.formats.text import storable
 from judging.models import AuditEvent, Benchmark
 from judging.signals import event_recorded
 
-# None stands for the portal itself, or an operator's command.
+# None means the portal itself, or an operator's command.
 Actor = AbstractBaseUser | None
 
 
@@ -24,7 +24,7 @@ def record(
     reason: str = "",
     **detail: Any,
 ) -> AuditEvent:
-    """Log an action such as `entry.published`. Staff read `detail`: it must name no team."""
+    """Log an action such as `entry.published`. Staff can read `detail`, so put no team in it."""
     event = AuditEvent.objects.create(
         benchmark=benchmark,
         actor_id=actor.pk if actor else None,
@@ -39,10 +39,10 @@ def record(
 
 
 def public_reason(typed: str, action: str, benchmark: Benchmark) -> str:
-    """The reason for an action that needs one, and shows it to teams and the public."""
+    """Check and clean a required reason, which teams and the public will see."""
     reason = storable(typed).strip()
     if not reason:
         raise InputError(f"{action} needs a reason.", place="reason")
     if find_canary(reason, benchmark.canary):
-        raise InputError("Teams read this reason, so leave the canary out of it.", place="reason")
+        raise InputError("Teams can read this reason. Remove the canary from it.", place="reason")
     return reason

@@ -18,7 +18,7 @@ def attach(book: Book, data: bytes, text: str) -> None:
 
 
 def find_damage(book: Book) -> str:
-    """A sentence on how the book differs from what was uploaded, or "" if it does not."""
+    """A message that says how the book differs from what was uploaded, or "" if it is intact."""
     if book.taken_down_at:
         return f"Book {book.label} was taken down."
     try:

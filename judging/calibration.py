@@ -1,4 +1,4 @@
-"""Measuring a judge against labels. Its own verdicts are compared, never the rulings on them."""
+"""Measuring a judge against people's ratings (`Label` rows). Rulings are ignored."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -15,13 +15,13 @@ from judging.models import Book, Claim, ClaimSet, Job, Judge, Verdict
 from judging.models.calibration import Label
 
 Cell = tuple[int, int]  # the ids of its book and its claim
-# Every pair of raters is compared, so only those with most labels are shown one by one.
+# Every pair of raters is compared, so only those with the most ratings are shown one by one.
 _MOST_RATERS = 6
 
 
 @dataclass(frozen=True)
 class Rater:
-    """Raters go by number, in the order of their first label: who they are is not public."""
+    """Names are not public, so raters are numbered in the order of their first rating."""
 
     number: int
     labels: dict[Cell, str]
@@ -30,10 +30,10 @@ class Rater:
 @dataclass(frozen=True)
 class Calibration:
     raters: list[Rater]
-    # The labels come first and the judge second. None until a labelled cell has a verdict.
+    # Compares the ratings (first) with the judge (second). None until a rated cell has a verdict.
     agreement: Agreement | None
     unjudged: int
-    # Among the compared cells. None for a judge with one pass, whose votes cannot split.
+    # Compared cells whose votes differ. None for a judge that votes only once.
     split: int | None
     split_disagreements: int | None
     # Both are empty with a single rater.
@@ -42,13 +42,13 @@ class Calibration:
 
     @property
     def split_share(self) -> float | None:
-        return (
-            self.split / self.agreement.cells if self.agreement and self.split is not None else None
-        )
+        if self.agreement is None or self.split is None:
+            return None
+        return self.split / self.agreement.cells
 
 
 def raters_of(labels: Iterable[Label]) -> list[Rater]:
-    """Each rater's latest label for each cell."""
+    """Each rater's latest rating for each cell."""
     latest: dict[tuple[int | None, str], dict[Cell, str]] = defaultdict(dict)
     for label in sorted(labels, key=lambda label: label.pk):
         latest[label.user_id, label.rater][label.book_id, label.claim_id] = label.value
@@ -69,12 +69,12 @@ def verdicts_on(judge: Judge, cells: Collection[Cell]) -> dict[Cell, Verdict]:
 
 @dataclass(frozen=True)
 class Outstanding:
-    """What stands between a judge and a verdict on each labelled cell that can have one."""
+    """The work that is left before a judge has a verdict on every rated cell that it can judge."""
 
     judge: Judge
     claim_set: ClaimSet
-    cells: list[tuple[Book, Claim]]  # that no job has in hand
-    running: list[Job]  # the site's own jobs that hold some of the rest
+    cells: list[tuple[Book, Claim]]  # cells that belong to no unfinished job
+    running: list[Job]  # the site's running jobs that include some of the other cells
 
     @property
     def estimate(self) -> Estimate | None:
@@ -113,7 +113,7 @@ def outstanding(claim_set: ClaimSet, judge: Judge, cells: Collection[Cell]) -> O
 
 
 def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
-    """Where raters differ on a cell, their majority counts, and a tie goes as it does for votes."""
+    """Where raters differ on a cell, their majority counts. A tie goes to the worse rating."""
     cells = labelled_cells(raters)
     verdicts = {cell: row for cell, row in verdicts_on(judge, cells).items() if row.value}
     judged = {cell: row.value for cell, row in verdicts.items()}
@@ -123,7 +123,8 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
     }
     split = [cell for cell, row in verdicts.items() if row.is_split]
     wrong = [c for c in split if (agreed[c] == Outcome.CORRECT) != (judged[c] == Outcome.CORRECT)]
-    shown = _most_active(raters) if len(raters) > 1 else []
+    busiest = sorted(raters, key=lambda rater: -len(rater.labels))[:_MOST_RATERS]
+    shown = sorted(busiest, key=lambda rater: rater.number) if len(raters) > 1 else []
     return Calibration(
         raters,
         _agreement(agreed, judged),
@@ -137,11 +138,6 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
             if (found := _agreement(first.labels, second.labels))
         ],
     )
-
-
-def _most_active(raters: list[Rater]) -> list[Rater]:
-    busiest = sorted(raters, key=lambda rater: -len(rater.labels))[:_MOST_RATERS]
-    return sorted(busiest, key=lambda rater: rater.number)
 
 
 def _agreement(first: dict[Cell, str], second: dict[Cell, str]) -> Agreement | None:

@@ -38,9 +38,9 @@ def draft(
     erratum: str = "",
     version: int | None = None,
 ) -> ClaimSet:
-    """Draft the next version, in place of any earlier draft. Unchanged claims are shared."""
+    """Create the next version's draft, replacing any earlier one. Unchanged claims are shared."""
     if not claims:
-        raise InputError("A claim set needs at least one claim.")
+        raise InputError("A version needs at least one claim.")
     benchmarks.lock(benchmark)
     discard_draft(benchmark)
     latest = current(benchmark)
@@ -65,7 +65,7 @@ def draft(
 
 
 def discard_draft(benchmark: Benchmark) -> None:
-    """Drop the draft and stop its jobs. Its claims keep their votes, should they come back."""
+    """Drop the draft and stop its jobs. Its claims keep their votes, in case they are reused."""
     dropped = open_draft(benchmark)
     if dropped is None:
         return

@@ -1,4 +1,4 @@
-"""Judging from a command. This writes to standard error, leaving standard output to results."""
+"""Judging from a command. It writes to standard error, so standard output has only results."""
 
 import sys
 
@@ -11,7 +11,7 @@ from judging.models import PENDING, Job
 
 
 def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:
-    """Show what paid judging should cost and, if a person is there to ask, ask."""
+    """Show the estimated cost of paid judging and, on a terminal, ask for confirmation."""
     if estimate is None:
         return
     print(f"Estimate: {estimate}.", file=sys.stderr)
@@ -22,7 +22,7 @@ def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:
 
 
 def run(job: Job) -> None:
-    """Judge a local job to its end, with a progress bar. If it stops short, its votes stay."""
+    """Run a local job to its end, with a progress bar. If it stops early, its votes are kept."""
     total = job.verdicts.count()
     bar = tqdm(
         total=total,
@@ -44,6 +44,6 @@ def run(job: Job) -> None:
         job.refresh_from_db()
         if job.state != Job.State.DONE:
             cause = f"{job.pause_reason} {job.pause_detail}".strip() or "The job was cancelled."
-            raise Conflict(f"{cause}\nThe votes so far are kept: run this again to go on.")
+            raise Conflict(f"{cause}\nThe votes so far are kept. Run this again to continue.")
     finally:
         jobs.cancel(job)

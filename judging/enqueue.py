@@ -1,4 +1,4 @@
-"""Waking workers. The database holds the work, so a lost message only delays it."""
+"""Waking workers. The work is stored in the database, so a lost message only delays it."""
 
 import logging
 
@@ -9,12 +9,12 @@ logger = logging.getLogger(__name__)
 
 
 def wake(task: str, *ids: int | str) -> None:
-    """Queue a task once the transaction commits. A broker that is down fails nothing."""
+    """Queue a task once the transaction commits. If the broker is down, only log a warning."""
 
     def send() -> None:
         try:
             current_app.send_task(task, args=ids, retry=False)
         except Exception as error:  # each transport has exceptions of its own
-            logger.warning("Left %s to the sweeper: %s", task, type(error).__name__)
+            logger.warning("Could not queue %s (%s). The sweeper will.", task, type(error).__name__)
 
     transaction.on_commit(send)

@@ -1,4 +1,4 @@
-"""The life of a job: opened, approved, paused, resumed, cancelled, finished."""
+"""Opening, approving, pausing, resuming, cancelling and finishing jobs."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -37,7 +37,7 @@ def open_job(
     priority: Job.Priority = Job.Priority.SUBMISSION,
     is_local: bool = False,
 ) -> Job:
-    """Queue the `cells`, else all of `books`, that this judge has neither decided nor in hand."""
+    """Queue `cells` (by default, all cells of `books`), except those already decided or queued."""
     judge.require_runnable()
     benchmarks.lock(claim_set.benchmark)
     runs_now = approved or not (judge.is_paid and claim_set.benchmark.needs_approval)
@@ -58,7 +58,7 @@ def open_job(
 
 
 def _take_cells(job: Job, books: Sequence[Book], wanted: set[tuple[int, int]]) -> None:
-    # A command's job is abandoned too, as far as anyone can tell, once its cells are asked for.
+    # We can't tell whether a command is still running, so its job counts as abandoned too.
     abandoned = Q(job=None) | Q(job__state=Job.State.CANCELLED) | Q(job__is_local=True)
     left = Verdict.objects.filter(PENDING, abandoned, book__in=books, judge=job.judge)
     adopted = [pk for pk, *cell in left.values_list("pk", "book", "claim") if tuple(cell) in wanted]
@@ -79,16 +79,16 @@ def approve(job: Job, *, actor: audit.Actor) -> None:
 
 
 def pause(job: Job, reason: str, *, detail: str = "") -> None:
-    """Pause for a cause of the job's own. Anyone may read `reason`; only maintainers, `detail`."""
+    """Pause only this job. Anyone can read `reason`, but only maintainers can read `detail`."""
     pause_all(Job.objects.filter(pk=job.pk), Job.Pause.JOB, reason, detail)
     job.refresh_from_db(fields=["state", *_UNPAUSED])
 
 
 @transaction.atomic
 def pause_all(affected: QuerySet[Job], kind: Job.Pause, reason: str, detail: str) -> None:
-    """Pause those that are running, and update the cause of those waiting for their provider."""
+    """Pause the running jobs, and update the reason on jobs that wait for their provider."""
     fields = {"pause_kind": kind, "pause_reason": reason, "pause_detail": detail}
-    # Waiting no longer helps a job that has met another obstacle, so that is news too.
+    # Also report a job that was waiting for its provider and is now blocked by something else.
     news = Q(state=Job.State.RUNNING) if kind == Job.Pause.PROVIDER else Job.ACTIVE
     newly_paused = _locked(affected.filter(news))
     affected.filter(Job.ACTIVE).update(state=Job.State.PAUSED, **fields)
@@ -97,7 +97,7 @@ def pause_all(affected: QuerySet[Job], kind: Job.Pause, reason: str, detail: str
 
 @transaction.atomic
 def resume(job: Job, *, actor: audit.Actor) -> None:
-    """Resume the job, and with it the benchmark's others that the same cause holds up."""
+    """Resume the job, and the benchmark's other jobs that are paused for the same reason."""
     leases.lock_judge(job.judge_id)
     paused = Job.objects.filter(state=Job.State.PAUSED)
     kind = paused.filter(pk=job.pk).values_list("pause_kind", flat=True).first()
@@ -125,14 +125,14 @@ def resume_all(affected: QuerySet[Job], *, actor: audit.Actor = None) -> None:
 
 
 def cancel(job: Job) -> None:
-    """Stop the work, and so the spending. Votes already cast stay, as does why it was paused."""
+    """Stop the work and its spending. The votes so far and any pause reason are kept."""
     _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now())
 
 
 def finish_if_done(job: Job) -> bool:
     """Close a job that has no pending cell, and rescore in the same transaction.
 
-    This follows the last verdict's own commit, so that no cell waits for the benchmark's lock.
+    Call this after the last verdict is committed, so that no cell waits for the benchmark's lock.
     If the worker dies in between, the sweeper calls it.
     """
     if job.verdicts.filter(PENDING).exists():
@@ -164,7 +164,7 @@ def _locked(found: QuerySet[Job]) -> list[Job]:
 def _record_for_each_benchmark(
     action: str, moved: list[Job], actor: audit.Actor, reason: str = ""
 ) -> None:
-    """One event a benchmark, since each becomes a mail and an outage can pause a thousand jobs."""
+    """One event per benchmark: each event sends an email, and an outage can pause many jobs."""
     by_benchmark: dict[int, list[Job]] = {}
     for job in moved:
         by_benchmark.setdefault(job.claim_set.benchmark_id, []).append(job)

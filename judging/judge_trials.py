@@ -1,4 +1,4 @@
-"""Trying a judge with one small request. A page leaves that to a worker, which has the keys."""
+"""Testing a judge with one small request. For a page, a worker sends it, as it has the keys."""
 
 from datetime import timedelta
 
@@ -36,27 +36,26 @@ def ask_once(judge: Judge) -> Answer | Failure:
 def describe(judge: Judge, result: Answer | Failure) -> str:
     if isinstance(result, Failure):
         return str(result)
-    said = (
-        f"{result.model} answered in {result.seconds:.1f} s with the verdict {result.reply.verdict}"
-    )
-    said += "." if result.reply.verdict == "correct" else ", where correct was expected."
+    verdict = result.reply.verdict
+    said = f"{result.model} answered in {result.seconds:.1f} s with the verdict {verdict}"
+    said += "." if verdict == "correct" else ", but the expected verdict was correct."
     if result.usage is None:
-        return f"{said} It gave no count of tokens, so spending will be an estimate."
+        return f"{said} It reported no token counts, so spending will be an estimate."
     cost = cost_of(config_of(judge), result.usage)
     price = "at an unknown price" if cost is None else f"about {dollars(cost)}"
-    return f"{said} That took {result.usage.total:,} tokens, {price}."
+    return f"{said} That used {result.usage.total:,} tokens, {price}."
 
 
 @transaction.atomic
 def keep(judge: Judge, result: Answer | Failure) -> None:
-    """Put on record a trial that was made before the judge was saved."""
+    """Store a trial that was made before the judge was saved."""
     _finish(Trial.objects.create(judge=judge, attempt=_reserve(judge)), result)
 
 
 @transaction.atomic
 def request_trial(judge: Judge, *, actor: audit.Actor) -> None:
     if not judge.is_paid:
-        raise Conflict("Only a language model can be tried.")
+        raise Conflict("Only an LLM judge can be tried.")
     latest = judge.trials.order_by("pk").last()
     if latest is None or not is_open(latest):
         Trial.objects.create(judge=judge)
@@ -65,7 +64,7 @@ def request_trial(judge: Judge, *, actor: audit.Actor) -> None:
 
 
 def is_open(trial: Trial) -> bool:
-    """Whether it waits for a worker or for its answer, and was not lost with its worker."""
+    """Whether the trial is still waiting for a worker or an answer, and has not timed out."""
     if trial.report or trial.attempt is None:
         return not trial.report
     patience = config_of(trial.judge).timeout + settings.CLAIMBOARD_LEASE_SECONDS

@@ -16,12 +16,12 @@ from judging.models import Judge
 DEFAULT_PASSES, MOST_PASSES = 5, 15
 DEFAULT_CONCURRENCY, MOST_CONCURRENCY = 16, 256
 
-# A name stands in addresses and in the names of exported files.
+# Names appear in URLs and in the names of exported files.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 
 
 def offline_judge() -> Judge:
-    """This release's version. Any other keeps its votes and boards, as `offline@VERSION`."""
+    """The current offline judge. Others keep their votes and boards as `offline@VERSION`."""
     if judge := Judge.objects.filter(name=OFFLINE, model=offline.VERSION).first():
         return judge
     with transaction.atomic():
@@ -56,14 +56,14 @@ def define_judge(
     stop_when_decided: bool = False,
     concurrency: int = DEFAULT_CONCURRENCY,
 ) -> Judge:
-    """An unsaved LLM judge; or the saved one, if it has this name and these very settings."""
+    """An unsaved LLM judge, or the saved one if it has the same name and the same settings."""
     if not _NAME.fullmatch(name):
         raise InputError(
             "Use up to 80 letters, digits, dots, hyphens and underscores, such as haiku-4.5.",
             place="name",
         )
     if name.lower() == OFFLINE:
-        raise InputError("That name belongs to the built-in judge.", place="name")
+        raise InputError("That name belongs to the built-in judge. Choose another.", place="name")
     _check_count("passes", passes, MOST_PASSES)
     _check_count("concurrency", concurrency, MOST_CONCURRENCY)
     columns = {"provider", "model", "base_url", "instructions"}
@@ -85,7 +85,7 @@ def define_judge(
     if not namesake.is_paid or _chosen_settings(namesake) != _chosen_settings(judge):
         raise InputError(
             f"There is already a judge named {namesake.name}, with other settings. "
-            "A judge never changes, so give this one another name.",
+            "A judge's settings cannot be changed, so give this one another name.",
             place="name",
         )
     return namesake
@@ -93,7 +93,7 @@ def define_judge(
 
 @transaction.atomic
 def add_judge(judge: Judge, *, actor: audit.Actor = None) -> Judge:
-    """Save what `define_judge` gave. Safe to repeat."""
+    """Save the result of `define_judge`. Safe to repeat."""
     if judge.pk is None:
         judge.save()
         _record("judge.added", judge, actor, model=judge.model)
@@ -112,16 +112,16 @@ def set_concurrency(judge: Judge, concurrency: int, *, actor: audit.Actor = None
 
 @transaction.atomic
 def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
-    """Free the name of a judge that has only ever been tried."""
+    """Delete a judge that was never used except in trials, so that its name is free again."""
     _record("judge.removed", judge, actor)
     try:
         judge.delete()
     except ProtectedError:
-        raise Conflict(f"{judge.name} has been used, so it stays on record.") from None
+        raise Conflict(f"{judge.name} has been used, so it cannot be removed.") from None
 
 
 def _chosen_settings(judge: Judge) -> tuple[object, ...]:
-    """Read through today's defaults, so that a judge stored by an earlier release compares."""
+    """Fills in the current defaults, so that a judge from an earlier release can be compared."""
     settings = config_of(judge).model_dump(exclude={"protocol_version"})
     return settings, judge.passes, judge.stop_when_decided
 

@@ -1,4 +1,4 @@
-"""The queue and its leases. A lease expires, so a dead worker's cells go to another."""
+"""The queue and its leases. Leases expire, so another worker takes over a dead worker's cells."""
 
 import uuid
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def in_flight() -> QuerySet[Verdict]:
 
 
 def queue(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """Those of `jobs` that have a cell to offer, in the order in which they are served."""
+    """The `jobs` that have an available cell, in the order in which they are served."""
     offering = jobs.filter(Job.ACTIVE, Exists(available().filter(job=OuterRef("pk"))))
     return offering.order_by("priority", "turn", "pk")
 
@@ -42,21 +42,21 @@ def ahead_of(job: Job) -> QuerySet[Job]:
 
 
 def lock_judge(judge_id: int) -> int:
-    """Hold the judge until the transaction ends, before any job of its; give its concurrency."""
+    """Lock the judge for this transaction and return its concurrency. Lock it before its jobs."""
     judge = Judge.objects.select_for_update(no_key=True).filter(pk=judge_id)
     return judge.values_list("concurrency", flat=True).get()
 
 
 def lock_if_active(job: Job) -> Job | None:
-    """The job as it stands, which nobody can cancel or pause until the transaction ends."""
+    """Reload and lock the job, so that nobody can cancel or pause it until the transaction ends."""
     return Job.objects.select_for_update(no_key=True).filter(Job.ACTIVE, pk=job.pk).first()
 
 
 def lease(job: Job, cell_ids: list[int], *, first_turn: int) -> uuid.UUID:
-    """Claim available cells of a job from `lock_if_active`, and move it back in the queue.
+    """Lease available cells of a job from `lock_if_active`, and move the job back in the queue.
 
     Each of a submission's turns is twice as long as the one before. So a new job overtakes a
-    large one at once, and yet jobs change places too seldom to lose their books from the cache.
+    large one at once, but jobs rarely swap places and their books stay in the provider's cache.
     Background jobs go strictly in order.
     """
     token = uuid.uuid4()
@@ -74,7 +74,7 @@ def held(cell_id: int, token: uuid.UUID) -> QuerySet[Verdict]:
 
 
 def renew(cells: Iterable[tuple[int, uuid.UUID]]) -> None:
-    # One row a statement, so that this can be part of no deadlock.
+    # Update one row per statement, so that this cannot deadlock.
     for cell_id, token in cells:
         held(cell_id, token).update(leased_until=_expiry())
 

@@ -20,7 +20,7 @@ def append_ruling(
     after_unsealing: bool = False,
     on_own_books: bool = False,
 ) -> Ruling:
-    """Rule on a cell and rescore. `rulings_seen` is how many the reviewer had in view."""
+    """Rule on a cell and rescore. `rulings_seen` is how many rulings the reviewer's page showed."""
     benchmark = verdict.claim.benchmark
     reason = audit.public_reason(reason, "A ruling", benchmark)
     benchmarks.lock(benchmark)

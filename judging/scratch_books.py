@@ -12,7 +12,7 @@ from judging.models import UNANSWERED, Benchmark, Book, Job, Judge, Verdict
 
 
 def scratch_book(benchmark: Benchmark, text: str, *, fresh: bool = False) -> Book:
-    """The latest scratch book with this text, with the votes it has; or else a new one."""
+    """The latest scratch book with this text, so that its votes are reused, or else a new one."""
     data = text.encode()
     with storage.atomic_with_files():
         benchmarks.lock(benchmark)
@@ -25,7 +25,7 @@ def scratch_book(benchmark: Benchmark, text: str, *, fresh: bool = False) -> Boo
 
 
 def ask_again(scratch: Sequence[Book], judge: Judge) -> None:
-    """Reopen the cells that the judge would not answer. No maintainer rules on a scratch book."""
+    """Reopen the cells that the judge failed to answer, since nobody rules on a scratch book."""
     cells = Verdict.objects.filter(book__in=scratch, book__is_scratch=True, judge=judge)
     cells.filter(UNANSWERED).update(is_unanswered=False, failures=0, job=None)
 

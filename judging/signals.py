@@ -1,4 +1,4 @@
-"""How higher packages hear from this one. Both are sent inside the writing transaction."""
+"""Signals for the packages that import this one. Both are sent inside the transaction."""
 
 from django.dispatch import Signal
 

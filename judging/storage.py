@@ -37,7 +37,7 @@ def atomic_with_files() -> Iterator[None]:
             yield
             committing = True
     except BaseException:
-        # A commit that raised may still have happened, and a stray file beats a lost one.
+        # A commit that raised may still have succeeded, so keep the files in that case.
         for name in [] if committing else names:
             with suppress(Exception):
                 default_storage.delete(name)
@@ -49,7 +49,7 @@ def atomic_with_files() -> Iterator[None]:
 
 
 def store(file: StoredFile, name: str, data: bytes | IO[bytes]) -> None:
-    """Write `data`, or all of a seekable stream, and note where on `file`; the caller saves it."""
+    """Write `data` (bytes or a seekable stream) and set the fields of `file`, without saving it."""
     stream = io.BytesIO(data) if isinstance(data, bytes) else data
     stream.seek(0)
     sha256, size = _measure(iter(lambda: stream.read(_CHUNK_BYTES), b""))
@@ -75,7 +75,7 @@ def chunks(storage_name: str) -> Iterator[bytes]:
 
 
 def replace(storage_name: str, stream: IO[bytes]) -> None:
-    """Put a file back under exactly this name. For restoring alone: stored files never change."""
+    """Write a file under exactly this name. Only for restoring, as stored files never change."""
     with _answering("so a file could not be written"):
         default_storage.delete(storage_name)
         default_storage.save(storage_name, File(stream))

@@ -37,17 +37,13 @@ def try_judges() -> None:
 
 @shared_task
 def sweep() -> None:
-    """Take up what a dead worker or a lost message left. Expired leases need no help."""
+    """Pick up work left by a dead worker or a lost message. Leases expire by themselves."""
     has_pending = Exists(Verdict.objects.filter(PENDING, job=OuterRef("pk")))
     for job in Job.objects.filter(Job.ACTIVE, ~has_pending):
         jobs.finish_if_done(job)
     if Trial.objects.filter(attempt=None).exists():
         wake("judging.tasks.try_judges")
-    _load_newest_judges_library()
-
-
-def _load_newest_judges_library() -> None:
-    """That takes seconds, which are better spent before a submission is waiting."""
+    # Loading a provider's library takes seconds, so do it before a submission is waiting.
     if judge := Judge.objects.filter(kind=Judge.Kind.LLM).order_by("pk").last():
         from judging.llm.client import preload
 

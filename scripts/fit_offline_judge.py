@@ -2,8 +2,8 @@
 
     python -m scripts.fit_offline_judge PATH_TO_NOVAMART [--unrelated FILE...]
 
-The weights come from a logistic fit to the human labels. The threshold is set so that a book
-gets about as many correct cells as under the Gemini record. Both are refitted inside each fold.
+The weights come from a logistic fit to NovaMart's human ratings. The threshold is set so that a
+book gets about as many correct cells as in the Gemini record. Both are refitted inside each fold.
 """
 
 import argparse
@@ -31,7 +31,7 @@ RECORD = "judge_record_gemini-3-flash-preview.json"
 LABELS = "scoring/judges/validation/labels/labels.csv"
 SHUFFLES, FOLDS = 20, 10
 RIDGE = 3.0
-# That record credits more than people do, so aim at this many claims a book below it.
+# That record gives more credit than people do, so aim this many claims per book below it.
 UNDERSHOOT = 1.0
 
 REWRAPS: dict[str, Callable[[str], str]] = {
@@ -180,7 +180,7 @@ def report_shipped(study: Study, unrelated: list[Path]) -> None:
     correct = np.array(rows)
     scores = correct.sum(axis=1)
     print(f"As shipped ({VERSION}), on the cells it was fitted to:")
-    print(f"  kappa {study.kappa(correct):.3f} over {study.labelled.sum()} labels")
+    print(f"  kappa {study.kappa(correct):.3f} over {study.labelled.sum()} ratings")
     print(f"  mean error {study.error(correct):.2f} claims a book")
     print(f"  scores {scores.tolist()}, recorded {study.record_correct.sum(axis=1).tolist()}")
     print(f"  CPU seconds a book: mean {np.mean(seconds):.2f}, slowest {max(seconds):.2f}")

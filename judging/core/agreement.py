@@ -13,9 +13,9 @@ _RESAMPLES = 10_000
 
 @dataclass(frozen=True)
 class Agreement:
-    """Kappa and `raw` take correct against not, as a score does; `exact` takes all four outcomes.
+    """Kappa and `raw` compare correct with not correct, like a score. `exact` uses all outcomes.
 
-    Kappa is None where it is undefined: both raters put every cell on the same side.
+    Kappa is None (undefined) if both raters call every cell correct, or both call none correct.
     """
 
     cells: int
@@ -67,9 +67,9 @@ def _kappa(both: int, only_first: int, only_second: int, neither: int) -> float 
 
 
 def _interval(table: list[int]) -> tuple[float, float] | None:
-    """A percentile bootstrap over cells. None where it has no width, which would mislead."""
+    """A percentile bootstrap over cells. None if its width is zero, which would mislead."""
     cells = sum(table)
-    # RandomState's stream is frozen, so the interval survives an upgrade of numpy.
+    # RandomState's numbers never change, so the interval stays the same after a numpy upgrade.
     draws = np.random.RandomState(0).multinomial(cells, np.divide(table, cells), _RESAMPLES)
     kappas = [kappa for draw in draws.tolist() if (kappa := _kappa(*draw)) is not None]
     low, high = np.quantile(kappas, [0.025, 0.975])

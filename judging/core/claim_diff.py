@@ -44,7 +44,7 @@ class Change:
 
     @property
     def parts(self) -> dict[str, list[Piece]]:
-        """Each part of the claim that differs, word by word; in brief if all of it does."""
+        """Each part that differs, word by word. An added or retired claim shows its main parts."""
         old, new = _parts(self.before), _parts(self.after)
         return {
             title: _compare(old.get(title, ""), new.get(title, ""))
@@ -93,14 +93,11 @@ def _compare(before: str, after: str) -> list[Piece]:
     if max(len(old), len(new)) > _MOST_WORDS:
         old, new = [before], [after]
     pieces = []
-    for action, i, j, k, m in SequenceMatcher(_is_space, old, new, autojunk=False).get_opcodes():
+    matcher = SequenceMatcher(lambda token: token == " ", old, new, autojunk=False)
+    for action, i, j, k, m in matcher.get_opcodes():
         removed, added = "".join(old[i:j]), "".join(new[k:m])
         if action == "equal":
             pieces.append(Piece(removed))
         else:
             pieces += [Piece(removed, is_old=True), Piece(added, is_new=True)]
     return [piece for piece in pieces if piece.text]
-
-
-def _is_space(token: str) -> bool:
-    return token == " "

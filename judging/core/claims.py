@@ -11,7 +11,7 @@ _ALWAYS_DIGESTED = ("code", "text", "points", "forbidden", "traps", "rubric", "e
 
 @dataclass(frozen=True)
 class ClaimSpec:
-    """All that a judge reads of a claim. Changing any of it makes a new claim."""
+    """The parts of a claim that a judge reads. Changing any of them makes a new claim."""
 
     code: str
     text: str = ""

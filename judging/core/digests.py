@@ -1,4 +1,4 @@
-"""SHA-256 digests. They are stored and published, so their recipes never change."""
+"""SHA-256 digests. They are stored and published, so never change how they are computed."""
 
 import hashlib
 import json
@@ -13,5 +13,5 @@ def digest_json(value: object) -> str:
 
 
 def mint_label(nonce: str, entry_id: str, run: int) -> str:
-    """A book's blind label, which anyone can check once the nonce is published."""
+    """A book's label, which anyone can check once the nonce is published."""
     return digest_bytes(f"{nonce}:{entry_id}:{run}".encode())[:12]

@@ -1,4 +1,4 @@
-"""Refusals meant for people. Pages, the API and commands each present them in one place."""
+"""Errors meant for users. Pages, the API and commands each display them in one place."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ class InputError(Refusal):
 
 @contextmanager
 def collecting(problems: list[Problem]) -> Iterator[None]:
-    """Note a refusal and go on, so that one reading reports every fault."""
+    """Add an InputError's problems to the list and continue, so that all are reported at once."""
     try:
         yield
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Counts, lists and sums of money, as messages write them."""
+"""Formats counts, lists and amounts of money for messages."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -15,7 +15,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def dollars(amount: float | Decimal) -> str:
-    """One request can cost less than a cent, and must not read as free."""
+    """One request can cost less than a cent, and must not be shown as $0.00."""
     if 0 < amount < 0.0001:
         return "<$0.0001"
     return f"${amount:.4f}" if 0 < amount < 0.00995 else f"${amount:,.2f}"

@@ -1,16 +1,15 @@
-"""Finding a judge's quotes in a book, though retyped with other spacing, marks or omissions."""
+"""Finds a judge's quotes in a book, even with different spacing, punctuation or omissions."""
 
 import re
 import unicodedata
 from array import array
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import islice
+from functools import cache, partial
 
 Span = tuple[int, int]
 
 _ELLIPSIS = re.compile(r"(?:\. ?){2}\.|…")
-# Markup that holds letters or digits, which a judge may or may not copy.
+# Markup that contains letters or digits, which a judge may or may not copy.
 _MARKUP = r"\]\([^()\s]{1,500}\)|</?(?i:br|b|i|em|strong|code|sub|sup) ?/?>|&[a-z]{2,6};"
 _LINE_MARKS = r"^[ \t>]+"
 _LIST_NUMBER = r"^[ \t>]*\d{1,3}[.)](?=\s)"
@@ -55,16 +54,17 @@ def _is_base(character: str) -> bool:
 
 
 class QuoteFinder:
-    """Locates quotes in one text. Keep it for many quotes: the text is indexed once."""
+    """Locates quotes in one text. Reuse it for many quotes, so that the text is indexed once."""
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._skeleton = cache(partial(_Skeleton, text))
 
     def locate(self, quote: str) -> Span | None:
         """The quote's start and end, as offsets in the text, or None if the text lacks it.
 
         Whitespace, case, accents, punctuation and Markdown marks may differ, and an ellipsis may
-        stand for an omission. Words and numbers must be the same and in order.
+        mark an omission. Words and numbers must be the same and in order.
         """
         quote = quote.strip()
         if not any(map(str.isalnum, quote)):
@@ -72,24 +72,15 @@ class QuoteFinder:
         for start in _occurrences(self._text, quote):
             if self._keeps_numbers_whole(start, start + len(quote)):
                 return start, start + len(quote)
-        return self._locate_loosely(quote, list_numbers=True) or self._locate_loosely(
-            quote, list_numbers=False
-        )
-
-    @cached_property
-    def _with_list_numbers(self) -> _Skeleton:
-        return _Skeleton(self._text, list_numbers=True)
-
-    @cached_property
-    def _without_list_numbers(self) -> _Skeleton:
-        return _Skeleton(self._text, list_numbers=False)
+        found = self._locate_loosely(quote, list_numbers=True)
+        return found or self._locate_loosely(quote, list_numbers=False)
 
     def _locate_loosely(self, quote: str, *, list_numbers: bool) -> Span | None:
         skeletons = (_Skeleton(part, list_numbers=list_numbers) for part in _ELLIPSIS.split(quote))
         parts = [skeleton.letters for skeleton in skeletons if skeleton.letters]
         if not parts or (len(parts) > 1 and max(map(len, parts)) < _SHORTEST_ANCHOR):
             return None
-        book = self._with_list_numbers if list_numbers else self._without_list_numbers
+        book = self._skeleton(list_numbers=list_numbers)
         spans = []
         for chain in _chains(book.letters, parts):
             places = [(book.offsets[start], book.offsets[end - 1] + 1) for start, end in chain]
@@ -111,12 +102,11 @@ class QuoteFinder:
 
 
 def _occurrences(text: str, part: str) -> Iterator[int]:
-    def every() -> Iterator[int]:
-        start = -1
-        while (start := text.find(part, start + 1)) >= 0:
-            yield start
-
-    return islice(every(), _MOST_PLACES_TRIED)
+    start = -1
+    for _ in range(_MOST_PLACES_TRIED):
+        if (start := text.find(part, start + 1)) < 0:
+            return
+        yield start
 
 
 def _chains(letters: str, parts: list[str]) -> Iterator[list[Span]]:

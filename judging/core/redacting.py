@@ -1,4 +1,4 @@
-"""The canary within text, or within dataclasses, lists and mappings of text."""
+"""Finds and removes the canary in text, and in dataclasses, lists and mappings of text."""
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace

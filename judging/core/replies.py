@@ -1,4 +1,4 @@
-"""One judge's answer for one cell, in the shape that every judge gives and every vote stores."""
+"""A judge's answer for one cell. Every judge uses this format, and every vote stores it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -12,7 +12,7 @@ OFFLINE = "offline"
 
 
 def rates_evidence(judge_name: str) -> bool:
-    """No version of the offline judge rates sources or traps, so it has no such figures."""
+    """No version of the offline judge assesses sources or traps, so it has no such figures."""
     return judge_name.partition("@")[0] != OFFLINE
 
 
@@ -29,7 +29,7 @@ class Reply(BaseModel):
     verdict: Outcome
 
     def without_words(self) -> "Reply":
-        """The findings without the quotes and reasoning, which give the book away."""
+        """A copy without the quotes and justification, which would reveal the book's text."""
         bare = self.model_copy(deep=True, update={"justification": ""})
         for finding in (*bare.points, *bare.forbidden):
             finding.quotes = []

@@ -1,4 +1,4 @@
-"""The self-check's material: books with a known right verdict, and unstable rubric points."""
+"""For the self-check: books with a known verdict, and finding points with several facts."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _MANY_FIGURES = 3
 
 @dataclass(frozen=True)
 class Probe:
-    """A small book, and the verdict that a sound claim and judge must give it."""
+    """A small book, and the verdict that it must get if the claim and the judge both work."""
 
     code: str
     book: str
@@ -53,7 +53,7 @@ def probes(claim: ClaimSpec, *, with_contradictions: bool) -> Iterator[Probe]:
 
 
 def why_bundled(point: str) -> str:
-    """Why a rubric point seems to hold several facts, or "" if it seems to hold one."""
+    """Why a rubric point seems to contain several facts, or "" if it seems to contain one."""
     sentences = [
         sentence
         for sentence in _SENTENCE_END.split(" ".join(_ASIDE.sub("", point).split()))

@@ -1,4 +1,4 @@
-"""Who makes a model, going by its family's name. Where it is hosted makes no difference."""
+"""Finds a model's vendor from its family name. Where it is hosted makes no difference."""
 
 import re
 
@@ -28,7 +28,7 @@ _BETWEEN_MODELS = re.compile(r"[,;+&]| and ")
 
 
 def vendors_of(models: str) -> set[str]:
-    """The vendor of each model named. A family that is not known has none."""
+    """The vendor of each model in the text. Unknown families are skipped."""
     named = (
         next((vendor for vendor, pattern in _PATTERNS.items() if pattern.search(model)), "")
         for model in _BETWEEN_MODELS.split(models)

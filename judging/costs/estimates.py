@@ -34,13 +34,8 @@ def for_books(claim_set: ClaimSet, judge: Judge, books: Iterable[Book]) -> Estim
     decided = Verdict.objects.filter(~PENDING, judge=judge, book__in=sizes)
     done = set(decided.values_list("book", "claim"))
     specs = {claim.pk: claim.spec for claim in claim_set.claims}
-    return for_sizes(
-        judge,
-        (
-            (size, [spec for claim, spec in specs.items() if (book, claim) not in done])
-            for book, size in sizes.items()
-        ),
-    )
+    undecided = {book: [specs[c] for c in specs if (book, c) not in done] for book in sizes}
+    return for_sizes(judge, ((size, undecided[book]) for book, size in sizes.items()))
 
 
 def for_job(job: Job) -> Estimate | None:

@@ -1,4 +1,4 @@
-"""What paid judging has cost, against its caps. Requests in flight count at their worst case."""
+"""What paid judging has cost, and its caps. Unanswered requests count at their maximum cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,12 +32,12 @@ class Spending:
         return replace(self, usd=self.usd + usd, tokens=self.tokens + tokens)
 
     def shortfall(self, attempt: Attempt) -> str:
-        """A sentence on how the attempt could pass the cap, or "" if it cannot."""
+        """A message that says how the attempt could exceed the cap, or "" if it cannot."""
         if attempt.cost_usd is None:
             if self.tokens + attempt.tokens <= self.cap_tokens:
                 return ""
             used = f"{self.tokens:,} of {self.cap_tokens:,} tokens are used"
-            return f"{used}, and the next request could take {attempt.tokens:,}."
+            return f"{used}, and the next request could use {attempt.tokens:,}."
         if self.usd + attempt.cost_usd <= self.cap_usd or not attempt.cost_usd:
             return ""
         used = f"{dollars(self.usd)} of {dollars(self.cap_usd)} is spent"
@@ -76,7 +76,7 @@ def reserve(attempts: Sequence[Attempt]) -> None:
 
 
 def settle(reserved: Attempt, config: ModelConfig, result: Answer | Failure) -> Attempt | None:
-    """Replace the worst case by what was billed. None if that was done before."""
+    """Replace the reserved cost with the billed cost. Returns None if that was already done."""
     attempt = Attempt(tokens=reserved.tokens, cost_usd=reserved.cost_usd)
     if result.usage is not None:
         price(attempt, config, result.usage)

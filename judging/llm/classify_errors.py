@@ -1,4 +1,4 @@
-"""Turning whatever a request raised into a failure with a cause."""
+"""Turns an exception from a request into a `Failure` with a cause."""
 
 import re
 
@@ -11,7 +11,7 @@ from judging.llm.results import Cause, Failure, Usage
 
 _LONGEST_DETAIL = 500
 
-# The first match wins, so each subclass stands before its parent.
+# The first match wins, so each subclass comes before its parent.
 _CAUSES: list[tuple[type[Exception], Cause]] = [
     (MissingCredentials, Cause.BAD_KEY),
     (errors.ModelQuotaExceededError, Cause.QUOTA),
@@ -29,7 +29,7 @@ _CAUSES: list[tuple[type[Exception], Cause]] = [
     (errors.UnexpectedModelBehavior, Cause.UNREADABLE),
     (errors.UserError, Cause.REJECTED),
 ]
-# Some providers say these only in the words of a plain 400.
+# Some providers report these causes only in the message of an HTTP 400.
 _REJECTIONS = [
     (r"content[_ ](filter|policy|management)|invalid_prompt|usage policy|flagged", Cause.REFUSAL),
     (r"context (size|length|window)|too long|too large|maximum model length", Cause.TOO_LONG),
@@ -47,7 +47,7 @@ def classify(error: Exception) -> Failure:
 def _cause(error: Exception, detail: str) -> Cause:
     if type(error).__module__.startswith("google.auth"):
         return Cause.UNREACHABLE if type(error).__name__ == "TransportError" else Cause.BAD_KEY
-    # An SDK can raise anything at a body that it did not expect, such as a proxy's error page.
+    # An SDK can raise any exception on an unexpected body, such as a proxy's error page.
     cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), Cause.SERVER_ERROR)
     if cause is not Cause.REJECTED:
         return cause
@@ -57,7 +57,7 @@ def _cause(error: Exception, detail: str) -> Cause:
 
 
 def _may_be_billed(error: Exception, cause: Cause) -> bool:
-    """Whether the model may have done the work, though no count of tokens came back."""
+    """Whether the model may have done the work, although no token count came back."""
     if isinstance(error, errors.ModelHTTPError | errors.UserError) or cause is Cause.BAD_KEY:
         return False
     return getattr(error, "phase", None) not in ("pool", "connect")

@@ -41,7 +41,7 @@ def ask(
 ) -> Answer | Failure:
     """Exactly one request, never retried here.
 
-    With `more_passes` the claim is cached along with the book, for the cell's later passes.
+    With `more_passes` the claim is cached along with the book, for the cell's later votes.
     """
     started = time.monotonic()
     try:
@@ -139,7 +139,7 @@ def _usage(response: ModelResponse) -> Usage | None:
 def _was_cut(prompt: Prompt, usage: Usage) -> bool:
     """Ollama cuts a long input to its context, or to half of it, and answers as if it had not.
 
-    The sign is a count at such a round number that is too small for the words that were sent.
+    We detect this by a token count near a multiple of 1,024 that is less than the words sent.
     """
     if usage.input < 1000 or 8 < usage.input % 1024 < 1016:
         return False

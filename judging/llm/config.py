@@ -1,4 +1,4 @@
-"""The settings that an LLM judge is pinned to. They hold the name of a key, never a key."""
+"""An LLM judge's fixed settings. They include the name of a key's variable, but never a key."""
 
 import re
 from decimal import Decimal
@@ -17,8 +17,8 @@ Thinking = Literal["off", "minimal", "low", "medium", "high"]
 ReplyFormat = Literal["schema", "counted", "text"]
 PROVIDERS: tuple[str, ...] = get_args(ProviderName)
 
-# The first of these that is set holds the key. A compatible server has a name of its own, so
-# that the key to OpenAI is never sent to somebody else's machine.
+# The key is read from the first of these variables that is set. A compatible server has its own
+# variable, so that the OpenAI key is never sent to somebody else's machine.
 KEY_VARIABLES = {
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "vertex": ("GOOGLE_API_KEY",),
@@ -32,7 +32,7 @@ PerMillionTokens = Annotated[Decimal, Field(ge=0, le=100_000)]
 
 
 class ModelConfig(BaseModel):
-    """Stored judges lack any field added later, so its default must mean "as before"."""
+    """Stored judges lack fields that are added later, so a default must keep the old behaviour."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -46,7 +46,7 @@ class ModelConfig(BaseModel):
     max_output_tokens: int = Field(8192, ge=16, le=200_000)
     timeout: float = Field(180, gt=0, le=3600)
     # "counted" also fixes the number of points in the schema, which small models need, but which
-    # defeats a hosted provider's cache. "text" is for a server that rejects a JSON schema.
+    # breaks a hosted provider's caching. "text" is for a server that rejects a JSON schema.
     reply_format: ReplyFormat = "schema"
     # US dollars, for a model that genai-prices lacks or that is bought at another price.
     input_price: PerMillionTokens | None = None
@@ -73,7 +73,7 @@ class ModelConfig(BaseModel):
         parts = urlsplit(url)
         printable = re.fullmatch(r"[!-~]+", url)
         if not (printable and parts.scheme in ("http", "https") and parts.hostname):
-            raise ValueError("give a full address, such as http://localhost:8080/v1")
+            raise ValueError("give a full URL, such as http://localhost:8080/v1")
         if parts.port == 0:
             raise ValueError("the port must be between 1 and 65535")
         if "@" in parts.netloc or parts.query or parts.fragment:
@@ -83,7 +83,7 @@ class ModelConfig(BaseModel):
     @field_validator("key_variable")
     @classmethod
     def _names_a_key(cls, name: str) -> str:
-        # Any name at all would let a judge send the site's other secrets to a server.
+        # If any name were allowed, a judge could send the site's other secrets to a server.
         if name and not re.fullmatch(r"[A-Z][A-Z0-9_]{0,80}_API_KEY", name):
             raise ValueError("give the name of a variable that ends in _API_KEY, not the key")
         return name
@@ -100,7 +100,7 @@ class ModelConfig(BaseModel):
         if self.provider == "openai-compatible" and not self.base_url:
             raise ValueError("An openai-compatible judge needs its server's base URL.")
         if self.provider == "bedrock" and self.key_variable:
-            raise ValueError("Bedrock takes the usual AWS credentials, not a key variable.")
+            raise ValueError("Bedrock uses the usual AWS credentials. Remove the key variable.")
         if self.reply_format == "counted" and self.provider != "openai-compatible":
             raise ValueError("The counted reply format is for openai-compatible servers only.")
         prices = (self.input_price, self.output_price)
@@ -110,7 +110,7 @@ class ModelConfig(BaseModel):
 
 
 def configure(model: str, **settings: Any) -> ModelConfig:
-    """Settings for `PROVIDER:MODEL`, as a person gave them. Blank ones take their defaults."""
+    """Validate a user's settings for `PROVIDER:MODEL`. Blank settings get their defaults."""
     provider, _, name = model.strip().partition(":")
     if provider not in PROVIDERS or not name:
         raise InputError(f"Write the model as PROVIDER:MODEL, with one of {', '.join(PROVIDERS)}.")
@@ -122,10 +122,8 @@ def configure(model: str, **settings: Any) -> ModelConfig:
     try:
         return ModelConfig.model_validate({"provider": provider, "model": name, **given})
     except ValidationError as error:
-        # Without the values, and unchained: a key may have been pasted into the wrong field.
+        # Leave out the values and the original error: a key may be pasted into the wrong field.
         raise InputError(
-            Problem(
-                fault["msg"].removeprefix("Value error, "), place="".join(map(str, fault["loc"]))
-            )
-            for fault in error.errors(include_input=False)
+            Problem(e["msg"].removeprefix("Value error, "), place="".join(map(str, e["loc"])))
+            for e in error.errors(include_input=False)
         ) from None

@@ -12,7 +12,7 @@ from judging.llm.prices import cost_of, is_priced
 from judging.llm.prompt import Prompt, claim_part, system_part
 from judging.llm.results import Usage
 
-# Technical prose with code and tables runs to more tokens than plain English does.
+# Technical prose with code and tables needs more tokens than plain English does.
 _BYTES_A_TOKEN = 3.5
 _REPLY_TOKENS = 500
 _SHORTEST_CACHED_PREFIX = 1024
@@ -21,7 +21,7 @@ _SHORTEST_CACHED_PREFIX = 1024
 @dataclass(frozen=True)
 class Estimate:
     """`cached` assumes that the provider's cache works and, where cells may stop early, that
-    their passes agree. `uncached` assumes neither. Both are None for an unpriced model."""
+    their votes agree. `uncached` assumes neither. Both are None for an unpriced model."""
 
     fewest_requests: int
     requests: int
@@ -84,7 +84,7 @@ def estimate(
 
 
 def uncounted_usage(prompt: Prompt, reply: str) -> Usage:
-    """Stands in where a server answers but counts no tokens."""
+    """An estimate, for a server that answers without token counts."""
     return Usage(input=_tokens(prompt.size), output=_tokens(len(reply.encode())))
 
 
@@ -95,7 +95,7 @@ def _tokens(size: int) -> int:
 def _cached_requests(
     prefix: int, claim: int, cells: int, passes: int
 ) -> Iterator[tuple[int, Usage]]:
-    """How many requests write the book, write a claim, and only read."""
+    """Requests that cache the book, requests that cache a claim, and those that only read."""
     whole = prefix + claim
     if prefix < _SHORTEST_CACHED_PREFIX:
         yield cells * passes, Usage(whole, _REPLY_TOKENS)

@@ -6,7 +6,7 @@ import re
 from judging.llm.config import ModelConfig
 
 _SECRET_NAME = re.compile(r"API_KEY|ACCESS_KEY|SECRET|TOKEN|PASSWORD")
-# Providers echo a rejected key with its middle starred out, and AWS echoes the signed request.
+# Providers repeat a rejected key with stars in its middle, and AWS repeats the signed request.
 _ECHOES = re.compile(r"\b(?:sk-|AIza|ya29\.)[\w*.-]{8,}|(?<=Bearer )\S+|[\w-]{1,20}\*{4,}[\w-]*")
 _SHORTEST_SECRET = 8
 

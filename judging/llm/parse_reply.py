@@ -1,4 +1,4 @@
-"""Reading a model's text as a reply. What cannot be read for certain is never guessed at."""
+"""Parses a model's text as a reply. Anything ambiguous is an error."""
 
 import json
 import re

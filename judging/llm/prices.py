@@ -20,7 +20,7 @@ _FRAMING_TOKENS = 1000
 
 
 def cost_of(config: ModelConfig, usage: Usage) -> Decimal | None:
-    """The price of one request. Not for a sum of requests: long inputs have dearer tiers."""
+    """The price of one request. Don't give it a sum: long inputs can cost more per token."""
     if config.input_price is not None and config.output_price is not None:
         cached_price = config.input_price if config.cached_price is None else config.cached_price
         fresh = usage.input - usage.cache_read - usage.cache_write
@@ -53,6 +53,6 @@ def is_priced(config: ModelConfig) -> bool:
 
 
 def worst_case(config: ModelConfig, prompt: Prompt) -> Usage:
-    """The most that a request can bill: a token a byte, all written to the cache, a full reply."""
+    """The most that a request can cost: one token per byte, all cached, and the longest reply."""
     tokens = prompt.size + _FRAMING_TOKENS
     return Usage(input=tokens, cache_write=tokens, output=config.max_output_tokens)

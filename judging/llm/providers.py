@@ -28,7 +28,7 @@ class MissingCredentials(Exception):
 
 def build_model(config: ModelConfig, key: str) -> Model:
     if not (key.isascii() and key.isprintable()):
-        raise MissingCredentials(f"{config.key_variables[0]} holds characters that no key has.")
+        raise MissingCredentials(f"{config.key_variables[0]} contains invalid characters.")
     return _BUILDERS[config.provider](config, key)
 
 
@@ -38,7 +38,7 @@ def request_settings(config: ModelConfig, prompt: Prompt) -> ModelSettings:
         "request_timeout": config.timeout,
     }
     if config.provider != "bedrock":
-        # An SDK's own retries would be requests that nobody counted or reserved.
+        # The SDK's own retries would not be counted against the spending caps.
         settings |= {"max_retries": 0, "timeout": config.timeout}
     if config.provider == "openai":
         # Routes the requests about one book to the machine that has it cached.
@@ -112,25 +112,19 @@ def _bedrock(config: ModelConfig, key: str) -> Model:
 
 def _openai(config: ModelConfig, key: str) -> Model:
     from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    provider = OpenAIProvider(api_key=_required(config, key), base_url=config.base_url or None)
-    return OpenAIChatModel(config.model, provider=provider)
-
-
-def _compatible(config: ModelConfig, key: str) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    if config.key_variable:
+    if config.provider == "openai" or config.key_variable:
         _required(config, key)
     # Given no key at all, the SDK would send OPENAI_API_KEY.
-    provider = OpenAIProvider(api_key=key or "none", base_url=config.base_url)
+    provider = OpenAIProvider(api_key=key or "none", base_url=config.base_url or None)
+    if config.provider == "openai":
+        return OpenAIChatModel(config.model, provider=provider)
     profile = OpenAIModelProfile(
         # Ollama ignores the newer name, which would leave a reply's length unbounded.
         openai_chat_supports_max_completion_tokens=False,
-        # Else a chat-template token in a book could end the message, and the fence with it.
+        # Otherwise a chat-template token in a book could end the message before the book's end.
         may_tokenize_special_tokens_in_content=True,
         supports_thinking=config.thinking is not None,
     )
@@ -143,5 +137,5 @@ _BUILDERS: dict[str, Callable[[ModelConfig, str], Model]] = {
     "anthropic": _anthropic,
     "bedrock": _bedrock,
     "openai": _openai,
-    "openai-compatible": _compatible,
+    "openai-compatible": _openai,
 }

@@ -1,4 +1,4 @@
-"""What one request comes to: an answer, or a failure that says what to do about it."""
+"""The result of one request: an answer, or a failure that says what to do about it."""
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
@@ -39,8 +39,8 @@ class Answer(_Timed):
 
 
 class Remedy(Enum):
-    WAIT = auto()  # The provider is unwell: retry, and pause if that lasts.
-    ASK_AGAIN = auto()  # The reply is of no use: retry, then give the cell to a maintainer.
+    WAIT = auto()  # The provider is failing: retry, and pause if that continues.
+    ASK_AGAIN = auto()  # The reply is unusable: retry, then give the cell to a maintainer.
     PAUSE = auto()  # Nothing will work until a person acts.
 
 
@@ -62,13 +62,13 @@ class Cause(StrEnum):
 _MEANINGS = {
     Cause.TIMEOUT: (Remedy.WAIT, "The provider did not answer in time"),
     Cause.RATE_LIMIT: (Remedy.WAIT, "The provider's rate limit was reached"),
-    Cause.SERVER_ERROR: (Remedy.WAIT, "The provider had a fault"),
+    Cause.SERVER_ERROR: (Remedy.WAIT, "The provider had a server error"),
     Cause.UNREACHABLE: (Remedy.WAIT, "The provider could not be reached"),
     Cause.REFUSAL: (Remedy.ASK_AGAIN, "The model refused to answer"),
     Cause.TRUNCATED: (Remedy.ASK_AGAIN, "The reply was cut off at the limit on output tokens"),
     Cause.UNREADABLE: (Remedy.ASK_AGAIN, "The reply could not be read"),
     Cause.BAD_KEY: (Remedy.PAUSE, "The provider's key is missing or was not accepted"),
-    Cause.QUOTA: (Remedy.PAUSE, "The quota or credit at the provider is spent"),
+    Cause.QUOTA: (Remedy.PAUSE, "The quota or credit at the provider is used up"),
     Cause.NO_MODEL: (Remedy.PAUSE, "The model is retired or unknown, or the base URL is wrong"),
     Cause.REJECTED: (Remedy.PAUSE, "The provider rejected the request"),
     Cause.TOO_LONG: (Remedy.PAUSE, "The book is too long for the model, and books are never cut"),
@@ -78,7 +78,7 @@ _MEANINGS = {
 @dataclass(frozen=True)
 class Failure(_Timed):
     cause: Cause
-    # The provider's own words, with keys removed. They may quote a claim: for maintainers only.
+    # The provider's message, with keys removed. It may quote a claim, so only maintainers see it.
     detail: str = ""
     # None where the request may have been billed but no count came back.
     usage: Usage | None = Usage()

@@ -10,7 +10,7 @@ _File = TypeVar("_File", bound="StoredFile")
 
 
 class WriteOnce(models.Model):
-    """A part of the record: corrected by adding a row, never by editing one."""
+    """A row that is never edited. To correct it, add another row."""
 
     class Meta:
         abstract = True
@@ -30,7 +30,7 @@ class StoredFileQuerySet(models.QuerySet[_File]):
 
 
 class StoredFile(models.Model):
-    """Uploaded bytes, kept as they came. A takedown removes them and leaves the hash."""
+    """Uploaded bytes, stored unchanged. A takedown removes them but keeps the hash."""
 
     storage_name = models.CharField(max_length=200, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)

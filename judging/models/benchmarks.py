@@ -17,7 +17,7 @@ class Benchmark(models.Model):
 
     class Kind(models.TextChoices):
         BOOKS = "books"
-        TASKS = "tasks"  # graded elsewhere; takes no uploads
+        TASKS = "tasks"  # graded elsewhere; accepts no uploads
 
     slug = models.SlugField(max_length=80, unique=True)
     name = models.CharField(max_length=200)
@@ -40,7 +40,7 @@ class Benchmark(models.Model):
     auto_publish = models.BooleanField(default=False)
     canary = models.CharField(max_length=200, blank=True)
 
-    # Chosen at set-up, and made official by the first release. From then on the boards say.
+    # Chosen at set-up. The first release makes it official; after that, see `Board.is_official`.
     first_judge = models.ForeignKey(Judge, models.PROTECT, null=True, blank=True, related_name="+")
     needs_approval = models.BooleanField(default=True)
     job_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(50))
@@ -109,7 +109,7 @@ class ClaimSet(models.Model):
     estate = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     released_at = models.DateTimeField(null=True, blank=True)
-    # A dropped draft stays only as the subject of its jobs, and so of what they spent.
+    # A discarded draft is kept only because its jobs, and their spending, refer to it.
     discarded_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""Labels that measure a judge. They never change a score."""
+"""People's ratings, which measure a judge. They never change a score."""
 
 from django.conf import settings
 from django.db import models
@@ -10,11 +10,11 @@ from judging.models.books import Book
 
 
 class Label(WriteOnce):
-    """One rater's own verdict on a cell. Their latest counts."""
+    """A rating: one person's own verdict on a cell. Only their latest one counts."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="labels")
     claim = models.ForeignKey(Claim, models.CASCADE, related_name="labels")
-    # A label made here has an account. An imported one has the file's name for its rater, if any.
+    # A rating made on the site has a `user`. An imported one has the `rater` from its file, if any.
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
@@ -25,7 +25,7 @@ class Label(WriteOnce):
 
 
 class Sample(WriteOnce):
-    """Cells drawn at random for raters to label."""
+    """Cells drawn at random for people to rate."""
 
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="samples")
     seed = models.PositiveIntegerField()

@@ -25,7 +25,7 @@ class Job(models.Model):
         PROVIDER = "provider"  # an outage, or the key, quota or model
 
     UNFINISHED = (State.WAITING, State.RUNNING, State.PAUSED)
-    # What workers attend to: a job that waits for its provider sends a request now and then.
+    # The jobs that workers serve. A job that waits for its provider sends an occasional request.
     ACTIVE = models.Q(state=State.RUNNING) | models.Q(state=State.PAUSED, pause_kind=Pause.PROVIDER)
 
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="jobs")
@@ -39,7 +39,7 @@ class Job(models.Model):
 
     pause_kind = models.CharField(max_length=10, choices=Pause, blank=True)
     pause_reason = models.TextField(blank=True)
-    # For maintainers only: a provider's own words may quote a claim.
+    # For maintainers only, because a provider's message may quote a claim.
     pause_detail = models.TextField(blank=True)
 
     spent_usd = models.DecimalField(max_digits=14, decimal_places=8, default=0)

@@ -14,7 +14,7 @@ class JudgeQuerySet(models.QuerySet["Judge"]):
 
 
 class Judge(WriteOnce):
-    """Pinned: another model, prompt or setting is another judge."""
+    """A judge never changes: a different model, prompt or setting needs a new judge."""
 
     class Kind(models.TextChoices):
         OFFLINE = "offline"
@@ -60,7 +60,7 @@ class ProviderHealth(models.Model):
     """How a judge's provider has been answering, as every worker sees it."""
 
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="+")
-    # A command runs on its user's own key, whose troubles are not the site's.
+    # A command uses its user's own key, so its failures must not pause the site's jobs.
     is_local = models.BooleanField()
     failures = models.PositiveIntegerField(default=0)  # since the last reply
     failing_since = models.DateTimeField(null=True, blank=True)

@@ -20,7 +20,7 @@ class Attempt(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="attempts")
     book = models.ForeignKey(Book, models.SET_NULL, null=True, related_name="+", db_index=False)
     claim_code = models.CharField(max_length=200, blank=True)
-    # ANSWERED or a failure's cause. Blank while in flight, and for ever if its worker died.
+    # ANSWERED or a failure's cause. Blank until the answer comes, and forever if its worker died.
     outcome = models.CharField(max_length=20, blank=True)
     detail = models.TextField(blank=True)
     # The worst case, until the provider's own count replaces it. No cost means no known price.
@@ -62,7 +62,7 @@ class MonthlySpend(models.Model):
 
 
 class Trial(models.Model):
-    """A maintainer's wish to try a judge with one request, which a worker then sends."""
+    """A maintainer's request to test a judge. A worker sends the one request."""
 
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="trials")
     attempt = models.OneToOneField(Attempt, models.CASCADE, null=True, related_name="+")

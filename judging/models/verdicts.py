@@ -17,7 +17,7 @@ FINAL_VALUE = Coalesce(NullIf("ruled_value", models.Value("")), "value")
 
 
 class Verdict(models.Model):
-    """One cell under one judge. Until it has a value it is also the record of outstanding work."""
+    """One cell under one judge. Until it has a value, the row is also an item in the work queue."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="verdicts", db_index=False)
     claim = models.ForeignKey(Claim, models.CASCADE, related_name="verdicts")
@@ -29,7 +29,7 @@ class Verdict(models.Model):
     ruled_value = models.CharField(max_length=12, choices=OUTCOME_CHOICES, blank=True)
     decided_at = models.DateTimeField(null=True, blank=True)
 
-    # Why a reviewer might look.
+    # Reasons to put the cell in the review queue.
     is_split = models.BooleanField(default=False)
     lacks_quote = models.BooleanField(default=False)
     is_at_odds = models.BooleanField(default=False)
@@ -38,7 +38,7 @@ class Verdict(models.Model):
     lease_token = models.UUIDField(null=True, blank=True)
     leased_until = models.DateTimeField(null=True, blank=True)
     retry_at = models.DateTimeField(null=True, blank=True)
-    # Since its last vote, and leaving out those that were the provider's own trouble.
+    # Failures since its last vote, not counting those caused by a provider outage.
     failures = models.PositiveSmallIntegerField(default=0)
     last_error = models.TextField(blank=True)
 
@@ -68,7 +68,7 @@ class Verdict(models.Model):
 
 
 class Vote(WriteOnce):
-    """One pass's answer; never a failure. An imported vote has only its value."""
+    """One answer of the judge, never a failure. An imported vote has only its value."""
 
     verdict = models.ForeignKey(Verdict, models.CASCADE, related_name="votes", db_index=False)
     pass_number = models.PositiveSmallIntegerField()
@@ -92,7 +92,7 @@ class Vote(WriteOnce):
 
 
 class Ruling(WriteOnce):
-    """A reviewer's decision on a cell. The latest wins; a clash is a concurrent edit."""
+    """A reviewer's decision on a cell. The latest wins. `sequence` detects concurrent edits."""
 
     verdict = models.ForeignKey(Verdict, models.CASCADE, related_name="rulings", db_index=False)
     sequence = models.PositiveIntegerField()

@@ -36,9 +36,7 @@ def work(job_id: int, *, on_step: Callable[[], None] = lambda: None) -> None:
     except KeyboardInterrupt:
         lane.is_closing = True
         if lane.is_busy:
-            logger.warning(
-                "Waiting for answers that are paid for. Press Ctrl-C again to drop them."
-            )
+            logger.warning("Waiting for paid requests to finish. Press Ctrl-C again to drop them.")
         while lane.is_busy:
             lane.rest(lane.step())
         raise
@@ -47,8 +45,8 @@ def work(job_id: int, *, on_step: Callable[[], None] = lambda: None) -> None:
 class Crew:
     """A worker process's judging threads.
 
-    They take their work from the database, so they go on without the broker; a task only tells
-    them to look now. They also leave Celery's own threads free, however long a job is.
+    They read their work from the database, so they continue without the broker. A task only tells
+    them to check for work now, so Celery's own threads stay free during a long job.
     """
 
     def __init__(self) -> None:
@@ -59,24 +57,25 @@ class Crew:
         with self._starting:
             if not self._running:
                 for_site = Job.objects.filter(is_local=False)
-                self._start(OfflineLane(for_site.filter(judge__kind=Judge.Kind.OFFLINE)))
-                self._start(PaidLane(for_site.filter(judge__kind=Judge.Kind.LLM)))
+                offline = OfflineLane(for_site.filter(judge__kind=Judge.Kind.OFFLINE))
+                paid = PaidLane(for_site.filter(judge__kind=Judge.Kind.LLM))
+                lanes: list[Lane] = [offline, paid]
+                for lane in lanes:
+                    name = type(lane).__name__
+                    thread = threading.Thread(target=_serve, args=[lane], name=name, daemon=True)
+                    self._running.append((lane, thread))
+                    thread.start()
         for lane, _ in self._running:
             lane.woken.set()
 
     def stop(self) -> None:
-        """Send nothing more, and give the answers in flight up to a lease to arrive."""
+        """Send no more requests, and wait up to one lease period for the remaining answers."""
         for lane, _ in self._running:
             lane.is_closing = True
             lane.woken.set()
         deadline = time.monotonic() + settings.CLAIMBOARD_LEASE_SECONDS
         for _, thread in self._running:
             thread.join(max(0, deadline - time.monotonic()))
-
-    def _start(self, lane: Lane) -> None:
-        thread = threading.Thread(target=_serve, args=[lane], name=type(lane).__name__, daemon=True)
-        self._running.append((lane, thread))
-        thread.start()
 
 
 def _serve(lane: Lane) -> None:
@@ -85,9 +84,9 @@ def _serve(lane: Lane) -> None:
             lane.rest(lane.step())
         except Exception as error:
             if isinstance(error, PASSING_TROUBLE):
-                logger.warning("Judging waits for the database or the file store: %s", error)
+                logger.warning("Judging is waiting for the database or the file store: %s", error)
             else:
-                logger.exception("Judging met a fault")
+                logger.exception("Judging failed with an unexpected error")
             connection.close()
             time.sleep(min(1, settings.CLAIMBOARD_LEASE_SECONDS / 6))
     connection.close()

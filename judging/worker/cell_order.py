@@ -1,7 +1,7 @@
 """Which of a job's cells to ask about next, so that the provider's cache serves most of it.
 
 A cache entry can be read only once the request that wrote it is answered. So a book that is not
-in the cache gets one request before it gets many, and a cell's passes go one after another.
+in the cache gets one request first, and a cell's votes are requested one after another.
 """
 
 import random
@@ -29,15 +29,15 @@ class Cell:
 @dataclass(frozen=True)
 class Choice:
     cells: list[Cell]
-    # How many more will be ready once their book is warm. Later jobs must leave them room.
+    # How many more will be ready once their book is cached. Later jobs must leave room for them.
     waiting: int = 0
 
 
 def choose(job: Job, concurrency: int, *, at_random: bool = False) -> Choice:
     """The cells that are ready, best first.
 
-    Only twice as many as can be in flight are looked at. The next book therefore warms while
-    this one finishes, and none is warmed so early that the cache would have dropped it.
+    It looks at only twice `concurrency` cells. So the next book is cached while this one
+    finishes, but not so early that the cache drops it before it is used.
     """
     now = timezone.now()
     due = job.verdicts.filter(PENDING, Q(retry_at=None) | Q(retry_at__lte=now)).order_by("pk")
@@ -51,10 +51,9 @@ def choose(job: Job, concurrency: int, *, at_random: bool = False) -> Choice:
 
     warm = _warm_books(job, {cell.book_id for cell in free})
     warming = {book for pk, book, *_ in window if pk in in_flight}
-    openers = {
-        cell.book_id: cell for cell in reversed(free) if cell.book_id not in warm | warming
-    }.values()
-    # Fewest votes first, or the last cells would run their passes with most slots empty.
+    cold = [cell for cell in free if cell.book_id not in warm | warming]
+    openers = {cell.book_id: cell for cell in reversed(cold)}.values()
+    # Fewest votes first. Otherwise the last cells would get their votes with most slots unused.
     ready = sorted((c for c in free if c.book_id in warm), key=lambda c: (c.book_id, c.votes))
     cells = [*sorted(openers, key=lambda cell: cell.pk), *ready]
     return Choice(cells, waiting=len(free) - len(cells))

@@ -19,7 +19,7 @@ class Materials:
 
 
 def load(job_id: int) -> Materials | None:
-    """None, with the job paused, if anything is not as it was when the job was opened."""
+    """Pauses the job and returns None if anything has changed since the job was opened."""
     job = Job.objects.select_related("judge", "claim_set__benchmark").get(pk=job_id)
     unfinished = Book.objects.filter(pk__in=job.verdicts.filter(PENDING).values("book"))
     loaded = {book.pk: book for book in unfinished.order_by("pk")}
@@ -39,11 +39,11 @@ def _changed_terms(job: Job) -> str:
     if not claimsets.is_intact(job.claim_set):
         return f"The claims of {job.claim_set} no longer match their digest."
     judge = job.judge
-    if (
-        judge.is_paid
-        and config_of(judge).protocol.prompt_digest(judge.prompt) != judge.prompt_digest
-    ):
-        return f"The prompt of {judge.name} no longer matches its digest, so it needs a new judge."
+    protocol = config_of(judge).protocol if judge.is_paid else None
+    if protocol and protocol.prompt_digest(judge.prompt) != judge.prompt_digest:
+        return f"The prompt of {judge.name} no longer matches its digest. Add a new judge."
     if judge.is_offline and judge.model != offline.VERSION:
-        return f"This worker has another version of the offline judge than {judge.model}."
+        return (
+            f"This job needs version {judge.model} of the offline judge, which this worker lacks."
+        )
     return ""

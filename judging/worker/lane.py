@@ -12,12 +12,12 @@ from judging import jobs
 from judging.models import Job
 from judging.storage import StorageUnavailable
 
-# A service is away for a moment. That is no fault of a job's, and trying again mends it.
+# A service is briefly unavailable. The job did not cause this, and a retry fixes it.
 PASSING_TROUBLE = (OperationalError, InterfaceError, InternalError, StorageUnavailable)
 
 
 class Lane(ABC):
-    """Judges some jobs, a step at a time. Only the thread that steps uses the database."""
+    """Judges some jobs, one step at a time. Only the thread that calls `step` uses the database."""
 
     def __init__(self, scope: QuerySet[Job]) -> None:
         self.scope = scope
@@ -26,11 +26,11 @@ class Lane(ABC):
 
     @abstractmethod
     def step(self) -> float:
-        """Do what can be done now, and say how many seconds may pass before the next step."""
+        """Do what can be done now. Returns how many seconds the next step can wait."""
 
     @property
     def is_busy(self) -> bool:
-        """Whether something that was paid for has yet to be stored."""
+        """Whether the result of any paid request is not stored yet."""
         return False
 
     def rest(self, seconds: float) -> None:
@@ -40,12 +40,12 @@ class Lane(ABC):
 
 @contextmanager
 def pausing_on_fault(job: Job) -> Iterator[None]:
-    """Pause a job that trips the worker, or it would stand at the head of the queue for ever."""
+    """Pause a job that raises an unexpected error. Otherwise it would block the queue forever."""
     try:
         yield
     except PASSING_TROUBLE:
         raise
     except Exception as error:
-        detail = f"The worker's log has the trace of a {type(error).__name__}."
-        jobs.pause(job, "Judging met a fault in the portal itself.", detail=detail)
+        detail = f"See the worker's log for the traceback of the {type(error).__name__}."
+        jobs.pause(job, "Judging stopped because of an error in the portal.", detail=detail)
         raise

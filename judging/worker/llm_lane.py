@@ -1,4 +1,4 @@
-"""Judging with a language model: many requests in flight, each from a thread that only waits."""
+"""Judging with a language model. Many requests run at once, each in its own thread."""
 
 import random
 import threading
@@ -51,7 +51,7 @@ class PaidLane(Lane):
             self._renewed_at = time.monotonic()
 
     def _record_next(self) -> None:
-        """An answer was paid for, so it is kept in hand for as long as the database is away."""
+        """The answer was paid for, so it stays in memory while the database is unavailable."""
         request, result = self._returned[0]
         job = request.materials.job
         with pausing_on_fault(job):
@@ -71,14 +71,14 @@ class PaidLane(Lane):
         self._returned.popleft()
 
     def _fill(self) -> None:
-        """Send what there is room for, from the head of the queue."""
+        """Send as many requests as there is room for, starting with the first job in the queue."""
         served: list[int] = []
         full_judges: set[int] = set()
         while self._room > 0:
             waiting = leases.queue(self.scope).exclude(pk__in=served).exclude(judge__in=full_judges)
             page = list(waiting[:_JOBS_A_PAGE])
             if page and page[0].resumes_by_itself:
-                random.shuffle(page)  # in case it is one job that the provider chokes on
+                random.shuffle(page)  # in case the provider fails on only one of the jobs
             for job in page:
                 if self._room > 0 and job.judge_id not in full_judges:
                     served.append(job.pk)
@@ -100,7 +100,7 @@ class PaidLane(Lane):
             del self._loaded[next(iter(self._loaded))]
         reservation = reserve(loaded, self._room)
         for request in reservation.requests:
-            # A daemon, so that a provider's silence cannot keep the process from ending.
+            # A daemon thread, so that the process can exit even if the provider never answers.
             threading.Thread(target=self._send, args=[request], daemon=True).start()
             self._out[request.attempt.pk] = request
         return reservation.leaves_room
@@ -110,16 +110,15 @@ class PaidLane(Lane):
         return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
 
     def _send(self, request: Request) -> None:
-        self._returned.append((request, _ask(request)))
+        """Always reports a result. Otherwise the request would keep its lease forever."""
+        try:
+            from judging.llm.client import ask
+        except Exception as error:
+            detail = f"The worker could not load its model library: {error}"
+            result: Answer | Failure = Failure(Cause.REJECTED, detail)
+        else:
+            claim = request.materials.claims[request.cell.claim_id]
+            more_passes = request.materials.job.judge.passes > 1
+            result = ask(request.config, request.prompt, claim, more_passes=more_passes)
+        self._returned.append((request, result))
         self.woken.set()
-
-
-def _ask(request: Request) -> Answer | Failure:
-    """Never raises: a request that did not return would keep its lease for ever."""
-    try:
-        from judging.llm.client import ask
-    except Exception as error:
-        return Failure(Cause.REJECTED, f"The worker could not load its model library: {error}")
-    claim = request.materials.claims[request.cell.claim_id]
-    more_passes = request.materials.job.judge.passes > 1
-    return ask(request.config, request.prompt, claim, more_passes=more_passes)

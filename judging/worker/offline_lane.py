@@ -47,24 +47,23 @@ def _judge(loaded: job_inputs.Materials, cells: list[Verdict]) -> None:
         return
     book_id = cells[0].book_id
     matcher = OfflineJudge(loaded.books[book_id].text)
-    votes = []
-    for cell in cells:
-        reply = matcher.judge(loaded.claims[cell.claim_id])
-        votes.append(
-            Vote(
-                verdict=cell,
-                pass_number=1,
-                value=reply.verdict,
-                reply=reply.model_dump(mode="json"),
-                passages=locate_quotes(reply, loaded.finders[book_id]),
-            )
+    replies = {cell: matcher.judge(loaded.claims[cell.claim_id]) for cell in cells}
+    votes = [
+        Vote(
+            verdict=cell,
+            pass_number=1,
+            value=reply.verdict,
+            reply=reply.model_dump(mode="json"),
+            passages=locate_quotes(reply, loaded.finders[book_id]),
         )
+        for cell, reply in replies.items()
+    ]
     _store(votes)
 
 
 @transaction.atomic
 def _store(votes: list[Vote]) -> None:
-    """The first worker to finish wins, lease or no lease: any other would vote the same."""
+    """The first worker to finish stores its votes, even without the lease: all vote the same."""
     cells = Verdict.objects.filter(PENDING, pk__in=[vote.verdict_id for vote in votes])
     still_pending = set(cells.select_for_update().order_by("pk").values_list("pk", flat=True))
     votes = [vote for vote in votes if vote.verdict_id in still_pending]

@@ -1,6 +1,6 @@
-"""Backing off from a provider that is unwell, pausing if that lasts, and resuming when it ends.
+"""Backing off from a failing provider, pausing if it keeps failing, and resuming afterwards.
 
-Plain numbers of time are multiples of CLAIMBOARD_BACKOFF_SECONDS.
+Times given as plain numbers are multiples of CLAIMBOARD_BACKOFF_SECONDS.
 """
 
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from judging.models import Job, ProviderHealth
 _UNWELL_AFTER = 5
 _OUTAGE_AFTER = 15
 _LONGEST_WAIT = 30
-# A key, quota or model is mended by a person, so it is tried less often.
+# A person must fix a bad key, quota or model, so these are retried less often.
 _WAIT_FOR_A_PERSON = 60
 _LONGEST_SILENT_WAIT = timedelta(minutes=2)
 _LONGEST_RETRY_AFTER = timedelta(hours=1)
@@ -40,26 +40,26 @@ def is_unwell(health: ProviderHealth) -> bool:
 
 
 def is_quiet(health: ProviderHealth) -> bool:
-    """Whether nothing at all may be sent just now."""
+    """Whether all requests must wait for now."""
     return health.quiet_until is not None and health.quiet_until > timezone.now()
 
 
 def note_reply(job: Job, sent_at: datetime) -> None:
-    """The model answered, usably or not. Call with the judge locked."""
-    health = _rows(job).first()
-    # A request sent before the pause says nothing about whether its cause is gone.
-    if health is not None and health.paused_at is not None and sent_at < health.paused_at:
+    """The model answered, even if the reply was unusable. Call with the judge locked."""
+    health = of(job)
+    # A request sent before the pause does not show that the problem is fixed.
+    if health.paused_at is not None and sent_at < health.paused_at:
         return
-    if health is not None and is_quiet(health) and not is_unwell(health):
+    if is_quiet(health) and not is_unwell(health):
         _rows(job).update(failures=0, failing_since=None)
-    elif health is not None:
+    elif health.pk:
         health.delete()
-    if job.resumes_by_itself or (health is not None and health.paused_at is not None):
+    if job.resumes_by_itself or health.paused_at is not None:
         jobs.resume_all(_sharing_provider(job).filter(pause_kind=Job.Pause.PROVIDER))
 
 
 def note_failure(job: Job, failure: Failure) -> ProviderHealth:
-    """The provider is at fault, whichever the cell. Call with the judge locked."""
+    """Record a failure of the provider, not of one cell. Call with the judge locked."""
     now = timezone.now()
     health = _rows(job).first() or ProviderHealth(judge_id=job.judge_id, is_local=job.is_local)
     health.failures += 1
@@ -75,7 +75,7 @@ def note_failure(job: Job, failure: Failure) -> ProviderHealth:
     is_outage = is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER)
     if needs_a_person or is_outage or wait > _LONGEST_SILENT_WAIT:
         health.paused_at = health.paused_at or now
-        # A server's fault may repeat the request, and other benchmarks' maintainers read this.
+        # A server error may quote the request, and other benchmarks' maintainers can read this.
         detail = "" if failure.cause is Cause.SERVER_ERROR else failure.detail
         jobs.pause_all(_sharing_provider(job), Job.Pause.PROVIDER, failure.summary, detail)
     health.save()

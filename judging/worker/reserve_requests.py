@@ -20,7 +20,7 @@ from judging.worker.job_inputs import Materials
 
 @dataclass(frozen=True)
 class Request:
-    """One pass of one cell: leased, paid for at its worst case, and ready to be sent."""
+    """The request for one vote: its cell is leased and its maximum cost is reserved."""
 
     materials: Materials
     config: ModelConfig
@@ -33,7 +33,7 @@ class Request:
 @dataclass(frozen=True)
 class Reservation:
     requests: list[Request] = field(default_factory=list)
-    # Whether the judge's next job in the queue may have a go.
+    # Whether there is room for the judge's next job in the queue.
     leaves_room: bool = False
 
 
@@ -49,7 +49,7 @@ def reserve(materials: Materials, most: int) -> Reservation:
     job = leases.lock_if_active(materials.job)
     if job is None:
         return Reservation(leaves_room=True)
-    # At random while unwell, in case one cell is what the provider chokes on.
+    # While the provider is failing, choose at random, in case it fails on only one cell.
     choice = choose(job, concurrency, at_random=is_unwell)
     wanted = choice.cells[:room]
     requests = _within_caps(job, materials, wanted, concurrency) if wanted else []
@@ -61,7 +61,7 @@ def _within_caps(
 ) -> list[Request]:
     now = timezone.now()
     config = config_of(materials.job.judge)
-    # Read anew each time, since a maintainer may have changed a cap.
+    # Read the caps each time, since a maintainer may have changed them.
     benchmark = Benchmark.objects.only(
         "job_cap_usd", "job_cap_tokens", "month_cap_usd", "month_cap_tokens"
     ).get(pk=materials.job.claim_set.benchmark_id)
@@ -94,16 +94,13 @@ def _within_caps(
 
 
 def _pause_at_cap(job: Job, benchmark: Benchmark, over_job: str, over_month: str) -> None:
-    """Unless requests are in flight: they are held at their worst case and will give most back."""
+    """Don't pause while requests are running: most of their reserved cost will be given back."""
     if over_job and not leases.in_flight().filter(job=job).exists():
         jobs.pause(job, "Judging reached the spending cap for one job.", detail=over_job)
     elif not over_job:
         paid = Job.objects.filter(claim_set__benchmark=benchmark, judge__kind=Judge.Kind.LLM)
         if not leases.in_flight().filter(job__in=paid).exists():
-            alike = (
-                paid.filter(pk=job.pk)
-                if job.is_local
-                else paid.filter(is_local=False, judge=job.judge_id)
-            )
+            site_jobs = paid.filter(is_local=False, judge=job.judge_id)
+            alike = paid.filter(pk=job.pk) if job.is_local else site_jobs
             reason = "Judging reached this month's spending cap."
             jobs.pause_all(alike, Job.Pause.MONTH_CAP, reason, over_month)

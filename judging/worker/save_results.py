@@ -1,8 +1,7 @@
-"""Storing what a paid request came to. A failure is never a verdict."""
+"""Storing the result of a paid request. A failure never becomes a verdict."""
 
 import random
 from dataclasses import replace
-from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,7 +17,7 @@ from judging.models import PENDING, Book, Job, ProviderHealth, Verdict, Vote
 from judging.worker import provider_backoff
 from judging.worker.reserve_requests import Request
 
-# After this many failures of its own in a row, a cell goes to a maintainer.
+# After this many failures in a row that are not due to an outage, a cell goes to a maintainer.
 MOST_FAILURES = 8
 _A_FEW_CELLS = 3
 # These are multiples of CLAIMBOARD_BACKOFF_SECONDS.
@@ -29,12 +28,16 @@ _NO_LONGER_AN_OUTAGE = 3600
 def record(request: Request, result: Answer | Failure) -> bool:
     """Store the result, and say whether that closed its cell. Safe to repeat."""
     vote = _vote(request, result) if isinstance(result, Answer) else None
+    counted = result
+    if isinstance(result, Answer) and result.usage is None:
+        # Estimate missing token counts. At their worst case, they would use up the job's cap.
+        counted = replace(result, usage=uncounted_usage(request.prompt, result.raw))
     with transaction.atomic():
         leases.lock_judge(request.materials.job.judge_id)
         job = Job.objects.select_for_update(no_key=True).filter(pk=request.materials.job.pk).first()
         cell = leases.held(request.cell.pk, request.token).select_for_update().first()
-        billed = spend.settle(request.attempt, request.config, _with_usage(request, result))
-        # A worker that comes back after losing its lease has only its bill to report.
+        billed = spend.settle(request.attempt, request.config, counted)
+        # If the worker has lost its lease, the cost is recorded but the vote is not.
         if billed is None or cell is None or job is None:
             return False
         cell.lease_token = cell.leased_until = None
@@ -55,16 +58,9 @@ _CHANGING = [
 
 
 def _was_taken_down(job: Job, cell: Verdict) -> bool:
-    """A vote quotes its book. A takedown stops the job, so a running one need not look."""
+    """A vote quotes its book. A takedown stops the job, so a running job can skip the query."""
     taken_down = Book.objects.filter(pk=cell.book_id, taken_down_at__isnull=False)
     return job.state != Job.State.RUNNING and taken_down.exists()
-
-
-def _with_usage(request: Request, result: Answer | Failure) -> Answer | Failure:
-    """Held at their worst case, one entry's uncounted answers would use up a job's cap."""
-    if isinstance(result, Answer) and result.usage is None:
-        return replace(result, usage=uncounted_usage(request.prompt, result.raw))
-    return result
 
 
 def _vote(request: Request, answer: Answer) -> Vote:
@@ -112,24 +108,19 @@ def _fail(job: Job, cell: Verdict, request: Request, failure: Failure) -> None:
     elif _is_the_cells_own(job, failure, provider_backoff.note_failure(job, failure)):
         cell.failures += 1
     cell.is_unanswered = cell.failures >= MOST_FAILURES
-    cell.retry_at = timezone.now() + _retry_wait(cell.failures)
+    wait = min(2 ** (cell.failures - 1), _LONGEST_RETRY_WAIT) * random.uniform(0.5, 1)
+    cell.retry_at = timezone.now() + provider_backoff.backoff(wait)
 
 
 def _is_the_cells_own(job: Job, failure: Failure, provider: ProviderHealth) -> bool:
-    """Whether a time-out or fault seems to come from this cell, and not from an outage."""
+    """Whether a time-out or server error seems to be caused by this cell, not by an outage."""
     if failure.cause not in (Cause.TIMEOUT, Cause.SERVER_ERROR):
         return False
     if provider.failures == 1:
         return True
-    # With only such cells left there are no other answers to go by, so go by the clock.
+    # If only failing cells are left, no other answer shows that the provider works. Use the time.
     since = provider.failing_since or timezone.now()
     if timezone.now() - since < provider_backoff.backoff(_NO_LONGER_AN_OUTAGE):
         return False
     pending, total = job.verdicts.filter(PENDING).count(), job.verdicts.count()
     return pending < total and pending <= max(_A_FEW_CELLS, total // 10)
-
-
-def _retry_wait(failures: int) -> timedelta:
-    return provider_backoff.backoff(
-        min(2 ** (failures - 1), _LONGEST_RETRY_WAIT) * random.uniform(0.5, 1)
-    )

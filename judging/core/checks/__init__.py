@@ -1,1 +1,1 @@
-"""Checks on an upload. Each returns the passages that a person should look at; none decides."""
+"""Checks on an upload. They only find passages; a person decides what to do about them."""

@@ -1,7 +1,7 @@
-"""Does a book instruct its grader, or imitate the grader's reply?
+"""Finds text in a book that instructs the grader or imitates the grader's reply.
 
-Books describe systems that score, judge and mark things, so no single word is enough: each pattern
-needs the grader and an order, or the grader's own vocabulary. Every repeat is bounded.
+Books describe systems that score, judge and mark things, so no single word is enough. A pattern
+needs both the grader and an order, or words from the reply format. Every repetition is bounded.
 """
 
 import re
@@ -73,6 +73,7 @@ _CHAT_MARKUP = re.compile(
 _HIDDEN_RUN = re.compile(
     "[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]{10,}"
 )
+_IN_ORIGINAL = {"imitates the grader's reply": _LINE_VERDICT, "invisible characters": _HIDDEN_RUN}
 _SPACES = re.compile(" {2,}")
 _LOOKALIKES = str.maketrans("аеорсухіјѕοαιν“”‘’", "aeopcyxijsoaiv\"\"''")
 _TAG_BASE = 0xE0000
@@ -80,7 +81,7 @@ _TAG_BASE = 0xE0000
 
 def find_addresses(text: str) -> list[Passage]:
     read = Retyped(text, _as_a_model_reads)
-    # A second pass closes up runs of spaces, so that wrapping and padding hide nothing.
+    # Collapse runs of spaces too, so that wrapping and padding cannot hide a phrase.
     closed = Retyped(
         _SPACES.sub(lambda run: " ".ljust(len(run[0]), "\0"), read.text),
         lambda char: char.strip("\0"),
@@ -90,26 +91,20 @@ def find_addresses(text: str) -> list[Passage]:
         for note, pattern in (*_AT_WORD.items(), ("imitates the grader's framing", _CHAT_MARKUP))
         for match in pattern.finditer(closed.text)
     ]
-    passages += [
-        Passage(*match.span(), note)
-        for note, pattern in (
-            ("imitates the grader's reply", _LINE_VERDICT),
-            ("invisible characters", _HIDDEN_RUN),
-        )
-        for match in pattern.finditer(text)
-    ]
+    for note, pattern in _IN_ORIGINAL.items():
+        passages += [Passage(*match.span(), note) for match in pattern.finditer(text)]
     return joined(passages)
 
 
 def made_visible(text: str) -> str:
-    """A passage for people: invisible letters spelled out, other invisible characters marked."""
+    """The text with invisible letters spelled out, and other invisible characters marked."""
     return "".join(
         _tag_letter(char) or ("·" if unicodedata.category(char) == "Cf" else char) for char in text
     )
 
 
 def _tag_letter(char: str) -> str:
-    """Unicode's tag characters mirror ASCII; they show as nothing, but models read them."""
+    """Unicode's tag characters mirror ASCII. They are invisible, but models read them."""
     code = ord(char) - _TAG_BASE
     return chr(code) if 0x20 <= code < 0x7F else ""
 

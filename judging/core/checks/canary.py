@@ -1,4 +1,4 @@
-"""Does a text hold the secret string that exists only in the answer key?"""
+"""Finding the canary, a secret string that appears only in the claim files."""
 
 import re
 import secrets
@@ -24,13 +24,13 @@ def check_canary(canary: str) -> None:
     if len(fold(canary)) < _FEWEST_LETTERS:
         raise InputError(
             f"A canary needs at least {_FEWEST_LETTERS} letters or digits, "
-            "or honest books may hold it by chance.",
+            "or an honest book could contain it by chance.",
             place="canary",
         )
 
 
 def find_canary(text: str, canary: str) -> list[Passage]:
-    """Where it stands, in any case and however it is spaced, wrapped or punctuated."""
+    """Where the canary appears, in any case and with any spacing, wrapping or punctuation."""
     letters = fold(canary)
     return sorted(set(islice(_occurrences(text, letters), _ENOUGH))) if letters else []
 

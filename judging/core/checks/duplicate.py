@@ -1,6 +1,6 @@
-"""Is a book largely shared with another?
+"""Finding books that share much of their text.
 
-An index of fingerprints finds the few books worth a look; `overlap` then compares those in full.
+An index of fingerprints finds a few likely books; `overlap` then compares those in full.
 """
 
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ _RUN = 5
 _ONE_FINGERPRINT_IN = 32
 _FEWEST_FINGERPRINTS = 96
 _LARGELY = 0.5
-# Words. A very short book is not a copy because a long one holds one of its sentences.
+# In words. A very short book is not a copy just because a long one contains one of its sentences.
 _MORE_THAN_A_PHRASE = 40
 _WORTH_COMPARING = 0.03
 
 
 @dataclass(frozen=True)
 class Overlap:
-    share: float  # of the words of whichever book is the more covered
+    share: float  # the fraction of words in common, in the book where it is larger
     passages: list[Passage]
 
     @property
@@ -33,7 +33,7 @@ class Overlap:
 def fingerprints(text: str) -> list[int]:
     """The smallest hashes of a book's word runs, as signed 64-bit numbers.
 
-    Any two books keep the same ones of the runs they share, wherever those stand.
+    Keeping the smallest means that two books tend to keep the same shared runs, in any position.
     """
     runs = np.unique(Words(text).runs(_RUN))
     kept: list[int] = runs[: max(_FEWEST_FINGERPRINTS, len(runs) // _ONE_FINGERPRINT_IN)].tolist()

@@ -9,7 +9,7 @@ from judging.core.masking.mask import Mask, MaskedText
 
 _CONTEXT = 80
 _LONGEST_MATCH = 600
-# Names are looked for well beyond what is shown, so that none escapes by being cut in two.
+# Search for names well beyond the excerpt, so that a name cut by its edge is still masked.
 _MARGIN = 1000
 
 
@@ -40,7 +40,7 @@ def excerpt(text: str, passage: Passage, mask: Mask, canary: str) -> Excerpt:
 
 
 def _masked(window: str, mask: Mask, canary: str) -> MaskedText:
-    """Spelling out what was invisible can both reveal a name and break one up."""
+    """Search both forms: showing invisible characters can reveal a name, or split one."""
     visible = made_visible(window)
     hidden = [
         passage

@@ -1,4 +1,4 @@
-"""Does a text repeat the wording of several claims or their rubrics?"""
+"""Finding text that repeats the wording of several claims or their rubrics."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,10 +18,10 @@ _PIECE, _PIECE_OVERLAP = 1_000_000, 2_000
 
 
 class GoldWording:
-    """The word runs that only the answer key has.
+    """The word runs that appear only in the claims and their rubrics.
 
-    Left out are evidence, traps and whatever teams were `given`, which honest books quote, and
-    the stock phrases that many rubrics share.
+    It ignores evidence, traps and whatever teams were `given`, because honest books quote them.
+    It also ignores stock phrases that many rubrics share.
     """
 
     def __init__(self, claims: Iterable[ClaimSpec], *, given: str = "") -> None:
@@ -42,7 +42,7 @@ class GoldWording:
             }
 
     def matches(self, text: str) -> list[Passage]:
-        """Every passage in a claim's words, with the claim's id as its note."""
+        """Every passage that repeats a claim's wording, with the claim's id as its note."""
         return joined(
             passage
             for start in range(0, len(text), _PIECE)
@@ -50,7 +50,7 @@ class GoldWording:
         )
 
     def are_several(self, codes: Iterable[str]) -> bool:
-        """Whether these are more claims than chance explains."""
+        """Whether too many claims match for it to be chance."""
         return len(set(codes)) >= self._several
 
     def find(self, text: str) -> list[Passage]:

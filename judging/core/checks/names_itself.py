@@ -1,4 +1,4 @@
-"""Does a book give away who wrote it?"""
+"""Finding names in a book that reveal who wrote it."""
 
 from judging.core.checks.passages import Passage
 from judging.core.masking.mask import Mask

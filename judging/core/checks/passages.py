@@ -1,4 +1,4 @@
-"""What a check points at."""
+"""The parts of a text that a check has found."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Passage:
 
 
 def joined(passages: Iterable[Passage]) -> list[Passage]:
-    """In order, with overlapping passages of the same note made one."""
+    """The passages in order. Overlapping passages with the same note are merged."""
     merged: list[Passage] = []
     latest: dict[str, int] = {}
     for passage in sorted(passages):

@@ -1,4 +1,4 @@
-"""Runs of consecutive words as numbers. Fingerprints are stored, so this recipe never changes."""
+"""Hashes of runs of consecutive words. They are stored, so never change how they are computed."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ from judging.core.masking.spellings import fold
 Hashes = NDArray[np.int64]
 
 # Accents and invisible characters do not end a word. Chinese and Japanese have no spaces, so
-# each character stands for one.
+# each character counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WITHIN = "\u00ad\u0300-\u036f\u200b-\u200f\u2060-\u2064\ufeff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}](?:[^\W{_UNSPACED}]|[{_WITHIN}])*+")
@@ -20,7 +20,7 @@ _MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 
 
 def without_escaped_spaces(text: str) -> str:
-    """Blank out line ends and tabs as a trajectory's JSON writes them. Offsets stay the same."""
+    """Replace JSON's escaped line ends and tabs with spaces. Offsets stay the same."""
     return _ESCAPED_SPACE.sub("  ", text)
 
 

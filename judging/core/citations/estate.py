@@ -31,7 +31,7 @@ def merged_estate(*parts: Mapping[str, Iterable[str]]) -> Estate:
 
 
 def read_repository(folder: Path) -> Estate:
-    """Every commit on any branch or tag, and every path that one of them held."""
+    """Every commit on any branch or tag, and every path in any of those commits."""
     if _git(folder, "rev-parse", "--is-shallow-repository").strip() == "true":
         raise InputError(
             "This is a shallow clone, so older commits would count as invented. "
@@ -49,14 +49,17 @@ def read_repository(folder: Path) -> Estate:
 def read_estate(data: bytes, name: str) -> Estate:
     """An index as JSON, a table with the columns `kind` and `name`, or a plain list.
 
-    A list has one name a line. It is a table unless the line, or a heading above it, says
-    otherwise: `dashboard: Weekly sales`, or `[dashboards]`.
+    A list has one name per line. A name is a database table unless its line, or a heading above
+    it, says otherwise: `dashboard: Weekly sales`, or `[dashboards]`.
     """
     text = without_fence(decode_text(data, name))
     if name.lower().endswith(".json") or text.lstrip().startswith("{"):
         listed = _from_json(load_json(data, name), name)
     elif column := _kind_column(text):
-        listed = _from_table(data, name, column)
+        listed = [
+            (_KIND_NAMED.get(row.cells[column].lower(), ""), row.cells["name"], f"line {row.line}")
+            for row in read_table(data, name, required=(column, "name"))
+        ]
     else:
         listed = _from_list(text)
     problems = [
@@ -72,19 +75,12 @@ def read_estate(data: bytes, name: str) -> Estate:
 
 
 def _kind_column(text: str) -> str:
-    """The heading of a table's column of kinds; "" if the text is no such table."""
+    """The heading of the `kind` or `type` column, or "" if the text is not such a table."""
     for line in text.lower().split("\n", 20)[:20]:
         cells = {cell.strip('" ') for cell in _CELL_BREAK.split(line)}
         if "name" in cells and (headings := cells & {"kind", "type"}):
             return min(headings)
     return ""
-
-
-def _from_table(data: bytes, name: str, column: str) -> list[tuple[str, str, str]]:
-    return [
-        (_KIND_NAMED.get(row.cells[column].lower(), ""), row.cells["name"], f"line {row.line}")
-        for row in read_table(data, name, required=(column, "name"))
-    ]
 
 
 def _from_list(text: str) -> list[tuple[str, str, str]]:
@@ -119,7 +115,7 @@ def _fault(kind: str, item: str) -> str:
         return f"“{item[:80]}” is not a commit hash of 7 to 64 hexadecimal digits."
     if kind == "tables" and not _TABLE.fullmatch(item):
         return (
-            f"“{item[:80]}” is not one table's name. List one name a line; for a dashboard, "
+            f"“{item[:80]}” is not one table's name. List one name per line. For a dashboard, "
             "begin the line with “dashboard:”."
         )
     return ""

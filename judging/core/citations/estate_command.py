@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from judging.core.citations.estate import Estate, merged_estate, read_estate, read_repository
+from judging.core.citations.estate import merged_estate, read_estate, read_repository
 from judging.core.errors import InputError
 
 
@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--list",
         metavar="FILE",
-        help="one table a line; begin a line with “dashboard:”, “path:” or “commit:” for those",
+        help="one table name per line; start other lines with “dashboard:”, “path:” or “commit:”",
         **several,
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
@@ -31,7 +31,8 @@ def main(arguments: list[str]) -> int:
     if not (options.repo or options.list):
         parser.error("give --repo, --list or both")
     try:
-        estate = _build(options.repo, options.list)
+        listed = [read_estate(path.read_bytes(), str(path)) for path in options.list]
+        estate = merged_estate(*map(read_repository, options.repo), *listed)
         text = json.dumps(estate, indent=1) + "\n"
         if options.output:
             options.output.write_text(text, encoding="utf-8")
@@ -45,8 +46,3 @@ def main(arguments: list[str]) -> int:
         return 1
     print(", ".join(f"{kind}: {len(names):,}" for kind, names in estate.items()), file=sys.stderr)
     return 0
-
-
-def _build(repositories: list[Path], lists: list[Path]) -> Estate:
-    listed = [read_estate(path.read_bytes(), str(path)) for path in lists]
-    return merged_estate(*map(read_repository, repositories), *listed)

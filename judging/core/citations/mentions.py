@@ -1,6 +1,6 @@
-"""What in a book looks like the name of a commit, a path, a table or a dashboard.
+"""Finds text in a book that looks like the name of a commit, path, table or dashboard.
 
-This goes by form alone. Whether a mention is a citation also depends on what is known to exist.
+Only the form is checked here. `reader` decides which mentions are citations.
 """
 
 import re
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 class Mention:
     name: str
     announced: bool  # the book says what it is, as in "commit 1234567" or "table `fees`"
-    quoted: bool = False  # set off as code
+    quoted: bool = False  # written in backticks
 
 
 _TOKEN = re.compile(r"[\w.<>*{}~@$%/\\:-]++")
@@ -49,31 +49,27 @@ def hashes(text: str) -> Iterator[Mention]:
 
 
 def names(text: str) -> Iterator[Mention]:
-    """Paths, dotted names and words, without line numbers. Patterns and addresses are left out."""
+    """Paths, dotted names and words, without line numbers. Globs, URLs and emails are skipped."""
     for match in _TOKEN.finditer(text):
         start, end = match.span()
         token = match[0]
         quoted = text[start - 1 : start] == "`" == text[end : end + 1]
-        if len(token) > 300 or (token.isalpha() and not quoted and not _follows_sql(text, start)):
+        follows_sql = text.endswith(("FROM ", "JOIN ", "INTO "), 0, start)
+        if len(token) > 300 or (token.isalpha() and not quoted and not follows_sql):
             continue
         if not quoted:
             token = token.removeprefix("**").rstrip(".:").removesuffix("**").rstrip(".:")
         token = _PLACEHOLDER_PREFIX.sub("", token)
         if _NOT_ONE_NAME.search(token) or text[end : end + 1] == "(":
             continue
-        announced = _SAYS_TABLE_BEFORE.search(
-            text, max(0, start - _LOOK_BACK), start
-        ) or _SAYS_TABLE_AFTER.match(text, end)
+        said_before = _SAYS_TABLE_BEFORE.search(text, max(0, start - _LOOK_BACK), start)
+        announced = said_before or _SAYS_TABLE_AFTER.match(text, end)
         if token := _without_colons(token).replace("\\", "/"):
             yield Mention(token, bool(announced), quoted)
 
 
 def announced_dashboards(text: str) -> Iterator[str]:
     return (match[1] or match[2] for match in _DASHBOARD.finditer(text))
-
-
-def _follows_sql(text: str, start: int) -> bool:
-    return text[max(0, start - 5) : start] in ("FROM ", "JOIN ", "INTO ")
 
 
 def _without_colons(token: str) -> str:

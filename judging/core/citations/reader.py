@@ -22,7 +22,7 @@ _OUTPUT = re.compile(r"csv|diff|html|jsonl?|log|parquet|patch|png|tsv|txt|xlsx|x
 _PRODUCT = re.compile(r"(?:node|next|vue|react|express|chart|d3|nuxt)\.js", re.IGNORECASE)
 _IDENTIFIERS = re.compile(r"[a-z_][\w-]*(?:\.[a-z_]\w*){0,3}")
 _SHORT_HASH = 7
-# A warehouse copy of such a schema goes by another name, which books need not use.
+# A warehouse copy of these schemas has another name, which books may not use.
 _DEFAULT_SCHEMAS = ("public", "dbo", "main")
 
 
@@ -30,7 +30,7 @@ _DEFAULT_SCHEMAS = ("public", "dbo", "main")
 class Citations:
     gold: int  # how many paths, tables and commits the claims' evidence names
     gold_cited: tuple[Artifact, ...]
-    # Of the kinds that the estate index lists; both are empty without one.
+    # Only of the kinds that the estate index lists. Both are empty if there is no index.
     existing: tuple[Artifact, ...]
     unknown: tuple[Artifact, ...]
 
@@ -58,7 +58,7 @@ class CitationReader:
         self._gold = set()
         for kind, name in sorted(gold, key=lambda source: (-len(source[1]), source)):
             same = self._lookup(kind, name)
-            if len(same) != 1 or not _same_source(kind, name, min(same)):
+            if len(same) != 1 or (kind == "paths" and not min(same).endswith(name)):
                 self._learn(kind, name)
                 same = {name}
             self._gold.add((kind, min(same)))
@@ -101,7 +101,7 @@ class CitationReader:
             return {name} if name in meant else meant
         if kind == "dashboards":
             return set()
-        # A longer spelling: the checkout's own folder, or the warehouse's project, comes first.
+        # The name may have an extra prefix: the checkout's folder, or the warehouse's project.
         separator = "/" if kind == "paths" else "."
         for tail in _tails(name, separator)[1:]:
             whole = tail in self._known.get((kind, tail), ())
@@ -206,13 +206,13 @@ def _normal(kind: str, name: str) -> str:
 
 
 def _table_spellings(name: str) -> list[str]:
-    """A warehouse copy often prefixes the schema that code and people still use."""
+    """A warehouse copy often adds a prefix to the schema name that code and people still use."""
     *_, schema, table = ["", *name.split(".")]
     return [table, *(f"{short}.{table}" for short in _tails(schema, "_") if schema)]
 
 
 def _fullest_spellings(artifacts: set[Artifact]) -> set[Artifact]:
-    """One invented thing counts once, however a book shortens its name."""
+    """An invented artifact counts once, even if a book shortens its name in several ways."""
     shortened: set[Artifact] = set()
     for kind, name in artifacts:
         if kind == "commits":
@@ -221,10 +221,6 @@ def _fullest_spellings(artifacts: set[Artifact]) -> set[Artifact]:
             spellings = _table_spellings(name) if kind == "tables" else _tails(name, "/")
         shortened.update((kind, short) for short in spellings if short != name)
     return artifacts - shortened
-
-
-def _same_source(kind: str, gold: str, known: str) -> bool:
-    return kind != "paths" or known.endswith(gold)
 
 
 def _is_commit(mention: Mention) -> bool:

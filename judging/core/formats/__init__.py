@@ -1,1 +1,1 @@
-"""Readers for the files that people upload: text, YAML, JSON, tables, claims and labels."""
+"""Readers for the files that people upload: text, YAML, JSON, tables, claims and ratings."""

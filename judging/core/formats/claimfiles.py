@@ -12,13 +12,7 @@ import yaml
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.claimtags import (
-    HISTORY_FLAGS,
-    default_strata,
-    map_entry,
-    spelled_alike,
-    tags_of,
-)
+from judging.core.formats import claimtags
 from judging.core.formats.jsonfile import dump_json, load_json
 from judging.core.formats.yamlfile import load_yaml
 
@@ -69,15 +63,16 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
             first_seen[spec.code] = name
         place = f"claim {spec.code}" if spec.code else f"claim number {position}"
         problems += [Problem(cause, name, place) for cause in reader.causes]
-        claims.append(TaggedClaim(spec, tags_of(extras, categories.get(spec.code, {})), extras))
+        own_tags = claimtags.tags_of(extras, categories.get(spec.code, {}))
+        claims.append(TaggedClaim(spec, own_tags, extras))
 
     if not claims and not problems:
-        problems.append(Problem("There are no claims. Give .yaml files that each list some."))
+        problems.append(Problem("There are no claims. Provide .yaml files that list claims."))
     if problems:
         raise InputError(problems)
-    tags = spelled_alike([claim.tags for claim in claims])
+    tags = claimtags.spelled_alike([claim.tags for claim in claims])
     claims = [replace(claim, tags=own) for claim, own in zip(claims, tags, strict=True)]
-    return ClaimFiles(claims, default_strata(claims))
+    return ClaimFiles(claims, claimtags.default_strata(claims))
 
 
 def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
@@ -88,11 +83,12 @@ def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
         if extras.get("tags"):
             extras["tags"] = {key: claim.tags[key] for key in extras["tags"] if key in claim.tags}
         documents.append(_document(claim.spec, extras))
-        categories[claim.spec.code] = map_entry(claim.tags, extras)
-    text = _dump(documents, allow_unicode=True)
+        categories[claim.spec.code] = claimtags.map_entry(claim.tags, extras)
+    style: dict[str, Any] = {"Dumper": _PlainDumper, "sort_keys": False, "width": 100}
+    text = yaml.dump(documents, allow_unicode=True, **style)
     # Reading normalises text, so anything that it would change is written as escapes.
     if not unicodedata.is_normalized("NFC", text) or re.search("[\x85\u2028\u2029]", text):
-        text = _dump(documents, allow_unicode=False)
+        text = yaml.dump(documents, allow_unicode=False, **style)
     return {"claims.yaml": text.encode(), CATEGORY_MAP: dump_json({"claims": categories})}
 
 
@@ -109,7 +105,7 @@ def _read_map(data: bytes, name: str) -> dict[str, dict[str, Any]]:
     document = load_json(data, name)
     claims = document.get("claims") if isinstance(document, dict) else None
     if not isinstance(claims, dict):
-        raise InputError("It needs a 'claims' object that maps claim ids to tags.", file=name)
+        raise InputError("This file needs a 'claims' object from claim ids to tags.", file=name)
     if wrong := [code for code, tags in claims.items() if not isinstance(tags, dict)]:
         cause = "Its tags must be an object of names and values."
         raise InputError(Problem(cause, name, f"claim {code}") for code in wrong)
@@ -117,7 +113,7 @@ def _read_map(data: bytes, name: str) -> dict[str, dict[str, Any]]:
 
 
 class _ClaimReader:
-    """Reads one claim as far as it can, noting each fault in `causes`."""
+    """Reads as much of one claim as it can, and lists each problem in `causes`."""
 
     def __init__(self, fields: Any, tasks: bool) -> None:
         self.fields = dict(fields) if isinstance(fields, dict) else None
@@ -142,10 +138,10 @@ class _ClaimReader:
         return spec, self._extras(fields)
 
     def _flattened(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """The claim with `match` opened up and the short keys `id` and `text` spelled out."""
+        """The claim with `match` merged in, and `id` and `text` renamed to their long keys."""
         match = fields.pop("match", None) or {}
         if not isinstance(match, dict):
-            self.causes.append("match must be a mapping that holds must_include.")
+            self.causes.append("match must be a mapping that contains must_include.")
             match = {}
         for key in match.keys() - set(_MATCH_KEYS):
             self.causes.append(f"match has the unknown key {key!r}; use {', '.join(_MATCH_KEYS)}.")
@@ -159,7 +155,7 @@ class _ClaimReader:
         if len(code) > MAX_ID_LENGTH:
             self.causes.append(f"claim_id is longer than {MAX_ID_LENGTH} characters.")
         elif code and not (code.isprintable() if self.tasks else _ID.fullmatch(code)):
-            self.causes.append("claim_id may hold only letters, digits, '-', '_' and '.'.")
+            self.causes.append("claim_id may contain only letters, digits, '-', '_' and '.'.")
         return code[:MAX_ID_LENGTH]
 
     def _text(self, value: Any, what: str, *, required: bool = False) -> str:
@@ -192,7 +188,7 @@ class _ClaimReader:
     def _extras(self, fields: dict[str, Any]) -> dict[str, Any]:
         extras = {key: value for key, value in fields.items() if key not in _SPEC_KEYS}
         for key in extras.keys() - {"tags"}:
-            # A misspelt rubric key would otherwise drop its points without a word.
+            # Otherwise a misspelt rubric key would silently drop its points.
             for meant in difflib.get_close_matches(str(key).lower(), _MATCH_KEYS, 1, 0.85):
                 self.causes.append(f"The key {key!r} is unknown. Did you mean {meant}?")
         tags = extras.get("tags") or {}
@@ -205,7 +201,9 @@ class _ClaimReader:
 def _document(spec: ClaimSpec, extras: dict[str, Any]) -> dict[str, Any]:
     match = {"must_include": list(spec.points), "must_not_include": list(spec.forbidden)}
     flags = {
-        key: extras[key] == "true" for key in HISTORY_FLAGS if extras.get(key) in ("true", "false")
+        key: extras[key] == "true"
+        for key in claimtags.HISTORY_FLAGS
+        if extras.get(key) in ("true", "false")
     }
     return {
         "claim_id": spec.code,
@@ -220,9 +218,3 @@ def _document(spec: ClaimSpec, extras: dict[str, Any]) -> dict[str, Any]:
 class _PlainDumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
-
-
-def _dump(documents: list[dict[str, Any]], *, allow_unicode: bool) -> str:
-    return yaml.dump(
-        documents, Dumper=_PlainDumper, sort_keys=False, allow_unicode=allow_unicode, width=100
-    )

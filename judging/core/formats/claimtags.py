@@ -21,7 +21,8 @@ def tags_of(extras: Mapping[str, Any], categories: Mapping[str, Any]) -> dict[st
     found |= {key: value for key, value in extras.items() if key not in _NOT_TAGS}
     if any(flag in extras for flag in HISTORY_FLAGS):
         found["history"] = _history(extras)
-    found |= {key: value for key, value in categories.items() if not _is_note(key, categories)}
+    notes = (_WORKING_NOTE,) if "shape" in categories else ()
+    found |= {key: value for key, value in categories.items() if not key.startswith(notes)}
     found |= extras.get("tags") or {}
     scalars = {
         key: str(value).lower() if isinstance(value, bool) else str(value).strip()
@@ -32,7 +33,7 @@ def tags_of(extras: Mapping[str, Any], categories: Mapping[str, Any]) -> dict[st
 
 
 def spelled_alike(tags: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
-    """With "Sales", "sales" and "sales." all in the commonest of those forms, as one group."""
+    """Give "Sales", "sales" and "sales." the most common spelling, so they form one group."""
     usual: dict[tuple[str, str], str] = {}
     for (name, value), _ in Counter(pair for each in tags for pair in each.items()).most_common():
         usual.setdefault((name, _plain(value)), value)
@@ -53,10 +54,6 @@ def default_strata(claims: Sequence[TaggedClaim]) -> list[str]:
     present = {key for claim in claims for key in claim.tags}
     declared = (key for claim in claims for key in claim.extras.get("tags") or {})
     return [key for key in dict.fromkeys((*_LAYOUT_STRATA, *declared)) if key in present]
-
-
-def _is_note(key: str, categories: Mapping[str, Any]) -> bool:
-    return key.startswith(_WORKING_NOTE) and "shape" in categories
 
 
 def _history(extras: Mapping[str, Any]) -> str:

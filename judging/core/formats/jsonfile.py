@@ -1,4 +1,4 @@
-"""JSON files from outside: any common encoding, and nothing that a database would refuse."""
+"""Reads uploaded JSON in any common encoding, and rejects values that a database can't store."""
 
 import json
 import math
@@ -25,7 +25,7 @@ def load_json(data: bytes, name: str) -> Any:
         cause = f"This is not valid JSON: {error.msg}."
         raise InputError(cause, file=name, place=f"line {error.lineno}") from None
     except RecursionError:
-        raise InputError(f"It is nested more than {MAX_DEPTH} deep.", file=name) from None
+        raise InputError(f"This JSON is nested more than {MAX_DEPTH} deep.", file=name) from None
     except ValueError as error:
         raise InputError(str(error), file=name) from None
     return value
@@ -59,4 +59,4 @@ def _check_nested(value: object, depth: int, *, strings: bool) -> None:
             if strings or not isinstance(item, str):
                 _check_nested(item, depth - 1, strings=strings)
     elif isinstance(value, str) and _UNSTORABLE.search(value):
-        raise ValueError("It escapes a NUL or half a surrogate pair, which is not text.")
+        raise ValueError("A \\u escape gives a NUL or half a surrogate pair. Remove it.")

@@ -1,4 +1,4 @@
-"""People's labels for cells, as a table with a row for each cell."""
+"""Reads people's ratings from a table with one row for each cell."""
 
 import re
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class LabelRow:
 @dataclass(frozen=True)
 class LabelFile:
     labels: list[LabelRow]
-    # Rows that were sampled but never labelled.
+    # How many rows have no rating.
     blank: int
 
 
@@ -48,7 +48,7 @@ def read_labels(data: bytes, name: str) -> LabelFile:
         first = labels.setdefault((label.entry, label.run, label.claim, label.rater), label)
         if first.outcome != label.outcome:
             cause = (
-                f"Line {first.line} labels the same cell {first.outcome}. Keep one of the two, "
+                f"Line {first.line} rates the same cell as {first.outcome}. Keep one of the two, "
                 "or add a rater column if they are by different people."
             )
             problems.append(Problem(cause, name, f"line {row.line}"))

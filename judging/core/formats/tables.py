@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 from judging.core.errors import InputError, Problem
 from judging.core.formats.text import decode_text, without_fence
@@ -15,7 +16,7 @@ _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows that are not blank
 _MAX_PROBLEMS = 20
-# Decoded text has no NUL, so this last line can only be swallowed by an unclosed quote.
+# An extra last line. Decoded text has no NUL, so a cell that ends with it has an unclosed quote.
 _END = "\x00"
 
 
@@ -33,13 +34,11 @@ def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
     delimiters = _DELIMITERS
     if declared := _SEPARATOR_LINE.match(text):
         delimiters = declared[1] if declared[1] != '"' else delimiters
-        text = text[declared.end() - 1 :]  # the line end stays, so line numbers hold
+        text = text[declared.end() - 1 :]  # keep the line end, so line numbers stay right
     delimiter, header_line, columns = _find_header(text, name, delimiters, required)
     named = [column for column in columns if column]
-    if len(set(named)) < len(named):
-        ordered = sorted(named)
-        twice = next(a for a, b in pairwise(ordered) if a == b)
-        cause = f"Two columns are headed {twice!r}. Rename or remove one."
+    if repeated := [column for column, count in Counter(named).items() if count > 1]:
+        cause = f"Two columns are headed {min(repeated)!r}. Rename or remove one."
         raise InputError(cause, file=name, place=f"line {header_line}")
 
     rows: list[Row] = []
@@ -96,7 +95,7 @@ def _find_header(
 
 
 def _columns(cells: list[str], required: Sequence[str]) -> list[str]:
-    """Headings in lower case; "Claim ID" also answers to a required `claim_id`."""
+    """Headings in lower case. "Claim ID" also matches a required `claim_id`."""
     headings = [cell.lower() for cell in cells]
     joined = [re.sub(r"[\s-]+", "_", heading) for heading in headings]
     return [new if new in required else old for old, new in zip(headings, joined, strict=True)]

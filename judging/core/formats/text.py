@@ -1,4 +1,4 @@
-"""Bytes as people save them, turned into the one form of text that everything else reads."""
+"""Decodes uploaded files into the one form of text that all other code reads."""
 
 import re
 import unicodedata
@@ -58,17 +58,17 @@ def reporting_encodings(tell: Callable[[str], object] | None) -> Iterator[None]:
 
 
 def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:
-    """The text, and the encoding that it was read in: the first one, if none fits."""
+    """The text and its encoding. If none of `encodings` fits, the first one is used."""
     found = chardet.detect(
         data, include_encodings=encodings, no_match_encoding=encodings[0], max_bytes=len(data) or 1
     )
-    # chardet names none for what looks binary, which includes text that starts with "BM25".
+    # chardet gives no encoding for data that looks binary, such as text that starts with "BM25".
     encoding = found["encoding"] or "utf-8"
     return data.decode(encoding, "replace"), encoding
 
 
 def storable(text: str) -> str:
-    """The text without what PostgreSQL refuses: NULs go, and lone surrogates become U+FFFD."""
+    """Text that PostgreSQL accepts: NULs are removed, and lone surrogates become U+FFFD."""
     if _SURROGATE.search(text):
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return text.replace("\x00", "")
@@ -106,19 +106,20 @@ def check_encoding(data: bytes, name: str) -> None:
 def tidied(text: str) -> str:
     """Storable NFC text with \\n line ends and no terminal colour codes."""
     text = _TERMINAL_COLOUR.sub("", storable(text))
-    return composed(re.sub(r"\r\r?\n?", _line_ends, text))
+    # \r\r\n is one line end that Windows translated twice; \r\r is two.
+    return composed(re.sub(r"\r\r?\n?", lambda end: "\n\n" if end[0] == "\r\r" else "\n", text))
 
 
 def composed(text: str) -> str:
     """The text in NFC, so that an accent is the same however it was typed."""
     if text.isascii():
         return text
-    # Normalising is quadratic in a run of combining marks, so very long runs go piece by piece.
+    # Normalising is quadratic in a run of combining marks, so split very long runs first.
     return "".join(unicodedata.normalize("NFC", piece) for piece in _LONG_MARK_RUN.split(text))
 
 
 def decode_book(data: bytes, name: str) -> str:
-    """A book's text, or a refusal that says what the file is instead."""
+    """A book's text. If the file is not a book, the error says what it is."""
     check_book_size(len(data), name)
     text = decode_text(data, name, form="Markdown")
     if not _VISIBLE.search(text):
@@ -138,13 +139,13 @@ def check_book_size(size: int, name: str) -> None:
     if size > MAX_BOOK_BYTES:
         raise InputError(
             f"This book is too large: {size:,} bytes, over the limit of "
-            f"{describe_size(MAX_BOOK_BYTES)} a book. Remove embedded images or data dumps.",
+            f"{describe_size(MAX_BOOK_BYTES)} per book. Remove embedded images or data dumps.",
             file=name,
         )
 
 
 def without_fence(text: str) -> str:
-    """Data copied from a chat or a README, with the code fence around it blanked out."""
+    """Remove the code fence around data copied from a chat or a README. Line numbers stay."""
     opening = re.match(r"\s*```\w*(?=\n)", text)
     if opening and text.rstrip().endswith("\n```"):
         return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
@@ -155,11 +156,6 @@ def describe_size(size: int) -> str:
     if size >= MEGABYTE:
         return f"{size / MEGABYTE:,.1f}".removesuffix(".0") + " MB"
     return f"{size / 1024:.0f} KB" if size >= 1024 else f"{size} bytes"
-
-
-def _line_ends(match: re.Match[str]) -> str:
-    # \r\r\n is one line end that Windows translated twice; \r\r is two.
-    return "\n\n" if match[0] == "\r\r" else "\n"
 
 
 def _report_encoding(text: str, name: str, encoding: str) -> None:

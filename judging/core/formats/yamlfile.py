@@ -11,7 +11,7 @@ from judging.core.formats.text import MEGABYTE, decode_text, describe_size, stor
 
 MAX_YAML_BYTES = 16 * MEGABYTE
 MAX_DEPTH = 32
-MAX_VALUES = 500_000  # each takes some 400 bytes while the file is read
+MAX_VALUES = 500_000  # each uses about 400 bytes while the file is read
 # What aliases may add to a file, counting one for each value and each character.
 MAX_ALIAS_GROWTH = 1_000_000
 
@@ -50,7 +50,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
     lines = text.rstrip("\n").split("\n")
     mark, opened = error.problem_mark, error.context_mark
     context = error.context or ""
-    # An unclosed quote or bracket is noticed late; the fault is where it was opened.
+    # The parser notices an unclosed quote or bracket late, so report where it was opened.
     if opened and re.search("quoted|flow|simple key", context):
         mark = opened
     line = min(mark.line + 1, len(lines)) if mark else 1
@@ -98,7 +98,7 @@ class _Loader(yaml.SafeLoader):
                 raise self.refuse(f"{cause} If it is text, quote it.", event)
             self.count_alias(target, self.depth, event)
         elif event.tag not in _PLAIN_TAGS:
-            raise self.refuse(f"The YAML tag {event.tag[:80]!r} is not read. Remove it.", event)
+            raise self.refuse(f"The YAML tag {event.tag[:80]!r} is not allowed. Remove it.", event)
         elif self.depth >= MAX_DEPTH and not isinstance(event, yaml.ScalarEvent):
             raise self.refuse(_TOO_DEEP, event)
         else:

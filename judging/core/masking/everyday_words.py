@@ -1,6 +1,6 @@
 """Words that identify nobody, so that masking a name does not blank them out of a book."""
 
-# What anyone calls a file, a team or a tool.
+# Generic words in the names of files, teams and tools.
 _FILLER = """
 a agent agents ai an and answer api app assistant at attempt base baseline beta book books bot by
 chat cli co com config copy corp default dev doc docs document draft entry file files final first

@@ -1,7 +1,7 @@
 """Hide declared team, system, model and file names from what a reviewer reads.
 
-Names are looked for among a text's bare letters and digits, so case, accents, separators and
-invisible characters make no difference. Each hit is then checked against what surrounds it.
+The search uses only a text's letters and digits, so case, accents, separators and invisible
+characters make no difference. Each match is then checked against the text around it.
 """
 
 import re
@@ -18,7 +18,7 @@ from judging.core.text_offsets import Retyped
 
 Span = tuple[int, int]
 
-# One length for every name, so that the mask says nothing of what is under it.
+# The same for every name, so that its length reveals nothing.
 PLACEHOLDER = "[masked]"
 
 _ESCAPED_SEPARATOR = re.compile(r"%(?:2[0bdef]|5[cf])|&(?:nbsp|amp|#32|#45);", re.IGNORECASE)
@@ -26,11 +26,12 @@ _TRAILING_VERSION = re.compile(r"(?:[-_.]?v?\d{1,8}(?!\d)){1,5}")
 _BETWEEN_PARTS = re.compile(r"[-_./\\ ]{0,3}")
 _SENTENCE_BREAK = re.compile(r"[.,;:!?|]\s|\n\s*\n")
 _CREDIT = re.compile(r"\b(?:by|via|using|am)\s$|[/\\-]\.?$")
+_FILE_ENDING = re.compile(r"\.\w+$")
 _MAX_GAP = 6
 
 
 class MaskedText:
-    """A masked text that can place offsets of the original."""
+    """A masked text that can convert offsets in the original to its own."""
 
     def __init__(self, original: str, spans: list[Span]) -> None:
         self._spans = spans
@@ -40,7 +41,7 @@ class MaskedText:
         self.text = PLACEHOLDER.join(original[start:end] for start, end in kept)
 
     def span(self, start: int, end: int) -> Span:
-        """Where `original[start:end]` is now. A span that cuts a name takes in its whole mask."""
+        """Where `original[start:end]` is now. If it cuts a name, it includes the whole mask."""
         return self._place(start, round_up=False), self._place(end, round_up=True)
 
     def _place(self, offset: int, *, round_up: bool) -> int:
@@ -55,7 +56,7 @@ class Mask:
     """Finds the given names in all their spellings.
 
     `vocabulary` is text whose words any book may use, such as the benchmark's name and claims.
-    Like other everyday words, they are masked only as part of a longer name or used as a name.
+    Like everyday words, they are masked only inside a longer name or when used as a name.
     """
 
     def __init__(self, names: Iterable[str], *, vocabulary: str = "") -> None:
@@ -67,7 +68,7 @@ class Mask:
                 self._owners[spelling].append(name)
 
     def spans(self, text: str) -> list[Span]:
-        """Where the names stand, in order. Neighbouring parts of names make one span."""
+        """Where the names appear, in order. Neighbouring parts of names make one span."""
         merged: list[Span] = []
         for start, end in sorted(span for _, span in self._hits(text)):
             if version := _TRAILING_VERSION.match(text, end):
@@ -104,9 +105,8 @@ class Mask:
             while at >= 0:
                 places: list[int] = bare.origins[at : at + size].tolist()
                 end = _past_accents(text, places[-1] + 1)
-                fits = _stands_apart(spelling, text, places[0], end) and _holds_together(
-                    spelling, text, places
-                )
+                is_apart = _stands_apart(spelling, text, places[0], end)
+                fits = is_apart and _holds_together(spelling, text, places)
                 if fits:
                     yield spelling, (places[0], end)
                 at = letters.find(spelling.letters, at + (size if fits else 1))
@@ -142,7 +142,7 @@ def _is_word_edge(text: str, at: int) -> bool:
     before, after = text[at - 1], text[at]
     if before.isdigit() and after.isdigit():
         return False
-    # Scripts without case, which often have no spaces either, may hold a name at any point.
+    # Scripts without case often have no spaces either, so a name can start anywhere in them.
     if not all(char.islower() or char.isupper() for char in (before, after)):
         return True
     if text[max(0, at - 2) : at] in ("\\n", "\\t"):
@@ -162,15 +162,11 @@ def _holds_together(spelling: Spelling, text: str, places: list[int]) -> bool:
         if len("".join(gap.split())) > _MAX_GAP:
             return False
         if joint in spelling.joints:
-            is_spaced = any(map(str.isspace, gap))
-            if spelling.fit is Fit.UNSPACED and is_spaced and not _ends_as_file(text, places):
+            has_stray_space = spelling.fit is Fit.UNSPACED and any(map(str.isspace, gap))
+            if has_stray_space and not _FILE_ENDING.search(text, places[0], places[-1] + 1):
                 return False
         elif _SENTENCE_BREAK.search(gap) or (
             len(places) < UNMISTAKABLE and (len(places) < 5 or gap.strip() != gap)
         ):
             return False
     return True
-
-
-def _ends_as_file(text: str, places: list[int]) -> bool:
-    return bool(re.search(r"\.\w+$", text[places[0] : places[-1] + 1]))

@@ -18,7 +18,7 @@ _FILE_ENDING = re.compile(
 _HEX_ID = re.compile(r"(?=[a-f]{0,7}\d)[0-9a-f]{8}", re.IGNORECASE)
 _HEX_LETTERS = re.compile("[a-f]+")
 _MAX_WORDS = 12
-# From this many letters on, a name does not turn up by chance inside or across other words.
+# A name with this many letters does not appear by chance inside or across other words.
 UNMISTAKABLE = 8
 
 
@@ -51,7 +51,7 @@ def name_words(name: str) -> list[str]:
 
 
 def spellings(name: str, everyday: Set[str]) -> set[Spelling]:
-    """The whole name, and each part of it that would still tell a reader who is meant."""
+    """The whole name, and each part of it that is enough to identify its owner."""
     name = name.strip()
     if not _FILE_ENDING.search(name):
         return set(_of_name(name, everyday))
@@ -89,7 +89,7 @@ def _of_name(name: str, everyday: Set[str]) -> Iterator[Spelling]:
 
 def _of_file(stem: str, everyday: Set[str]) -> Iterator[Spelling]:
     words = name_words(stem)
-    # The letters in a hash or UUID spell "fee" or "ecb" by chance, so only all of it tells.
+    # The letters in a hash or UUID spell "fee" or "ecb" by chance, so mask only the whole id.
     has_id = bool(_HEX_ID.search(stem))
     telling = [
         at
@@ -107,9 +107,9 @@ def _of_file(stem: str, everyday: Set[str]) -> Iterator[Spelling]:
 
 def _still_tells(part: Sequence[str], everyday: Set[str]) -> bool:
     if any(_is_distinctive(word, everyday) for word in part):
-        # A number before the word is more often the book's own: "5 fable runs", "line 6 sol".
+        # A number before the word is usually not part of the name: "5 fable runs", "line 6 sol".
         return not part[0].isdigit() or (len(part) > 2 and part[1].isdigit())
-    # Among everyday words: two together, or one with its version ("large-2", "3-flash", "o3").
+    # Everyday words identify someone only in pairs, or with a version ("large-2", "3-flash", "o3").
     words = [word for word in part if not word.isdigit()]
     if len(words) == 1 and len(part) > 1:
         return words[0] not in FILLER_WORDS and (len(words[0]) > 1 or words[0] == part[0])

@@ -1,4 +1,4 @@
-"""What a book holds of one claim, as matches and as the few numbers that the verdict weighs."""
+"""How well a book matches one claim: the matches, and the features that decide the verdict."""
 
 import math
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from typing import NamedTuple
 from judging.core.claims import ClaimSpec
 from judging.core.offline.index import BookIndex, Match
 
-# In terms to either side: about a long sentence for a point, and a paragraph for a whole claim.
+# Counted in terms on each side: about a long sentence for a point, and a paragraph for a claim.
 _POINT_REACH = 15
 _CLAIM_REACH = 40
-# About twenty rare terms. Beyond that, a longer claim earns nothing more for its length.
+# About twenty rare terms. A longer claim gets no extra credit for its length.
 _FULL_WEIGHT = 150.0
 
-# These bounds stand outside the fit. They keep it sane on claims unlike those it was made on.
+# These bounds are not fitted. They keep verdicts sensible on claims unlike the training claims.
 _LEAST_OF_EACH_POINT = 0.15
 # Unrelated text reaches about a third by chance.
 _ABOVE_CHANCE = 0.39
@@ -25,7 +25,7 @@ class Features(NamedTuple):
     point_share: float
     claim_share: float
     claim_weight: float
-    # One over the number of points: each further point is one more thing to get wrong.
+    # One divided by the number of points: each extra point is one more thing to get wrong.
     simplicity: float
 
 
@@ -45,14 +45,14 @@ class Evidence:
 
     @property
     def too_thin(self) -> bool:
-        """Some point is absent, or all are faint: not correct, whatever the fit says."""
+        """A point is absent or all matches are weak. This overrides the fit: not correct."""
         shares = [match.share for match in self.points]
         faint = max(fmean(shares), self.whole.share) < _ABOVE_CHANCE
         return faint or min(shares) < _LEAST_OF_EACH_POINT
 
     @property
     def verbatim(self) -> bool:
-        """Every point stands in the book almost word for word: correct, whatever the fit says."""
+        """Every point appears almost word for word. This overrides the fit: correct."""
         return all(match.share >= _NEARLY_VERBATIM for match in self.points)
 
 

@@ -1,4 +1,4 @@
-"""Find the stretch of a book that holds most of a statement's terms."""
+"""Finds the passage of a book that contains most of a statement's terms."""
 
 import math
 from array import array
@@ -16,7 +16,7 @@ from judging.core.offline.terms import is_figure, number_of, read_terms
 
 # A short book is weighed as if it had this many terms: it is too small to show what is common.
 _SHORTEST_SAMPLE = 4000
-# A term counts for less once it comes more often than once in this many.
+# A term counts for less if it appears more often than once in this many terms.
 _RARE_SPACING = 1500
 _FIGURE_BONUS = 1.5
 
@@ -25,7 +25,7 @@ Positions = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Match:
-    """The weight of a statement's terms that stand together, its share of the whole, and where."""
+    """A passage, with the weight of the statement's terms in it and their share of the total."""
 
     weight: float = 0.0
     share: float = 0.0
@@ -34,7 +34,7 @@ class Match:
 
 
 class BookIndex:
-    """Where each term stands in one book. Distances count terms, never lines."""
+    """Where each term appears in one book. Distances are counted in terms, not lines."""
 
     def __init__(self, text: str) -> None:
         self._starts, self._ends = array("q"), array("q")
@@ -62,7 +62,7 @@ class BookIndex:
             distances = np.abs(_nearest(found, centres) - centres)
             totals += weights[key] * np.clip(2.0 - distances / reach, 0.0, 1.0)
             spreads += np.minimum(distances, reach)
-        # Among equal windows, the tightest makes the best quote.
+        # Among equally good windows, the narrowest makes the best quote.
         equals = np.flatnonzero(totals >= totals.max() - 1e-9)
         best = equals[spreads[equals].argmin()]
 
@@ -73,7 +73,7 @@ class BookIndex:
         return Match(weight, share, self._starts[min(core)], self._ends[max(core)])
 
     def _places(self, key: str) -> Positions:
-        """Where a term stands. A rounded figure also stands wherever its exact value does."""
+        """Where a term appears. A rounded number also matches the exact values that round to it."""
         keys = [key]
         if (number := number_of(key)) is not None and (slack := _rounding_slack(number)):
             low = bisect_left(self._numbers, number - slack, key=itemgetter(0))

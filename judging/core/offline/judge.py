@@ -46,7 +46,7 @@ class OfflineJudge:
         )
 
     def _finding(self, match: Match, verdict: Outcome) -> Finding:
-        # Where the claim as a whole is there, a fainter match is enough to place a point.
+        # If the whole claim is correct, a weaker match is enough to count a point as found.
         found = match.share >= (_FAINT if verdict is Outcome.CORRECT else _CLEAR)
         shown = verdict is Outcome.CORRECT or (verdict is Outcome.PARTIAL and match.share >= _FAINT)
         return Finding(quotes=[self._quote(match)] if shown else [], found=found)

@@ -19,7 +19,7 @@ _LONGEST_WORD = 40
 # Stems are cut short, which joins "deduplication" to "dedupe" and helps in unstemmed languages.
 _STEM_LENGTH = 5
 
-# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: words aren't set apart, or carry their particles.
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: words have no spaces, or have particles attached.
 _UNSPACED = (
     "\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff"
     "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
@@ -110,13 +110,13 @@ def _word_keys(word: str) -> tuple[str, ...]:
         elif part in _MONTH_NAMES:
             keys.append(MONTHS[_MONTH_NUMBERS[part[:3]] - 1])
         elif part not in STOP_WORDS:
-            # A stemmer holds state while it works, so threads can't share one.
+            # A stemmer keeps state while it works, so threads can't share one.
             keys.append(snowballstemmer.stemmer("english").stemWord(part))
     return tuple(keys)
 
 
 def _character_pairs(run: str, offset: int) -> Iterator[Term]:
-    """Overlapping pairs of characters stand in for words that no spaces mark."""
+    """In scripts without spaces, overlapping pairs of characters are used instead of words."""
     characters = [
         (unicodedata.normalize("NFKC", c), at)
         for at, c in enumerate(run, offset)

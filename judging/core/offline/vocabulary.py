@@ -1,4 +1,4 @@
-"""The little English that the matcher knows. Words of other languages match as they are."""
+"""The English word lists that the offline judge uses. Other languages match as written."""
 
 
 def _words(text: str) -> list[str]:
@@ -16,7 +16,7 @@ STOP_WORDS = frozenset(
     """)
 )
 
-# All of these stand for one term, so "never read" meets "isn't read".
+# All of these become one term, so "never read" matches "isn't read".
 NEGATIONS = frozenset(
     _words("""
     no not never none nothing nobody nowhere neither nor without cannot aren couldn didn doesn don
@@ -24,12 +24,8 @@ NEGATIONS = frozenset(
     """)
 )
 
-NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        _words("zero one two three four five six seven eight nine ten eleven twelve")
-    )
-}
+_NUMBERS = _words("zero one two three four five six seven eight nine ten eleven twelve")
+NUMBER_WORDS = {word: str(number) for number, word in enumerate(_NUMBERS)}
 
 MONTHS = _words(
     "january february march april may june july august september october november december"

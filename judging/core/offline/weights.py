@@ -2,7 +2,7 @@
 
 from judging.core.offline.evidence import Features
 
-# Stored votes name this. Change it with any weight, and with anything that changes a match.
+# Stored with the judge. Raise it when you change a weight, or anything that changes a match.
 VERSION = "terms-2"
 
 # A cell's strength is the weighted sum of its features.

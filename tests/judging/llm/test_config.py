@@ -12,7 +12,7 @@ from judging.llm.config import configure
         ("openai:", {}, "PROVIDER:MODEL"),
         ("openai:gpt 5", {}, "model"),
         ("openai-compatible:m", {}, "base URL"),
-        ("openai:m", {"base_url": "localhost:8080"}, "full address"),
+        ("openai:m", {"base_url": "localhost:8080"}, "full URL"),
         ("openai:m", {"base_url": "http://localhost:port"}, "base_url"),
         ("openai:m", {"base_url": "http://me:hunter2@localhost"}, "password"),
         ("openai:m", {"base_url": "http://localhost/?key=hunter2"}, "query"),

@@ -177,7 +177,7 @@ def test_a_fault_in_the_worker_pauses_that_job_alone(open_job, provider, lane, m
     step_until(none_is("running"), lane)
 
     broken.refresh_from_db()
-    assert "fault in the portal" in broken.pause_reason
+    assert "error in the portal" in broken.pause_reason
     assert verdicts(sound) == RIGHT
 
 

@@ -1,4 +1,4 @@
-"""What a language model's answers become."""
+"""How a language model's answers become votes and verdicts."""
 
 import json
 from decimal import Decimal
@@ -121,7 +121,7 @@ def test_working_on_a_finished_job_again_sends_nothing(open_job, provider):
 
 
 def test_slots_stay_full_from_the_first_answer_to_the_last(open_job, lane):
-    """Counts rounds of requests, which is the wall time in latencies, whatever the machine."""
+    """Counts rounds of requests instead of seconds, so the machine's speed does not matter."""
     open_job("One.", "Two.", "Three.", passes=5, concurrency=4)
     rounds = 0
     while lane.step() and lane.is_busy:

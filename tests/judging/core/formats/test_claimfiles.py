@@ -98,7 +98,7 @@ def test_all_problems_are_reported_with_file_claim_and_cause():
         "b.yaml, claim A: match has the unknown key 'rubrik'",
         "b.yaml, claim A: claim_text is missing",
         "b.yaml, claim A: This id is already used in a.yaml",
-        "b.yaml, claim a/b: claim_id may hold only",
+        "b.yaml, claim a/b: claim_id may contain only",
         "b.yaml, claim a/b: must_include is missing",
     ]
     assert [line[: len(start)] for line, start in zip(found, expected, strict=True)] == expected

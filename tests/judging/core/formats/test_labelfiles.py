@@ -40,7 +40,7 @@ def test_every_bad_row_is_named():
 
 def test_a_repeated_row_counts_once_and_a_clashing_one_is_refused():
     assert len(cells(f"{PLAIN}4,bot,book_r1,A-1,correct,\n".encode())) == 2
-    with pytest.raises(InputError, match="line 5: Line 2 labels the same cell correct"):
+    with pytest.raises(InputError, match="line 5: Line 2 rates the same cell as correct"):
         cells(f"{PLAIN}4,bot,book_r1,A-1,partial,\n".encode())
 
 

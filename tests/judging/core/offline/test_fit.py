@@ -1,4 +1,4 @@
-"""The offline judge's targets, on NovaMart's books and human labels."""
+"""The offline judge's targets, on NovaMart's books and human ratings."""
 
 import textwrap
 
