@@ -1,4 +1,4 @@
-"""The one visibility rule, for pages, API, plots, exports and badges. It denies by default."""
+"""Who may see what, in pages, the API, plots, exports and badges. The default is to deny."""
 
 import uuid
 from dataclasses import dataclass
@@ -7,18 +7,20 @@ from functools import cached_property
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 
 from judging.core.errors import NotAllowed
 from judging.models import Benchmark, ClaimSet
 from leaderboard.models import Entry, Membership, Role
 
-# A sealed benchmark hides smaller strata, which would give single verdicts away.
+# A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
 SMALLEST_SEALED_STRATUM = 5
+# One message for both cases, so that nobody can tell a hidden thing from a missing one.
+_NOT_FOUND = 'No {} "{}" was found, or you don\'t have access to it.'
 
 
 def roles_on(benchmark: Benchmark) -> QuerySet[Role]:
-    """The roles that count there: its own, and those over the whole site."""
+    """The roles on this benchmark, including roles on the whole site."""
     return Role.objects.filter(Q(benchmark=benchmark) | Q(benchmark=None))
 
 
@@ -36,7 +38,7 @@ class Sight:
 
 
 class Viewer:
-    """A person, a stranger, or the operator: commands and the portal's own actions."""
+    """A signed-in user, an anonymous visitor, or the operator (commands and automatic actions)."""
 
     def __init__(
         self, user: AbstractBaseUser | AnonymousUser | None = None, *, is_operator: bool = False
@@ -69,14 +71,14 @@ class Viewer:
 
     @property
     def maintains_site(self) -> bool:
-        """Whether they maintain every benchmark, and so may add benchmarks and judges."""
+        """A site maintainer maintains every benchmark, and may add benchmarks and judges."""
         return self._holds(Role.Level.MAINTAINER, None)
 
     def maintains(self, benchmark: Benchmark) -> bool:
         return self._holds(Role.Level.MAINTAINER, benchmark.pk)
 
     def reviews(self, benchmark: Benchmark) -> bool:
-        """Whether they are staff there: a reviewer or a maintainer."""
+        """Whether the viewer is staff of the benchmark: a reviewer or a maintainer."""
         return self._holds(Role.Level.REVIEWER, benchmark.pk)
 
     def owns(self, entry: Entry) -> bool:
@@ -99,7 +101,7 @@ class Viewer:
             raise NotAllowed("Only the submitting team may do this.")
 
     def benchmarks(self) -> QuerySet[Benchmark]:
-        """Those they may know of. Until its first release a benchmark is for staff only."""
+        """The benchmarks that the viewer may see. Only staff see one before its first release."""
         released = ClaimSet.objects.filter(benchmark=OuterRef("pk"), released_at__isnull=False)
         unrestricted = Q(visibility__in=[Benchmark.Visibility.PUBLIC, Benchmark.Visibility.SEALED])
         admitted = unrestricted | self._where_holding(Role.Level.MEMBER)
@@ -108,7 +110,9 @@ class Viewer:
         )
 
     def benchmark_or_404(self, slug: str) -> Benchmark:
-        return get_object_or_404(self.benchmarks(), slug=slug)
+        if benchmark := self.benchmarks().filter(slug=slug).first():
+            return benchmark
+        raise Http404(_NOT_FOUND.format("benchmark", slug))
 
     def _is_admitted(self, benchmark: Benchmark) -> bool:
         is_private = benchmark.visibility == Benchmark.Visibility.PRIVATE
@@ -124,14 +128,16 @@ class Viewer:
         return claims >= SMALLEST_SEALED_STRATUM or self.sees_claims(benchmark)
 
     def submissions(self) -> QuerySet[Entry]:
-        """Entries in any state: their own teams', and all of those they are staff for."""
+        """Entries in any state, of the viewer's teams and of benchmarks where they are staff."""
         staffed = Benchmark.objects.filter(self._where_holding(Role.Level.REVIEWER))
         return Entry.objects.filter(
             Q(team__in=self.team_ids, benchmark__in=self.benchmarks()) | Q(benchmark__in=staffed)
         ).select_related("benchmark")
 
     def submission_or_404(self, entry_id: uuid.UUID | str) -> Entry:
-        return get_object_or_404(self.submissions(), pk=entry_id)
+        if entry := self.submissions().filter(pk=entry_id).first():
+            return entry
+        raise Http404(_NOT_FOUND.format("submission", entry_id))
 
     def sight(self, entry: Entry) -> Sight:
         benchmark = entry.benchmark

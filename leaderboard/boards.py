@@ -11,7 +11,7 @@ from judging.judges import OFFLINE, offline_judge
 from judging.models import Benchmark, ClaimSet, Judge
 from leaderboard.models import Board, Entry, Score
 
-# Equal counts share a rank and go earliest first.
+# Entries with equal scores share a rank, and the earliest is listed first.
 RANK_ORDER = ("ahead", "entry__date", "entry__published_at", "entry__slug")
 
 
@@ -71,7 +71,7 @@ def first_boards(benchmarks: list[Benchmark]) -> dict[int, Board]:
 
 
 def matching(boards: list[Board], judge: str, version: str) -> list[Board]:
-    """Those that `?judge=` and `?version=` allow; "" allows any."""
+    """The boards that match `?judge=` and `?version=`. An empty value matches every board."""
     return [
         board
         for board in boards
@@ -93,7 +93,7 @@ def official_board(benchmark: Benchmark) -> Board | None:
 
 
 def boards_in_use(claim_set: ClaimSet | None) -> QuerySet[Board]:
-    """Those that are still judged: the official board, its successor and the preview."""
+    """The boards that still get new verdicts: the official one, its successor and the preview."""
     in_use = Q(is_official=True) | Q(is_successor=True) | Q(judge__name=OFFLINE)
     boards = Board.objects.filter(in_use, claim_set=claim_set, judge__in=Judge.objects.runnable())
     return boards.select_related("judge").order_by("-is_official", "-is_successor")
@@ -109,7 +109,7 @@ def boards_for_uploads(claim_set: ClaimSet) -> list[Board]:
 
 
 def counting_boards(benchmark: Benchmark) -> list[Board]:
-    """Where a score counts: the official board, else the preview, else any board of records."""
+    """The boards whose scores count: the official one, else the preview, else all of them."""
     boards = released_boards(benchmark)
     return _official_or_preview(boards) or boards
 
@@ -122,9 +122,10 @@ def _official_or_preview(boards: list[Board]) -> list[Board]:
 
 
 def deciding_boards(entries: Sequence[Entry]) -> dict[Entry, Board | None]:
-    """For each entry, the board whose verdicts it shows and whose score publishing needs.
+    """For each entry, the board whose verdicts it shows. It needs a score there to be published.
 
-    It is one of `counting_boards`. An entry that is past review keeps the score that it has.
+    This is one of `counting_boards`. But a published, rejected or withdrawn entry that has no
+    score there keeps a board where it has one.
     """
     released = _released([entry.benchmark for entry in entries])
     scores = set(Score.objects.filter(entry__in=entries).values_list("entry", "board"))

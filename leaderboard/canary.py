@@ -1,4 +1,4 @@
-"""Withholding files until they are known not to hold the canary. `screening` does the search."""
+"""Withholding files until `leaderboard.checks` has searched them for the canary."""
 
 from django.db.models import QuerySet
 
@@ -22,12 +22,11 @@ def withhold_until_searched(entry: Entry) -> None:
 def changed(benchmark: Benchmark) -> None:
     """Call in the transaction that sets, replaces or removes the canary, after saving it."""
     benchmarks.lock(benchmark)
-    if current(benchmark):
-        _mark(benchmark.entries.all(), holds_canary=None)
+    has_canary = bool(current(benchmark))
+    _mark(benchmark.entries.all(), holds_canary=None if has_canary else False)
+    if has_canary:
         benchmark.entries.filter(state=Entry.State.RECEIVED).update(checked_at=None)
         wake("leaderboard.tasks.sweep")
-    else:
-        _mark(benchmark.entries.all(), holds_canary=False)
     benchmarks.touch(benchmark)
 
 

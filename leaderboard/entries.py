@@ -35,9 +35,9 @@ TEXT_FIELDS = (
 def create_entry(
     benchmark: Benchmark, metadata: Metadata, *, run_count: int | None = None, **fields: Any
 ) -> Entry:
-    """Make an entry and mint its labels, from nothing that was uploaded. Its books are empty."""
+    """Create an entry with empty books. Their labels do not depend on anything uploaded."""
     entry_id = fields.pop("id", None) or uuid.uuid4()
-    # The suffix keeps a slug from showing that another team has an unpublished namesake.
+    # Always add a suffix, so that a slug never shows that an unpublished entry has the same name.
     name = slugify(f"{metadata.system_name} {metadata.version}".replace(".", "-"))[:60]
     defaults = {
         "slug": f"{name or 'entry'}-{entry_id.hex[:8]}",
@@ -73,7 +73,7 @@ def total_cost(metadata: Metadata) -> float | None:
 def add_attachment(
     entry: Entry, kind: Attachment.Kind, name: str, data: bytes | IO[bytes]
 ) -> Attachment:
-    """Keep a prompt or trajectory. Use in `files.atomic_with_files`."""
+    """Store a prompt or trajectory. Call inside `files.atomic_with_files`."""
     attachment = Attachment(entry=entry, kind=kind, name=name)
     storage.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
     attachment.save()
@@ -81,7 +81,7 @@ def add_attachment(
 
 
 def titled_attachments(entry: Entry) -> Iterator[tuple[str, Attachment]]:
-    """Each under a title, such as "Prompt 2", that says nothing of who submitted it."""
+    """Each attachment with a title, such as "Prompt 2", that does not identify the submitter."""
     numbers: Counter[str] = Counter()
     for attachment in entry.attachments.all():
         numbers[attachment.kind] += 1
@@ -89,7 +89,7 @@ def titled_attachments(entry: Entry) -> Iterator[tuple[str, Attachment]]:
 
 
 def declared_names(entry: Entry) -> list[str]:
-    """What would give the entry away to a reviewer, for `Mask`."""
+    """The names that would tell a reviewer who submitted the entry, for `Mask`."""
     names = [
         entry.team.name if entry.team else "",
         entry.system_name,
@@ -103,7 +103,7 @@ def declared_names(entry: Entry) -> list[str]:
 
 
 def entered_books() -> QuerySet[Book]:
-    """Books that are here and belong to an entry, uploaded or imported; so no scratch books."""
+    """The stored books of uploaded and imported entries. Scratch books are left out."""
     return Book.objects.stored().filter(run__isnull=False)
 
 
@@ -112,13 +112,13 @@ def has_books(entry: Entry) -> bool:
 
 
 def jobs_of(entry: Entry) -> QuerySet[Job]:
-    """The entry's own judging. `calibrate` also judges some of its cells, in local jobs."""
+    """The entry's own jobs, without the local jobs in which `calibrate` judges some cells."""
     return Job.objects.filter(books__run__entry=entry, is_local=False).distinct()
 
 
 def job_on(entry: Entry, board: Board) -> Job | None:
     """The latest job that judges the entry for this board."""
-    # Chosen here, not in the query: SQLite would otherwise walk all of the claim set's jobs.
+    # Filter in Python, because SQLite would otherwise scan all of the claim set's jobs.
     own = jobs_of(entry).order_by("-pk")
     wanted = (board.judge_id, board.claim_set_id)
     return next((job for job in own if (job.judge_id, job.claim_set_id) == wanted), None)
@@ -131,7 +131,7 @@ def start_judging(
     approved: bool = False,
     priority: Job.Priority = Job.Priority.SUBMISSION,
 ) -> Job:
-    """Have the entry judged for a board. Safe to repeat."""
+    """Open a job that judges the entry for this board, unless there is one already."""
     job = job_on(entry, board)
     if job is not None and job.state != Job.State.CANCELLED:
         return job
@@ -150,6 +150,6 @@ def start_processing(entry: Entry) -> None:
 
 
 def judgeable(benchmark: Benchmark) -> QuerySet[Entry]:
-    """The received and published entries whose books are all here."""
+    """The received and published entries whose books are all stored on this site."""
     absent = benchmark.books.exclude(STORED)
     return benchmark.entries.filter(state__in=Entry.LIVE).exclude(runs__book__in=absent)

@@ -19,11 +19,11 @@ def screen(entry_id: str) -> None:
 
 @shared_task
 def sweep() -> None:
-    """Run the checks whose message was lost, then catch up on imports, versions and canaries."""
+    """Run the checks whose message was lost, then those that an import or change requires."""
     _after_upgrade()
     for entry in checks.unchecked():
         checks.screen(entry)
-    # The next sweep carries on. Were they to overlap, they would take the threads that judge.
+    # Leave the rest to the next sweep. Overlapping sweeps would use up the judging threads.
     deadline = time.monotonic() + settings.CLAIMBOARD_SWEEP_SECONDS
     for entry in checks.out_of_date():
         checks.screen(entry)

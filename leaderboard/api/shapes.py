@@ -1,4 +1,4 @@
-"""The board routes' answers, for the OpenAPI schema."""
+"""The responses of the board routes, for the OpenAPI schema."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ class _BoardFacts(serializers.Serializer[Any]):
 
 class LeaderboardSerializer(_BoardFacts):
     count = serializers.IntegerField()
-    next = serializers.CharField(allow_null=True, help_text="The next page's address.")
+    next = serializers.CharField(allow_null=True, help_text="The URL of the next page.")
     previous = serializers.CharField(allow_null=True)
     results = RowSerializer(many=True)
 
@@ -28,20 +28,21 @@ class StratumSerializer(serializers.Serializer[Any]):
 
 
 class EntrySerializer(_BoardFacts, RowSerializer):
-    """A row, and what the entry's page adds to it."""
+    """An entry's row on the board, with more details."""
 
     strata = serializers.DictField(
         child=serializers.DictField(child=StratumSerializer()),
         help_text="By dimension, then by group. A sealed benchmark omits groups under five claims.",
     )
-    marks = serializers.ListField(child=serializers.CharField(), help_text="As on the board.")
+    marks = serializers.ListField(child=serializers.CharField(), help_text="Its tags on the board.")
     judged_submissions = serializers.IntegerField(
-        allow_null=True, help_text="How many its team has made, published or not."
+        allow_null=True,
+        help_text="The team's judged submissions, published or not.",
     )
 
 
 class DifferenceSerializer(serializers.Serializer[Any]):
-    delta = serializers.FloatField(help_text="a less b, in points.")
+    delta = serializers.FloatField(help_text="a minus b, in percentage points.")
     ci95 = interval_field()
     resolved = serializers.BooleanField(help_text="Whether the interval excludes zero.")
 
@@ -55,4 +56,4 @@ class ComparisonSerializer(_BoardFacts):
 
 
 class BoardRefusalSerializer(serializers.Serializer[Any]):
-    detail = serializers.CharField(help_text="The cause, in a sentence.")
+    detail = serializers.CharField(help_text="Why the request failed.")

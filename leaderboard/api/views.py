@@ -30,7 +30,7 @@ _LISTING = [
     OpenApiParameter(
         "sort", description=f"One of {', '.join(filters.ORDERS)}. A leading `-` reverses it."
     ),
-    OpenApiParameter("page", int, description="From 1."),
+    OpenApiParameter("page", int, description="The page number, starting at 1."),
     OpenApiParameter("page_size", int, description="100 by default, 1,000 at most."),
 ]
 _PAIR = [OpenApiParameter(key, required=True, description="An entry's slug.") for key in "ab"]
@@ -98,7 +98,7 @@ class CompareView(_BoardView):
         responses={200: shapes.ComparisonSerializer, **_REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
-        """Entry a less entry b, on the same resamples."""
+        """The scores of entry a minus those of entry b, on the same resamples of the claims."""
         scene = self.scene(slug)
         slugs = {key: request.query_params.get(key, "") for key in "ab"}
         if missing := [key for key, given in slugs.items() if not given]:

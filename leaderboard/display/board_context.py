@@ -1,4 +1,4 @@
-"""What every public view begins with: who looks, at which board, with or without rulings."""
+"""The context of a public view: the viewer, the board, and whether rulings count."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ class Scene:
 
     @cached_property
     def query(self) -> dict[str, str]:
-        """The least that a link needs to come back to this scene."""
+        """The fewest query parameters that select this scene."""
         leading = by_precedence(self.boards)
         query = {} if self.board == leading[0] else {"judge": self.board.judge.name}
         if self.board not in leading:
@@ -62,13 +62,13 @@ class Scene:
 
     @property
     def tab_paths(self) -> list[str]:
-        """The tabs that keep to this scene."""
+        """The tabs whose links keep this scene's judge, version and basis."""
         routes = ("board", "plots", "claims", "compare", "about")
         return [reverse(route, args=[self.benchmark.slug]) for route in routes]
 
     @property
     def by_judge(self) -> list["Scene"]:
-        """One for each judge, on its newest board or, for this judge, on this one."""
+        """A scene for each judge: this one for the current judge, else on its newest board."""
         return [
             self if board.judge_id == self.board.judge_id else self.on(board)
             for board in by_precedence(self.boards)
@@ -97,19 +97,15 @@ class Scene:
 
     @cached_property
     def published_count(self) -> int:
-        return self._published.count()
-
-    @property
-    def _published(self) -> QuerySet[Entry]:
-        return self.benchmark.entries.filter(state=Entry.State.PUBLISHED)
+        return self.benchmark.entries.filter(state=Entry.State.PUBLISHED).count()
 
     @property
     def scores(self) -> QuerySet[Score]:
         return listed_scores(self.board, self.basis).select_related("entry")
 
     def entry_or_404(self, slug: str) -> Entry:
-        """A published entry. Nobody reaches another by its slug, which would unblind staff."""
-        entry = self._published.filter(slug=slug).first()
+        """Published entries only: a slug contains the system's name, so it would reveal others."""
+        entry = self.benchmark.entries.filter(slug=slug, state=Entry.State.PUBLISHED).first()
         if entry is None:
             raise Http404(f"{self.benchmark.name} has no published entry of that name.")
         return entry
@@ -133,7 +129,7 @@ class Scene:
         return [board for board in self.boards if board.pk in scored]
 
     def following(self, slug: str, query: QueryDict) -> "Scene":
-        """The first board that has this entry, among those that the address allows."""
+        """The scene of the first board that has this entry and matches the URL's query."""
         judge, version = query.get("judge", ""), query.get("version", "")
         found = matching(self.boards_of(self.entry_or_404(slug)), judge, version)
         return self if self.board in found or not found else self.on(by_precedence(found)[0])

@@ -1,7 +1,7 @@
-"""ETags for public pages, and a cache of what strangers see.
+"""ETags for public pages, and a cache of what anonymous visitors see.
 
-Each process has its own cache. Keys hold the benchmark's revision, which is read afresh for every
-request, so a change outdates the pages everywhere at the moment it commits.
+Each process has its own cache. A key includes the benchmark's revision, which is read for every
+request, so a change invalidates the pages in all processes as soon as it commits.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from judging.models import Benchmark
 View = Callable[..., HttpResponse]
 
 _LARGEST_CACHED = 1_000_000
-# Building this query with the ORM would take longer than all the rest of a cached answer.
+# Building this query with the ORM would take longer than all the rest of a cached response.
 _REVISIONS = f"SELECT revision, visibility FROM {Benchmark._meta.db_table}"
 
 
@@ -32,7 +32,7 @@ def public_page(view: View) -> View:
 
     @wraps(view)
     def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        key = _key(request, arguments.get("slug")) if _is_stranger(request) else None
+        key = _key(request, arguments.get("slug")) if _is_anonymous(request) else None
         if key and (cached := caches["pages"].get(key)):
             response = HttpResponse(cached[0], headers=cached[1])
         else:
@@ -52,7 +52,7 @@ def public_page(view: View) -> View:
     return require_safe(answer)
 
 
-def _is_stranger(request: HttpRequest) -> bool:
+def _is_anonymous(request: HttpRequest) -> bool:
     return not (
         "HTTP_AUTHORIZATION" in request.META
         or settings.SESSION_COOKIE_NAME in request.COOKIES

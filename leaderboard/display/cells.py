@@ -1,4 +1,4 @@
-"""Cells and books as one viewer may read them: masked for blind staff, or not at all."""
+"""Cells and books as one viewer may read them. Names are masked while a submission is blind."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from judging.core.errors import NotAllowed
 from judging.core.masking.mask import MaskedText
@@ -22,7 +24,7 @@ _LONGEST_QUOTE = 700
 @dataclass(frozen=True)
 class Quote:
     text: str
-    # Its place in `Reader.text(book)`; None if the book lacks it.
+    # Its position in `Reader.text(book)`; None if the quote is not in the book.
     span: Span | None
 
     @property
@@ -32,7 +34,7 @@ class Quote:
 
 @dataclass(frozen=True)
 class Point:
-    """A rubric point, with how many of the passes that answered it found it in the book."""
+    """A rubric point: how many votes answered it, and how many found it in the book."""
 
     kind: str  # required, forbidden or trap
     text: str
@@ -72,7 +74,7 @@ class Cell:
     value: str  # after rulings; "" while undecided
     judged_value: str
     is_unanswered: bool
-    # Why the book's words are not shown: "" if they are.
+    # Why the book's text is not shown; "" if it is shown.
     absence: str
     passes: list[Pass]
     points: list[Point]
@@ -88,7 +90,7 @@ class Cell:
 
 
 class Reader:
-    """One viewer reading one entry. Refuses those whom `Viewer.sight` shows no contents."""
+    """One viewer reading one entry. Raises NotAllowed if they may not see its contents."""
 
     def __init__(self, viewer: Viewer, entry: Entry) -> None:
         sight = viewer.sight(entry)
@@ -106,11 +108,11 @@ class Reader:
         return self._masked(book.pk).text
 
     def absence(self, file: StoredFile) -> str:
-        """A sentence on why a book or prompt cannot be read, or "". It never tells of a canary."""
+        """Why a book or prompt cannot be read, or "". The message never mentions the canary."""
         if file.taken_down_at:
             return f"A maintainer took this file down: {self._screened(file.takedown_reason)}"
         if not file.is_stored:
-            return "This file is not held here."
+            return "This file is not stored on this site."
         return "" if file.is_servable else "This file is withheld."
 
     def cells(self, board: Board) -> list[Cell]:
@@ -130,7 +132,7 @@ class Reader:
         return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
 
     def _screened(self, words: str) -> str:
-        """What a judge or a person wrote, without the canary and, for blind staff, the names."""
+        """What a judge or a person wrote, without the canary and with names masked if blind."""
         return self.mask.apply(redacted(words, self._canary))
 
     def _masked(self, book_id: int) -> MaskedText:
@@ -163,7 +165,7 @@ class Reader:
             self._screened(ruling.reason),
             ruling.created_at,
             ruling.after_unsealing,
-            # Beside the audit log's actor, this would tell blind staff whose books they are.
+            # The audit log names the reviewer, so this mark would reveal the submitting team.
             on_own_books=ruling.on_own_books and not self._is_blind,
         )
 
@@ -189,7 +191,7 @@ class Reader:
         return points
 
     def _quotes(self, passages: Iterable[dict[str, Any]], book: Book) -> list[Quote]:
-        """Passes often quote the same lines, so overlapping quotes become one."""
+        """Votes often quote the same lines, so overlapping quotes are merged."""
         spans, unfound = [], []
         for passage in passages:
             if passage["start"] is None:
@@ -198,6 +200,15 @@ class Reader:
                 spans.append(self._masked(book.pk).span(passage["start"], passage["end"]))
         found = [Quote(_shortened(self.text(book)[slice(*span)]), span) for span in merged(spans)]
         return found + [Quote(_shortened(text), None) for text in dict.fromkeys(unfound)]
+
+
+def verdict_or_404(verdicts: QuerySet[Verdict], cell: str, *, drafts: bool = False) -> Verdict:
+    """The verdict that `?cell=` names. Only staff may see `drafts`, the unreleased claims."""
+    if not (cell.isascii() and cell.isdigit() and len(cell) < 19):
+        raise Http404("`cell` must be the number of a cell.")
+    if not drafts:
+        verdicts = verdicts.filter(claim__listings__claim_set__released_at__isnull=False)
+    return get_object_or_404(verdicts.distinct(), pk=cell)
 
 
 def _shortened(text: str) -> str:

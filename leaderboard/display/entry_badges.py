@@ -1,4 +1,4 @@
-"""What a reader should know of an entry before trusting its figures."""
+"""What a reader should know about an entry before trusting its figures."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,9 @@ class Mark:
 CUSTOM = Mark("custom prompt", "The team declared a prompt of its own, not the released brief.")
 PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
 MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
-IMPORTED = Mark("imported", "Brought in from outside records; not judged blind here.")
+IMPORTED = Mark("imported", "Imported from outside records. It was not judged blind on this site.")
 ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
-TRAJECTORIES = Mark("trajectories", "Logs of the runs were handed in. They are not public.")
+TRAJECTORIES = Mark("trajectories", "Logs of the runs were submitted. They are not public.")
 SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come from the same vendor.")
 
 
@@ -33,11 +33,11 @@ def marks_of(entry: Entry, judge: Judge) -> list[Mark]:
         TRAJECTORIES: entry.has_trajectories,
         SAME_VENDOR: bool(same_vendor(entry.model, judge)),
     }
-    return [mark for mark, holds in applies.items() if holds]
+    return [mark for mark, is_true in applies.items() if is_true]
 
 
 def judged_submissions(entry: Entry) -> int | None:
-    """How many the entry's team has had judged here, published or not; None without a team."""
+    """How many of the team's submissions to this benchmark were judged; None without a team."""
     if entry.team_id is None:
         return None
     own = Entry.objects.filter(benchmark=entry.benchmark_id, team=entry.team_id)

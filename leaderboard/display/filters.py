@@ -28,7 +28,7 @@ _MOST_WORDS = 12
 
 
 def narrowed(scores: QuerySet[Score], query: QueryDict) -> QuerySet[Score]:
-    """Apply `?q=`, the filters and `?sort=`. Ranks stay those of the whole board."""
+    """Apply `?q=`, the filters and `?sort=`. Entries keep their rank on the whole board."""
     for word in query.get("q", "").split()[:_MOST_WORDS]:
         anywhere = [(f"entry__{field}__icontains", word) for field in _SEARCHED]
         scores = scores.filter(Q(*anywhere, _connector=Q.OR))

@@ -1,4 +1,4 @@
-"""The mask that hides an entry's declared names from staff until it is unsealed."""
+"""The mask that hides an entry's declared names from staff while it is blind."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ NO_MASK = Mask([])
 
 
 def vocabulary_of(benchmark: Benchmark) -> str:
-    """The benchmark's own words. Any book may use them, so alone they give nobody away."""
+    """The benchmark's own words. Any book may use them, so they do not identify a submitter."""
     claim_set = claimsets.current(benchmark)
     claims = claim_set.claims if claim_set else []
     wording = [part for claim in claims for part in (claim.text, *claim.points)]
@@ -29,5 +29,5 @@ def mask_for(entry: Entry) -> Mask:
 
 
 def mask_seen_by(viewer: Viewer, entry: Entry) -> Mask:
-    """The mask to apply for this viewer: one that hides nothing, if they may know who submitted."""
+    """The mask for this viewer. It hides nothing if they may know who submitted the entry."""
     return NO_MASK if viewer.sight(entry).identity else mask_for(entry)

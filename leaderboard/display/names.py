@@ -1,6 +1,7 @@
 """What pages call things: entries, and the claims or tasks that they are scored on."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from judging.models import Benchmark
@@ -20,13 +21,22 @@ def words_for(benchmark: Benchmark) -> Words:
     return Words(claim="claim", recall="recall", correct="correct")
 
 
+def readable_fields(fields: Iterable[tuple[str, object]]) -> list[tuple[str, str]]:
+    """Keys and values from JSON as text for a page, without the blank ones."""
+    return [
+        (key.replace("_", " "), ", ".join(map(str, v)) if isinstance(v, list) else str(v))
+        for key, v in fields
+        if v not in (None, "")
+    ]
+
+
 def full_name(entry: Entry) -> str:
     system = f"{entry.system_name} {entry.version}".strip()
     return f"{system} · {entry.model}" if entry.model else system
 
 
 def distinct_names(entries: list[Entry]) -> list[str]:
-    """Short names, told apart by version where that is enough, else by slug."""
+    """Short names. If two are the same, add the version; if still the same, use the slug."""
     short = [" · ".join(filter(None, (entry.system_name, entry.model))) for entry in entries]
     full = [full_name(entry) for entry in entries]
     uses = Counter(short), Counter(full)

@@ -1,4 +1,4 @@
-"""What views share, here and in `portal`: a list's pages, and a download's header."""
+"""Helpers for views, here and in `portal`: pagination, and the header of a download."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,5 +17,5 @@ def page_of(
 
 
 def saved_as(name: str) -> dict[str, str]:
-    """The header that has a browser save the answer under this name, whatever it holds."""
+    """The header that makes a browser save the response as a file. Any name is safe."""
     return {"Content-Disposition": content_disposition_header(True, name) or ""}

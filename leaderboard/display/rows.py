@@ -22,7 +22,7 @@ def interval_field() -> serializers.ListField:
 
 
 class RowSerializer(serializers.Serializer[Any]):
-    """An entry's figures on one board. Names are null for staff until it is unsealed."""
+    """An entry's figures on one board. Names are null for staff while it is blind."""
 
     slug = serializers.CharField(allow_null=True)
     system_name = serializers.CharField(allow_null=True)
@@ -33,10 +33,8 @@ class RowSerializer(serializers.Serializer[Any]):
     track = serializers.CharField(
         allow_null=True, allow_blank=True, help_text="frozen-brief, custom, or blank if undeclared."
     )
-    rank = serializers.IntegerField(help_text="For an unpublished entry, the rank it would take.")
-    rank_range = _pair(
-        serializers.IntegerField(), "The best and worst rank that are not ruled out."
-    )
+    rank = serializers.IntegerField(help_text="For an unpublished entry, the rank it would have.")
+    rank_range = _pair(serializers.IntegerField(), "The best and the worst possible rank.")
     runs_sorted = serializers.ListField(
         child=serializers.FloatField(), help_text="Each run's recall, highest first."
     )
@@ -56,7 +54,7 @@ class RowSerializer(serializers.Serializer[Any]):
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
-    """What `RowSerializer` describes. Pass `Sight.identity`, having checked `Sight.scores`."""
+    """What `RowSerializer` describes. Pass `Sight.identity`, after checking `Sight.scores`."""
     entry = score.entry
     standing = standings.would_stand(score)
     entries = score.board.entry_count + (not score.is_listed)
@@ -85,7 +83,7 @@ def difference(gap: Difference) -> dict[str, Any]:
 
 
 def board_facts(board: Board, basis: Score.Basis) -> dict[str, Any]:
-    """What any figure from this board must be cited with."""
+    """The facts that identify the board. Cite them with any of its figures."""
     return {
         "benchmark": board.claim_set.benchmark.slug,
         "judge": board.judge.name,

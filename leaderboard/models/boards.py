@@ -49,7 +49,7 @@ class Score(models.Model):
 
     class Basis(models.TextChoices):
         REVIEWED = "reviewed"
-        JUDGE = "judge"  # without rulings, but for cells that the judge would not answer
+        JUDGE = "judge"  # without rulings, except on cells that the judge did not answer
 
     board = models.ForeignKey(Board, models.CASCADE, related_name="scores", db_index=False)
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="scores")
@@ -61,7 +61,7 @@ class Score(models.Model):
     pass_all = models.FloatField()
     pass_any = models.FloatField()
     run_recalls = models.JSONField()
-    # Claims are in id order: how many runs solved each, and a letter a claim for each run.
+    # In claim id order: how many runs solved each claim, and for each run a letter per claim.
     counts = models.JSONField()
     letters = models.JSONField()
 
@@ -69,7 +69,7 @@ class Score(models.Model):
     split_cells = models.PositiveIntegerField()
     raised = models.PositiveIntegerField()
     lowered = models.PositiveIntegerField()
-    # None where the votes cannot tell, which is not the same as zero.
+    # None if the votes do not have the data for it. This is not the same as zero.
     pass_recalls = models.JSONField(null=True, blank=True)
     evidence_coverage = models.FloatField(null=True, blank=True)
     trap_rate = models.FloatField(null=True, blank=True)
@@ -105,7 +105,7 @@ class Score(models.Model):
 
     @property
     def rank_range(self) -> tuple[int, int]:
-        """Of a listed score."""
+        """Valid only for a listed score."""
         return self.standing.rank_range(self.board.entry_count)
 
     @property

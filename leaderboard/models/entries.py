@@ -56,7 +56,7 @@ class Entry(models.Model):
     date = models.DateField(default=timezone.localdate)
     created_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(null=True, blank=True)
-    # The board whose score the team was last told of. Once set, the attempt counts for the quota.
+    # The board of the last score sent to the team. Once set, the attempt counts for the quota.
     judged_board = models.ForeignKey(
         "Board", models.SET_NULL, null=True, blank=True, related_name="+"
     )
@@ -73,7 +73,7 @@ class Entry(models.Model):
 
     @property
     def reference(self) -> str:
-        """A short name that says nothing of who submitted."""
+        """A short name that does not identify the submitter."""
         return self.id.hex[:8]
 
     @property

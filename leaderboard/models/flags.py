@@ -5,7 +5,7 @@ from leaderboard.models.entries import Attachment, Entry
 
 
 class Flag(models.Model):
-    """Something that a check found in an upload. It flags; a person decides."""
+    """Something that a check found in an upload. A maintainer decides what to do about it."""
 
     class Kind(models.TextChoices):
         DUPLICATE = "duplicate"
@@ -18,9 +18,9 @@ class Flag(models.Model):
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="flags")
     kind = models.CharField(max_length=20, choices=Kind)
-    # Tells one finding from another, so that a check that runs again raises nothing twice.
+    # Identifies the finding, so that running a check again does not create the same flag twice.
     key = models.CharField(max_length=200, blank=True)
-    # The file that the passages come from; neither for the entry's metadata.
+    # The file that the passages come from. Both are None if they come from the metadata.
     book = models.ForeignKey(Book, models.CASCADE, null=True, blank=True, related_name="flags")
     attachment = models.ForeignKey(
         Attachment, models.CASCADE, null=True, blank=True, related_name="flags"

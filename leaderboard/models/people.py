@@ -31,7 +31,7 @@ class Membership(models.Model):
 
 
 class Role(models.Model):
-    """What a person may do on one benchmark or, with none named, on all."""
+    """What a person may do on one benchmark or, if `benchmark` is None, on all of them."""
 
     class Level(models.IntegerChoices):
         MEMBER = 1  # sees and submits to a private benchmark

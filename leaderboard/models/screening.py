@@ -1,4 +1,4 @@
-"""What the checks keep beside their flags. All of it can be rebuilt from the books."""
+"""What the checks store in addition to flags. All of it can be rebuilt from the books."""
 
 from django.db import models
 
@@ -18,7 +18,7 @@ class ScreeningLease(models.Model):
 
 
 class Fingerprint(models.Model):
-    """One of a book's sampled word runs. Books that share many are compared in full."""
+    """The hash of a sampled word sequence in a book. Books that share many are compared."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="fingerprints", db_index=False)
     value = models.BigIntegerField(db_index=True)

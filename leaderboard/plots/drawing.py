@@ -11,7 +11,7 @@ Figure = dict[str, Any]
 
 INK, MUTED, RULE, PAPER = "var(--ink)", "var(--muted)", "var(--rule)", "var(--paper)"
 _COLOURS = 8
-# With the colours, these keep a dozen entries apart. The legend writes them as characters.
+# With the colours, these distinguish twelve entries. The legend writes them as characters.
 _SYMBOLS = {
     "circle": "●",
     "square": "■",
@@ -67,14 +67,8 @@ def plain(text: str) -> str:
 
 
 def points(x: list[Any], y: list[Any], hover: list[str], marker: dict[str, Any]) -> Figure:
-    return {
-        "mode": "markers",
-        "x": x,
-        "y": y,
-        "hovertext": hover,
-        "hoverinfo": "text",
-        "marker": marker,
-    }
+    tooltips = {"hovertext": hover, "hoverinfo": "text"}
+    return {"mode": "markers", "x": x, "y": y, "marker": marker} | tooltips
 
 
 def line(x: list[Any], y: list[Any], **style: Any) -> Figure:
@@ -112,19 +106,9 @@ def figure(data: list[Figure], height: int, **layout: Any) -> Figure:
 def in_rows(
     data: list[Figure], labels: dict[int, str], depth: int, xaxis: dict[str, Any]
 ) -> Figure:
-    """A figure whose y is pixels from the top. Labels stand over their rows, to suit a phone."""
-    annotations = [
-        {
-            "text": text,
-            "x": 0,
-            "xref": "paper",
-            "y": y,
-            "xanchor": "left",
-            "showarrow": False,
-            "bgcolor": PAPER,
-        }
-        | {"font": {"color": INK}, "xshift": 4}
-        for y, text in labels.items()
-    ]
+    """A figure whose y is pixels from the top. Titles go above their rows, to fit a phone."""
+    style = {"xanchor": "left", "showarrow": False, "bgcolor": PAPER, "font": {"color": INK}}
+    left_edge = {"x": 0, "xref": "paper", "xshift": 4}
+    annotations = [{"text": text, "y": y} | left_edge | style for y, text in labels.items()]
     rows = {"range": [depth, 0], "visible": False, "fixedrange": True}
     return figure(data, depth + 50, xaxis=xaxis, yaxis=rows, annotations=annotations)

@@ -24,7 +24,7 @@ _DAY = 86_400_000  # Plotly counts time in milliseconds
 
 
 def records(scores: Iterable[Score]) -> list[Score]:
-    """Those that beat every one before them."""
+    """The scores that are higher than every score before them."""
     best: list[Score] = []
     for score in scores:
         if not best or score.mean_recall > best[-1].mean_recall:
@@ -42,24 +42,22 @@ def by_date(scores: list[Score]) -> list[Score]:
 
 
 def against_cost(costed: list[Score], series: list[Series], words: Words) -> Figure:
-    """`costed` is from `by_cost`. The line is the best score that each budget has bought."""
+    """`costed` is from `by_cost`. The line is the best score at or below each cost."""
     least, most = (costed[end].entry.total_cost or 0 for end in (0, -1))
     is_wide = least > 0 and most > 30 * least
     scale = {"type": "log", "dtick": 1} if is_wide else {"rangemode": "tozero"}
     title = "Total cost, model plus warehouse" + " (log scale)" * is_wide
-    data = _staircase(costed, series, lambda score: score.entry.total_cost)
     costs = axis(title, tickprefix="$", tickformat=",~g", **scale)
-    return figure(data, _HEIGHT, xaxis=costs, yaxis=percent_axis(f"Mean {words.recall}"))
+    return _staircase(costed, series, words, costs, lambda score: score.entry.total_cost)
 
 
 def over_time(dated: list[Score], series: list[Series], words: Words) -> Figure:
     """`dated` is from `by_date`. The line is the best score so far."""
     dates = axis("Date", type="date")
     if (dated[-1].entry.date - dated[0].entry.date).days < 7:
-        # Left alone, Plotly would mark hours or fractions of a second.
+        # By default, Plotly would mark hours or fractions of a second.
         dates |= {"dtick": _DAY, "tickformat": "%b %-d, %Y"}
-    data = _staircase(dated, series, lambda score: score.entry.date.isoformat())
-    return figure(data, _HEIGHT, xaxis=dates, yaxis=percent_axis(f"Mean {words.recall}"))
+    return _staircase(dated, series, words, dates, lambda score: score.entry.date.isoformat())
 
 
 def judge_against_judge(pairs: list[tuple[Score, Score]], first: str, second: str) -> Figure:
@@ -76,8 +74,8 @@ def judge_against_judge(pairs: list[tuple[Score, Score]], first: str, second: st
 
 
 def _staircase(
-    scores: list[Score], series: list[Series], x: Callable[[Score], Any]
-) -> list[Figure]:
+    scores: list[Score], series: list[Series], words: Words, xaxis: Figure, x: Callable[..., Any]
+) -> Figure:
     def dots(some: list[Score], marker: dict[str, Any]) -> Figure:
         y = [percent(score.mean_recall) for score in some]
         names = [plain(full_name(score.entry)) for score in some]
@@ -87,10 +85,8 @@ def _staircase(
     best = records(scores)
     heights = [percent(score.mean_recall) for score in [*best, best[-1]]]
     chosen = {each.score.pk for each in series}
-    return [
-        line(
-            [x(score) for score in [*best, scores[-1]]], heights, color=MUTED, width=1.5, shape="hv"
-        ),
-        dots([score for score in scores if score.pk not in chosen], _OTHERS),
-        *(dots([each.score], each.marker(11)) for each in series if each.score in scores),
-    ]
+    steps = [x(score) for score in [*best, scores[-1]]]
+    data = [line(steps, heights, color=MUTED, width=1.5, shape="hv")]
+    data.append(dots([score for score in scores if score.pk not in chosen], _OTHERS))
+    data += [dots([each.score], each.marker(11)) for each in series if each.score in scores]
+    return figure(data, _HEIGHT, xaxis=xaxis, yaxis=percent_axis(f"Mean {words.recall}"))

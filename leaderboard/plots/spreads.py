@@ -47,19 +47,19 @@ def run_variance(series: list[Series], words: Words) -> Figure:
 
 
 def judge_variance(series: list[Series]) -> Figure:
-    """Passes lie so close together that they are drawn as distances from the board's score."""
+    """The votes' recalls are very close, so they are drawn as distances from the entry's score."""
     data, reach = [], _LEAST_REACH
     for row, each in enumerate(series):
         passes = each.score.pass_recalls or []
         gaps = [percent(recall - each.score.mean_recall) for recall in passes]
         reach = max(reach, *map(abs, gaps))
-        data += [_bar(each, row, [min(gaps), max(gaps)]), _dots(each, row, "pass", passes, gaps)]
+        data += [_bar(each, row, [min(gaps), max(gaps)]), _dots(each, row, "vote", passes, gaps)]
     distances = axis("Points above or below the entry’s score", range=[-reach - 1, reach + 1])
     return _by_entry(data, series, distances | {"zeroline": True, "zerolinecolor": MUTED})
 
 
 def by_stratum(dimension: Dimension, series: list[Series], words: Words) -> list[Figure]:
-    """One figure or, for many groups, two to stand side by side."""
+    """One figure or, for many groups, two to show side by side."""
     groups = dimension.groups
     half = (len(groups) + 1) // 2
     panels = [groups[:half], groups[half:]] if len(groups) > _GROUPS_A_FIGURE else [groups]
@@ -67,7 +67,7 @@ def by_stratum(dimension: Dimension, series: list[Series], words: Words) -> list
 
 
 def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
-    """For each group a stem for each entry, in the legend's order, and their mean dotted."""
+    """In each group, a line for each entry in the legend's order, and a dotted line at the mean."""
     step = 11 if len(series) > 4 else 14
     depth = 34 + step * len(series)
     tops = [depth * index for index in range(len(groups))]

@@ -16,7 +16,7 @@ register = template.Library()
 class Row:
     run: int
     figures: BookCitations
-    # Kind and name. They are the book's own words, so only for those who may read it.
+    # Kind and name. These come from the book, so only viewers who may read it get them.
     unknown: list[tuple[str, str]]
 
     @property
@@ -28,11 +28,9 @@ class Row:
 def citation_rows(request: HttpRequest, entry: Entry) -> list[Row]:
     viewer = Viewer(getattr(request, "user", None))
     sight = viewer.sight(entry)
-    if not sight.scores:
-        return []
     stored = BookCitations.objects.filter(book__run__entry=entry).exclude(gold=0, cited=0)
     measured = stored.select_related("book__run").defer("book__text").order_by("book__run__number")
-    if not measured:
+    if not (sight.scores and measured):
         return []
     mask = mask_seen_by(viewer, entry)
     rows = []

@@ -1,4 +1,4 @@
-"""How figures are written on pages. What is absent is a dash, never a zero."""
+"""How figures are written on pages. A missing value is a dash, never a zero."""
 
 from decimal import Decimal
 

@@ -20,7 +20,7 @@ register.filter(full_name)
 
 @register.inclusion_tag("leaderboard/parts/score_figures.html")
 def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
-    """Its three kinds of noise, run variance among them, and its recall in each stratum."""
+    """A score's claim interval, run spread and judge noise, and its recall in each stratum."""
     claim_set = score.board.claim_set
     return {
         "score": score,
@@ -33,13 +33,13 @@ def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
 
 @register.simple_tag
 def link(scene: Scene, route: str, *arguments: object, **query: object) -> str:
-    """The address of another page that keeps to this judge, version and basis."""
+    """The URL of another page with the same judge, version and basis."""
     return scene.url(route, *map(str, arguments), **query)
 
 
 @register.simple_tag
 def outcome_dots(outcomes: list[Outcome], scene: Scene) -> SafeString:
-    """A sign for each run. Matrices hold thousands, too many to include a template for each."""
+    """A symbol for each run. A matrix has thousands, so a template for each would be slow."""
     names = [
         outcome.value if scene.has_books else "passed" if outcome == Outcome.CORRECT else "failed"
         for outcome in outcomes
@@ -52,16 +52,13 @@ def outcome_dots(outcomes: list[Outcome], scene: Scene) -> SafeString:
 @register.inclusion_tag("leaderboard/parts/sorting.html", takes_context=True)
 def sorting(context: RequestContext, first: str, title: str, classes: str = "") -> dict[str, Any]:
     """A column's heading, which sorts by `first`, such as `-date`, and then the other way."""
-    query = context["request"].GET.copy()
-    current = query.get("sort") or "rank"
+    current = context["request"].GET.get("sort") or "rank"
     turned = first.removeprefix("-") if first.startswith("-") else f"-{first}"
-    query["sort"] = turned if current == first else first
-    query.pop("page", None)
     direction = "descending" if current.startswith("-") else "ascending"
     return {
         "title": title,
         "classes": classes,
-        "query": query.urlencode(),
+        "sort": turned if current == first else first,
         "direction": direction if current in (first, turned) else "",
     }
 

@@ -1,4 +1,4 @@
-"""A benchmark in its maintainers' words, and its protocol in plain ones."""
+"""The About page: the maintainers' description of a benchmark, and how scoring works."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

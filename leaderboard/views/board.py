@@ -110,7 +110,7 @@ def _filters(scene: Scene, request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def _absent(scene: Scene) -> list[dict[str, Any]]:
-    """The published entries that this board lacks, each under the first board that has it."""
+    """The published entries that are not on this board, each under the first board that has it."""
     if scene.board.entry_count == scene.published_count:
         return []
     elsewhere = Score.objects.filter(board__in=scene.boards, basis=scene.basis, is_listed=True)

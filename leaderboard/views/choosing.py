@@ -27,7 +27,7 @@ class Choice:
 
 
 def choose(scores: list[Score], query: QueryDict) -> Choice:
-    """Those asked for, in rank order; else the leaders."""
+    """The entries that the URL asks for, in rank order. The default is the top entries."""
     asked = set(query.getlist("entry"))
     found = [score for score in scores if score.entry.slug in asked]
     shown = found[:MOST_SERIES] or scores[:USUAL_CHOICE]
@@ -35,7 +35,7 @@ def choose(scores: list[Score], query: QueryDict) -> Choice:
     if len(found) > MOST_SERIES:
         warning = f"Only {MOST_SERIES} entries fit side by side, so the best ranked are shown."
     elif missing := len(asked) - len(found):
-        warning = f"This board lacks {missing} of the entries that the address names."
+        warning = f"This board does not have {missing} of the entries that the URL asks for."
     names = distinct_names([score.entry for score in scores])
     options = [(score, name, score in shown) for score, name in zip(scores, names, strict=True)]
     return Choice(series_of(shown), options, bool(found), warning)

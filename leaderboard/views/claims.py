@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from judging.models import Claim
 from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.names import readable_fields
 from leaderboard.display.responses import page_of
 from leaderboard.models import Score
 from leaderboard.views.choosing import choose
@@ -26,12 +27,9 @@ class Difficulty:
         return self.solved / self.runs if self.runs else None
 
 
-def _difficulties(claims: list[Claim], scores: list[Score]) -> list[Difficulty]:
-    runs = sum(len(score.run_recalls) for score in scores)
-    return [
-        Difficulty(claim, position, sum(score.counts[position] for score in scores), runs)
-        for position, claim in enumerate(claims)
-    ]
+def _difficulty(claim: Claim, position: int, scores: list[Score]) -> Difficulty:
+    solved = sum(score.counts[position] for score in scores)
+    return Difficulty(claim, position, solved, sum(len(score.run_recalls) for score in scores))
 
 
 @board_page
@@ -41,27 +39,22 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
     scores = list(scene.scores)
     choice = choose(scores, request.GET)
     counted = choice.scores if choice.is_explicit else scores
-    found = _difficulties(scene.board.claim_set.claims, counted)
+    found = [_difficulty(c, at, counted) for at, c in enumerate(scene.board.claim_set.claims)]
     found.sort(key=lambda each: each.solved)
     page = page_of(request, found, _CLAIMS_A_PAGE)
     columns = [(s.entry.slug, list(zip(*s.outcomes, strict=True))) for s in choice.scores]
-    rows = [
-        (
-            each,
-            [
-                (scene.url("cells", slug, each.claim.code), outcomes[each.position])
-                for slug, outcomes in columns
-            ],
-        )
-        for each in page
-    ]
+
+    def cells_of(row: Difficulty) -> list[tuple[str, object]]:
+        code, at = row.claim.code, row.position
+        return [(scene.url("cells", slug, code), outcomes[at]) for slug, outcomes in columns]
+
     return scene.render(
         request,
         "claims",
         "claims",
         choice=choice,
         page=page,
-        rows=rows,
+        rows=[(row, cells_of(row)) for row in page],
         counted=len(counted),
         counted_runs=found[0].runs,
         by_all=[each.claim for each in found if each.share == 1],
@@ -83,19 +76,12 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
         claim=listed.claim,
         tags=[(key, listed.tags[key]) for key in claim_set.strata if key in listed.tags],
         evidence=[_evidence(item) for item in listed.claim.evidence],
-        solved=sum(score.counts[position] for score in scores),
-        counted_runs=sum(len(score.run_recalls) for score in scores),
+        difficulty=_difficulty(listed.claim, position, scores),
         page=page,
         rows=[(score, [run[position] for run in score.outcomes]) for score in page],
     )
 
 
 def _evidence(item: dict[str, object]) -> list[tuple[str, str]]:
-    return [
-        (
-            key.replace("_", " "),
-            ", ".join(map(str, value)) if isinstance(value, list) else str(value),
-        )
-        for key, value in sorted(item.items(), key=lambda pair: (pair[0] != "excerpt", pair[0]))
-        if value not in (None, "", [])
-    ]
+    excerpt_first = sorted(item, key=lambda key: (key != "excerpt", key))
+    return readable_fields((key, item[key]) for key in excerpt_first if item[key] != [])

@@ -24,7 +24,7 @@ _CELLS_A_PAGE = 100
 
 @board_page
 def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
-    """`?a=` and `?b=` default to the leaders or, given one entry, to its neighbour."""
+    """`?a=` and `?b=` default to the top entry and to the entry ranked next to `a`."""
     scores = list(scene.scores.defer("letters", "counts"))
     if len(scores) < 2:
         return scene.render(request, "compare", "compare")
@@ -38,9 +38,7 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         request,
         "compare",
         "compare",
-        options=[
-            (score.entry.slug, score.standing.rank, names[score.entry.slug]) for score in scores
-        ],
+        options=[(s.entry.slug, s.standing.rank, names[s.entry.slug]) for s in scores],
         a=a,
         b=b,
         a_name=names[a.entry.slug],
@@ -49,14 +47,14 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         # The drawing runs from this far below zero to this far above, in steps of ten points.
         reach=(int(10 * max(abs(end) for gap in gaps.values() for end in gap.ci95)) + 1) / 10,
         pair=[a.entry.slug, b.entry.slug],
-        # pass^k and any-run compare only over equal numbers of runs.
+        # pass^k and any-run can be compared only if both have the same number of runs.
         runs=a.tally.runs if a.tally.runs == b.tally.runs else 1,
         **_separating(scene, a, b),
     )
 
 
 def _separating(scene: Scene, a: Score, b: Score) -> dict[str, Any]:
-    """The claims on which each does better, the widest gap first."""
+    """The claims on which each entry does better, the widest gap first."""
     if not scene.sees_claims:
         return {}
     first, second = (zip(*score.outcomes, strict=True) for score in (a, b))
@@ -119,16 +117,12 @@ def _judged_twice(
 ) -> Iterator[_JudgedTwice]:
     """The cells that both judged. Across versions, only unchanged claims are the same claim."""
     places = {claim.pk: index for index, claim in enumerate(second.board.claim_set.claims)}
-    claims = [
-        (claim, index, places[claim.pk])
-        for index, claim in enumerate(first.board.claim_set.claims)
-        if claim.pk in places
-    ]
+    shared = [(at, c) for at, c in enumerate(first.board.claim_set.claims) if c.pk in places]
     for one, two in pairs:
         runs = list(enumerate(zip(one.outcomes, two.outcomes, strict=True), 1))
-        for claim, here, there in claims:
+        for here, claim in shared:
             for run, (ours, theirs) in runs:
-                yield _JudgedTwice(one.entry, claim, run, ours[here], theirs[there])
+                yield _JudgedTwice(one.entry, claim, run, ours[here], theirs[places[claim.pk]])
 
 
 def _cell_agreement(

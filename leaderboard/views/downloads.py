@@ -61,7 +61,7 @@ def _named(scene: Scene, extension: str) -> dict[str, str]:
 
 @board_page
 def badge(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
-    """It gives the range of ranks, since a single rank would claim too much."""
+    """Shows the range of possible ranks, because a single rank would look too certain."""
     scene = scene.following(entry_slug, request.GET)
     score = scene.score_or_404(entry_slug)
     label = Truncator(_NOT_XML.sub(" ", scene.benchmark.name)).chars(40)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 
 from judging import storage
@@ -15,9 +15,10 @@ from judging.core.redacting import redacted
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
 from leaderboard.access import Viewer
+from leaderboard.core.uploads.metadata import RUN_FIELDS
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.caching import public_page
-from leaderboard.display.cells import Reader
+from leaderboard.display.cells import Reader, verdict_or_404
 from leaderboard.display.entry_badges import judged_submissions, marks_of
 from leaderboard.models import Attachment, Run, Score
 
@@ -44,11 +45,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
         notes=redacted(entry.notes, scene.benchmark.canary),
         runs=len(runs),
         books=list(zip(runs, score.run_recalls, strict=True)),
-        reports_usage=any(
-            figure is not None
-            for run in runs
-            for figure in (run.model_cost, run.warehouse_cost, run.tokens, run.seconds)
-        ),
+        reports_usage=any(getattr(run, name) is not None for run in runs for name in RUN_FIELDS),
         level=scene.board.entry_count - 1 - score.better - score.worse,
         marks=marks_of(entry, scene.board.judge),
         judged_submissions=judged_submissions(entry),
@@ -120,17 +117,19 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
         raise Http404
     reader, cell = Reader(viewer, run.entry), None
     if cell_id := request.GET.get("cell"):
-        if not (cell_id.isascii() and cell_id.isdigit() and len(cell_id) < 19):
-            raise Http404("`cell` is the number of one of this book's cells.")
-        released = Q(claim__listings__claim_set__released_at__isnull=False)
-        verdicts = run.book.verdicts.filter(Q() if viewer.reviews(benchmark) else released)
-        cell = reader.cell(get_object_or_404(verdicts.distinct(), pk=cell_id))
+        is_staff = viewer.reviews(benchmark)
+        cell = reader.cell(verdict_or_404(run.book.verdicts.all(), cell_id, drafts=is_staff))
+    if run.entry.is_published:
+        entry_url = reverse("entry", args=[slug, run.entry.slug])
+    else:
+        route = "submission" if viewer.owns(run.entry) else "review_submission"
+        entry_url = reverse(route, args=[run.entry_id])
     context = {
         "benchmark": benchmark,
         "tab": "board",
         "run": run,
         "entry": run.entry if sight.identity else None,
-        "entry_url": _entry_url(viewer, run, slug),
+        "entry_url": entry_url,
         "text": reader.text(run.book),
         "absence": reader.absence(run.book),
         "cell": cell,
@@ -138,13 +137,6 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
         "as_typed": request.GET.get("view") == "source",
     }
     return render(request, "leaderboard/book.html", context)
-
-
-def _entry_url(viewer: Viewer, run: Run, slug: str) -> str:
-    if run.entry.is_published:
-        return reverse("entry", args=[slug, run.entry.slug])
-    route = "submission" if viewer.owns(run.entry) else "review_submission"
-    return reverse(route, args=[run.entry_id])
 
 
 @board_page

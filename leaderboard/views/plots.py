@@ -1,5 +1,3 @@
-"""The page of plots."""
-
 from statistics import median
 
 from django.http import HttpRequest, HttpResponse

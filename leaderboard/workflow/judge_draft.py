@@ -10,12 +10,12 @@ from leaderboard.models import Board, Entry, Score
 
 
 def carried_boards(benchmark: Benchmark) -> list[Board]:
-    """The boards that move to the next version. Imported and former judges' boards stay."""
+    """The boards that move to the next version. Those of imported and former judges do not."""
     return list(boards_in_use(claimsets.current(benchmark)).select_related("claim_set__benchmark"))
 
 
 def awaited(board: Board, draft: ClaimSet) -> QuerySet[Entry]:
-    """The board's published entries that have books, but as yet no score on the draft."""
+    """The board's published entries that have books, but no score on the draft yet."""
     scored = Score.objects.filter(board__claim_set=draft, board__judge=board.judge)
     listed = board.scores.filter(is_listed=True)
     entries = judgeable(draft.benchmark).filter(pk__in=listed.values("entry"))
@@ -23,7 +23,7 @@ def awaited(board: Board, draft: ClaimSet) -> QuerySet[Entry]:
 
 
 def keep_up(entry: Entry) -> None:
-    """An entry published while a draft is being judged is judged for it too."""
+    """If a draft is being judged, judge this newly published entry on the draft too."""
     draft = claimsets.open_draft(entry.benchmark)
     if draft is None:
         return

@@ -1,4 +1,4 @@
-"""Approving, unsealing, publishing, rejecting and withdrawing, under the benchmark's lock."""
+"""Approving, revealing, publishing, rejecting and withdrawing, under the benchmark's lock."""
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -19,12 +19,12 @@ from leaderboard.workflow.successor import switch_if_ready
 
 
 def unfinished_jobs(entry: Entry) -> QuerySet[Job]:
-    """Not those that a command runs, such as `calibrate`: they span many entries' books."""
+    """Without the jobs of commands such as `calibrate`, which cover many entries' books."""
     return jobs_of(entry).filter(state__in=Job.UNFINISHED)
 
 
 def obstacle(entry: Entry) -> str:
-    """A sentence, for staff, on why the entry cannot be published yet; "" if it can."""
+    """A message for staff that says why the entry cannot be published yet; "" if it can."""
     if entry.state != Entry.State.RECEIVED:
         return f"This submission is already {entry.state}."
     if entry.keep_private:
@@ -33,7 +33,7 @@ def obstacle(entry: Entry) -> str:
         return "The upload checks have not finished."
     holding = entry.flags.filter(kind__in=Flag.HOLDS_PUBLICATION, cleared_at=None)
     if kinds := sorted(set(holding.values_list("kind", flat=True))):
-        return f"An open flag holds publication: {', '.join(kinds)}."
+        return f"An open flag blocks publication: {', '.join(kinds)}."
     if status_of(entry).score is None:
         return "Not every cell has a verdict yet, so there is no score to publish."
     return ""
@@ -53,13 +53,13 @@ def approve(entry: Entry, by: Viewer) -> None:
 
 @transaction.atomic
 def unseal(entry: Entry, by: Viewer, reason: str) -> None:
-    """Show staff who submitted before review is closed."""
+    """Reveal the submitter to staff before review is closed."""
     by.require_maintainer(entry.benchmark)
     if not reason.strip():
-        raise InputError("Unsealing before review is closed needs a reason.", place="reason")
+        raise InputError("Give a reason for revealing the submitter early.", place="reason")
     _lock(entry)
     if entry.unsealed_at:
-        raise Conflict("This submission is already unsealed.")
+        raise Conflict("The submitter has already been revealed.")
     entry.unsealed_at = timezone.now()
     entry.save(update_fields=["unsealed_at"])
     _record("entry.unsealed", entry, by, reason)
@@ -67,15 +67,15 @@ def unseal(entry: Entry, by: Viewer, reason: str) -> None:
 
 @transaction.atomic
 def close_review(entry: Entry, by: Viewer) -> None:
-    """End blind review, which unseals the entry."""
+    """End blind review, which reveals the submitter."""
     by.require_maintainer(entry.benchmark)
     _lock(entry)
     if entry.review_closed_at:
         raise Conflict("The review of this submission is already closed.")
     if entry.state not in Entry.LIVE:
-        raise Conflict(f"This submission is {entry.state}. To see whose it is, unseal it.")
+        raise Conflict(f"This submission is {entry.state}. You can still reveal the submitter.")
     if status_of(entry).score is None:
-        raise Conflict("Review closes once every cell has a verdict. To look sooner, unseal it.")
+        raise Conflict("Not every cell has a verdict yet. Wait, or reveal the submitter early.")
     _close_review(entry)
     entry.save()
     _record("entry.review_closed", entry, by)
@@ -97,7 +97,7 @@ def publish(entry: Entry, by: Viewer) -> None:
 
 @transaction.atomic
 def advance(benchmark: Benchmark) -> None:
-    """Do what has become due: switch the judge, announce scores, publish automatically.
+    """Take the next steps that are ready: switch the judge, announce scores, auto-publish.
 
     It works from the stored state, so call it after any change of scores, checks or settings.
     """
@@ -126,7 +126,7 @@ def publish_if_automatic(entry: Entry) -> None:
 
 @transaction.atomic
 def request_publication(entry: Entry, by: Viewer) -> None:
-    """The team lifts its "keep private"."""
+    """Turn off "keep private" at the team's request."""
     by.require_owner(entry)
     _lock(entry)
     if entry.state != Entry.State.RECEIVED or not entry.keep_private:
@@ -135,7 +135,7 @@ def request_publication(entry: Entry, by: Viewer) -> None:
     entry.save(update_fields=["keep_private"])
     _record("entry.publication_requested", entry, by)
     advance(entry.benchmark)
-    _lock(entry)  # reads it again: it may be published now
+    _lock(entry)  # reload the entry, which may be published now
 
 
 @transaction.atomic

@@ -22,12 +22,12 @@ from leaderboard.workflow.judge_draft import keep_up as keep_up
 from leaderboard.workflow.judge_draft import queue
 from leaderboard.workflow.publish import advance
 
-STALE_DRAFT = "The draft has changed since you opened this page. Look at it again."
+STALE_DRAFT = "The draft has changed since you opened this page. Reload it and check the draft."
 
 
 @dataclass(frozen=True)
 class Move:
-    """A published entry before and after. It has no `after` if it stays behind."""
+    """An entry's score before and after a release. `after` is None if it has no new score."""
 
     before: Score
     after: Score | None
@@ -44,15 +44,15 @@ class Move:
 def followers(board: Board) -> QuerySet[Entry]:
     """The entries that are judged, or being judged, for the board, but are not listed on it."""
     opened = board.claim_set.jobs.filter(judge=board.judge, is_local=False)
-    in_hand = opened.exclude(state=Job.State.CANCELLED)
+    active = opened.exclude(state=Job.State.CANCELLED)
     entries = judgeable(board.claim_set.benchmark).filter(
-        Q(pk__in=board.scores.values("entry")) | Q(runs__book__jobs__in=in_hand)
+        Q(pk__in=board.scores.values("entry")) | Q(runs__book__jobs__in=active)
     )
     return entries.exclude(pk__in=board.scores.filter(is_listed=True).values("entry")).distinct()
 
 
 def unanswered(board: Board, draft: ClaimSet) -> QuerySet[Verdict]:
-    """The cells that the judge would not answer, and that a ruling must settle before release."""
+    """The cells that the judge did not answer. Each needs a ruling before the release."""
     return (
         Verdict.objects.filter(
             UNANSWERED,
@@ -79,7 +79,7 @@ def judge_changes(draft: ClaimSet, by: Viewer) -> None:
 
 
 def moves(board: Board, draft: ClaimSet) -> list[Move]:
-    """How the board would change, in its new order. Meaningful once no entry is awaited."""
+    """How the board would change, in its new order. Use it once every entry has a new score."""
     next_board = draft.boards.filter(judge=board.judge).first()
     after = {score.entry_id: score for score in listed_scores(next_board)} if next_board else {}
     before = listed_scores(board).select_related("entry")
@@ -88,7 +88,7 @@ def moves(board: Board, draft: ClaimSet) -> list[Move]:
 
 
 def obstacle(draft: ClaimSet) -> str:
-    """A sentence on why the draft cannot be released yet; "" if it can."""
+    """A message that says why the draft cannot be released yet; "" if it can."""
     latest = claimsets.current(draft.benchmark)
     if not claimsets.is_intact(draft):
         return "The draft's claims no longer match their digest. Discard it and start again."
@@ -126,7 +126,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
 
 
 def discard(benchmark: Benchmark) -> None:
-    """Drop the draft, if there is one, with its boards. The caller holds the benchmark's lock."""
+    """Drop the draft, if there is one, with its boards. Call under the benchmark's lock."""
     if draft := claimsets.open_draft(benchmark):
         _drop_boards(draft.boards.all())
         claimsets.discard_draft(benchmark)
@@ -157,7 +157,7 @@ def _carry(old: Board, new: Board) -> None:
 
 
 def _follow(entry: Entry, old: Board, new: Board) -> None:
-    """Move unfinished work to the new version. Judging that awaited approval still does."""
+    """Move unfinished work to the new version. Unapproved judging stays unapproved."""
     earlier = jobs_of(entry).filter(judge=old.judge)
     was_approved = earlier.filter(approved_at__isnull=False).exists()
     for job in earlier.filter(state__in=Job.UNFINISHED):

@@ -27,7 +27,7 @@ def status_of(entry: Entry) -> Status:
 
 
 def statuses_of(entries: Sequence[Entry]) -> list[Status]:
-    """In a fixed number of queries, so that a list can say what each submission's page says."""
+    """Reads all entries together, so that a long list can show the same status as their pages."""
     boards = deciding_boards(entries)
     # Jobs are read before scores, so that a finished job's score is always seen.
     own_jobs = Job.objects.filter(books__run__entry__in=entries, is_local=False).order_by("pk")
@@ -56,14 +56,14 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
             return "judging", "Every cell is judged; the upload checks are still running."
         return "judged", ""
     if job is None or job.state == Job.State.CANCELLED:
-        return "waiting", "The maintainers have yet to have these books judged."
+        return "waiting", "The maintainers have not started judging these books yet."
     if job.state == Job.State.WAITING:
-        return "waiting", "Judging costs money, so a maintainer approves it first."
+        return "waiting", "Judging costs money, so a maintainer must approve it first."
     if job.state == Job.State.PAUSED:
         return "paused", job.pause_reason
     if job.state == Job.State.DONE:
         cells = Verdict.objects.filter(book__run__entry=entry, judge=job.judge_id)
         if count := cells.filter(UNANSWERED, claim__in=job.claim_set.claims).count():
             declined = counted(count, "cell")
-            return "paused", f"The judge would not answer {declined}; a maintainer will rule."
+            return "paused", f"The judge did not answer {declined}. A maintainer will decide."
     return "judging", ""

@@ -1,4 +1,4 @@
-"""The board of the next official judge, and the moment when it takes over."""
+"""Making the next judge's board official, once the published entries have scores on it."""
 
 from django.db.models import QuerySet
 
@@ -18,17 +18,17 @@ def switch_if_ready(benchmark: Benchmark) -> None:
     board = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True).first()
     if board is None or awaited(board).exists():
         return
-    for former in board.claim_set.boards.filter(is_official=True):
-        former.is_official = False
-        former.save(update_fields=["is_official"])
-        stop_paid_judging(former)
+    retire(board.claim_set.boards.all(), "is_official")
     board.is_official, board.is_successor = True, False
     board.save(update_fields=["is_official", "is_successor"])
     benchmarks.touch(benchmark)
     audit.record("judge.switched", board, benchmark=benchmark, judge=board.judge.name)
 
 
-def stop_paid_judging(board: Board) -> None:
-    if board.judge.is_paid:
-        for job in board.claim_set.jobs.filter(judge=board.judge, is_local=False):
-            jobs.cancel(job)
+def retire(boards: QuerySet[Board], role: str) -> None:
+    """Take `is_official` or `is_successor` from the board that has it, and cancel its paid jobs."""
+    for board in boards.filter(**{role: True}):
+        boards.filter(pk=board.pk).update(**{role: False})
+        if board.judge.is_paid:
+            for job in board.claim_set.jobs.filter(judge=board.judge, is_local=False):
+                jobs.cancel(job)

@@ -14,12 +14,12 @@ from leaderboard.entries import start_judging
 from leaderboard.models import Board, Entry, Run
 from leaderboard.workflow.publish import advance
 from leaderboard.workflow.successor import awaited as awaited
-from leaderboard.workflow.successor import stop_paid_judging
+from leaderboard.workflow.successor import retire
 from leaderboard.workflow.successor import switch_if_ready as switch_if_ready
 
 
 def covered_by_approval(benchmark: Benchmark) -> QuerySet[Entry]:
-    """What approving a new judge pays for: the published, and submissions approved before."""
+    """Approving a new judge pays for published entries and for submissions approved before."""
     approved = Job.objects.filter(
         judge__kind=Judge.Kind.LLM, approved_at__isnull=False, is_local=False
     )
@@ -28,7 +28,7 @@ def covered_by_approval(benchmark: Benchmark) -> QuerySet[Entry]:
 
 
 def judge_all(board: Board, *, approved: bool, actor: audit.Actor = None) -> None:
-    """Queue every entry that the board lacks."""
+    """Queue every entry that has no score on the board."""
     benchmark = board.claim_set.benchmark
     covered = set(covered_by_approval(benchmark).values_list("pk", flat=True)) if approved else ()
     for entry in judgeable(benchmark).exclude(scores__board=board):
@@ -40,7 +40,7 @@ def judge_all(board: Board, *, approved: bool, actor: audit.Actor = None) -> Non
 
 @transaction.atomic
 def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: bool) -> Board:
-    """Judge everything under `judge`; its board becomes official once the published are done.
+    """Judge every entry with `judge`, which becomes official once published entries have scores.
 
     Without `approved`, paid judging waits for approval where the benchmark asks for it.
     """
@@ -51,10 +51,7 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     if claimsets.open_draft(benchmark):
         raise Conflict("Release or discard the draft version before changing the judge.")
     board = ensure_board(claim_set, judge)
-    for abandoned in claim_set.boards.filter(is_successor=True).exclude(pk=board.pk):
-        abandoned.is_successor = False
-        abandoned.save(update_fields=["is_successor"])
-        stop_paid_judging(abandoned)
+    retire(claim_set.boards.exclude(pk=board.pk), "is_successor")
     if not board.is_official:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
@@ -68,7 +65,7 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
 
 @transaction.atomic
 def show_first(benchmark: Benchmark, board: Board | None, by: Viewer) -> None:
-    """Choose the board that visitors land on; with None, go back to the usual order."""
+    """Choose the board that visitors see first; with None, go back to the usual order."""
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     if board is not None and board not in released_boards(benchmark):

@@ -1,1 +1,1 @@
-"""Labelling cells, and the public pages on how well each judge agrees with people."""
+"""Rating cells, and the public pages on how well each judge agrees with people."""

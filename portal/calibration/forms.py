@@ -31,7 +31,7 @@ class ImportForm(forms.Form):
     rater = forms.CharField(
         required=False,
         max_length=MAX_RATER_LENGTH,
-        help_text="Name a second rater here, or their labels replace the first’s. Never public.",
+        help_text="Name each new rater, or their ratings replace earlier ones. Never public.",
     )
 
     def clean_file(self) -> UploadedFile:

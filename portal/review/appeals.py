@@ -1,4 +1,4 @@
-"""A team's appeals: a limited number of misses, each with a passage that the judge overlooked."""
+"""A team may appeal a limited number of cells, quoting a passage that the judge overlooked."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -23,22 +23,22 @@ def appeals_left(entry: Entry) -> int:
 
 
 def obstacle(entry: Entry, verdict: Verdict | None = None) -> str:
-    """A sentence, for the team, on why it cannot appeal at all, or this cell; "" if it can."""
+    """A message that says why the team cannot appeal (this cell, if given); "" if it can."""
     if entry.benchmark.is_sealed:
-        return "A sealed benchmark shows no single verdicts, so it takes no appeals."
+        return "You cannot appeal on a sealed benchmark, because its verdicts are secret."
     if not entry.benchmark.appeal_limit:
-        return "This benchmark takes no appeals."
+        return "This benchmark does not accept appeals."
     if entry.state not in Entry.LIVE:
-        return f"This submission is {entry.state}, so it takes no appeals."
+        return f"This submission is {entry.state}, so you cannot appeal."
     if not appeals_left(entry):
         return f"This submission has reached its limit of appeals ({entry.benchmark.appeal_limit})."
     if verdict and not appealable(entry).filter(pk=verdict.pk).exists():
-        return "Only a miss under the deciding judge can be appealed, and each only once."
+        return "Only cells that are not correct under the judge in use can be appealed, once each."
     return ""
 
 
 def appealable(entry: Entry) -> QuerySet[Verdict]:
-    """The misses that have not been appealed, under the judge whose verdicts count."""
+    """The cells that are not correct and not yet appealed, under the judge that counts."""
     board = deciding_board(entry)
     if board is None:
         return Verdict.objects.none()
@@ -65,22 +65,18 @@ def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argume
             "with … where you leave something out.",
             place="passage",
         )
-    appeal = Appeal.objects.create(
-        entry=entry,
-        verdict=verdict,
-        argument=storable(argument.strip()),
-        start=span[0],
-        end=span[1],
+    start, end = span
+    appeal = entry.appeals.create(
+        verdict=verdict, argument=storable(argument.strip()), start=start, end=end
     )
-    audit.record(
-        "appeal.filed",
-        appeal,
-        benchmark=entry.benchmark,
-        actor=by.user,
-        label=verdict.book.label,
-        claim=verdict.claim.code,
-    )
+    log("appeal.filed", appeal, by)
     return appeal
+
+
+def log(action: str, appeal: Appeal, by: Viewer, **detail: str) -> None:
+    book, claim = appeal.verdict.book, appeal.verdict.claim
+    detail |= {"label": book.label, "claim": claim.code}
+    audit.record(action, appeal, benchmark=claim.benchmark, actor=by.user, **detail)
 
 
 def open_appeal(verdict: Verdict) -> Appeal | None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from django.db.models import CharField, Model, Q, QuerySet
 from django.db.models.functions import Cast
@@ -12,13 +11,14 @@ from judging.core.masking.mask import Mask
 from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import NO_MASK, vocabulary_of
+from leaderboard.display.names import readable_fields
 from leaderboard.entries import declared_names
 from leaderboard.models import Attachment, Entry
 from portal.review.models import Appeal
 
 WITHHELD = "withheld"
 
-# The subjects that belong to an entry, each with the way to it.
+# The subjects that belong to an entry, each with its lookup path to the entry.
 _WAYS_TO_ENTRY: dict[type[Model], str] = {
     Entry: "pk",
     Appeal: "entry",
@@ -27,7 +27,7 @@ _WAYS_TO_ENTRY: dict[type[Model], str] = {
     Verdict: "book__run__entry",
     Job: "books__run__entry",
 }
-# Any other action on an entry may be its team's, and who did it, or why, would tell whose it is.
+# Any other action on an entry may be by its team, so its actor or reason could reveal the team.
 _STAFF_ACTIONS = (
     "appeal.answered",
     "books.downloaded",
@@ -56,7 +56,7 @@ class Line:
 
 
 def events_of(benchmark: Benchmark, viewer: Viewer) -> QuerySet[AuditEvent]:
-    """The benchmark's events. Flags are for its maintainers, and judges for the site's."""
+    """The benchmark's events. Only maintainers see flags; only site maintainers see judges."""
     wanted = Q(benchmark=benchmark)
     if viewer.maintains_site:
         wanted |= Q(_SITE_ACTIONS, benchmark=None)
@@ -98,21 +98,13 @@ def _line(event: AuditEvent, entry: Entry | None, mask: Mask, viewer: Viewer) ->
     may_be_the_team = event.actor and not event.action.startswith(_STAFF_ACTIONS)
     if entry and may_be_the_team and not viewer.sight(entry).private:
         actor, reason = WITHHELD, WITHHELD if reason else ""
-    details = [
-        (name.replace("_", " "), _written(value))
-        for name, value in sorted(event.detail.items())
-        if value not in ("", None)
-    ]
+    details = readable_fields(sorted(event.detail.items()))
     verdict_id = event.subject_id if event.subject_type == "verdict" else ""
     return Line(event.created_at, actor, event.action, entry, verdict_id, details, reason)
 
 
-def _written(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
 def _entries_of(events: list[AuditEvent]) -> dict[tuple[str, str], Entry]:
-    """The entry behind each subject that has one, by the subject's type and id."""
+    """The entry that each subject belongs to, if any, by the subject's type and id."""
     owners = {}
     for model, way in _WAYS_TO_ENTRY.items():
         kind = model._meta.model_name or ""

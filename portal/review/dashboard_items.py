@@ -1,7 +1,7 @@
 """What waits for staff: jobs to approve or resume, and submissions to review or publish."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -26,7 +26,7 @@ class Waiting:
 
 
 def unfinished_jobs(benchmark: Benchmark) -> QuerySet[Job]:
-    """The workers' jobs in the order of service, each with the `entry_id` of its books, if any."""
+    """The jobs in the order that workers run them, each with the `entry_id` of its books."""
     found = Job.objects.filter(
         claim_set__benchmark=benchmark, state__in=Job.UNFINISHED, is_local=False
     )
@@ -35,30 +35,25 @@ def unfinished_jobs(benchmark: Benchmark) -> QuerySet[Job]:
 
 
 def approve(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> int:
-    """Approve those of the jobs that still wait, and count them."""
-    if count := _move(benchmark, job_ids, by, Job.State.WAITING, jobs.approve):
+    """Approve the given jobs that are still waiting, and return how many there were."""
+    if count := _move(benchmark, job_ids, by, Job.State.WAITING):
         return count
-    raise Conflict("That judging no longer waits for approval.")
+    raise Conflict("That judging is no longer waiting for approval.")
 
 
 def resume(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> None:
-    if not _move(benchmark, job_ids, by, Job.State.PAUSED, jobs.resume):
+    if not _move(benchmark, job_ids, by, Job.State.PAUSED):
         raise Conflict("That judging is no longer paused.")
 
 
 @transaction.atomic
-def _move(
-    benchmark: Benchmark,
-    job_ids: Iterable[int],
-    by: Viewer,
-    state: Job.State,
-    action: Callable[..., None],
-) -> int:
+def _move(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer, state: Job.State) -> int:
+    action = jobs.approve if state == Job.State.WAITING else jobs.resume
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     chosen = unfinished_jobs(benchmark).filter(pk__in=job_ids, state=state)
     count = chosen.count()
-    # Read afresh each time, because resuming one job may resume others.
+    # Query again each time, because resuming one job may resume others.
     while job := chosen.first():
         action(job, actor=by.user)
     return count

@@ -11,7 +11,7 @@ from portal.review import appeals
 from portal.review.queue import Filters
 
 LONGEST_REASON = 2000
-# Each stands on its button, and is the ruling's reason unless the reviewer types another.
+# Each appears on its button, and is the ruling's reason unless the reviewer types another.
 STOCK_REASONS = {
     Outcome.CORRECT: "The book states the claim.",
     Outcome.PARTIAL: "The book states only part of the claim.",
@@ -22,13 +22,7 @@ STOCK_REASONS = {
 
 def filters_of(request: HttpRequest) -> Filters:
     typed = {name: request.GET.get(name, "").strip() for name in asdict(Filters())}
-    return Filters(
-        claim=typed["claim"],
-        label=typed["label"],
-        reason=typed["reason"],
-        judge=typed["judge"],
-        closed=bool(typed["closed"]),
-    )
+    return Filters(closed=bool(typed.pop("closed")), **typed)
 
 
 def query_of(filters: Filters, **more: object) -> str:
@@ -49,7 +43,7 @@ class RulingForm(forms.Form):
             if data.get("appeal_seen"):
                 self.add_error("reason", "An appeal needs an answer in your own words.")
             elif data.get("rulings_seen"):
-                self.add_error("reason", "Say in your own words why you rule on this cell again.")
+                self.add_error("reason", "Say in your own words why you are ruling again.")
             else:
                 data["reason"] = STOCK_REASONS[data["value"]]
         return data

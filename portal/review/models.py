@@ -11,7 +11,7 @@ class Appeal(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="appeals")
     verdict = models.OneToOneField(Verdict, models.CASCADE, related_name="appeal")
     argument = models.TextField(blank=True)
-    # The passage, as offsets in the book's text, so that it goes when the book is taken down.
+    # The passage, as offsets in the book's text, so that it disappears when the book is taken down.
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     ruling = models.OneToOneField(Ruling, models.CASCADE, null=True, blank=True, related_name="+")

@@ -1,4 +1,4 @@
-"""The review queue: the cells most likely to be wrong, first. Derived on each request."""
+"""The review queue: the cells most likely to be wrong come first. Computed on each request."""
 
 import hashlib
 import math
@@ -34,14 +34,14 @@ SMALLEST_SAMPLE = 5
 
 
 class Reason(TextChoices):
-    """Why a cell is queued, the most pressing first."""
+    """Why a cell is queued, the most urgent first."""
 
     APPEAL = "appeal", "appealed"
     UNANSWERED = "unanswered", "unanswered"
     OVERTURNS = "overturns", "differs from an earlier ruling"
     SPLIT = "split", "split votes"
     NO_QUOTE = "no_quote", "quote not found"
-    AT_ODDS = "at_odds", "at odds with its points"
+    AT_ODDS = "at_odds", "verdict does not match its points"
     CONTRADICTED = "contradicted", "contradiction"
     SAMPLE = "sample", "sampled"
 
@@ -62,7 +62,7 @@ class Filters:
     label: str = ""
     reason: str = ""
     judge: str = ""
-    # Doubts on entries whose review is closed are left out unless asked for.
+    # Whether to include doubtful cells of entries whose review is closed.
     closed: bool = False
 
 
@@ -90,7 +90,7 @@ class Item:
 
 
 def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None) -> list[Item]:
-    """The cells that await this viewer. Their order says nothing of who submitted, or when."""
+    """The cells for this viewer to review. The order does not show who submitted, or when."""
     filters = filters or Filters()
     items: dict[int, Item] = {}
     barred = barred_teams(viewer, benchmark)
@@ -107,7 +107,7 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
 
 
 def following(items: list[Item], verdict: Verdict) -> Item | None:
-    """The item after this cell's, going round to the first."""
+    """The item after this cell's item. After the last one comes the first."""
     ids = [item.verdict_id for item in items]
     at = ids.index(verdict.pk) if verdict.pk in ids else len(ids)
     return next(iter(items[at + 1 :] + items[:at]), None)
@@ -120,16 +120,16 @@ def _by_reason(
     current = claimsets.current(benchmark)
     runs = Run.objects.filter(entry__benchmark=benchmark, entry__state__in=Entry.LIVE)
     under_review = Q(book__in=runs.filter(entry__review_closed_at=None).values("book"))
-    in_play = Verdict.objects.filter(Exists(runs.filter(book=OuterRef("book"))))
+    live = Verdict.objects.filter(Exists(runs.filter(book=OuterRef("book"))))
     judges = Judge.objects.filter(name__in=[filters.judge] if filters.judge else _in_use(benchmark))
-    judged = in_play.filter(Exists(judges.filter(pk=OuterRef("judge"))))
+    judged = live.filter(Exists(judges.filter(pk=OuterRef("judge"))))
     listed = judged.filter(_listed_in([current]))
     readable = Exists(Book.objects.servable().filter(pk=OuterRef("book")))
     unruled = listed.filter(readable, ruled_value="").exclude(value="")
     appealed = Appeal.objects.filter(entry__benchmark=benchmark, ruling=None).values("verdict")
 
-    yield Reason.APPEAL, (judged if filters.judge else in_play).filter(pk__in=appealed)
-    # A draft version's unanswered cells hold up its release, so they are queued as well.
+    yield Reason.APPEAL, (judged if filters.judge else live).filter(pk__in=appealed)
+    # A draft version's unanswered cells block its release, so they are queued as well.
     versions = _listed_in([current, claimsets.open_draft(benchmark)])
     yield Reason.UNANSWERED, judged.filter(versions, UNANSWERED)
     yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling())
@@ -150,21 +150,21 @@ def _in_use(benchmark: Benchmark) -> list[str]:
 
 
 def _differing_from_a_ruling() -> list[int]:
-    """Unruled verdicts that are not what the cell's latest ruling, under another judge, says."""
+    """Unruled verdicts that differ from the latest ruling on the cell under another judge."""
     twin = "verdict__book__verdicts"
     pairs = Ruling.objects.filter(
         **{f"{twin}__claim": F("verdict__claim"), f"{twin}__ruled_value": ""}
     )
     rows = pairs.order_by("created_at", "pk").values_list(twin, f"{twin}__value", "value")
-    differs = {pk: judged != ruled for pk, judged, ruled in rows}
-    return [pk for pk in differs if differs[pk]]
+    latest = {pk: (judged, ruled) for pk, judged, ruled in rows}
+    return [pk for pk, (judged, ruled) in latest.items() if judged != ruled]
 
 
 def _sample(cells: QuerySet[Verdict]) -> list[int]:
     """A share of each fully judged submission's unanimous `correct` cells, under each judge.
 
-    The entry's nonce is the seed, so a team cannot foresee the draw. Ruled cells stay in it,
-    or each ruling would pull another cell into the queue.
+    The entry's nonce is the seed, so a team cannot predict the sample. Ruled cells stay in it,
+    because otherwise each ruling would pull another cell into the queue.
     """
     group = ("book__run__entry__nonce", "judge")
     unfinished = set(cells.filter(PENDING).values_list(*group).distinct())

@@ -2,17 +2,17 @@
 
 from django.db import transaction
 
-from judging import audit, benchmarks, rulings
+from judging import benchmarks, rulings
 from judging.core.errors import Conflict, NotAllowed
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Ruling, Verdict
 from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Entry, Role
-from portal.review.appeals import open_appeal
+from portal.review import appeals
 
 
 def own_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
-    """Their teams, and those they have uploaded for: leaving a team makes nobody impartial."""
+    """The viewer's teams, and teams that they uploaded for, even if they have left since."""
     if viewer.user is None:
         return set()
     uploaded = benchmark.entries.filter(uploader=viewer.user.pk, team__isnull=False)
@@ -35,9 +35,9 @@ def barred_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
 def refusal(entry: Entry, viewer: Viewer) -> NotAllowed | Conflict | None:
     """Why this member of staff cannot rule on the entry's cells, if they cannot."""
     if entry.team_id in barred_teams(viewer, entry.benchmark):
-        return NotAllowed("These are your own team's books, so another reviewer rules on them.")
+        return NotAllowed("These are your own team's books, so another reviewer must rule.")
     if entry.state not in Entry.LIVE:
-        return Conflict(f"This submission is {entry.state}, so its cells take no more rulings.")
+        return Conflict(f"This submission is {entry.state}, so you cannot rule on its cells.")
     return None
 
 
@@ -51,14 +51,14 @@ def rule(
     rulings_seen: int,
     appeal_seen: bool = False,
 ) -> Ruling:
-    """Rule on a cell, unless a ruling or an appeal has come that the reviewer has not seen."""
+    """Rule on a cell, unless a ruling or an appeal has arrived that the reviewer has not seen."""
     benchmark = verdict.claim.benchmark
     by.require_reviewer(benchmark)
     benchmarks.lock(benchmark)
     entry = Entry.objects.get(runs__book=verdict.book_id)
     if refused := refusal(entry, by):
         raise refused
-    appeal = open_appeal(verdict)
+    appeal = appeals.open_appeal(verdict)
     if appeal and not appeal_seen:
         raise Conflict("The team has just appealed this cell. Read the appeal, then decide.")
     ruling = rulings.append_ruling(
@@ -73,14 +73,5 @@ def rule(
     if appeal:
         appeal.ruling = ruling
         appeal.save(update_fields=["ruling"])
-        audit.record(
-            "appeal.answered",
-            appeal,
-            benchmark=benchmark,
-            actor=by.user,
-            reason=ruling.reason,
-            label=verdict.book.label,
-            claim=verdict.claim.code,
-            value=value,
-        )
+        appeals.log("appeal.answered", appeal, by, reason=ruling.reason, value=value)
     return ruling

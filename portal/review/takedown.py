@@ -1,4 +1,4 @@
-"""Taking a file down. Its hash, the reason and every verdict stay; its words go."""
+"""Taking a file down. Its text is deleted; its hash, the reason and every verdict are kept."""
 
 from copy import copy
 
@@ -23,7 +23,7 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     benchmarks.lock(benchmark)
     file.refresh_from_db()
     if not file.is_stored:
-        raise Conflict("This file is already taken down, or was never held here.")
+        raise Conflict("This file is already taken down, or was never stored on this site.")
     as_stored = copy(file)
     file.storage_name, file.taken_down_at, file.takedown_reason = "", timezone.now(), reason
     file.save()
@@ -42,12 +42,12 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
         file=f"book {file.label}" if isinstance(file, Book) else file.kind,
         sha256=file.sha256,
     )
-    # Last, so that if the store does not answer, nothing claims that the bytes are gone.
+    # Do this last: if the storage fails, the transaction rolls back and no takedown is recorded.
     storage.remove(as_stored)
 
 
 def _erase_words(book: Book) -> None:
-    """The one exception to "votes never change". What scores are derived from is kept."""
+    """The one exception to "votes never change". The data that scores need is kept."""
     Book.objects.filter(pk=book.pk).update(text="")
     votes = list(Vote.objects.filter(verdict__book=book, reply__isnull=False).only("reply"))
     for vote in votes:

@@ -5,7 +5,7 @@
   const book = document.getElementById("book");
   let selected = "";
 
-  // Remembered, because on a touch screen pressing the button first clears the selection.
+  // Save the selection, because on a touch screen pressing the button clears it.
   document.addEventListener("selectionchange", () => {
     const selection = getSelection();
     if (!selection.isCollapsed && book.contains(selection.getRangeAt(0).commonAncestorContainer)) {

@@ -15,7 +15,7 @@
       canvas.style.height = `${layout.height}px`;
       await Plotly.react(canvas, data, layout, config);
       plot.dataset.drawn = "";
-      // Let the page answer between figures.
+      // Let the page respond to input between figures.
       await new Promise((resume) => setTimeout(resume));
     }
   }

@@ -1,4 +1,4 @@
-// One key rules and moves on. Each key presses the button or link that carries it as `data-key`.
+// Keyboard shortcuts for ruling and rating. Each key presses the button or link with that `data-key`.
 (() => {
   const form = document.getElementById("ruling");
   const reason = document.getElementById("reason");

@@ -1,1 +1,1 @@
-"""The pages for labelling cells and for comparing judges with those labels."""
+"""The pages for rating cells and for comparing judges with those ratings."""

@@ -21,7 +21,7 @@ from leaderboard.models import Board, Entry, Score
 class Measured:
     judge: Judge
     claim_set: ClaimSet
-    board: Board | None  # none for a judge that has only been calibrated
+    board: Board | None  # None for a judge that has only been calibrated
     calibration: Calibration
 
 
@@ -30,11 +30,9 @@ def judges(request: HttpRequest, slug: str) -> HttpResponse:
     viewer = Viewer(request.user)
     benchmark = viewer.benchmark_or_404(slug)
     labels = _labels(viewer, benchmark)
-    rows = [_measure(*found, labels) for found in _judges(benchmark, labels)]
-    context = _context(viewer, benchmark, labels) | {
-        "rows": rows,
-        "is_measured": any(row.calibration.agreement for row in rows),
-    }
+    rows = _measured(benchmark, labels)
+    context = _context(viewer, benchmark, labels)
+    context |= {"rows": rows, "is_measured": any(row.calibration.agreement for row in rows)}
     return render(request, "calibration/judges.html", context)
 
 
@@ -43,10 +41,10 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     viewer = Viewer(request.user)
     benchmark = viewer.benchmark_or_404(slug)
     labels = _labels(viewer, benchmark)
-    found = next((each for each in _judges(benchmark, labels) if each[0].name == name), None)
-    if found is None:
+    found = _measured(benchmark, labels, name)
+    if not found:
         raise Http404("This benchmark has no judge of that name.")
-    measured = _measure(*found, labels)
+    measured = found[0]
     context = _context(viewer, benchmark, labels) | vars(measured)
     context["board_splits"] = _splits(measured.board, benchmark)
     if viewer.maintains(benchmark):
@@ -55,7 +53,7 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 
 
 def _labels(viewer: Viewer, benchmark: Benchmark) -> QuerySet[Label]:
-    """Labels on unpublished books count only for staff, or they would tell of those verdicts."""
+    """Only staff see ratings of unpublished books, since the figures would reveal verdicts."""
     labels = Label.objects.filter(claim__benchmark=benchmark).defer("note")
     if viewer.reviews(benchmark):
         return labels
@@ -73,33 +71,27 @@ def _context(viewer: Viewer, benchmark: Benchmark, labels: QuerySet[Label]) -> d
     }
 
 
-def _judges(
-    benchmark: Benchmark, labels: QuerySet[Label]
-) -> list[tuple[Judge, ClaimSet, Board | None]]:
-    boards = by_precedence(released_boards(benchmark))
-    found: list[tuple[Judge, ClaimSet, Board | None]] = [(b.judge, b.claim_set, b) for b in boards]
+def _measured(benchmark: Benchmark, labels: QuerySet[Label], name: str = "") -> list[Measured]:
+    """The judges that have a board or have judged a rated book; with `name`, only that judge."""
+    boards = {board.judge: board for board in by_precedence(released_boards(benchmark))}
+    claim_sets = {judge: board.claim_set for judge, board in boards.items()}
     if current := claimsets.current(benchmark):
         decided = Verdict.objects.filter(judge=OuterRef("pk"), book__in=labels.values("book"))
-        others = Judge.objects.exclude(pk__in=[board.judge_id for board in boards])
-        calibrated = others.filter(Exists(decided.exclude(value=""))).order_by("name")
-        found += [(each, current, None) for each in calibrated]
-    return found
-
-
-def _measure(
-    judge: Judge, claim_set: ClaimSet, board: Board | None, labels: QuerySet[Label]
-) -> Measured:
-    raters = raters_of(labels.filter(claim__listings__claim_set=claim_set))
-    return Measured(judge, claim_set, board, calibrate(judge, raters))
+        for judge in Judge.objects.filter(Exists(decided.exclude(value=""))).order_by("name"):
+            claim_sets.setdefault(judge, current)
+    rows = []
+    for judge, claim_set in claim_sets.items():
+        if name in ("", judge.name):
+            raters = raters_of(labels.filter(claim__listings__claim_set=claim_set))
+            rows.append(Measured(judge, claim_set, boards.get(judge), calibrate(judge, raters)))
+    return rows
 
 
 def _splits(board: Board | None, benchmark: Benchmark) -> dict[str, float] | None:
-    """How often the passes split over the whole board, from the stored scores."""
+    """How often the votes disagreed over the whole board, from the stored scores."""
     if board is None or board.judge.passes < 2:
         return None
     scores = listed_scores(board, Score.Basis.JUDGE)
     sums = scores.aggregate(split=Sum("split_cells"), entries=Count("pk"))
     cells = sums["entries"] * benchmark.run_count * board.claim_set.listed_claims.count()
-    return (
-        {"split": sums["split"], "cells": cells, "share": sums["split"] / cells} if cells else None
-    )
+    return sums | {"cells": cells, "share": sums["split"] / cells} if cells else None

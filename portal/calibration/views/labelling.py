@@ -1,9 +1,10 @@
-"""Staff's pages for getting labels. A rater sees no vote, no label of a book and no name."""
+"""The pages where staff collect ratings. A rater sees no votes, book labels or names."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, Min, Q, QuerySet
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -44,7 +45,7 @@ def draw_sample(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
     if form.is_valid():
         with showing_refusals(form):
             sample = labelling.draw_sample(benchmark, viewer, **form.cleaned_data)
-            messages.success(request, f"Drew sample {sample.pk}. Any reviewer can now label it.")
+            messages.success(request, f"Drew sample {sample.pk}. Any reviewer can now rate it.")
             return redirect("labelling", benchmark.slug)
     return _overview(request, viewer, benchmark, sample_form=form)
 
@@ -77,7 +78,7 @@ def label_cell(
     if form.is_valid():
         labelling.add_label(cell, viewer, **form.cleaned_data)
         if not waiting.exists():
-            messages.success(request, f"You have labelled all of sample {sample_id}.")
+            messages.success(request, f"You have rated all of sample {sample_id}.")
         return redirect(onward)
 
     own = Label.objects.filter(book=cell.book_id, claim=cell.claim_id, user=signed_in(request))
@@ -87,7 +88,7 @@ def label_cell(
         "sampled": cell,
         "cell": {"claim": cell.claim},
         "spans": [],
-        # Masked even once published: knowing the system would sway a label too.
+        # Masked even once published: knowing the system could also bias a rating.
         "text": mask_for(cell.book.run.entry).apply(cell.book.text),
         "size": cell.sample.cells.count(),
         "own": own.order_by("pk").last(),
@@ -101,7 +102,7 @@ def label_cell(
 
 
 def _cells(viewer: Viewer, benchmark: Benchmark) -> QuerySet[Any]:
-    """As with rulings, nobody labels their own team's books while someone else can."""
+    """As with rulings, nobody rates their own team's books while someone else can."""
     barred = barred_teams(viewer, benchmark)
     return labelling.cells_for(viewer, benchmark).exclude(book__run__entry__team__in=barred)
 
@@ -113,26 +114,18 @@ def _url(slug: str, cell: SampledCell | None) -> str:
 
 
 def _overview(
-    request: HttpRequest,
-    viewer: Viewer,
-    benchmark: Benchmark,
-    sample_form: SampleForm | None = None,
-    import_form: ImportForm | None = None,
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, **refused: BaseForm
 ) -> HttpResponse:
     of_benchmark = Sample.objects.filter(claim_set__benchmark=benchmark)
     samples = of_benchmark.annotate(size=Count("cells")).order_by("-pk")
-    progress = {
-        row["sample"]: row
-        for row in _cells(viewer, benchmark)
-        .order_by()
-        .values("sample")
-        .annotate(
-            total=Count("pk"),
-            done=Count("pk", filter=Q(is_labelled=True)),
-            first=Min("position"),
-            next=Min("position", filter=Q(is_labelled=False)),
-        )
-    }
+    by_sample = _cells(viewer, benchmark).order_by().values("sample")
+    counts = by_sample.annotate(
+        total=Count("pk"),
+        done=Count("pk", filter=Q(is_labelled=True)),
+        first=Min("position"),
+        next=Min("position", filter=Q(is_labelled=False)),
+    )
+    progress = {row["sample"]: row for row in counts}
     raters = calibration.raters_of(Label.objects.filter(claim__benchmark=benchmark).defer("note"))
     claim_set = claimsets.current(benchmark)
     cells = labelling.readable_books(benchmark).count() * len(claim_set.claims if claim_set else [])
@@ -144,8 +137,8 @@ def _overview(
         "labelled": len(calibration.labelled_cells(raters)),
         "raters": len(raters),
         "maintains": viewer.maintains(benchmark),
-        "sample_form": sample_form or SampleForm(initial=usual),
-        "import_form": import_form or ImportForm(),
+        "sample_form": SampleForm(initial=usual),
+        "import_form": ImportForm(),
     }
-    status = 400 if sample_form or import_form else 200
-    return render(request, "calibration/labelling.html", context, status=status)
+    status = 400 if refused else 200
+    return render(request, "calibration/labelling.html", context | refused, status=status)

@@ -12,7 +12,7 @@ register = template.Library()
 
 @register.simple_tag
 def appeals_of(entry: Entry, request: HttpRequest) -> dict[str, Any] | None:
-    """What the team's panel shows; None for anyone else, and where verdicts are sealed."""
+    """What the team's panel shows; None for anyone else, and on a sealed benchmark."""
     if entry.benchmark.is_sealed or not Viewer(request.user).owns(entry):
         return None
     related = ("ruling", "verdict__claim", "verdict__book__run")

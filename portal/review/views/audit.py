@@ -15,7 +15,7 @@ from portal.review import audit_log
 @for_reviewers
 @require_safe
 def audit(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    """There is no filter by actor or text: guessing with one would unblind a submission."""
+    """There is no filter by actor or text: guessing with one could reveal a submitter."""
     events = audit_log.events_of(benchmark, viewer)
     entry = _entry_or_404(benchmark, request.GET.get("submission", ""))
     if entry:

@@ -51,7 +51,8 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
     else:
         onward_url = reverse("queue", args=[entry.benchmark.slug]) + query_of(filters)
 
-    form, status = bind(RulingForm, request), 200
+    form = bind(RulingForm, request)
+    status = 400 if form.is_bound else 200
     if form.is_valid():
         try:
             made = ruling.rule(verdict, viewer, **form.cleaned_data)
@@ -61,8 +62,6 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
         else:
             messages.success(request, f"Ruled {made.value}: {verdict.claim} in {verdict.book}.")
             return redirect(onward_url)
-    elif form.is_bound:
-        status = 400
 
     after = request.GET.get("after", "")
     context = _what_to_read(viewer, entry, verdict) | {
@@ -85,19 +84,17 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
 def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, Any]:
     reader = Reader(viewer, entry)
     cell = reader.cell(verdict)
-    same_cell = Verdict.objects.filter(book=verdict.book, claim=verdict.claim)
+    under_other_judges = verdict.book.verdicts.filter(claim=verdict.claim).exclude(pk=verdict.pk)
     appeal = Appeal.objects.filter(verdict=verdict).first()
     shown = _shown(appeal, reader.mask, viewer) if appeal else None
-    passages = [shown.passage] if shown and shown.passage.span else []
+    appealed = [shown.passage.span] if shown and shown.passage.span else []
     return {
         "cell": cell,
         "text": reader.text(verdict.book),
-        "spans": [*cell.spans, *(passage.span for passage in passages)],
+        "spans": cell.spans + appealed,
         "appeal": shown,
         "last_error": "" if cell.absence else reader.mask.apply(verdict.last_error),
-        "ruled_elsewhere": reader.cells_among(
-            same_cell.exclude(pk=verdict.pk).exclude(ruled_value="")
-        ),
+        "ruled_elsewhere": reader.cells_among(under_other_judges.exclude(ruled_value="")),
     }
 
 
@@ -109,7 +106,7 @@ def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
     span = masked.span(appeal.start, appeal.end)
     argument = appeal.argument
     if not viewer.sight(entry).identity:
-        # People sign what they write, so their addresses are hidden along with the declared names.
+        # People sign what they write, so their emails are masked as well as the declared names.
         members = entry.team.memberships.values_list("user__email", flat=True) if entry.team else []
         argument = mask_of([*declared_names(entry), *members], entry.benchmark).apply(argument)
     return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), is_open)

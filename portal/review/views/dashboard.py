@@ -49,7 +49,7 @@ def review_submissions(request: HttpRequest, viewer: Viewer, benchmark: Benchmar
         entries = entries.filter(state=state)
     if words := request.GET.get("q", "").strip():
         labelled = Run.objects.filter(book__label__istartswith=words).values("entry")
-        # Names are searched only once unsealed, or a guess would unblind a submission.
+        # Search only revealed names. Otherwise a right guess would reveal a submitter.
         named = Q(system_name__icontains=words, unsealed_at__isnull=False)
         entries = entries.filter(Q(pk__istartswith=words) | Q(pk__in=labelled) | named)
     page = page_of(request, entries)

@@ -1,5 +1,7 @@
 """What a maintainer does from a submission's page."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import PurePosixPath
 from uuid import UUID
 
@@ -16,73 +18,72 @@ from leaderboard.checks import run as checks
 from leaderboard.display.responses import saved_as
 from leaderboard.models import Entry
 from leaderboard.workflow import publish as publishing
+from portal.decorators import View
 from portal.review import takedown
 from portal.review.views.staff import reviewed_entry
 from portal.review.views.submission import files_of
 
 
-@login_required
-@require_POST
-def close(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
+def _decision(act: Callable[..., str]) -> View:
+    """Makes a POST view of `act(request, viewer, entry, ...)`, which returns a success message."""
+
+    @wraps(act)
+    def view(request: HttpRequest, entry_id: UUID, *ids: int, **named_ids: int) -> HttpResponse:
+        viewer, entry = _maintained_entry(request, entry_id)
+        messages.success(request, act(request, viewer, entry, *ids, **named_ids))
+        return redirect("review_submission", entry.pk)
+
+    return login_required(require_POST(view))
+
+
+@_decision
+def close(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
     publishing.close_review(entry, viewer)
-    return _done(request, entry, "Review is closed. Check the name and metadata, then publish.")
+    return "Review is closed. Check the name and metadata, then publish."
 
 
-@login_required
-@require_POST
-def unseal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
+@_decision
+def unseal(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
     publishing.unseal(entry, viewer, _reason(request))
-    return _done(request, entry, "Unsealed. Rulings made from now on are marked publicly.")
+    return "The submitter is revealed. Rulings made from now on are marked publicly."
 
 
-@login_required
-@require_POST
-def publish(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
+@_decision
+def publish(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
     publishing.publish(entry, viewer)
-    return _done(request, entry, "Published.")
+    return "Published."
 
 
-@login_required
-@require_POST
-def reject(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
+@_decision
+def reject(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
     if not _reason(request):
         raise InputError("Tell the team why its submission is rejected.", place="reason")
     publishing.reject(entry, viewer, _reason(request))
-    return _done(request, entry, "Rejected. The team is told why.")
+    return "Rejected. The team can see your reason."
 
 
-@login_required
-@require_POST
-def clear_flag(request: HttpRequest, entry_id: UUID, flag_id: int) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
+@_decision
+def clear_flag(request: HttpRequest, viewer: Viewer, entry: Entry, flag_id: int) -> str:
     checks.clear_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, _reason(request))
-    return _done(request, entry, "The flag is cleared.")
+    return "The flag is cleared."
 
 
-@login_required
-@require_POST
-def take_down(request: HttpRequest, entry_id: UUID) -> HttpResponse:
-    viewer, entry = _maintained_entry(request, entry_id)
-    chosen = {listed.key: listed for listed in files_of(entry, viewer)}.get(
-        request.POST.get("file", "")
-    )
-    if chosen is None:
-        raise InputError("Choose one of this submission's files.", place="file")
-    takedown.take_down(entry, chosen.file, viewer, _reason(request))
-    return _done(request, entry, f"{chosen.title} is taken down. Its hash stays on record.")
+@_decision
+def take_down(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
+    for listed in files_of(entry, viewer):
+        if listed.key == request.POST.get("file"):
+            takedown.take_down(entry, listed.file, viewer, _reason(request))
+            return f"{listed.title} is taken down. Its hash is kept."
+    raise InputError("Choose one of this submission's files.", place="file")
 
 
 @login_required
 @require_safe
 def download(request: HttpRequest, entry_id: UUID, attachment_id: int) -> StreamingHttpResponse:
-    """A prompt or trajectory as it was uploaded, so only once there is nothing left to mask."""
+    """A prompt or trajectory. It is not masked, so the submitter must be revealed first."""
     viewer, entry = _maintained_entry(request, entry_id)
     if not viewer.sight(entry).private:
-        raise NotAllowed("Prompts and trajectories can be downloaded once review is closed.")
+        raise NotAllowed("To download a prompt or trajectory, first reveal the submitter.")
     attachment = get_object_or_404(entry.attachments, pk=attachment_id)
     if not attachment.is_servable:
         raise Http404("This file is withheld or was taken down.")
@@ -102,8 +103,3 @@ def _maintained_entry(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Ent
 
 def _reason(request: HttpRequest) -> str:
     return request.POST.get("reason", "").strip()
-
-
-def _done(request: HttpRequest, entry: Entry, message: str) -> HttpResponse:
-    messages.success(request, message)
-    return redirect("review_submission", entry.pk)

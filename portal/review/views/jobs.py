@@ -27,7 +27,7 @@ MOST_LISTED = 8
 def describe_jobs(
     unfinished: Iterable[Job], benchmark: Benchmark, viewer: Viewer
 ) -> dict[str, Any]:
-    """The context of review/parts/jobs.html. Only maintainers see money and a provider's words."""
+    """The context of review/parts/jobs.html. Only maintainers see costs and provider errors."""
     maintains = viewer.maintains(benchmark)
     by_state: dict[str, list[Job]] = defaultdict(list)
     for job in unfinished:
@@ -52,8 +52,8 @@ def _by_cause(
     if not paused:
         return []
     # A provider's error may quote a book, and that one error may have paused other jobs too.
-    held = benchmark.entries.filter(runs__book__jobs__state=Job.State.PAUSED, unsealed_at=None)
-    entries = held.distinct().select_related("team").prefetch_related("runs", "attachments")
+    blind = benchmark.entries.filter(runs__book__jobs__state=Job.State.PAUSED, unsealed_at=None)
+    entries = blind.distinct().select_related("team").prefetch_related("runs", "attachments")
     mask = mask_of([name for entry in entries for name in declared_names(entry)], benchmark)
     causes: dict[tuple[str, str, bool], list[Job]] = defaultdict(list)
     for job in paused:
@@ -82,7 +82,7 @@ def resume_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
 
 
 def _job_ids(request: HttpRequest) -> list[int]:
-    """The form names the jobs that it showed, so that nothing is approved unseen."""
+    """The form names the jobs that it showed, so that no other job is approved with them."""
     return [int(pk) for pk in re.findall(r"\b[0-9]{1,18}\b", request.POST.get("jobs", ""))]
 
 

@@ -1,5 +1,3 @@
-"""How staff's pages of one submission begin."""
-
 from uuid import UUID
 
 from django.http import HttpRequest

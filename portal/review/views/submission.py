@@ -1,4 +1,4 @@
-"""Staff's page of one submission."""
+"""The page of one submission, for staff."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from judging.models import Book, Claim, Verdict
+from judging.models import Book, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, released_boards, score_of
 from leaderboard.display.name_mask import mask_seen_by
@@ -25,7 +25,7 @@ from portal.review.views.staff import reviewed_entry
 
 @dataclass(frozen=True)
 class ListedFile:
-    """A file under a title that says nothing of who submitted it."""
+    """A file under a title that does not identify the submitter."""
 
     title: str
     # Its own name; "" until the viewer may know it.
@@ -60,7 +60,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
     jobs = dashboard_items.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
     files = files_of(entry, viewer)
-    # A team's own words on why it withdrew could tell who it is.
+    # A team's reason for withdrawing could reveal who the team is.
     hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
     context = _cells(request, entry, status.board) | {
         "benchmark": benchmark,
@@ -84,7 +84,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
 
 def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[str, Any]:
-    """The entry's verdicts on the board that decides, or on the one asked for."""
+    """The entry's verdicts on the board that `?judge=` names, or else on its deciding board."""
     verdicts = Verdict.objects.filter(book__run__entry=entry)
     judges = set(verdicts.values_list("judge", flat=True).distinct())
     boards = [board for board in released_boards(entry.benchmark) if board.judge_id in judges]
@@ -94,10 +94,8 @@ def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[s
         return {}
     books = entry.books
     found = {(v.claim_id, v.book_id): v for v in verdicts.filter(judge=board.judge_id)}
-    rows: list[tuple[Claim, list[Verdict | None]]] = [
-        (claim, [found.get((claim.pk, book.pk)) for book in books])
-        for claim in board.claim_set.claims
-    ]
+    claims = board.claim_set.claims
+    rows = [(claim, [found.get((claim.pk, book.pk)) for book in books]) for claim in claims]
     return {
         "board": board,
         "score": score_of(entry, board),

@@ -28,7 +28,7 @@ def test_run_variance_draws_the_runs_between_the_two_bounds(client, trio):
 
 
 def test_judge_variance_is_drawn_only_where_there_are_passes(client, trio):
-    assert "no passes to compare" in read(client, PLOTS)
+    assert "judge variance cannot be measured" in read(client, PLOTS)
     Score.objects.filter(entry=trio["Birch"]).update(pass_recalls=[0.5, 0.6, 0.45])
     passes = figures_of(client.get(PLOTS, {"entry": "birch"}))[2]
     assert passes["data"][-1]["x"] == [0, 10, -5]

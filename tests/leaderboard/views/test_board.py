@@ -31,7 +31,7 @@ def test_a_row_has_its_figures_and_the_page_its_judge_and_digest(client, trio, b
     assert "66.7 · 50.0 · 33.3 33.3 66.7 $6.50 2026-05-01" in page
     assert "recorded 3 of 3 entries" in page and "offline preview · 0 of 3 entries" in page
     assert benchmark.claim_sets.get().digest[:12] in page
-    assert "verifies the judging, not the run" in page
+    assert "verifies the judging, but it cannot prove how a book was written" in page
     assert len(figures_of(client.get(URL))) == 2
 
 

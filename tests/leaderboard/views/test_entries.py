@@ -66,7 +66,7 @@ def test_the_printed_recipe_gives_the_label(client, entry):
 
 def test_a_record_without_quotes_or_books_says_so(client, trio):
     page = read(client, "/b/pottery/entries/birch/")
-    assert "Evidence coverage — not in the record" in page and "not held here" in page
+    assert "Evidence coverage — not in the record" in page and "not stored on this site" in page
     assert "Contradicted: K-6" in page
     assert "0 clearly better, 1 too close to call, 1 clearly worse" in page
     assert "votes only" in read(client, "/b/pottery/entries/birch/claims/K-6/")

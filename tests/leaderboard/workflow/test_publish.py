@@ -99,7 +99,7 @@ def test_rejection_stops_the_judging(benchmark):
 
 def test_unsealing_early_needs_a_reason(benchmark):
     entry = make_entry(benchmark)
-    with pytest.raises(InputError, match="needs a reason"):
+    with pytest.raises(InputError, match="Give a reason"):
         publishing.unseal(entry, OPERATOR, " ")
     with pytest.raises(Conflict, match="every cell"):
         publishing.close_review(entry, OPERATOR)

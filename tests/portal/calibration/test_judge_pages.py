@@ -47,7 +47,7 @@ def test_labels_on_unpublished_books_count_only_for_staff(benchmark, client):
     )
     assert "Not measured" in client.get(PAGE).text
     page = client_for(make_user(role="reviewer", benchmark=benchmark)).get(PAGE).text
-    assert "0.500" in page and "labels on unpublished books" in page
+    assert "0.500" in page and "ratings of unpublished books" in page
 
 
 def test_an_undefined_kappa_is_said_to_be_so(benchmark, client):

@@ -79,7 +79,7 @@ def test_a_rater_sees_no_vote_no_name_and_no_other_raters_label(benchmark):
     page = staff(benchmark).get(url).text
 
     assert "Written by [masked]" in page
-    hidden = ["quillon", "<mark", "offline", "plainly there", "Your label", entry.reference]
+    hidden = ["quillon", "<mark", "offline", "plainly there", "Your rating", entry.reference]
     assert [word for word in [*hidden, *(b.label for b in entry.books)] if word in page] == []
 
 
@@ -151,4 +151,4 @@ def test_more_samples_cost_no_more_queries(benchmark, django_assert_max_num_quer
         draw(benchmark, seed=seed)
     client = staff(benchmark, "maintainer")
     with django_assert_max_num_queries(18):
-        assert client.get(OVERVIEW).text.count("Start labelling") == 12
+        assert client.get(OVERVIEW).text.count("Start rating") == 12

@@ -26,12 +26,14 @@ def team_page(member, entry):
     return member.get(reverse("submission", args=[entry.pk])).text
 
 
-@pytest.mark.parametrize(("value", "outcome"), [("correct", ">upheld"), ("missing", "not upheld")])
+@pytest.mark.parametrize(
+    ("value", "outcome"), [("correct", ">accepted"), ("missing", "not accepted")]
+)
 def test_a_team_appeals_a_miss_and_gets_the_answer(entry, member, reviewer, value, outcome):
     cell = cell_of(entry, "K-6")
     assert post_appeal(member, entry, cell, "broken **ware** is … by hand").status_code == 302
     assert Appeal.objects.get().passage == "Broken ware is paid back by hand"
-    assert "awaiting a reviewer" in team_page(member, entry)
+    assert "waiting for a reviewer" in team_page(member, entry)
     assert "<mark>Broken ware is paid back by hand</mark>" in reviewer.get(cell_url(cell)).text
 
     unexplained = post_ruling(reviewer, cell, value, appeal_seen="true")
@@ -127,4 +129,4 @@ def test_sealing_hides_appeals_and_their_answers_and_takes_no_more(entry, member
     # A hit and a miss get one answer, so that appealing cannot probe for verdicts.
     for code in ("K-1", "K-5"):
         response = post_appeal(member, entry, cell_of(entry, code))
-        assert response.status_code == 409 and "takes no appeals" in response.text
+        assert response.status_code == 409 and "does not accept appeals" in response.text

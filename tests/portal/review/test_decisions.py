@@ -83,10 +83,10 @@ def test_a_flag_shows_its_passages_and_holds_publication_until_cleared(
     drain()
     flag = entry.flags.get()
     page = page_of(maintainer, entry)
-    assert "This holds publication" in page and "<mark>The kiln thermostat reads" in page
+    assert "This blocks publication" in page and "<mark>The kiln thermostat reads" in page
     assert flag.detail not in page_of(reviewer, entry)
     assert "gold_wording" not in reviewer.get(reverse("audit", args=[benchmark.slug])).text
-    assert "held by a flag" in dashboard(maintainer, benchmark).text
+    assert "blocked by a flag" in dashboard(maintainer, benchmark).text
     assert act(maintainer, "review_publish", entry).status_code == 409
     assert act(reviewer, "review_clear_flag", entry, flag.pk, reason="Fine.").status_code == 403
     assert act(maintainer, "review_clear_flag", entry, flag.pk).status_code == 400
@@ -177,7 +177,7 @@ def test_jobs_paused_at_the_cap_resume_together_and_their_spend_shows(benchmark,
 
 
 def test_the_dashboard_says_when_no_worker_is_alive(benchmark, maintainer):
-    assert "No worker is alive" in dashboard(maintainer, benchmark).text
+    assert "No worker is running" in dashboard(maintainer, benchmark).text
     heartbeat.record("kiln:12", Heartbeat.Role.WORKER)
     page = dashboard(maintainer, benchmark).text
-    assert "No worker is alive" not in page and "kiln:12" in page
+    assert "No worker is running" not in page and "kiln:12" in page

@@ -154,7 +154,7 @@ def test_rulings_after_unsealing_and_on_own_books_are_marked_in_public(
     marks = Ruling.objects.order_by("pk").values_list("on_own_books", "after_unsealing")
     assert list(marks) == [(True, False), (False, True)]
     page = client.get(reverse("entry", args=[benchmark.slug, entry.slug])).text
-    assert "after unsealing" in page and "own books" in page
+    assert "after the submitter was revealed" in page and "own books" in page
 
 
 def test_only_this_benchmarks_staff_open_or_rule_on_a_cell(entry, member, outsider, client):
@@ -195,4 +195,7 @@ def test_ruling_on_the_last_unanswered_cell_completes_the_score(db, provider):
 
 def test_the_screen_of_an_imported_cell_says_that_its_book_is_absent(benchmark, reviewer):
     entry = make_recorded(benchmark, ["cccmmm"] * 3)
-    assert "not held here" in reviewer.get(cell_url(cell_of(entry, "K-1", judge="recorded"))).text
+    assert (
+        "not stored on this site"
+        in reviewer.get(cell_url(cell_of(entry, "K-1", judge="recorded"))).text
+    )
