@@ -68,7 +68,7 @@ def test_a_record_without_quotes_or_books_says_so(client, trio):
     page = read(client, "/b/pottery/entries/birch/")
     assert "Evidence coverage — not in the record" in page and "not stored on this site" in page
     assert "Contradicted: K-6" in page
-    assert "0 clearly better, 1 too close to call, 1 clearly worse" in page
+    assert "0 clearly better, 1 not clearly different, 1 clearly worse" in page
     assert "votes only" in read(client, "/b/pottery/entries/birch/claims/K-6/")
 
 
@@ -122,9 +122,11 @@ def test_rulings_are_public_with_their_marks_and_without_the_reviewer(client, en
         after_unsealing=True,
         on_own_books=True,
     )
-    assert "1 after unsealing 1 on the reviewer’s own books" in read(client, url_of(entry))
+    marks = "1 after the submitter was revealed 1 on the reviewer’s own books"
+    assert marks in read(client, url_of(entry))
     page = read(client, f"{url_of(entry)}claims/K-1/")
-    assert "the judge said correct after unsealing on the reviewer’s own books A guess." in page
+    marks = "after the submitter was revealed on the reviewer’s own books"
+    assert f"the judge said correct {marks} A guess." in page
     assert "umpire" not in page
 
 

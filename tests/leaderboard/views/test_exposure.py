@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from dataclasses import replace
+from html import escape
+from uuid import uuid4
 from xml.etree import ElementTree
 
 import pytest
@@ -73,6 +75,23 @@ def test_a_private_benchmark_is_for_its_members(client, benchmark):
     assert {member.get(url).status_code for url in urls} == {200}
     for outsider in (client, client_for(make_user())):
         assert {outsider.get(url).status_code for url in urls} == {404}
+
+
+def test_a_hidden_benchmark_reads_like_an_absent_one(client, benchmark):
+    restrict(benchmark, "private")
+    for slug in ("pottery", "potery"):
+        message = f'No benchmark "{slug}" was found, or you don\'t have access to it.'
+        page = client.get(f"/b/{slug}/")
+        assert page.status_code == 404 and escape(message) in page.text
+        assert client.get(f"/api/v1/benchmarks/{slug}/leaderboard/").json() == {"detail": message}
+
+
+def test_a_hidden_submission_reads_like_an_absent_one(benchmark):
+    outsider = client_for(make_user())
+    for entry_id in (make_published(benchmark).pk, uuid4()):
+        message = f'No submission "{entry_id}" was found, or you don\'t have access to it.'
+        page = outsider.get(f"/review/submissions/{entry_id}/")
+        assert page.status_code == 404 and escape(message) in page.text
 
 
 def test_markup_in_any_field_stays_text(client, db):

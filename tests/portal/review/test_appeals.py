@@ -129,4 +129,4 @@ def test_sealing_hides_appeals_and_their_answers_and_takes_no_more(entry, member
     # A hit and a miss get one answer, so that appealing cannot probe for verdicts.
     for code in ("K-1", "K-5"):
         response = post_appeal(member, entry, cell_of(entry, code))
-        assert response.status_code == 409 and "does not accept appeals" in response.text
+        assert response.status_code == 409 and "cannot appeal on a sealed" in response.text
