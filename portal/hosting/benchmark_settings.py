@@ -21,8 +21,8 @@ from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
 
 _PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
-_OPENNESS = [Benchmark.Visibility.PRIVATE, Benchmark.Visibility.SEALED, Benchmark.Visibility.PUBLIC]
-# Reviewers read the audit log, so it says that these changed and not what to.
+_OPENNESS = ("private", "sealed", "public")
+# Reviewers read the audit log, so it records that these fields changed, but not their values.
 _UNLOGGED = ("canary", "description", "brief", "links", "citation")
 
 
@@ -31,26 +31,24 @@ def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) ->
     by.require_site_maintainer()
     slug = slug or slugify(name)[:80].strip("-")
     if not slug:
-        raise InputError("Give an address in Latin letters, digits and hyphens.", place="slug")
+        raise InputError("Enter a URL name in Latin letters, digits and hyphens.", place="slug")
     try:
         with transaction.atomic():
             benchmark = Benchmark.objects.create(name=name, slug=slug, **fields)
             audit.record("benchmark.created", benchmark, benchmark=benchmark, actor=by.user)
     except IntegrityError:
-        raise InputError(f"Another benchmark is at /b/{slug}/.", place="slug") from None
+        raise InputError(f"/b/{slug}/ is taken. Choose another URL name.", place="slug") from None
     return benchmark
 
 
 def reveals_more(before: str, after: str) -> bool:
-    """Whether someone would see what they could not. Sealing shows a private board to all."""
-    return _OPENNESS.index(Benchmark.Visibility(after)) > _OPENNESS.index(
-        Benchmark.Visibility(before)
-    )
+    """Whether the change shows people more. From private to sealed makes the board public."""
+    return _OPENNESS.index(after) > _OPENNESS.index(before)
 
 
 @transaction.atomic
 def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> list[str]:
-    """Set the given fields, all or none, and name those that changed."""
+    """Set all the given fields, or none if one is invalid. Return the names that changed."""
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     benchmark.refresh_from_db()
@@ -84,7 +82,7 @@ def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Prob
     if "first_judge" in changed and claimsets.current(benchmark):
         yield Problem("The claims are released, so change the judge under Judges and boards.")
     if "run_count" in changed and benchmark.entries.filter(state__in=Entry.LIVE).exists():
-        cause = "The number of runs is fixed while there are entries, or they would not compare."
+        cause = "The number of runs is fixed while there are entries, to keep scores comparable."
         yield Problem(cause, place="run_count")
     if value("opens_at") and value("closes_at") and value("closes_at") <= value("opens_at"):
         yield Problem("Submissions must close after they open.", place="closes_at")
@@ -93,7 +91,7 @@ def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Prob
         yield from _canary_problems(benchmark, changed["canary"])
     for name in _PUBLIC_TEXTS:
         if {name, "canary"} & changed.keys() and holds_canary(value(name), value("canary")):
-            cause = f"The canary stands in the {name}, which teams read. It must stay secret."
+            cause = f"The canary appears in the {name}, which teams can read. Remove it from there."
             yield Problem(cause, place=name if name in changed else "canary")
 
 
@@ -107,5 +105,5 @@ def _canary_problems(benchmark: Benchmark, secret: str) -> list[Problem]:
         places |= {f"claim {c.spec.code}" for c in version.tagged if holds_canary(c, secret)}
         if holds_canary(version.erratum, secret):
             places.add(f"the erratum of {version}")
-    cause = f"This stands in {', '.join(sorted(places))}, which pages quote. Choose another."
+    cause = f"The canary appears in {', '.join(sorted(places))}. Choose another canary."
     return [Problem(cause, place="canary")] if places else []

@@ -1,4 +1,4 @@
-"""A maintainer's changes to the claims. Each builds on the draft, or begins one."""
+"""A maintainer's changes to the claims. Each one updates the draft, or starts a draft."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -33,7 +33,7 @@ def claims_of(claim_set: ClaimSet | None) -> Claims:
 
 
 def fingerprint(claim: TaggedClaim | None) -> str:
-    """Tells whether a claim is still the one that a form showed."""
+    """A digest, used to check that a claim has not changed since a form showed it."""
     return digest_json(asdict(claim)) if claim else ""
 
 
@@ -41,14 +41,14 @@ def fingerprint(claim: TaggedClaim | None) -> str:
 def take_upload(
     benchmark: Benchmark, by: Viewer, upload: ClaimUpload, *, retire_others: bool
 ) -> list[str]:
-    """Draft the uploaded claims, and give a sentence on each thing that was left out."""
+    """Put the uploaded claims in the draft. Return notes on what was ignored or changed."""
     base = _begin(benchmark, by)
     before = claims_of(base)
     claims = {} if retire_others else dict(before)
     for claim in upload.found.claims:
         earlier = None if upload.has_category_map else before.get(claim.spec.code)
         claims[claim.spec.code] = _with_mapped_tags(claim, earlier) if earlier else claim
-    notes = [f"Not claim files, so ignored: {', '.join(upload.ignored)}."] if upload.ignored else []
+    notes = [f"Ignored (not claim files): {', '.join(upload.ignored)}."] if upload.ignored else []
     _redraft(benchmark, by, claims, upload.estate or (base.estate if base else None))
     if upload.settings and claimsets.current(benchmark):
         notes.append(f"{SETTINGS} was ignored: after the first release, use the settings page.")
@@ -59,15 +59,13 @@ def take_upload(
 
 @transaction.atomic
 def save_claim(benchmark: Benchmark, by: Viewer, claim: TaggedClaim, *, seen: str) -> None:
-    """Add or fix one claim. `seen` is the fingerprint of the one it replaces, or ""."""
+    """Add or fix one claim. `seen` is the fingerprint of the claim it replaces, or ""."""
     base = _begin(benchmark, by)
     claims, code = claims_of(base), claim.spec.code
     if not seen and code in claims:
-        raise InputError("Another claim has this id.", place="code")
+        raise InputError("Another claim has this id. Choose a different id.", place="code")
     if fingerprint(claims.get(code)) != seen:
-        raise Conflict(
-            f"Someone changed {code} while you were editing. Open it again to see how it stands."
-        )
+        raise Conflict(f"Someone changed {code} while you were editing. Open the claim again.")
     _redraft(benchmark, by, claims | {code: claim}, base.estate if base else None)
 
 
@@ -93,7 +91,7 @@ def restore_claim(benchmark: Benchmark, by: Viewer, code: str) -> None:
 
 @transaction.atomic
 def set_estate(benchmark: Benchmark, by: Viewer, estate: Estate | None) -> None:
-    """The digest covers the estate index, so changing it takes a new version too."""
+    """The digest covers the estate index, so changing the index also needs a new version."""
     base = _begin(benchmark, by)
     if base is None:
         raise Conflict("Add the claims first.")
@@ -102,7 +100,7 @@ def set_estate(benchmark: Benchmark, by: Viewer, estate: Estate | None) -> None:
 
 @transaction.atomic
 def choose_strata(benchmark: Benchmark, by: Viewer, strata: Sequence[str]) -> None:
-    """Strata only group results, so a released version's change in place."""
+    """Strata only group results, so they can change without a new version."""
     base = _begin(benchmark, by)
     if base is None:
         raise Conflict("Add the claims first.")
@@ -127,13 +125,13 @@ def discard(benchmark: Benchmark, by: Viewer) -> None:
 
 @transaction.atomic
 def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, unchecked: bool = False) -> None:
-    """Release the draft. `unchecked` allows that without a passing self-check, and is logged."""
+    """Release the draft. `unchecked` allows a self-check that has not passed, and is logged."""
     _begin(draft.benchmark, by)
     if holds_canary(erratum, draft.benchmark.canary):
-        raise InputError("The canary stands in this text. It must stay secret.", place="erratum")
+        raise InputError("The secret canary appears in this text. Remove it.", place="erratum")
     if not selfcheck.report(draft).has_passed:
         if not unchecked:
-            cause = "The self-check has not passed. Tick this to release all the same."
+            cause = "The self-check has not passed. Tick the override box to release anyway."
             raise InputError(cause, place="unchecked")
         _record("claimset.check_waived", draft, by)
     release_claims.release(draft, by, erratum)
@@ -149,16 +147,19 @@ def _begin(benchmark: Benchmark, by: Viewer) -> ClaimSet | None:
 
 def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | None) -> None:
     base, latest = working_set(benchmark), claimsets.current(benchmark)
-    before, claims = claims_of(base), _with_tags_alike(claims)
+    before = claims_of(base)
+    # Spell the tags as if all the claims had come in one upload.
+    alike = zip(claims.values(), spelled_alike([c.tags for c in claims.values()]), strict=True)
+    claims = {claim.spec.code: replace(claim, tags=tags) for claim, tags in alike}
     if holding := [code for code in claims if holds_canary(claims[code], benchmark.canary)]:
-        cause = "The canary stands in it, and claims are quoted. Keep the canary in a # comment."
+        cause = "The canary appears in this claim, which pages may show. Move it to a # comment."
         raise InputError(Problem(cause, place=f"claim {code}") for code in holding)
     if base and (before, base.estate) == (claims, estate):
         return
     if latest and latest.estate == estate and not changes(latest.tagged, claims.values()):
         discard(benchmark, by)
         return
-    # Chosen strata stay. Of tags that are new, those that are strata by default join them.
+    # Keep the chosen strata, and add each new tag that is a stratum by default.
     known, present = _tags(before), _tags(claims)
     strata = [tag for tag in (base.strata if base else []) if tag in present]
     strata += [tag for tag in default_strata(list(claims.values())) if tag not in known]
@@ -176,25 +177,15 @@ def _with_mapped_tags(claim: TaggedClaim, earlier: TaggedClaim) -> TaggedClaim:
     return replace(claim, tags=tags_of(claim.extras, kept))
 
 
-def _with_tags_alike(claims: Claims) -> Claims:
-    """Group tags as they would be if all the claims had come in one upload."""
-    alike = spelled_alike([claim.tags for claim in claims.values()])
-    return {
-        code: replace(claim, tags=tags)
-        for (code, claim), tags in zip(claims.items(), alike, strict=True)
-    }
-
-
 def _take_settings(benchmark: Benchmark, by: Viewer, settings: Settings) -> list[str]:
     values = settings.model_dump(exclude_none=True, exclude={"name", "kind", "strata"})
     if "runs" in values:
         values["run_count"] = values.pop("runs")
     notes = []
-    if settings.visibility and benchmark_settings.reveals_more(
-        benchmark.visibility, settings.visibility
-    ):
+    current = benchmark.visibility
+    if benchmark_settings.reveals_more(current, settings.visibility or current):
         del values["visibility"]
-        notes.append(f"{SETTINGS} says {settings.visibility}; this stays {benchmark.visibility}.")
+        notes.append(f"{SETTINGS} cannot widen visibility. The benchmark stays {current}.")
     try:
         changed = benchmark_settings.configure(benchmark, by, values)
         if settings.strata is not None:
@@ -203,7 +194,7 @@ def _take_settings(benchmark: Benchmark, by: Viewer, settings: Settings) -> list
         raise InputError(replace(problem, file=SETTINGS) for problem in error.problems) from None
     if changed:
         names = ", ".join(name.replace("_", " ") for name in changed)
-        notes.append(f"Taken from {SETTINGS}: {names}.")
+        notes.append(f"Settings changed by {SETTINGS}: {names}.")
     return notes
 
 
@@ -212,7 +203,6 @@ def _tags(claims: Claims) -> set[str]:
 
 
 def _record(action: str, claim_set: ClaimSet, by: Viewer, **detail: object) -> None:
+    benchmark = claim_set.benchmark
     detail["version"] = claim_set.version
-    audit.record(
-        action, claim_set, benchmark=claim_set.benchmark, actor=by.user, reason="", **detail
-    )
+    audit.record(action, claim_set, benchmark=benchmark, actor=by.user, reason="", **detail)

@@ -1,4 +1,4 @@
-"""Reading an upload of claim files: loose, or in archives, with the files that go beside them."""
+"""Reading uploaded claim files and archives, with their settings and estate index."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from leaderboard.core.uploads.archives import (
 
 MAX_BYTES = 20 * MEGABYTE
 _ARCHIVE_LIMITS = ArchiveLimits(members=20_000)
-_SETTINGS_NAMES = (SETTINGS, "benchmark.yml")
+_EXTRA_NAMES = (SETTINGS, "benchmark.yml", ESTATE)
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,16 @@ class ClaimUpload:
 
 
 def read_claim_upload(files: Sequence[tuple[str, IO[bytes]]]) -> ClaimUpload:
-    """Everything that the files say, or an InputError with every problem in them."""
+    """Read the files, or raise an InputError that lists every problem in them."""
     problems: list[Problem] = []
     contents, ignored = _gather(files, problems)
     settings = estate = None
-    for path in [path for path in contents if _name(path) in _SETTINGS_NAMES]:
+    for path in [path for path in contents if _name(path) in _EXTRA_NAMES]:
         with collecting(problems):
-            settings = read_settings(contents.pop(path), path)
-    for path in [path for path in contents if _name(path) == ESTATE]:
-        with collecting(problems):
-            estate = read_estate(contents.pop(path), path)
+            if _name(path) == ESTATE:
+                estate = read_estate(contents.pop(path), path)
+            else:
+                settings = read_settings(contents.pop(path), path)
     if contents or not problems:
         with collecting(problems):
             found = read_claims(contents)
@@ -90,21 +90,17 @@ def _members(file: IO[bytes], name: str, room: int) -> Iterator[tuple[str, bytes
 
 
 def _the_benchmark(members: dict[str, bytes]) -> dict[str, bytes]:
-    """Of a whole checkout, only claims/ and the files beside it; its other YAML is not claims."""
+    """From a whole repository, keep only claims/, the settings and the estate index."""
     roots = [f"/{path}".partition("/claims/")[0] for path in members if "/claims/" in f"/{path}"]
     if not roots:
         return members
     prefix = f"{min(roots, key=len)}/".removeprefix("/")
     within = {p.removeprefix(prefix): data for p, data in members.items() if p.startswith(prefix)}
-    return {
-        path: data
-        for path, data in within.items()
-        if path.startswith("claims/") or path.lower() in (*_SETTINGS_NAMES, ESTATE)
-    }
+    return {p: d for p, d in within.items() if p.startswith("claims/") or p.lower() in _EXTRA_NAMES}
 
 
 def _unused(path: str, taken: dict[str, bytes]) -> str:
-    """Browsers send names without their folders, so two files may share one."""
+    """Browsers send names without their folders, so two files may have the same name."""
     copy, unused = 1, path
     while unused in taken:
         copy += 1
@@ -117,11 +113,9 @@ def _name(path: str) -> str:
 
 
 def _is_wanted(path: str) -> bool:
-    return not is_clutter(path) and (
-        is_claim_file(path) or _name(path) in (*_SETTINGS_NAMES, ESTATE)
-    )
+    return not is_clutter(path) and (is_claim_file(path) or _name(path) in _EXTRA_NAMES)
 
 
 def _check_size(size: int, name: str, room: int) -> None:
     if size > room:
-        raise InputError(f"This takes the upload past {describe_size(MAX_BYTES)}.", file=name)
+        raise InputError(f"The upload is over the limit of {describe_size(MAX_BYTES)}.", file=name)

@@ -4,7 +4,7 @@ from judging.models import ClaimSet, Job, Judge
 
 
 class SelfCheck(models.Model):
-    """A request to try a draft's claims on probe books. It has no job until a worker makes them."""
+    """A request to test a draft's claims. It has no job until a worker writes the test books."""
 
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="self_checks")
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")

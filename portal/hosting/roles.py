@@ -14,22 +14,19 @@ from portal.accounts.models import User
 
 @transaction.atomic
 def grant(benchmark: Benchmark, by: Viewer, emails: Sequence[str], level: Role.Level) -> None:
-    """Give each account this role, in place of any that it had. All or none."""
+    """Give each account this role, replacing its old one. An unknown email changes nothing."""
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     wanted = list(dict.fromkeys(email.lower() for email in emails))
     users = {user.email: user for user in User.objects.filter(email__in=wanted, is_active=True)}
     if unknown := [email for email in wanted if email not in users]:
         raise InputError(
-            Problem(f"No account has the address {email}. Ask them to sign up.", place="emails")
+            Problem(f"No account has the email {email}. Ask them to sign up.", place="emails")
             for email in unknown
         )
     for user in users.values():
-        role = Role.objects.filter(benchmark=benchmark, user=user).first()
-        if role is None or role.level != level:
-            role = role or Role(benchmark=benchmark, user=user)
-            role.level = level
-            role.save()
+        if not benchmark.roles.filter(user=user, level=level).exists():
+            role, _ = benchmark.roles.update_or_create(user=user, defaults={"level": level})
             _record("role.granted", role, by)
     _require_a_maintainer(benchmark)
 
@@ -50,7 +47,7 @@ def _require_a_maintainer(benchmark: Benchmark) -> None:
 
 
 def _record(action: str, role: Role, by: Viewer) -> None:
-    # A member's address, logged just before an upload, would tell reviewers whose that is.
+    # A member's email, logged just before an upload, would tell reviewers who made the upload.
     is_staff = role.level >= Role.Level.REVIEWER
     person = role.user.email if is_staff else f"account {role.user_id}"
     level = role.get_level_display().lower()

@@ -1,6 +1,6 @@
 """The self-check: would a right book pass each new claim, and a wrong one fail?
 
-A probe is judged once. Its verdict serves every later draft that has the same claim.
+A probe is a small test book. It is judged once, and later drafts reuse its verdict.
 """
 
 from collections import defaultdict
@@ -33,7 +33,7 @@ _BOOKS = {
 
 @dataclass(frozen=True)
 class Trial:
-    """A probe and, once the judge has answered or declined to, its cell."""
+    """A probe and its cell. The cell is None until the judge has answered or refused."""
 
     claim: Claim
     probe: Probe
@@ -129,7 +129,7 @@ def report(draft: ClaimSet) -> Report:
 
 
 def bundles(draft: ClaimSet) -> list[Bundle]:
-    """The rubric points of new claims that seem to hold several facts."""
+    """The rubric points of new claims that seem to contain several facts."""
     return [
         Bundle(claim.code, point, why)
         for claim in _new_claims(draft)
@@ -140,30 +140,28 @@ def bundles(draft: ClaimSet) -> list[Bundle]:
 
 @transaction.atomic
 def start(draft: ClaimSet, by: Viewer) -> None:
-    """Have the undecided probes judged. This approves the cost."""
-    by.require_maintainer(draft.benchmark)
+    """Start judging the probes that have no verdict yet. This approves the cost."""
+    benchmark = draft.benchmark
+    by.require_maintainer(benchmark)
     release_claims.lock_draft(draft)
     found = report(draft)
     if found.undecided and not found.is_under_way:
         _request(draft, found.judge)
+        name = found.judge.name
         audit.record(
-            "claimset.check_started",
-            draft,
-            benchmark=draft.benchmark,
-            actor=by.user,
-            judge=found.judge.name,
+            "claimset.check_started", draft, benchmark=benchmark, actor=by.user, judge=name
         )
 
 
 def start_if_free(draft: ClaimSet) -> None:
-    """The caller holds the benchmark's lock."""
+    """Start the self-check if the judge is the offline one. Call with the benchmark locked."""
     judge = judge_of(draft)
     if judge.is_offline and not draft.self_checks.filter(judge=judge).exists():
         _request(draft, judge)
 
 
 def prepare_waiting() -> None:
-    """Write the probe books of each request that has none yet, and queue their judging."""
+    """Write the probe books for each request that has no job yet, and queue their judging."""
     waiting = SelfCheck.objects.filter(job=None).select_related("claim_set__benchmark", "judge")
     for request in waiting:
         _prepare(request)
@@ -172,7 +170,7 @@ def prepare_waiting() -> None:
 def _prepare(request: SelfCheck) -> None:
     draft, judge = request.claim_set, request.judge
     trials = [trial for trial in _trials(draft, judge) if not trial.value]
-    # A cell that the judge declined is closed, so asking again takes a fresh book.
+    # A cell that the judge refused to answer is closed, so asking again needs a new book.
     declined = {trial.probe.book for trial in trials if trial.cell}
     books = {
         text: scratch_book(draft.benchmark, text, fresh=text in declined)

@@ -26,7 +26,7 @@ class Tag:
 
 
 def preview(claim_set: ClaimSet) -> list[Tag]:
-    """Every tag, the strata first and in their order; its largest groups first."""
+    """Every tag, with the strata first and in their order. Groups are sorted largest first."""
     sizes: dict[str, Counter[str]] = defaultdict(Counter)
     for item in claim_set.listing:
         for name, group in item.tags.items():

@@ -1,4 +1,4 @@
-"""Making a submission. The submit page, the API and `claimboard submit` all end here."""
+"""Making a submission. The submit page, the API and `claimboard submit` all call this module."""
 
 import hashlib
 import secrets
@@ -27,18 +27,18 @@ from portal.submissions.upload.form_overrides import amend, require_system_name
 from portal.submissions.upload.parse import Upload, read_upload
 from portal.submissions.upload.unpack import NamedFile
 
-# For so long, the very same request is taken for a retry and not for another submission.
+# Within this time, an identical request counts as a retry and not as a new submission.
 RETRY_WINDOW = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
 class Order:
-    """What a person asks to have submitted."""
+    """The files and fields that a person submits."""
 
     files: Sequence[NamedFile]
     # Metadata fields; each one given replaces the metadata file's.
     typed: Mapping[str, object] = field(default_factory=dict)
-    # One of their teams, a first team to found, or "" for their only one.
+    # One of the person's teams, a name for their first team, or "" if they have only one.
     team_name: str = ""
     keep_private: bool = False
 
@@ -48,8 +48,8 @@ def submit(
 ) -> Entry:
     """Store the upload and queue its judging, or refuse with nothing stored or counted."""
     if benchmark.kind != Benchmark.Kind.BOOKS:
-        quotas.require_open(benchmark)  # no mending of the files would help
-    # The labels follow from these two, so they are settled before any file is read.
+        quotas.require_open(benchmark)  # refuse now, since fixing the files would not help
+    # The labels are computed from these two values, so choose them before any file is read.
     entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
     team_name = choose_team(user, order.team_name).name
     request_digest = _digest(order)
@@ -62,6 +62,7 @@ def submit(
                 return earlier
             quotas.require_open(benchmark)
             quotas.require_slot(team, benchmark)
+            maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER)
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
@@ -70,38 +71,39 @@ def submit(
                 team=team,
                 uploader=user,
                 keep_private=order.keep_private,
-                by_maintainers=_has_maintainer(team, benchmark),
+                by_maintainers=maintainers.filter(user__memberships__team=team).exists(),
                 warnings=upload.warnings,
             )
             Receipt.objects.create(entry=entry, request_digest=request_digest)
             _store_files(entry, upload)
             entries.start_processing(entry)
-            _require_same_run_count(benchmark)
+            # The run count can change until an entry exists. By now the benchmark is locked.
+            same = Benchmark.objects.filter(pk=benchmark.pk, run_count=benchmark.run_count)
+            if not same.exists():
+                raise Conflict("The number of runs has just changed. Check it and submit again.")
             audit.record("entry.received", entry, benchmark=benchmark, actor=user)
     return entry
 
 
 def choose_team(user: User, name: str) -> Team:
-    """The team that submits. For a person who has none it is a new one, not yet saved."""
+    """The team that submits. A person with no team gets a new one, which is not yet saved."""
     own = list(teams.teams_of(user))
     if not own:
         if not name.strip():
-            raise InputError(
-                "You have no team yet. Name one, and it is made for you.", place="team"
-            )
+            raise InputError("You have no team yet. Enter a name to create one.", place="team")
         return Team(name=teams.clean_name(name))
     wanted = " ".join(name.split()).lower()
     matching = [team for team in own if wanted in ("", team.name.lower())]
     if len(matching) != 1:
         choices = ", ".join(team.name for team in own)
-        raise InputError(f"Say which of your teams submits: {choices}.", place="team")
+        raise InputError(f"Choose which of your teams submits: {choices}.", place="team")
     return matching[0]
 
 
 def _locked_team(user: User, name: str) -> Team:
-    """Quotas are each team's own, so other teams need not wait while its files are stored.
+    """Each team has its own quota, so lock only this team while its files are stored.
 
-    The person is locked first, so that a double click cannot found their team twice.
+    The person is locked first, so that a double click cannot create their team twice.
     """
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
     team = choose_team(user, name)
@@ -130,11 +132,6 @@ def _made_before(
     return benchmark.entries.filter(Q(pk=entry_id) | retried).first()
 
 
-def _has_maintainer(team: Team, benchmark: Benchmark) -> bool:
-    maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER)
-    return maintainers.filter(user__memberships__team=team).exists()
-
-
 def _store_files(entry: Entry, upload: Upload) -> None:
     for run, book in zip(entry.runs.select_related("book"), upload.books, strict=True):
         books.attach(run.book, book.data, book.text)
@@ -147,9 +144,3 @@ def _store_files(entry: Entry, upload: Upload) -> None:
                 for chunk in part.chunks():
                     stream.write(chunk)
                 entries.add_attachment(entry, kind, part.path, stream)
-
-
-def _require_same_run_count(benchmark: Benchmark) -> None:
-    """Maintainers may change it until the first entry exists; by now the benchmark is locked."""
-    if not Benchmark.objects.filter(pk=benchmark.pk, run_count=benchmark.run_count).exists():
-        raise Conflict("The benchmark's number of runs has just changed. Check it and send again.")

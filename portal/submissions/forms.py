@@ -1,6 +1,7 @@
 """The submit page's fields."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -45,7 +46,7 @@ class SubmitForm(forms.Form):
         label="What was the system given?",
         choices=[(FROZEN_BRIEF, "The released brief, unchanged"), (CUSTOM, "A custom prompt")],
         widget=forms.RadioSelect,
-        help_text="Attaching your system’s own prompt files is welcome, and changes neither.",
+        help_text="You can attach your system’s own prompt files with either answer.",
         error_messages={"required": "Say whether you used the released brief or a custom prompt."},
     )
     notes = forms.CharField(
@@ -57,7 +58,7 @@ class SubmitForm(forms.Form):
     keep_private = forms.BooleanField(
         label="Keep private",
         required=False,
-        help_text="It is judged, and counts, but is not published until you ask.",
+        help_text="It is judged and uses your quota, but is not published until you ask.",
     )
 
     def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
@@ -69,7 +70,7 @@ class SubmitForm(forms.Form):
                 label = f"Run {run}: {_RUN_HEADINGS[key]}"
                 self.fields[f"{key}_{run}"] = forms.CharField(
                     required=False,
-                    validators=[_figure_validator(parse)],
+                    validators=[partial(_validate_figure, parse)],
                     widget=forms.TextInput(attrs={"aria-label": label, "size": 9}),
                 )
 
@@ -105,9 +106,7 @@ def values_from(metadata: Metadata) -> dict[str, str]:
 
 def _team_field(own_teams: Sequence[Team]) -> forms.Field:
     if not own_teams:
-        help_text = (
-            "You have no team yet, so this one is made for you. You can invite others later."
-        )
+        help_text = "You have no team yet, so this one is created. You can invite others later."
         return forms.CharField(
             label="Team name", max_length=teams.MAX_NAME_LENGTH, help_text=help_text
         )
@@ -117,11 +116,8 @@ def _team_field(own_teams: Sequence[Team]) -> forms.Field:
     return forms.ChoiceField(label="Team", choices=choices)
 
 
-def _figure_validator(parse: Callable[[str], float | None]) -> Callable[[str], None]:
-    def validate(typed: str) -> None:
-        try:
-            parse(typed)
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from None
-
-    return validate
+def _validate_figure(parse: Callable[[str], float | None], typed: str) -> None:
+    try:
+        parse(typed)
+    except ValueError as error:
+        raise forms.ValidationError(str(error)) from None

@@ -11,7 +11,7 @@ from leaderboard.workflow.status import statuses_of
 class Row:
     entry: Entry
     status: str
-    # The score that counts or, until there is one, the newest other.
+    # The score that counts. Until it exists, the score on the newest other board.
     score: Score | None
 
 

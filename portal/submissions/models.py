@@ -9,16 +9,16 @@ from portal.accounts.models import User
 
 
 class Draft(StoredFile):
-    """Files that were understood but not yet submitted, stored end to end. Never served."""
+    """A pending upload: checked files that are not yet submitted, joined in one private file."""
 
-    # The submission takes this id, so that one draft can only ever become one submission.
+    # The submission gets this id, so a pending upload can become only one submission.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="+")
     listing = models.JSONField()  # [[path, size], ...]
-    # What the files put in the form, to tell it from what was typed afterwards.
+    # The form values that came from the files, kept to find out which ones were typed later.
     filled_in = models.JSONField(default=dict)
-    values = models.JSONField(default=dict)  # the form as it stands
+    values = models.JSONField(default=dict)  # the form's current values
     understood = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -27,7 +27,7 @@ class Draft(StoredFile):
 
 
 class Receipt(models.Model):
-    """A digest of the request that made a submission, by which a repeat of it is recognised."""
+    """A digest of the request that made a submission, used to recognise a repeated request."""
 
     entry = models.OneToOneField(Entry, models.CASCADE, related_name="receipt")
     request_digest = models.CharField(max_length=64, db_index=True)
@@ -37,7 +37,7 @@ class Receipt(models.Model):
 
 
 class Notice(models.Model):
-    """Something that one person should hear of. It is also the record of mail still to send."""
+    """A message for one person. It also records whether its email must still be sent."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices")
     title = models.TextField()

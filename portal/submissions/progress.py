@@ -1,4 +1,4 @@
-"""Where a submission stands, in words for whoever is waiting on it."""
+"""A submission's status and progress, for the people who are waiting for it."""
 
 from dataclasses import dataclass, replace
 
@@ -13,7 +13,7 @@ from portal.ops.monitoring.heartbeat import live_workers
 
 MAX_REASON = 2000
 UNFINISHED = ("waiting", "judging", "paused")
-_NO_WORKER = "No worker is running just now. Nothing is lost: judging goes on when one is back."
+_NO_WORKER = "No worker is running. Nothing is lost: judging continues when a worker starts."
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def track(viewer: Viewer, entry: Entry) -> Tracking:
         progress = of_job(status.job)
     if status.name == "judging" and not live_workers():
         return Tracking(status, _NO_WORKER, progress and replace(progress, seconds_left=None))
-    # A team's own words can give it away in more ways than a mask can catch.
+    # A reason that the team typed can identify the team, even with its names masked.
     if status.name == Entry.State.WITHDRAWN and not viewer.sight(entry).private:
         return Tracking(status, "", None)
     reason = tellable(status.reason, entry.benchmark)

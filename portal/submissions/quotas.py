@@ -26,12 +26,12 @@ def moment(when: datetime) -> str:
 
 
 def why_closed(benchmark: Benchmark) -> str:
-    """A sentence on why the benchmark takes no submissions now; "" if it does."""
+    """Why the benchmark does not accept submissions now, or "" if it does."""
     now = timezone.now()
     if benchmark.kind != Benchmark.Kind.BOOKS:
-        return f"{benchmark.name} is graded elsewhere and takes no submissions."
+        return f"{benchmark.name} is graded elsewhere and does not accept submissions."
     if claimsets.current(benchmark) is None:
-        return f"{benchmark.name} takes submissions once its claims are released."
+        return f"{benchmark.name} accepts submissions once its claims are released."
     if benchmark.opens_at and now < benchmark.opens_at:
         return f"Submissions open on {moment(benchmark.opens_at)}."
     if benchmark.closes_at and now >= benchmark.closes_at:
@@ -47,10 +47,10 @@ def require_open(benchmark: Benchmark) -> None:
 @dataclass(frozen=True)
 class Quota:
     team: Team
-    limit: int  # 0 for none
+    limit: int  # 0 means no limit
     days: int
     used: int
-    # When the window next has room, if it is full, or else gives back a slot that is in use.
+    # When the team can submit again if the quota is full; otherwise when a used slot is freed.
     next_slot_at: datetime | None
     active: Entry | None
 
@@ -64,7 +64,7 @@ class Quota:
 
     @property
     def obstacle(self) -> str:
-        """A sentence on why the team cannot submit now; "" if it can."""
+        """Why the team cannot submit now, or "" if it can."""
         if self.is_full and self.next_slot_at:
             return (
                 f"{self.team.name} has used its quota of "
@@ -73,8 +73,8 @@ class Quota:
             )
         if self.active:
             return (
-                f"Submission {self.active.reference} is still active, and a team has one at a "
-                "time. Wait until it is judged, or withdraw it."
+                f"Submission {self.active.reference} is still active, and a team can have only one "
+                "at a time. Wait until it is judged, or withdraw it."
             )
         return ""
 
@@ -107,18 +107,14 @@ def require_slot(team: Team, benchmark: Benchmark) -> None:
 
 
 def is_free(entry: Entry) -> bool:
-    """Whether the platform's own fault keeps this submission off its team's quota."""
-    return _is_unjudged(entry) and _was_held_up(entry)
+    """A submission uses no quota if its first judging is paused, or was paused when it ended."""
+    # Resuming a job clears its pause reason.
+    return _is_unjudged(entry) and jobs_of(entry).exclude(pause_reason="").exists()
 
 
 def _is_unjudged(entry: Entry) -> bool:
     """Only the first judging matters, so judging again neither blocks a team nor refunds it."""
     return entry.judged_board_id is None and entry.published_at is None
-
-
-def _was_held_up(entry: Entry) -> bool:
-    """Whether its judging is paused, or was when it ended: resuming clears the reason."""
-    return jobs_of(entry).exclude(pause_reason="").exists()
 
 
 def _is_active(entry: Entry) -> bool:

@@ -15,11 +15,11 @@ from leaderboard.scores import standings
 
 @dataclass(frozen=True)
 class Change:
-    """Against the team's previous submission that has a score on the same board."""
+    """The change since the team's previous submission that has a score on the same board."""
 
     earlier: Entry
     mean_recall: scoring.Difference
-    # Claims that more runs solve now, and fewer. Empty where claims are sealed.
+    # Claims that more runs, or fewer runs, solve now. Empty on a sealed benchmark.
     gained: list[str]
     lost: list[str]
 
@@ -49,11 +49,11 @@ class Scorecard:
     field_size: int  # the board's entries, with this one
     change: Change | None
     books: list[BookResult]
-    claims: list[ClaimResult]  # empty where claims are sealed
+    claims: list[ClaimResult]  # empty on a sealed benchmark
 
 
 def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | None:
-    """Under the named judge, else the deciding one, else the preview; None while there is none."""
+    """Use the named judge, or the one that counts, or the preview. None if there is no score."""
     viewer.require_owner(entry)
     sight = viewer.sight(entry)
     boards = _scored_boards(entry) if sight.scores else []
@@ -64,6 +64,7 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
     cells = Reader(viewer, entry).cells(board) if sight.contents else []
     standing = standings.would_stand(score)
     field_size = board.entry_count + (not score.is_listed)
+    missed = [cell for cell in cells if cell.value != Outcome.CORRECT]
     runs = entry.runs.select_related("book").defer("book__text")
     return Scorecard(
         entry=entry,
@@ -75,17 +76,13 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
         field_size=field_size,
         change=_change(viewer, score),
         books=[
-            BookResult(run, recall, [c for c in cells if _is_miss(c, run)])
+            BookResult(run, recall, [cell for cell in missed if cell.run == run.number])
             for run, recall in zip(runs, score.run_recalls, strict=True)
         ],
         claims=[
             ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda cell: cell.claim)
         ],
     )
-
-
-def _is_miss(cell: Cell, run: Run) -> bool:
-    return cell.run == run.number and cell.value != Outcome.CORRECT
 
 
 def _scored_boards(entry: Entry) -> list[Board]:

@@ -15,13 +15,12 @@ from leaderboard.models import Entry
 from leaderboard.templatetags import figures
 from portal.submissions.scorecard import Change, Scorecard, scorecard_of
 
-# An underscore within a word is no emphasis, and table names are full of them.
+# An underscore within a word does not mean emphasis, and table names contain many.
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
 def require_scorecard(viewer: Viewer, entry: Entry, judge: str) -> Scorecard:
-    card = scorecard_of(viewer, entry, judge)
-    if card is not None:
+    if card := scorecard_of(viewer, entry, judge):
         return card
     if not viewer.sight(entry).scores:
         raise Conflict("This benchmark is sealed, so a score is shown only once it is published.")
@@ -79,9 +78,7 @@ def _miss_as_json(cell: Cell) -> dict[str, Any]:
 
 
 def markdown_response(card: Scorecard, headers: dict[str, str] | None = None) -> HttpResponse:
-    return HttpResponse(
-        as_markdown(card), content_type="text/markdown; charset=utf-8", headers=headers
-    )
+    return HttpResponse(as_markdown(card), "text/markdown; charset=utf-8", headers=headers)
 
 
 def as_markdown(card: Scorecard) -> str:
@@ -142,5 +139,5 @@ def _finding(point: Point) -> str:
 
 
 def _text(words: str) -> str:
-    """On one line, with nothing that a Markdown reader would take for a link, image or tag."""
+    """Put the text on one line, and escape what Markdown would read as a link, image or tag."""
     return _MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(words.split()))

@@ -11,6 +11,6 @@ def send_mail() -> None:
 
 @shared_task
 def sweep() -> None:
-    """Send mail whose message was lost or that failed, and drop drafts that nobody submitted."""
+    """Send emails that failed or whose task was lost, and delete expired pending uploads."""
     delivery.send_due_mail()
     pending.discard(pending.expired())

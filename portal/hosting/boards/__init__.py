@@ -1,1 +1,1 @@
-"""Which judges a benchmark has, and which board leads."""
+"""Which judges a benchmark has, and which board is shown first."""

@@ -16,7 +16,7 @@ from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
 from leaderboard.display.responses import page_of, saved_as
-from leaderboard.models import Board, Entry
+from leaderboard.models import Entry
 from leaderboard.workflow import switch_judge
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
@@ -29,7 +29,7 @@ SUBMISSIONS_A_PAGE = 25
 class RecordForm(forms.Form):
     record = forms.FileField(
         label="Judge record",
-        help_text="JSON, as books.LABEL.PASS.verdicts.CLAIM, with judge.name or judge_model.",
+        help_text="JSON with books.LABEL.pass1.verdicts.CLAIM, and judge.name or judge_model.",
         widget=forms.FileInput({"accept": ".json"}),
     )
 
@@ -63,7 +63,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
 
 @for_maintainers
 def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    """Shows the estimate; posting to the same address approves it."""
+    """Show the cost estimate. A POST to the same URL approves it."""
     judge = find_judge(request.GET.get("judge", ""))
     claim_set = claimsets.require_current(benchmark)
     if request.method == "POST":
@@ -91,23 +91,17 @@ def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
 @require_POST
 def show_first(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     name = request.POST.get("judge", "")
-    board: Board | None = None
-    if name:
-        board = boards.board_or_404(boards.released_boards(benchmark), name)
+    board = boards.board_or_404(boards.released_boards(benchmark), name) if name else None
     switch_judge.show_first(benchmark, board, viewer)
     messages.success(request, "Saved.")
     return redirect("manage_boards", benchmark.slug)
-
-
-def _with_books(benchmark: Benchmark, entry_id: uuid.UUID) -> Entry:
-    return get_object_or_404(switch_judge.judgeable(benchmark), pk=entry_id)
 
 
 @for_maintainers
 def own_harness(
     request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
 ) -> HttpResponse:
-    entry = _with_books(benchmark, entry_id)
+    entry = get_object_or_404(switch_judge.judgeable(benchmark), pk=entry_id)
     form = bind(RecordForm, request)
     if form.is_valid():
         with showing_refusals(form):
@@ -124,9 +118,6 @@ def own_harness(
 def download_books(
     request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
 ) -> HttpResponse:
-    entry = _with_books(benchmark, entry_id)
-    return HttpResponse(
-        harness.pack_books(entry, viewer),
-        content_type="application/zip",
-        headers=saved_as(f"books-{entry.reference}.zip"),
-    )
+    entry = get_object_or_404(switch_judge.judgeable(benchmark), pk=entry_id)
+    headers = saved_as(f"books-{entry.reference}.zip")
+    return HttpResponse(harness.pack_books(entry, viewer), "application/zip", headers=headers)

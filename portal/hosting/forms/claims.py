@@ -19,10 +19,10 @@ class UploadForm(forms.Form):
         label="Claim files",
         allow_empty_file=True,
         help_text="The .yaml files, with category_maps.json if you have one, "
-        "or a .zip or .tar.gz that holds claims/.",
+        "or a .zip or .tar.gz that contains a claims/ folder.",
     )
     retire_others = forms.BooleanField(
-        label="These are all the claims: retire any that they leave out", required=False
+        label="These are all the claims: retire every other claim", required=False
     )
 
 
@@ -35,33 +35,33 @@ class EstateForm(forms.Form):
 
 class ReleaseForm(forms.Form):
     erratum = Text(rows=4, required=False)
-    unchecked = forms.BooleanField(label="Release without a passing self-check", required=False)
+    unchecked = forms.BooleanField(label="Override the self-check and release", required=False)
 
 
 class ClaimForm(forms.Form):
-    """What is left as it was shown stays byte for byte, or it would be judged again."""
+    """Unedited text keeps its exact bytes, because a changed claim must be judged again."""
 
     code = forms.CharField(label="Id", max_length=MAX_ID_LENGTH, help_text="Such as BL-07.")
     text = Text(label="Claim")
     points = Lines(
-        label="Must include", rows=4, help_text="What a correct book states: one fact a line."
+        label="Must include", rows=4, help_text="What a correct book states: one fact per line."
     )
     forbidden = Lines(
         label="Must not include",
         rows=2,
         required=False,
-        help_text="Statements that contradict the claim, one a line.",
+        help_text="Statements that contradict the claim, one per line.",
     )
     traps = Lines(
         rows=2,
         required=False,
-        help_text="Stale statements that a trusting book would repeat, one a line.",
+        help_text="Outdated statements that a careless book would repeat, one per line.",
     )
     rubric = Text(rows=2, required=False, help_text="Guidance for the judge, such as tolerances.")
     tags = Lines(
         rows=4,
         required=False,
-        help_text="One a line, as in “area: billing”. Changing tags needs no judging.",
+        help_text="One per line, as in “area: billing”. Changing tags needs no judging.",
     )
     evidence = Text(
         rows=8,
@@ -110,7 +110,7 @@ class ClaimForm(forms.Form):
         return items if isinstance(items, list) else [items] if items else []
 
     def claim(self) -> TaggedClaim:
-        """What was typed, once it has passed the checks that a claim file does."""
+        """The claim as typed, checked in the same way as a claim file."""
         data, spec = self.cleaned_data, self.before.spec
         typed = ClaimSpec(
             code=data["code"],

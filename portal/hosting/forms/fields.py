@@ -10,7 +10,7 @@ def one_line(text: str) -> str:
 
 
 class Text(forms.CharField):
-    """Browsers send CRLF; this gives plain newlines, so that untouched text stays the same."""
+    """Turns the CRLF that browsers send into plain newlines, so unedited text stays the same."""
 
     def __init__(self, *, rows: int = 3, max_length: int = 100_000, **options: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows}), max_length=max_length, **options)
@@ -20,7 +20,7 @@ class Text(forms.CharField):
 
 
 class Lines(Text):
-    """A list, shown and typed one item a line."""
+    """A list, shown and typed one item per line."""
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(map(one_line, value)) if isinstance(value, list | tuple) else value

@@ -1,4 +1,4 @@
-"""A benchmark's own fields: new, settings, the About page, and people."""
+"""Forms for a new benchmark, its settings, its About page and its people."""
 
 import re
 from typing import Any
@@ -21,7 +21,7 @@ _VISIBILITIES = [
     (
         "sealed",
         "Sealed: anyone sees the board; only reviewers and maintainers see claims, verdicts and "
-        f"books. No preview, and no strata under {SMALLEST_SEALED_STRATUM} claims.",
+        f"books. No preview. Strata under {SMALLEST_SEALED_STRATUM} claims are hidden.",
     ),
     ("private", "Private: only the people you add see anything."),
 ]
@@ -48,10 +48,10 @@ def _tokens(label: str) -> forms.IntegerField:
 class NewBenchmarkForm(forms.Form):
     name = forms.CharField(max_length=200)
     slug = forms.SlugField(
-        label="Address",
+        label="URL name",
         max_length=80,
         required=False,
-        help_text="As in /b/address/. It cannot be changed. Leave it empty to follow the name.",
+        help_text="As in /b/url-name/. It cannot be changed. If empty, it is made from the name.",
     )
     visibility = _visibility()
 
@@ -60,7 +60,7 @@ class NewBenchmarkForm(forms.Form):
 
 
 class BenchmarkForm(forms.Form):
-    """Its fields are named after the benchmark's, and start from their values."""
+    """A field with the same name as a benchmark's field starts with the benchmark's value."""
 
     def __init__(self, *args: Any, benchmark: Benchmark) -> None:
         stored = [name for name in self.base_fields if hasattr(benchmark, name)]
@@ -76,7 +76,8 @@ class BenchmarkForm(forms.Form):
 class SettingsForm(BenchmarkForm):
     visibility = _visibility()
     reveal = forms.BooleanField(
-        label="I am opening it up: what people then see cannot be taken back", required=False
+        label="I confirm the wider visibility. What people see cannot be made secret again",
+        required=False,
     )
     brief = Text(
         rows=6, required=False, help_text="The task that teams give their agents. Markdown."
@@ -85,19 +86,19 @@ class SettingsForm(BenchmarkForm):
         label="Runs in an entry",
         min_value=1,
         max_value=MAX_RUNS,
-        help_text="One book a run; five runs give pass⁵. Fixed while there are entries.",
+        help_text="One book per run; five runs give pass⁵. Cannot change while there are entries.",
     )
-    opens_at = _moment("Submissions open (UTC)", "Empty: from release.")
-    closes_at = _moment("Submissions close (UTC)", "Empty: never.")
+    opens_at = _moment("Submissions open (UTC)", "If empty, they open on release.")
+    closes_at = _moment("Submissions close (UTC)", "If empty, they never close.")
     quota_submissions = forms.IntegerField(
-        label="Submissions for each team", min_value=0, max_value=_MOST, help_text="0: no limit."
+        label="Submissions for each team", min_value=0, max_value=_MOST, help_text="0 is no limit."
     )
     quota_days = forms.IntegerField(label="In any period of (days)", min_value=1, max_value=3650)
     appeal_limit = forms.IntegerField(
         label="Appeals for each submission",
         min_value=0,
         max_value=_MOST,
-        help_text="0: none. Not offered while sealed.",
+        help_text="0 turns appeals off. A sealed benchmark has no appeals.",
     )
     first_judge = forms.ModelChoiceField(
         label="Official judge",
@@ -108,7 +109,7 @@ class SettingsForm(BenchmarkForm):
     needs_approval = forms.BooleanField(
         label="A maintainer approves the paid judging of each upload",
         required=False,
-        help_text="Uploads that already wait for approval go on waiting if you turn this off.",
+        help_text="If you turn this off, uploads that are already waiting still need approval.",
     )
     job_cap_usd = _dollars("Cap for one job ($)")
     month_cap_usd = _dollars("Cap for a month ($)")
@@ -117,17 +118,17 @@ class SettingsForm(BenchmarkForm):
     auto_publish = forms.BooleanField(
         label="Publish each submission as soon as it is judged",
         required=False,
-        help_text="That includes those judged already, and skips blind review. "
-        "An open canary or gold-wording flag still holds a submission.",
+        help_text="This skips blind review, and also publishes submissions that are already "
+        "judged. An open canary or gold-wording flag still blocks publication.",
     )
     canary = forms.CharField(
         max_length=200,
         required=False,
         widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
-        help_text="A secret string. Put it in a # comment in each copy of your claim files; "
-        "an upload that holds it is flagged and never served.",
+        help_text="A secret string. Put it in a # comment in each copy of your claim files. "
+        "An upload that contains it is flagged, and cannot be read or downloaded.",
     )
-    new_canary = forms.BooleanField(label="Make one up for me", required=False)
+    new_canary = forms.BooleanField(label="Generate a canary for me", required=False)
 
     def __init__(self, *args: Any, benchmark: Benchmark) -> None:
         offline_judge()  # so that it is among the choices
@@ -147,7 +148,7 @@ class SettingsForm(BenchmarkForm):
         before = self.benchmark.visibility
         opens_up = reveals_more(before, data.get("visibility", before))
         if opens_up and self.is_released and not data.get("reveal"):
-            self.add_error("reveal", f"Tick this to go from {before} to {data['visibility']}.")
+            self.add_error("reveal", f"Tick this box to go from {before} to {data['visibility']}.")
         if data.get("new_canary"):
             data["canary"] = mint_canary()
         return data
@@ -159,25 +160,23 @@ class AboutForm(BenchmarkForm):
     brief = Text(
         rows=8, required=False, help_text="The task that teams give their agents. Markdown."
     )
-    links = Lines(required=False, help_text="One a line: a title, then its https:// address.")
+    links = Lines(required=False, help_text="One per line: a title, then its https:// URL.")
     licence = forms.CharField(max_length=200, required=False)
     citation = Text(rows=6, required=False, help_text="Shown as typed, so BibTeX works.")
 
     def __init__(self, *args: Any, benchmark: Benchmark) -> None:
         super().__init__(*args, benchmark=benchmark)
-        lines = [
+        self.initial["links"] = [
             link["url"] if link["title"] == link["url"][:200] else f"{link['title']} {link['url']}"
             for link in benchmark.links
         ]
-        self.initial["links"] = lines
 
     def clean_links(self) -> list[dict[str, str]]:
-        links = [_read_link(line) for line in self.cleaned_data["links"]]
-        lines = zip(self.cleaned_data["links"], links, strict=True)
-        if faulty := [line for line, link in lines if link is None]:
-            causes = [f"“{line[:80]}” does not end in an https:// address." for line in faulty]
+        lines = self.cleaned_data["links"]
+        if faulty := [line for line in lines if _read_link(line) is None]:
+            causes = [f"“{line[:80]}” does not end in an https:// URL." for line in faulty]
             raise forms.ValidationError(causes)
-        return [link for link in links if link]
+        return [link for line in lines if (link := _read_link(line))]
 
 
 def _read_link(line: str) -> dict[str, str] | None:
@@ -197,7 +196,7 @@ class GrantForm(forms.Form):
         label="Email addresses",
         rows=2,
         max_length=20_000,
-        help_text="Of people who have an account, one or many.",
+        help_text="One or more. Each person must already have an account.",
     )
     level = forms.TypedChoiceField(
         label="Role",
@@ -216,5 +215,5 @@ class GrantForm(forms.Form):
         words = re.split(r"[\s,;<>\"]+", self.cleaned_data["emails"])
         emails = [word for word in words if "@" in word]
         if not emails:
-            raise forms.ValidationError("Give at least one email address.")
+            raise forms.ValidationError("Enter at least one email address.")
         return emails

@@ -15,7 +15,7 @@ _PROVIDER_NAMES = {
     "openai": "OpenAI",
     "openai-compatible": "OpenAI-compatible: vLLM, Ollama, llama.cpp",
 }
-# Each provider with where its key is looked for.
+# Each provider, and the environment variable for its key.
 KEY_SOURCES = [
     (name.partition(":")[0], next(iter(KEY_VARIABLES[provider]), "AWS_ACCESS_KEY_ID"))
     for provider, name in _PROVIDER_NAMES.items()
@@ -29,7 +29,7 @@ def _price(label: str, help_text: str = "") -> forms.DecimalField:
 class ConcurrencyForm(forms.Form):
     concurrency = forms.IntegerField(
         label="Requests at once",
-        help_text="Over all workers together. It is the one setting that can change later.",
+        help_text="The total for all workers. This is the only setting that you can change later.",
         initial=judges.DEFAULT_CONCURRENCY,
         min_value=1,
         max_value=judges.MOST_CONCURRENCY,
@@ -39,30 +39,33 @@ class ConcurrencyForm(forms.Form):
 class JudgeForm(ConcurrencyForm):
     name = forms.CharField(help_text="Shown on boards, such as haiku-4.5.")
     provider = forms.ChoiceField(choices=list(_PROVIDER_NAMES.items()))
-    model = forms.CharField(help_text="The provider’s id for it, with a date or version if any.")
+    model = forms.CharField(help_text="The provider’s model id, with any date or version.")
     base_url = forms.CharField(
         label="Base URL",
         required=False,
         help_text="Only for a compatible server or a proxy, such as http://localhost:8080/v1.",
     )
     passes = forms.IntegerField(
-        initial=judges.DEFAULT_PASSES, min_value=1, max_value=judges.MOST_PASSES
+        label="Votes for each cell",
+        initial=judges.DEFAULT_PASSES,
+        min_value=1,
+        max_value=judges.MOST_PASSES,
     )
     stop_when_decided = forms.BooleanField(
         label="Stop a cell once it is decided",
         required=False,
-        help_text="The same verdicts for fewer requests, but less to measure judge noise by.",
+        help_text="Same verdicts with fewer requests, but fewer votes for measuring judge noise.",
     )
 
     key_variable = forms.CharField(
-        required=False, help_text="The name of another variable, ending in _API_KEY. Never the key."
+        required=False, help_text="A variable name ending in _API_KEY. Do not enter the key itself."
     )
-    temperature = forms.FloatField(required=False, help_text="Models that take none ignore it.")
+    temperature = forms.FloatField(required=False, help_text="Some models ignore it.")
     thinking = forms.ChoiceField(
         required=False, choices=[("", "the model’s default"), *((t, t) for t in get_args(Thinking))]
     )
     max_output_tokens = forms.IntegerField(
-        label="Most tokens a reply", required=False, help_text="8,192 if blank; more for thinking."
+        label="Reply token limit", required=False, help_text="8,192 if blank. Thinking needs more."
     )
     timeout = forms.FloatField(label="Time-out", required=False, help_text="180 seconds if blank.")
     reply_format = forms.ChoiceField(
@@ -73,7 +76,7 @@ class JudgeForm(ConcurrencyForm):
             ("text", "No schema, for a server that rejects one"),
         ],
     )
-    input_price = _price("Input price", "US dollars for a million tokens. Blank uses list prices.")
+    input_price = _price("Input price", "US dollars per million tokens. If blank, the list price.")
     cached_price = _price("Cached input price")
     output_price = _price("Output price")
     instructions = forms.CharField(
@@ -81,7 +84,7 @@ class JudgeForm(ConcurrencyForm):
         required=False,
         initial=DEFAULT_INSTRUCTIONS,
         widget=forms.Textarea({"rows": 14}),
-        help_text="The reply’s shape, the book and the claim are added after it.",
+        help_text="The reply format, the book and the claim are added after the prompt.",
     )
 
     _MAIN = ("name", "provider", "model", "base_url", "passes", "stop_when_decided", "concurrency")

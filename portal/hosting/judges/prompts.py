@@ -4,7 +4,7 @@ from leaderboard.checks.run import prompt_warning
 
 
 def prompt_warnings(judge: Judge) -> list[str]:
-    """A sentence for each benchmark whose claims a maintainer's own prompt gives away."""
+    """A warning for each benchmark whose claims are leaked by the judge's custom prompt."""
     if judge.prompt == DEFAULT_INSTRUCTIONS:
         return []
     benchmarks = Benchmark.objects.filter(kind=Benchmark.Kind.BOOKS)

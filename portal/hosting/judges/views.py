@@ -102,7 +102,7 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
 
 
 def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
-    """Each with the provider's words, masked like the book that they may repeat."""
+    """Failed requests with the provider's error text, masked because it may quote the book."""
     failed = judge.attempts.exclude(outcome__in=["", Attempt.ANSWERED]).filter(book__isnull=False)
     attempts = list(failed.select_related("book").defer("book__text").order_by("-pk")[:_SHOWN])
     masks = {}

@@ -2,9 +2,10 @@
 
 import io
 import zipfile
-from typing import Any
+from collections.abc import Sequence
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -33,13 +34,13 @@ _MOST_PROBLEMS = 500
 def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(UploadForm, request)
     if not form.is_valid():
-        return _page(request, benchmark, upload_form=form, status=400 if form.errors else 200)
+        return _page(request, benchmark, upload_form=form)
     try:
         upload = read_claim_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
         retire_others = form.cleaned_data["retire_others"]
         notes = claim_edits.take_upload(benchmark, viewer, upload, retire_others=retire_others)
     except InputError as error:
-        return _page(request, benchmark, upload_form=form, problems=error.problems, status=400)
+        return _page(request, benchmark, error.problems, upload_form=form)
     read = f"Read {counted(len(upload.found.claims), 'claim')}."
     return _done(request, benchmark, " ".join([read, *notes]))
 
@@ -72,7 +73,7 @@ def claim(
 @require_POST
 def retire(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: str) -> HttpResponse:
     claim_edits.retire_claim(benchmark, viewer, code)
-    return _done(request, benchmark, f"Took {code} out of the draft.")
+    return _done(request, benchmark, f"Removed {code} from the draft.")
 
 
 @for_maintainers
@@ -103,7 +104,7 @@ def estate(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
         with collecting(problems):
             parts.append(read_estate(read_within_limit(file, file.name), file.name))
     if problems or form.errors:
-        return _page(request, benchmark, estate_form=form, problems=problems, status=400)
+        return _page(request, benchmark, problems, estate_form=form)
     claim_edits.set_estate(benchmark, viewer, merged_estate(*parts))
     return _done(request, benchmark, "Read the estate index.")
 
@@ -136,24 +137,18 @@ def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
 def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpResponse:
     latest = claimsets.current(benchmark)
     if latest and not claimsets.open_draft(benchmark):
-        message += f" Nothing differs from version {latest.version}, so there is no draft."
+        message += f" The claims are the same as in version {latest.version}, so there is no draft."
     messages.success(request, message)
     return redirect("manage_claims", benchmark.slug)
 
 
 def _page(
-    request: HttpRequest,
-    benchmark: Benchmark,
-    *,
-    status: int,
-    problems: list[Problem] | None = None,
-    **forms: Any,
+    request: HttpRequest, benchmark: Benchmark, problems: Sequence[Problem] = (), **forms: Form
 ) -> HttpResponse:
     if benchmark.kind != Benchmark.Kind.BOOKS:
         raise Http404("This benchmark's tasks come from its imported results.")
     released, draft = claimsets.current(benchmark), claimsets.open_draft(benchmark)
     shown = draft or released
-    changed = changes(released.tagged, draft.tagged) if released and draft else []
     index = shown.estate if shown else None
     context = {
         "benchmark": benchmark,
@@ -161,13 +156,14 @@ def _page(
         "released": released,
         "draft": draft,
         "shown": shown,
-        "changes": changed,
+        "changes": changes(released.tagged, draft.tagged) if released and draft else [],
         "tags": strata.preview(shown) if shown else [],
         "smallest": SMALLEST_SEALED_STRATUM,
         "estate": {kind: len(index.get(kind, [])) for kind in KINDS} if index else {},
-        "problems": (problems or [])[:_MOST_PROBLEMS],
-        "problem_count": len(problems or []),
+        "problems": problems[:_MOST_PROBLEMS],
+        "problem_count": len(problems),
         "upload_form": UploadForm(),
         "estate_form": EstateForm(),
     }
+    status = 400 if problems or any(form.errors for form in forms.values()) else 200
     return render(request, "hosting/claims.html", context | forms, status=status)

@@ -25,7 +25,7 @@ from portal.hosting.forms.claims import ReleaseForm
 
 @dataclass(frozen=True)
 class Outlook:
-    """What releasing the draft would mean for one board, and what that still takes."""
+    """What releasing the draft would mean for one board, and what must still be judged."""
 
     board: Board
     awaited: int
@@ -97,7 +97,7 @@ def resume(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, job_id: i
 
 
 def _posted_draft(request: HttpRequest, benchmark: Benchmark) -> ClaimSet:
-    """The draft, if it is the one that the page showed: each change makes a new one."""
+    """The draft that the page showed. Each edit makes a new draft, so an old page is refused."""
     draft = claimsets.open_draft(benchmark)
     if draft is None or request.POST.get("draft") != str(draft.pk):
         raise Conflict(release_claims.STALE_DRAFT)
@@ -111,6 +111,8 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
     lapsing = Ruling.objects.filter(
         verdict__judge=board.judge, verdict__claim__listings__claim_set=board.claim_set
     ).exclude(verdict__claim__listings__claim_set=draft)
+    awaited_books = Book.objects.filter(run__entry__in=awaited)
+    followers_books = Book.objects.filter(run__entry__in=followers)
     count = awaited.count()
     return Outlook(
         board=board,
@@ -119,13 +121,9 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
         is_running=pending.filter(state=Job.State.RUNNING).exists(),
         paused=pending.filter(state=Job.State.PAUSED).first(),
         unanswered=list(release_claims.unanswered(board, draft)),
-        estimate=estimates.for_books(
-            draft, board.judge, Book.objects.filter(run__entry__in=awaited)
-        ),
+        estimate=estimates.for_books(draft, board.judge, awaited_books),
         followers=followers.count(),
-        followers_estimate=estimates.for_books(
-            draft, board.judge, Book.objects.filter(run__entry__in=followers)
-        ),
+        followers_estimate=estimates.for_books(draft, board.judge, followers_books),
         lapsing_rulings=lapsing.count(),
         moves=[] if count else release_claims.moves(board, draft),
     )

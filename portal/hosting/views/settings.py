@@ -36,34 +36,30 @@ def new_benchmark(request: HttpRequest) -> HttpResponse:
 @for_maintainers
 def settings(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(SettingsForm, request, benchmark=benchmark)
-    if _save(request, viewer, form):
-        return redirect("manage", benchmark.slug)
-    context = {"benchmark": benchmark, "tab": "manage", "official": official_board(benchmark)}
-    status = 400 if form.errors else 200
-    return render(request, "hosting/settings.html", context | {"form": form}, status=status)
+    return _edit(request, viewer, form, "settings", "manage", official=official_board(benchmark))
 
 
 @for_maintainers
 def about(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(AboutForm, request, benchmark=benchmark)
-    if _save(request, viewer, form):
-        return redirect("manage_about", benchmark.slug)
-    context = {"benchmark": benchmark, "tab": "manage_about", "form": form}
-    return render(request, "hosting/about.html", context, status=400 if form.errors else 200)
+    return _edit(request, viewer, form, "about", "manage_about")
 
 
-def _save(request: HttpRequest, viewer: Viewer, form: BenchmarkForm) -> bool:
+def _edit(
+    request: HttpRequest, viewer: Viewer, form: BenchmarkForm, page: str, tab: str, **more: object
+) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             changed = benchmark_settings.configure(form.benchmark, viewer, form.values)
-            messages.success(request, "Saved." if changed else "Nothing had changed.")
-            return True
-    return False
+            messages.success(request, "Saved." if changed else "There were no changes to save.")
+            return redirect(tab, form.benchmark.slug)
+    context = {"benchmark": form.benchmark, "tab": tab, "form": form, **more}
+    return render(request, f"hosting/{page}.html", context, status=400 if form.errors else 200)
 
 
 @for_maintainers
 def people(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    """Shows no teams, dates or activity, any of which could tie a person to a submission."""
+    """Shows no teams, dates or activity, because they could link a person to a submission."""
     form = bind(GrantForm, request)
     if form.is_valid():
         with showing_refusals(form):

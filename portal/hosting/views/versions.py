@@ -17,7 +17,7 @@ from leaderboard.models import Board
 class Version:
     claim_set: ClaimSet
     boards: list[Board]
-    # Empty for those who may not see the claims.
+    # Empty for viewers who may not see the claims.
     erratum: str
     changes: list[Change]
     has_new_estate: bool

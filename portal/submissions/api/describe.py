@@ -14,7 +14,7 @@ from portal.submissions.progress import track
 
 
 def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
-    """What `SubmissionSerializer` lists."""
+    """The data for `SubmissionSerializer`."""
     sight = viewer.sight(entry)
     tracking = track(viewer, entry)
     board, score = tracking.status.board, tracking.status.score

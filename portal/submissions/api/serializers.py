@@ -1,6 +1,4 @@
-"""The shapes of the submission API's requests and answers, for its schema."""
-
-from __future__ import annotations
+"""The shapes of the submission API's requests and responses, for its schema."""
 
 from typing import Any
 
@@ -51,7 +49,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     warehouse_cost = _by_run("0.80")
     tokens = _by_run("1.2M")
     seconds = _by_run("1h 20m")
-    team = _optional_text("Which of your teams submits; if you have none, the name of a new one.")
+    team = _optional_text("Which of your teams submits; if you have no team, a name for a new one.")
     keep_private = BooleanField(required=False)
 
 
@@ -63,7 +61,7 @@ class ProblemSerializer(serializers.Serializer[Any]):
 
 class RefusalSerializer(serializers.Serializer[Any]):
     detail = CharField()
-    problems = ProblemSerializer(many=True, required=False, help_text="Each fault of an input.")
+    problems = ProblemSerializer(many=True, required=False, help_text="Each error in the input.")
 
 
 class ReasonSerializer(serializers.Serializer[Any]):
@@ -86,7 +84,7 @@ class UnderstoodSerializer(serializers.Serializer[Any]):
     trajectories = _texts()
     warnings = _texts()
     obstacle = CharField(
-        allow_blank=True, help_text="Why the team could not submit just now; blank if it could."
+        allow_blank=True, help_text="Why the team cannot submit now; blank if it can."
     )
 
 
@@ -95,7 +93,7 @@ class SubmittedBookSerializer(serializers.Serializer[Any]):
     label = CharField()  # type: ignore[assignment]
     sha256 = CharField(allow_blank=True)
     verdicts = serializers.DictField(
-        child=CharField(), help_text="By claim id, as far as decided. Empty where sealed."
+        child=CharField(), help_text="Verdicts so far, by claim id. Empty on a sealed benchmark."
     )
 
 
@@ -115,16 +113,16 @@ class FlagSerializer(serializers.Serializer[Any]):
 class SubmissionSerializer(serializers.Serializer[Any]):
     id = UUIDField()
     benchmark = CharField()
-    url = CharField(help_text="Its page.")
+    url = CharField(help_text="The URL of the submission's page.")
     status = CharField(
         help_text="waiting, judging, paused, judged, published, rejected or withdrawn."
     )
-    reason = CharField(allow_blank=True, help_text="Why it has that status.")
+    reason = CharField(allow_blank=True, help_text="Why the submission has that status.")
     created_at = serializers.DateTimeField()
     keep_private = BooleanField()
     judge = CharField(allow_null=True, help_text="The official judge, else offline.")
     progress = ProgressSerializer(allow_null=True, help_text="Null unless judging is unfinished.")
-    warnings = _texts("Empty for staff until the submission is unsealed.")
+    warnings = _texts("Empty for staff until the submitter is revealed.")
     score = RowSerializer(allow_null=True)
     books = SubmittedBookSerializer(many=True)
     flags = FlagSerializer(many=True, required=False, help_text="For maintainers only.")
@@ -140,7 +138,7 @@ class ListedSubmissionSerializer(serializers.Serializer[Any]):
 
 class QuotaSerializer(serializers.Serializer[Any]):
     team = CharField()
-    limit = IntegerField(help_text="Submissions in a window; 0 for no limit.")
+    limit = IntegerField(help_text="Submissions allowed in `days` days; 0 for no limit.")
     days = IntegerField()
     used = IntegerField()
     next_slot_at = serializers.DateTimeField(allow_null=True)
@@ -172,12 +170,12 @@ class ScoredBookSerializer(serializers.Serializer[Any]):
     label = CharField()  # type: ignore[assignment]
     file = CharField(allow_blank=True)
     recall = FloatField()
-    missed = MissSerializer(many=True, allow_null=True, help_text="Null where sealed.")
+    missed = MissSerializer(many=True, allow_null=True, help_text="Null on a sealed benchmark.")
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
     submission = UUIDField()
-    delta = FloatField(help_text="Of mean recall.")
+    delta = FloatField(help_text="The change in mean recall.")
     ci95 = interval_field()
     resolved = BooleanField()
     gained = _texts("Claims that more runs solve now.")
@@ -196,6 +194,6 @@ class ScorecardSerializer(serializers.Serializer[Any]):
     is_preview = BooleanField()
     claim_set = ScorecardClaimSetSerializer()
     score = RowSerializer()
-    entries = IntegerField(help_text="On the board, counting this one.")
+    entries = IntegerField(help_text="Entries on the board, including this one.")
     since_last = ChangeSerializer(allow_null=True)
     books = ScoredBookSerializer(many=True)

@@ -36,7 +36,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 _UPLOAD = {"multipart/form-data": serializers.UploadSerializer}
 _JUDGE = OpenApiParameter("judge", str, description="By default the official judge, else offline.")
 _LISTS = "Your teams' submissions and quotas."
-_SUBMITS = "A new submission. The same request again within an hour answers with the same one."
+_SUBMITS = "Make a submission. Repeating the request within an hour returns the same submission."
 _REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
 _YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
 
@@ -60,7 +60,7 @@ def submissions(request: Request, slug: str) -> Response:
     if request.method == "POST":
         with _order_from(request) as order:
             entry = submit(benchmark, user, order)
-        # A fresh viewer, since the upload may have founded their team.
+        # A new viewer, because the upload may have created the user's team.
         response = _answer(request, Viewer(user), entry, status=201)
         response["Location"] = reverse("api_submission", args=[entry.pk])
         return response
@@ -78,7 +78,7 @@ def submissions(request: Request, slug: str) -> Response:
 @_schema("check_upload", serializers.UnderstoodSerializer, request=_UPLOAD)
 @api_view(["POST"])
 def check(request: Request, slug: str) -> Response:
-    """What would be understood from an upload. Nothing is stored, queued or counted."""
+    """Show how an upload would be read. Nothing is stored, queued or counted."""
     user = signed_in(request)
     benchmark = Viewer(user).benchmark_or_404(slug)
     with _order_from(request) as order, read_upload(order.files, benchmark.run_count) as sent:
@@ -109,7 +109,7 @@ def _order_from(request: Request) -> Iterator[Order]:
 
 
 def _given(fields: QueryDict) -> dict[str, object]:
-    """The fields that are not blank; a blank one leaves the metadata file's value standing."""
+    """The fields that are not blank; for a blank field, the metadata file's value is kept."""
     return {
         name: values if name in RUN_FIELDS else values[-1]
         for name, values in fields.lists()
@@ -131,7 +131,7 @@ def _answer(request: Request, viewer: Viewer, entry: Entry, status: int = 200) -
 def _reason(request: Request) -> str:
     given = ReasonSerializer(data=request.data)
     if not given.is_valid():
-        raise InputError(f"Give text of at most {MAX_REASON:,} characters.", place="reason")
+        raise InputError(f"Send text of at most {MAX_REASON:,} characters.", place="reason")
     return str(given.validated_data["reason"])
 
 
@@ -156,7 +156,7 @@ def scorecard(request: Request, entry_id: UUID) -> Response:
 )
 @api_view(["GET"])
 def scorecard_markdown(request: Request, entry_id: UUID) -> HttpResponse:
-    """The team's private scorecard, to read."""
+    """The team's private scorecard, as Markdown."""
     judge = request.query_params.get("judge", "")
     card = scorecard_files.require_scorecard(*_find(request, entry_id), judge)
     return scorecard_files.markdown_response(card)
@@ -165,7 +165,7 @@ def scorecard_markdown(request: Request, entry_id: UUID) -> HttpResponse:
 @_schema("approve")
 @api_view(["POST"])
 def approve(request: Request, entry_id: UUID) -> Response:
-    """A maintainer lets its paid judging start."""
+    """A maintainer approves the paid judging of a submission."""
     viewer, entry = _find(request, entry_id)
     publishing.approve(entry, viewer)
     return _answer(request, viewer, entry)
@@ -174,7 +174,7 @@ def approve(request: Request, entry_id: UUID) -> Response:
 @_schema("publish")
 @api_view(["POST"])
 def publish(request: Request, entry_id: UUID) -> Response:
-    """A maintainer puts it on the board, which closes its review and unseals it."""
+    """A maintainer publishes a submission. This closes its review and reveals the submitter."""
     viewer, entry = _find(request, entry_id)
     publishing.publish(entry, viewer)
     return _answer(request, viewer, entry)
@@ -183,7 +183,7 @@ def publish(request: Request, entry_id: UUID) -> Response:
 @_schema("reject", request=ReasonSerializer)
 @api_view(["POST"])
 def reject(request: Request, entry_id: UUID) -> Response:
-    """A maintainer turns it down. The team is told the reason."""
+    """A maintainer rejects a submission. The team is told the reason."""
     viewer, entry = _find(request, entry_id)
     publishing.reject(entry, viewer, _reason(request))
     return _answer(request, viewer, entry)
@@ -192,7 +192,7 @@ def reject(request: Request, entry_id: UUID) -> Response:
 @_schema("withdraw", request=ReasonSerializer)
 @api_view(["POST"])
 def withdraw(request: Request, entry_id: UUID) -> Response:
-    """The team takes it back, for good. Its judging stops and it leaves the board."""
+    """The team withdraws a submission permanently. Its judging stops and it leaves the board."""
     viewer, entry = _find(request, entry_id)
     publishing.withdraw(entry, viewer, _reason(request))
     return _answer(request, viewer, entry)
@@ -201,7 +201,7 @@ def withdraw(request: Request, entry_id: UUID) -> Response:
 @_schema("request_publication")
 @api_view(["POST"])
 def request_publication(request: Request, entry_id: UUID) -> Response:
-    """The team lifts its "keep private"."""
+    """The team turns off "keep private", so that the submission can be published."""
     viewer, entry = _find(request, entry_id)
     publishing.request_publication(entry, viewer)
     return _answer(request, viewer, entry)

@@ -1,4 +1,4 @@
-"""Notices on the site, each also sent by mail where that is configured."""
+"""Notices on the site, which are also sent by email if email is configured."""
 
 import logging
 from collections.abc import Iterable
@@ -17,12 +17,12 @@ logger = logging.getLogger(__name__)
 
 MAIL_ATTEMPTS = 10
 _FIRST_RETRY = timedelta(minutes=1)
-# The same news again within this time is not worth another notice.
+# An unread notice is not repeated within this time.
 _QUIET = timedelta(hours=1)
 
 
 def notify(users: Iterable[User], title: str, body: str, path: str) -> None:
-    """Call in the transaction of the event, so that the two stand or fall together."""
+    """Call in the event's transaction, so that both are saved or neither is."""
     now = timezone.now()
     title = " ".join(title.split())
     alike = Notice.objects.filter(title=title, body=body, path=path, read_at=None)
@@ -47,7 +47,7 @@ def mark_read(user: User, **which: object) -> None:
 
 
 def send_due_mail() -> None:
-    """Each mail is claimed by putting off its due time, which is also its retry if this fails."""
+    """A worker claims an email by moving its due time, which also schedules the retry."""
     for notice in Notice.objects.filter(mail_due_at__lte=timezone.now()).select_related("user"):
         is_last = notice.mail_attempts + 1 >= MAIL_ATTEMPTS
         retry_at = None if is_last else timezone.now() + _FIRST_RETRY * 2**notice.mail_attempts

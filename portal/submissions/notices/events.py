@@ -1,29 +1,62 @@
-"""Who hears of which logged event, and in what words.
+"""Who gets a notice for each logged event, and what the notice says.
 
-A notice never holds a score, a claim or a flag's detail, and one to staff never names a team: it
-links to a page, and the page decides what its reader may see.
+A notice never contains a score, a claim or a flag's detail, and a notice to staff never names a
+team. It links to a page, and the page decides what its reader may see.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Q
 from django.urls import reverse
 
-from judging.models import AuditEvent, Benchmark, Book, ClaimSet, Job
+from judging.models import AuditEvent, Benchmark, Book, Job
 from leaderboard.access import Viewer, roles_on
-from leaderboard.models import Attachment, Entry, Role
+from leaderboard.models import Entry, Role
 from leaderboard.workflow.publish import unfinished_jobs
 from leaderboard.workflow.status import status_of
 from portal.accounts.models import User
-from portal.review.models import Appeal
 from portal.submissions.notices.delivery import notify
 from portal.submissions.progress import tellable
 
 
 def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
-    if announce := _ANNOUNCERS.get(event.action):
-        announce(event, subject)
+    """An action's first word says what `subject` is: an entry, a job, an appeal and so on."""
+    reason = f"The reason given: {event.reason}" if event.reason else ""
+    match event.action:
+        case "entry.received" if unfinished_jobs(subject).filter(state=Job.State.WAITING).exists():
+            _tell_staff(subject.benchmark, f"submission {subject.reference} needs approval")
+        case "entry.judged":
+            _judged(subject)
+        case "entry.publication_requested":
+            _ask_for_review(subject)
+        case "entry.published":
+            _tell_team(subject, "{} is published", "It is now on the board.")
+        case "entry.rejected":
+            _tell_team(subject, "{} was rejected", reason)
+        case "job.paused":
+            news = f"judging by {subject.judge.name} is paused"
+            _tell_staff(subject.claim_set.benchmark, news, subject.pause_reason)
+        case "job.finished" if event.detail.get("unanswered"):
+            news = f"{subject.judge.name} did not answer some cells"
+            body = "These cells have no verdict until you rule on them."
+            _tell_staff(subject.claim_set.benchmark, news, body)
+        case "flag.raised" if event.benchmark:
+            _tell_staff(event.benchmark, "an upload check has raised a flag")
+        case "checks.failed" if event.benchmark:
+            _tell_staff(event.benchmark, "the checks of an upload could not be run")
+        case "claimset.released" if subject.version > 1:
+            news = f"version {subject.version} of the claims is released"
+            _tell_entrants(subject.benchmark, news, "Your scores may have changed.", "versions")
+        case "appeal.filed":
+            news = f"submission {subject.entry.reference} has an appeal to answer"
+            _tell_staff(subject.entry.benchmark, news, level=Role.Level.REVIEWER)
+        case "appeal.answered":
+            outcome = "upheld" if subject.is_upheld else "not upheld"
+            _tell_team(subject.entry, "an appeal on {} is answered", f"The appeal was {outcome}.")
+        case "file.taken_down":
+            owning = Q(runs__book=subject) if isinstance(subject, Book) else Q(attachments=subject)
+            for entry in Entry.objects.filter(owning):
+                _tell_team(entry, "a file of {} was taken down", reason)
 
 
 def _tell_team(entry: Entry, news: str, body: str = "") -> None:
@@ -31,7 +64,7 @@ def _tell_team(entry: Entry, news: str, body: str = "") -> None:
         return
     members = User.objects.filter(memberships__team=entry.team_id, is_active=True)
     notify(
-        # Someone may be in the team and yet not admitted to a private benchmark.
+        # A team member may have no access to a private benchmark.
         [user for user in members if Viewer(user).sight(entry).private],
         f"{entry.benchmark.name}: {news.format(f'your submission {entry.reference}')}",
         tellable(body, entry.benchmark),
@@ -54,90 +87,14 @@ def _tell_entrants(benchmark: Benchmark, news: str, body: str, route: str) -> No
     notify(admitted, f"{benchmark.name}: {news}", body, reverse(route, args=[benchmark.slug]))
 
 
-def _reason(event: AuditEvent) -> str:
-    return f"The reason given: {event.reason}" if event.reason else ""
-
-
-def _received(event: AuditEvent, entry: Entry) -> None:
-    if unfinished_jobs(entry).filter(state=Job.State.WAITING).exists():
-        _tell_staff(entry.benchmark, f"submission {entry.reference} awaits approval")
-
-
-def _judged(event: AuditEvent, entry: Entry) -> None:
+def _judged(entry: Entry) -> None:
     benchmark = entry.benchmark
     sealed = "The benchmark is sealed, so you see the score once it is published."
     _tell_team(entry, "{} is judged", sealed if benchmark.is_sealed else "Its scorecard is ready.")
     if not entry.keep_private:
-        _ready(event, entry)
+        _ask_for_review(entry)
 
 
-def _ready(event: AuditEvent, entry: Entry) -> None:
+def _ask_for_review(entry: Entry) -> None:
     if not entry.benchmark.auto_publish and status_of(entry).score:
-        _tell_staff(entry.benchmark, f"submission {entry.reference} awaits review and publication")
-
-
-def _published(event: AuditEvent, entry: Entry) -> None:
-    _tell_team(entry, "{} is published", "It is now on the board.")
-
-
-def _rejected(event: AuditEvent, entry: Entry) -> None:
-    _tell_team(entry, "{} was rejected", _reason(event))
-
-
-def _paused(event: AuditEvent, job: Job) -> None:
-    _tell_staff(job.claim_set.benchmark, f"judging by {job.judge.name} is paused", job.pause_reason)
-
-
-def _finished(event: AuditEvent, job: Job) -> None:
-    if event.detail.get("unanswered"):
-        news = f"{job.judge.name} would not answer some cells"
-        _tell_staff(job.claim_set.benchmark, news, "They have no verdict until you rule on them.")
-
-
-def _flagged(event: AuditEvent, subject: Any) -> None:
-    if event.benchmark:
-        _tell_staff(event.benchmark, "an upload check has raised a flag")
-
-
-def _checks_failed(event: AuditEvent, subject: Any) -> None:
-    if event.benchmark:
-        _tell_staff(event.benchmark, "the checks of an upload could not be run")
-
-
-def _corrected(event: AuditEvent, claim_set: ClaimSet) -> None:
-    if claim_set.version > 1:
-        news = f"version {claim_set.version} of the claims is released"
-        _tell_entrants(claim_set.benchmark, news, "Your scores may have changed.", "versions")
-
-
-def _appealed(event: AuditEvent, appeal: Appeal) -> None:
-    news = f"submission {appeal.entry.reference} has an appeal to answer"
-    _tell_staff(appeal.entry.benchmark, news, level=Role.Level.REVIEWER)
-
-
-def _answered(event: AuditEvent, appeal: Appeal) -> None:
-    outcome = "The appeal was upheld." if appeal.is_upheld else "The appeal was not upheld."
-    _tell_team(appeal.entry, "an appeal on {} is answered", outcome)
-
-
-def _taken_down(event: AuditEvent, file: Book | Attachment) -> None:
-    holding = Q(runs__book=file) if isinstance(file, Book) else Q(attachments=file)
-    for entry in Entry.objects.filter(holding):
-        _tell_team(entry, "a file of {} was taken down", _reason(event))
-
-
-_ANNOUNCERS: dict[str, Callable[[AuditEvent, Any], None]] = {
-    "entry.received": _received,
-    "entry.judged": _judged,
-    "entry.publication_requested": _ready,
-    "entry.published": _published,
-    "entry.rejected": _rejected,
-    "job.paused": _paused,
-    "job.finished": _finished,
-    "flag.raised": _flagged,
-    "checks.failed": _checks_failed,
-    "claimset.released": _corrected,
-    "appeal.filed": _appealed,
-    "appeal.answered": _answered,
-    "file.taken_down": _taken_down,
-}
+        _tell_staff(entry.benchmark, f"submission {entry.reference} is ready for review")

@@ -16,7 +16,7 @@ from portal.submissions.upload.parse import Upload
 def amend(
     upload: Upload, typed: Mapping[str, object], benchmark: Benchmark, team_name: str
 ) -> Upload:
-    """Lay typed fields over the metadata file's, and warn of what the two together show."""
+    """Replace the metadata file's values with the typed fields, and add warnings."""
     sent = upload.metadata
     metadata, typing_warnings = parse_metadata(typed, over=sent)
     metadata = replace(
@@ -37,14 +37,14 @@ def amend(
 def require_system_name(upload: Upload) -> None:
     if not upload.metadata.system_name:
         raise InputError(
-            "The system needs a name. Give it as this field, or in metadata.yaml.",
+            "The system needs a name. Set system_name in the form, the request or metadata.yaml.",
             file=upload.metadata_path,
             place="system_name",
         )
 
 
 def summary(upload: Upload) -> dict[str, Any]:
-    """What was understood of the files, as plain data."""
+    """How the files were read, as plain data."""
     return {
         "books": [
             {"run": book.run, "file": book.path, "words": book.words, "bytes": len(book.data)}
@@ -60,7 +60,7 @@ def summary(upload: Upload) -> dict[str, Any]:
 def _partial_costs(metadata: Metadata) -> list[str]:
     costs = {"model_cost": metadata.model_cost, "warehouse_cost": metadata.warehouse_cost}
     return [
-        f"{field} is blank for some runs, so the total cost covers the others only."
+        f"{field} is blank for some runs, so the total cost covers only the other runs."
         for field, figures in costs.items()
         if None in figures
     ]
@@ -68,11 +68,11 @@ def _partial_costs(metadata: Metadata) -> list[str]:
 
 def _own_names(upload: Upload, names: list[str], benchmark: Benchmark) -> list[str]:
     names = [name for name in names if name]
-    # The reviewers' mask spares words of the claims, so it would tell a team which words those are.
+    # The reviewers' mask skips words used in the claims, so it would leak those words to a team.
     mask = Mask(names) if benchmark.is_sealed else mask_of(names, benchmark)
     return [
         f"{book.path} mentions a name that you declared: {listed([f'“{n}”' for n in found])}. "
-        "Review is blind, so it is masked for reviewers; the judge reads the book unchanged."
+        "Review is blind, so reviewers see the name masked. The judge reads the book unchanged."
         for book in upload.books
         if (found := mask.found(book.text))
     ]

@@ -27,13 +27,13 @@ _IN_MEMORY = 128 * 1024
 class Received:
     fields: QueryDict
     files: list[NamedFile]
-    # Why the files cannot be used. The fields stand, so that a page can keep what was typed.
+    # Why the files cannot be used. The fields are kept, so a page can show what was typed.
     refusal: InputError | None = None
 
 
 @contextmanager
 def receive(request: HttpRequest) -> Iterator[Received]:
-    """Read the request's body, which nothing may have read yet. The files close with the block."""
+    """Read the request's body, which must still be unread. The files close when the block ends."""
     with ExitStack() as open_files:
         if request.content_type == "application/x-www-form-urlencoded":
             yield Received(request.POST, [])
@@ -59,7 +59,7 @@ def _parse(request: HttpRequest, collector: "_Collector") -> Received:
         cause = "The form's fields are too many or too long. Send each book as a file."
         return Received(fields, [], InputError(cause))
     except (MultiPartParserError, OSError):
-        return Received(fields, [], InputError("The upload did not arrive whole. Send it again."))
+        return Received(fields, [], InputError("The upload was incomplete. Send it again."))
     return Received(fields, collector.files)
 
 

@@ -1,4 +1,4 @@
-"""What an upload holds: its books by run, metadata, prompts and trajectories. No Django."""
+"""What an upload contains: its books by run, metadata, prompts and trajectories. No Django."""
 
 import posixpath
 from collections import defaultdict
@@ -61,7 +61,7 @@ class Upload:
 
 @contextmanager
 def read_upload(files: Sequence[NamedFile], run_count: int) -> Iterator[Upload]:
-    """Understand named files or an archive, or raise `InputError` with every fault found.
+    """Read named files or an archive, or raise `InputError` with every problem found.
 
     Prompts and trajectories can be read until the block ends.
     """
@@ -100,27 +100,21 @@ class _Reader:
         for book in books:
             del self.roles[book.path]
         self.warn_of_ignored_files()
-        prompts, trajectories = self.with_role(Role.PROMPT), self.with_role(Role.TRAJECTORY)
-        for path in prompts:
-            if self.parts[path].size <= MAX_BOOK_BYTES:  # a larger one is not held in memory
-                check_encoding(self.parts[path].read(), path)
+        prompts = [self.parts[path] for path in self.with_role(Role.PROMPT)]
+        trajectories = [self.parts[path] for path in self.with_role(Role.TRAJECTORY)]
+        for prompt in prompts:
+            if prompt.size <= MAX_BOOK_BYTES:  # a larger one is not loaded
+                check_encoding(prompt.read(), prompt.path)
         if metadata.trajectories_included and not trajectories:
             self.warnings.append(f"{metadata_path} mentions trajectories, but none were found.")
         # What was really sent replaces what the file says was sent.
         metadata = replace(
             metadata,
-            prompt_files=tuple(prompts),
+            prompt_files=tuple(prompt.path for prompt in prompts),
             trajectories_included=bool(trajectories),
             books=(),
         )
-        return Upload(
-            books,
-            metadata,
-            metadata_path,
-            [self.parts[path] for path in prompts],
-            [self.parts[path] for path in trajectories],
-            self.warnings,
-        )
+        return Upload(books, metadata, metadata_path, prompts, trajectories, self.warnings)
 
     def with_role(self, *roles: Role) -> list[str]:
         return sorted(path for path, role in self.roles.items() if role in roles)
@@ -138,7 +132,7 @@ class _Reader:
         data = self.parts[first].read()
         if any(self.parts[path].read() != data for path in rivals):
             names = listed([first, *rivals])
-            raise InputError(f"The upload has differing metadata files: {names}. Keep one.")
+            raise InputError(f"The upload has different metadata files: {names}. Keep one.")
         metadata, warnings = read_metadata(data, first)
         metadata, figure_warnings = fit_to_runs(metadata, self.run_count)
         self.warnings += warnings + figure_warnings
@@ -170,7 +164,7 @@ class _Reader:
             return paths
         if declared:
             self.warnings.append(
-                "The metadata's list of books does not match the files, so their names were used."
+                "The metadata's list of books does not match the files, so file names were used."
             )
         return []
 
@@ -185,13 +179,13 @@ class _Reader:
         except InputError as error:
             others = self.with_role(Role.BOOK, Role.ABOUT, Role.PROMPT, Role.OTHER)
             if len(paths) < self.run_count and (others := sorted(set(others) - set(paths))):
-                raise InputError(f"{error} Not taken as books: {listed(others)}.") from None
+                raise InputError(f"{error} Not read as books: {listed(others)}.") from None
             raise
         self.warnings += warnings
         return ordered
 
     def books_under_other_names(self) -> list[str]:
-        """With no other candidate, `run1/README.md` or `new_prompt_r1.md` is a book after all."""
+        """If there are no other books, accept names like `run1/README.md` or `new_prompt_r1.md`."""
         for role in (Role.ABOUT, Role.PROMPT):
             paths = [
                 path
@@ -199,7 +193,7 @@ class _Reader:
                 if path.lower().endswith(BOOK_SUFFIXES) and run_named_by(path)
             ]
             if len(paths) == self.run_count:
-                self.warnings.append(f"With no other books, these were taken: {listed(paths)}.")
+                self.warnings.append(f"No other books were found. Using: {listed(paths)}.")
                 return paths
         return []
 

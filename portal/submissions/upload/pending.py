@@ -1,4 +1,4 @@
-"""Files that wait between the submit page's two steps. A draft is neither queued nor counted."""
+"""Pending uploads: files between the submit page's two steps. They use no quota."""
 
 import io
 import uuid
@@ -59,7 +59,7 @@ def files_of(draft: Draft) -> list[NamedFile]:
 
 
 def with_additions(draft: Draft | None, sent: Sequence[NamedFile]) -> Sequence[NamedFile]:
-    """Prompts, metadata and trajectories join the draft's files; anything else replaces them."""
+    """Prompts, metadata and trajectories are added to the pending files; others replace them."""
     names = {name for name, _ in sent}
     if draft is None or not {role_of(name) for name in names if not is_clutter(name)} <= _ADDITIONS:
         return sent
@@ -67,7 +67,7 @@ def with_additions(draft: Draft | None, sent: Sequence[NamedFile]) -> Sequence[N
 
 
 def gone() -> InputError:
-    return InputError("The files that were checked are no longer here. Choose them again.")
+    return InputError("The pending upload is no longer available. Choose the files again.")
 
 
 def expired() -> QuerySet[Draft]:
@@ -75,7 +75,7 @@ def expired() -> QuerySet[Draft]:
 
 
 def discard(drafts: Iterable[Draft]) -> None:
-    """While the file store is away the drafts stay, and the sweeper tries again."""
+    """If the file store is unavailable, the pending uploads stay until a later sweep."""
     with suppress(storage.StorageUnavailable):
         for draft in drafts:
             storage.remove(draft)

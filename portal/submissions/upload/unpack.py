@@ -60,7 +60,7 @@ def gather(
 
 
 def check_limits(sizes: Sequence[tuple[str, int]], limits: ArchiveLimits) -> None:
-    """Refuse files, given by path and size, that are none, too many or too large together."""
+    """Refuse an upload with no files, too many files or too many bytes."""
     if not sizes:
         raise InputError("No files were sent. Choose your books, their folder or an archive.")
     if len(sizes) > limits.members:
@@ -82,7 +82,7 @@ def too_many_files(limits: ArchiveLimits) -> InputError:
 
 
 def _the_archive(parts: list[Part]) -> Part | None:
-    """The archive that holds the books. One sent beside loose books is not opened."""
+    """The archive that contains the books. An archive sent with separate books is not opened."""
     roles = [role_of(part.path) for part in parts]
     archives = [part for part in parts if is_archive_name(part.path)]
     if len(parts) == 1 and (archives or roles == [Role.OTHER]):

@@ -57,7 +57,7 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     if not viewer.owns(entry):
         return redirect("review_submission", entry.pk)
     delivery.mark_read(signed_in(request), path=request.path)
-    # Progress is read before the scorecard, so that a page that is behind knows it and reloads.
+    # Progress is read before the scorecard, so an outdated page sees a new phase and reloads.
     context = _progress_context(viewer, entry)
     card = scorecard_of(viewer, entry, request.GET.get("judge", ""))
     missed_by = request.GET.get("missed", "")
@@ -100,7 +100,7 @@ def _progress_context(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "tracking": tracking,
         "is_free": tracking.status.name == "paused" and quotas.is_free(entry),
         "board_page": _board_page(tracking.status.score),
-        # When this changes there is more to show than progress.
+        # When this value changes, the script reloads the whole page.
         "phase": f"{tracking.status.name}-{scores}",
     }
 

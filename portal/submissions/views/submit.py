@@ -1,4 +1,4 @@
-"""The submit page: choose files, see what was understood, then submit."""
+"""The submit page: choose files, see how they were read, then submit."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -58,7 +58,7 @@ def _post(request: HttpRequest, benchmark: Benchmark, received: Received) -> Htt
             return page.take(pending.with_additions(page.draft, received.files), defaults={})
         return page.submit() if action == "submit" else page.check_again()
     except Refusal as refusal:
-        # The second click of two finds its draft gone, because the first has made it a submission.
+        # After a double click, the first request has already submitted the pending upload.
         return (None if received.files else page.go_to_submission()) or page.show(refusal)
 
 
@@ -115,7 +115,7 @@ class _Page:
         draft = self._require_draft()
         form = self.form(self.values)
         if not form.is_valid():
-            return self._render(form, status=400)
+            return self.show(form=form)
         order = create.Order(
             pending.files_of(draft),
             form.typed_metadata(),
@@ -132,13 +132,6 @@ class _Page:
             return redirect("submission", self.draft_id)
         return None
 
-    def show(self, refusal: Refusal | None = None) -> HttpResponse:
-        form = self.form(initial=self.values)
-        if refusal is None:
-            return self._render(form)
-        problems = refusal.problems if isinstance(refusal, InputError) else [Problem(str(refusal))]
-        return self._render(form, problems=problems, status=status_for(refusal))
-
     def _require_draft(self) -> Draft:
         if self.draft is None:
             raise pending.gone()
@@ -152,9 +145,12 @@ class _Page:
     def _go_to(self, draft: Draft) -> HttpResponse:
         return redirect(f"{reverse('submit', args=[self.benchmark.slug])}?draft={draft.pk}")
 
-    def _render(
-        self, form: SubmitForm, *, problems: Sequence[Problem] = (), status: int = 200
-    ) -> HttpResponse:
+    def show(self, refusal: Refusal | None = None, form: SubmitForm | None = None) -> HttpResponse:
+        problems: list[Problem] = []
+        status = 400 if form and form.errors else 200
+        if refusal:
+            error = refusal if isinstance(refusal, InputError) else InputError(str(refusal))
+            problems, status = error.problems, status_for(refusal)
         context = {
             "benchmark": self.benchmark,
             "tab": "submit",
@@ -162,7 +158,7 @@ class _Page:
             "quotas": [quotas.quota_of(team, self.benchmark) for team in self.teams],
             "draft": self.draft,
             "draft_id": self.draft_id,
-            "form": form,
+            "form": form or self.form(initial=self.values),
             "shows_details": bool(self.draft or self.values),
             "problems": problems,
             "limits": UPLOAD_LIMITS,

@@ -44,9 +44,9 @@ def test_a_new_benchmark_is_for_staff_only_until_released():
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"name": "Pottery"}, "Another benchmark is at /b/pottery/."),
-        ({"name": "Other", "slug": "POTTERY"}, "Another benchmark is at /b/pottery/."),
-        ({"name": "陶器"}, "Give an address in Latin letters"),
+        ({"name": "Pottery"}, "/b/pottery/ is taken. Choose another URL name."),
+        ({"name": "Other", "slug": "POTTERY"}, "/b/pottery/ is taken. Choose another URL name."),
+        ({"name": "陶器"}, "Enter a URL name in Latin letters"),
     ],
 )
 def test_an_address_must_be_free_and_usable(benchmark, fields, cause):

@@ -84,7 +84,7 @@ def test_an_upload_without_usable_claims_says_why(desk, files, cause):
 def test_an_upload_past_the_limit_is_refused(desk, monkeypatch):
     monkeypatch.setattr(claim_uploads, "MAX_BYTES", len(KILN) + 10)
     for files in ({"a.yaml": KILN, "b.yaml": MUGS}, {"a.zip": zipped({"a.yaml": KILN * 2})}):
-        assert "This takes the upload past" in words_of(desk.upload(files))
+        assert "The upload is over the limit of" in words_of(desk.upload(files))
 
 
 def test_a_zipped_checkout_gives_its_claims_and_settings_and_nothing_else(desk):
@@ -159,7 +159,7 @@ def test_the_digest_covers_the_estate_index(desk):
 def test_the_canary_may_stand_in_a_comment_but_not_in_a_claim():
     desk = Desk.of_new_benchmark(canary="heron-4417-quartz-9082")
     refused = desk.upload({"kiln.yaml": KILN.replace("studio", "heron-4417-quartz-9082")})
-    assert "Claim A-1: The canary stands in it" in words_of(refused)
+    assert "Claim A-1: The canary appears in this claim" in words_of(refused)
     assert desk.upload({"kiln.yaml": f"# heron-4417-quartz-9082\n{KILN}"}).status_code == 302
 
 

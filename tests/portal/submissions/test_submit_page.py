@@ -36,7 +36,7 @@ def test_what_was_understood_is_shown_before_anything_is_queued(benchmark, owner
     assert [book["file"] for book in page.context["draft"].understood["books"]] == [*three_books()]
     assert (form["system_name"], form["version"], form["tokens_1"]) == ("Heron", "1.10", "1234567")
     assert "not known and are not shown: odd" in page.text
-    assert "What publication reveals" in page.text
+    assert "What publication shows" in page.text
     assert (Entry.objects.count(), Job.objects.count()) == (0, 0)
     assert page.context["quotas"][0].used == 0
 
@@ -129,7 +129,7 @@ def test_a_draft_is_its_makers_alone(benchmark, owner, team):
     for other in (make_user(team=team), make_user(team="Others")):
         client = client_for(other)
         assert "Heron" not in client.get(f"{URL}?draft={form['draft']}").text
-        assert "no longer here" in send(client, **form, action="submit").text
+        assert "no longer available" in send(client, **form, action="submit").text
     assert Entry.objects.count() == 0
 
 
@@ -141,7 +141,7 @@ def test_drafts_are_few_and_expire(benchmark, owner, stored):
     tasks.sweep()
     assert (Draft.objects.count(), stored()) == (0, [])
     page = send(owner, **form, action="submit")
-    assert ("no longer here" in page.text, 'value="Heron"' in page.text) == (True, True)
+    assert ("no longer available" in page.text, 'value="Heron"' in page.text) == (True, True)
 
 
 def test_the_page_needs_a_sign_in_and_its_csrf_token(benchmark, team_and_owner):

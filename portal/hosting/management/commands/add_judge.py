@@ -22,7 +22,7 @@ _MODEL_OPTIONS = set(ModelConfig.model_fields) - {"provider", "model", "instruct
 class Command(BaseCommand):
     help = (
         "Set up an LLM judge and try it with one small request. Keys come from the environment. "
-        "Repeating it with the same settings adds nothing."
+        "Running the command again with the same settings adds nothing."
     )
     requires_system_checks = []  # they would load every page of the site
 
@@ -31,20 +31,21 @@ class Command(BaseCommand):
         add("name")
         add("--model", required=True, metavar="PROVIDER:MODEL", help=", ".join(PROVIDERS))
         add("--base-url", metavar="URL")
-        add("--concurrency", type=int, metavar="N", help="requests at once, over all workers (16)")
-        add("--stop-when-decided", action="store_true", help="skip passes that change nothing")
-        add("--official-for", metavar="SLUG", help="judge its entries again, and all uploads")
-        add("--passes", type=int, default=judges.DEFAULT_PASSES, metavar="N", help="default 5")
-        add("--prompt", type=Path, metavar="FILE", help="instructions of your own")
-        add("--key-variable", metavar="NAME_API_KEY", help="if not the provider's usual one")
+        add("--concurrency", type=int, metavar="N", help="total requests at once (default 16)")
+        add("--stop-when-decided", action="store_true", help="skip votes once a cell is decided")
+        add("--official-for", metavar="SLUG", help="make it this benchmark's official judge")
+        votes = "votes for each cell (default 5)"
+        add("--passes", type=int, default=judges.DEFAULT_PASSES, metavar="N", help=votes)
+        add("--prompt", type=Path, metavar="FILE", help="a file with your own instructions")
+        add("--key-variable", metavar="NAME_API_KEY", help="the variable that has the API key")
         add("--temperature", metavar="T")
         add("--thinking", choices=get_args(Thinking))
         add("--max-output-tokens", metavar="N")
         add("--timeout", metavar="SECONDS")
         add("--reply-format", choices=get_args(ReplyFormat))
         for kind in ("input", "cached", "output"):
-            add(f"--{kind}-price", metavar="USD", help="for a million tokens")
-        add("--no-try", action="store_true", help="send nothing, as where only workers have keys")
+            add(f"--{kind}-price", metavar="USD", help="per million tokens")
+        add("--no-try", action="store_true", help="skip the trial, as when only workers have keys")
         add("--yes", action="store_true", help="do not ask before judging entries again")
 
     def handle(self, *, name: str, official_for: str | None, **options: Any) -> None:
@@ -60,7 +61,7 @@ class Command(BaseCommand):
             if trial:
                 judge_trials.keep(judge, trial)
         self.stdout.write(
-            f"Judge {judge.name}: {judge.model}, passes {judge.passes}, "
+            f"Judge {judge.name}: {judge.model}, votes per cell {judge.passes}, "
             f"concurrency {judge.concurrency}, prompt {judge.prompt_digest[:12]}."
         )
         if benchmark:
@@ -71,9 +72,9 @@ class Command(BaseCommand):
         if isinstance(result, Answer):
             self.stdout.write(judge_trials.describe(judge, result))
         elif result.remedy is Remedy.PAUSE or (result.cause is Cause.UNREACHABLE and result.usage):
-            raise Refusal(f"{result}\nNothing was changed. To go on regardless, add --no-try.")
+            raise Refusal(f"{result}\nNothing was changed. To skip the trial, add --no-try.")
         else:
-            self.stderr.write(f"The trial failed in a way that judging would retry. {result}")
+            self.stderr.write(f"The trial failed, but judging retries this kind of error. {result}")
         return result
 
     def _make_official(self, benchmark: Benchmark, judge: Judge, *, yes: bool) -> None:
@@ -82,10 +83,10 @@ class Command(BaseCommand):
         cli.confirm(estimates.for_books(claim_set, judge, books), yes=yes)
         board = switch_judge.make_official(benchmark, judge, OPERATOR, approved=True)
         if board.is_official:
-            self.stdout.write(f"It is the official judge of {benchmark.name}.")
+            self.stdout.write(f"{judge.name} is the official judge of {benchmark.name}.")
         else:
             self.stdout.write(
-                f"It becomes the official judge of {benchmark.name} once the workers have judged "
+                f"{judge.name} becomes the official judge of {benchmark.name} once it has judged "
                 f"the published entries ({switch_judge.awaited(board).count()} to go)."
             )
 
@@ -108,7 +109,7 @@ def _read_prompt(path: Path) -> str:
     try:
         text = decode_text(path.read_bytes(), str(path))
     except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}.", file=str(path)) from None
+        raise InputError(f"The file cannot be read: {error.strerror}.", file=str(path)) from None
     if not text.strip():
         raise InputError("The prompt is empty.", file=str(path))
     return text

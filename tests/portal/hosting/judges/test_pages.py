@@ -26,14 +26,14 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
     page = maintainer.post(reverse("new_judge"), fields(provider), follow=True)
     judge = Judge.objects.get(name="small")
     maintainer.post(reverse("try_judge", args=[judge.pk]))
-    assert "waits for a worker" in page.text
+    assert "no worker is running" in page.text
     assert (provider.requests, Trial.objects.count(), page["Refresh"]) == ([], 1, "15")
 
     judge_trials.run_waiting()
     judge_trials.run_waiting()
 
     page = maintainer.get(reverse("site_judge", args=[judge.pk]))
-    assert "The trial was answered." in page.text and "Refresh" not in page
+    assert "The trial succeeded." in page.text and "Refresh" not in page
     assert len(provider.requests) == 1
     assert "openai:gpt-5.6" in maintainer.get(reverse("site_judges")).text
 

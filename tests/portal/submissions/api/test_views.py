@@ -132,7 +132,7 @@ def test_a_far_larger_upload_is_refused_unread(benchmark, owner):
 
 @pytest.mark.parametrize(
     ("content_type", "message"),
-    [("application/json", "multipart/form-data"), ("multipart/form-data", "did not arrive whole")],
+    [("application/json", "multipart/form-data"), ("multipart/form-data", "was incomplete")],
 )
 def test_a_body_that_is_no_upload_is_refused(benchmark, owner, content_type, message):
     response = owner.generic("POST", "/api/v1/benchmarks/pottery/submissions/", "{}", content_type)

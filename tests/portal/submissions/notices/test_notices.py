@@ -90,9 +90,9 @@ def test_maintainers_hear_what_awaits_them_and_of_no_team(benchmark, owner, prov
         jobs.resume(job, actor=None)
     drain()
     assert titles(maintainer) == [
-        f"Pottery: submission {entry.reference} awaits approval",
+        f"Pottery: submission {entry.reference} needs approval",
         "Pottery: judging by model is paused",
-        f"Pottery: submission {entry.reference} awaits review and publication",
+        f"Pottery: submission {entry.reference} is ready for review",
     ]
     assert [titles(user) for user in others] == [[], []]
     tasks.sweep()

@@ -129,7 +129,7 @@ TWO_BOOKS = {"book_r1.md": ONE, "book_r2.md": TWO}
         (TWO_BOOKS | {"book_r3.html": b"<html>"}, "book_r3.html: This is a saved web page"),
         (BOOKS | {"book_r1.md": b"a" * (2 * MEGABYTE + 1)}, "book_r1.md: .*2 MB"),
         (BOOKS | {"metadata.yaml": b"a: 1\nb: c: d"}, "metadata.yaml, line 2"),
-        (CLEAN | {"metadata.yml": b"system: Other"}, "differing metadata files"),
+        (CLEAN | {"metadata.yml": b"system: Other"}, "different metadata files"),
         (BOOKS | {"metadata.yaml": b"#" * MEGABYTE}, "metadata.yaml: .*256 KB"),
         (BOOKS | {f"logs/{n}": b"" for n in range(998)}, "limit is 1,000"),
         ({"a.zip": zipped(BOOKS), "b.zip": zipped(BOOKS)}, "several archives"),
