@@ -26,7 +26,7 @@ async function refresh() {
   const response = await fetch(location.href).catch(() => null);
   if (response?.ok) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    // Another maintainer changed the draft: any button here will now say so.
+    // Another maintainer changed the draft: stop updating. Pressing any button shows an error.
     if (draftOf(page) !== draftOf(document)) return;
     show(page);
   }

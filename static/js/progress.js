@@ -15,7 +15,7 @@
         if (!holder.contains(document.activeElement)) holder.replaceChildren(fresh);
       }
     } catch {
-      // The site may be restarting; the next poll will tell.
+      // The site may be restarting; the next poll tries again.
     }
     schedule();
   }

@@ -1,4 +1,4 @@
-// Dropped or chosen files go to the server at once, which answers with what it understood.
+// Dropped or chosen files go to the server at once, which answers with how it read them.
 (() => {
   const form = document.getElementById("upload");
   if (!form) return;
@@ -8,7 +8,7 @@
   const startOver = document.getElementById("start-over");
   const limits = form.dataset;
   const CLUTTER = /(^|\/)(\.git|__MACOSX|\.DS_Store|\.ipynb_checkpoints)(\/|$)/;
-  // Books often lie in a folder each, so loose ones are collected until there are enough.
+  // Each book is often in its own folder, so collect single files until there are enough.
   const LOOSE_TEXT = /^[^/]*\.(md|markdown|txt|ya?ml)$/i;
   const NOT_A_BOOK = /\.ya?ml$|prompt|^readme\./i;
   let chosen = [];
@@ -32,11 +32,11 @@
     const megabytes = (bytes) => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
     const total = files.reduce((sum, file) => sum + file.size, 0);
     if (files.length > limits.mostFiles) {
-      return `That is more than the limit of ${limits.mostFiles} files. Leave some out, or pack trajectories as trajectories.zip.`;
+      return `The upload is over the limit of ${limits.mostFiles} files. Leave some out, or pack trajectories as trajectories.zip.`;
     }
     if (total > limits.mostBytes) {
       const largest = files.reduce((a, b) => (b.size > a.size ? b : a));
-      return `That is ${megabytes(total)}, over the limit of ${megabytes(limits.mostBytes)}. The largest file is ${largest.name}; leave it out or compress it.`;
+      return `The upload is ${megabytes(total)}, over the limit of ${megabytes(limits.mostBytes)}. The largest file is ${largest.name}; leave it out or compress it.`;
     }
     return "";
   }
@@ -46,7 +46,7 @@
     const added = files.filter((file) => !CLUTTER.test(file.name));
     const isLoose = added.every((file) => LOOSE_TEXT.test(file.name));
     const all = isLoose ? [...chosen, ...added] : added;
-    const refusal = all.length ? excess(all) : "There are no files in that.";
+    const refusal = all.length ? excess(all) : "No files were found. Choose your books, their folder or an archive.";
     choose(refusal ? [] : all);
     status.closest("details")?.setAttribute("open", "");
     if (refusal) return say(refusal, true);
