@@ -110,8 +110,8 @@ def test_saving_untouched_forms_changes_nothing(desk):
         ({"run_count": 0}, "greater than or equal to 1"),
         ({"month_cap_usd": "-1"}, "greater than or equal to 0"),
         ({"canary": "short"}, "at least 12 letters"),
-        ({"canary": FACTS["K-2"][:30]}, "This stands in claim K-2"),
-        ({"canary": CANARY, "licence": "", "brief": f"Kept {CANARY}"}, "stands in the brief"),
+        ({"canary": FACTS["K-2"][:30]}, "The canary appears in claim K-2"),
+        ({"canary": CANARY, "licence": "", "brief": f"Kept {CANARY}"}, "appears in the brief"),
     ],
 )
 def test_a_refusal_saves_nothing_and_keeps_what_was_typed(desk, typed, cause):
@@ -137,7 +137,7 @@ def test_a_made_up_canary_stays_out_of_the_audit_log(desk):
 def test_opening_up_needs_a_confirmation_and_brings_the_preview():
     desk = Desk(make_benchmark(visibility="sealed"))
     entry = make_entry(desk.benchmark)
-    assert "Tick this to go from sealed to public" in words_of(
+    assert "Tick this box to go from sealed to public" in words_of(
         desk.submit("manage", visibility="public")
     )
     assert desk.benchmark.is_sealed
@@ -197,7 +197,7 @@ def test_roles_are_given_changed_and_taken_away(desk):
 def test_one_unknown_address_refuses_the_whole_list(desk):
     known = make_user()
     response = desk.post("manage_people", emails=f"{known.email} nobody@example.org", level=1)
-    assert "No account has the address nobody@example.org" in words_of(response)
+    assert "No account has the email nobody@example.org" in words_of(response)
     assert not known.roles.exists()
 
 

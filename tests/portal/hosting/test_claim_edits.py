@@ -45,7 +45,7 @@ def test_an_upload_becomes_a_draft_with_a_preview_of_its_strata(desk):
     page = words_of(desk.get("manage_claims"))
     assert (codes(desk.draft), desk.draft.strata) == (["A-1", "A-2", "A-3"], ["area"])
     assert "area studio 1* office 1* 1 without this tag" in page
-    assert "ignored: notes.txt" in page
+    assert "Ignored (not claim files): notes.txt" in page
     assert claimsets.current(desk.benchmark) is None
 
 

@@ -66,7 +66,7 @@ def test_a_passing_failure_is_only_reported(add_judge, provider):
         (["--concurrency", 0], {}, "concurrency: Give a number from 1"),
         (["--passes", 99], {}, "passes: Give a number from 1"),
         (["--input-price", "free"], {}, "input_price"),
-        (["--prompt", "absent.md"], {}, "absent.md: It cannot be read"),
+        (["--prompt", "absent.md"], {}, "absent.md: The file cannot be read"),
         (["--official-for", "absent"], {}, "no benchmark 'absent'"),
     ],
 )

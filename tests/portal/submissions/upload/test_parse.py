@@ -120,7 +120,7 @@ TWO_BOOKS = {"book_r1.md": ONE, "book_r2.md": TWO}
         ({}, "No files were sent"),
         ({"e.zip": zipped({})}, "found none"),
         (TWO_BOOKS, "3 books are needed.*found 2: book_r1.md, book_r2.md"),
-        (TWO_BOOKS | {"summary.md": THREE}, "found 2.*Not taken as books: summary.md"),
+        (TWO_BOOKS | {"summary.md": THREE}, "found 2.*Not read as books: summary.md"),
         (BOOKS | {"book_r4.md": b"more"}, "found 4"),
         (BOOKS | {"book_r2.md": b"\n"}, "book_r2.md: This book is empty"),
         (BOOKS | {"book_r3.md": TEXTS[0].encode("utf-16")}, "book_r3.md: .*same book as book_r1"),
