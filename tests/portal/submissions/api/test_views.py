@@ -276,8 +276,9 @@ def test_a_board_of_tasks_says_first_that_it_takes_no_books(benchmark, owner):
 
 def test_a_hidden_submission_reads_like_an_absent_one(benchmark, owner):
     hidden, outsider = upload(owner).json()["id"], client_for(make_user())
-    answers = [outsider.get(f"/api/v1/submissions/{each}/").json() for each in (hidden, uuid4())]
-    assert answers == [{"detail": "This page was not found, or you don't have access to it."}] * 2
+    for each in (hidden, uuid4()):
+        detail = f'No submission "{each}" was found, or you don\'t have access to it.'
+        assert outsider.get(f"/api/v1/submissions/{each}/").json() == {"detail": detail}
 
 
 def test_a_total_cost_has_no_rounding_noise(benchmark, owner):
