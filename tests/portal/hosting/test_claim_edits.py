@@ -176,7 +176,7 @@ def test_one_claim_is_added_in_a_form(desk):
     ("typed", "cause"),
     [
         ({"code": "K-1"}, "Another claim has this id."),
-        ({"code": "a b"}, "may hold only letters"),
+        ({"code": "a b"}, "may contain only letters"),
         ({"points": " \n "}, "This field is required."),
         ({"tags": "billing"}, "as “name: value”"),
         ({"tags": "a: b\na: c"}, "has two values"),

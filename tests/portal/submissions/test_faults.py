@@ -20,7 +20,7 @@ def test_an_upload_is_accepted_with_the_broker_down(
     monkeypatch.setattr(enqueue, "current_app", unreachable)
     with django_capture_on_commit_callbacks(execute=True):
         made = upload(owner)
-    assert (made.status_code, "to the sweeper" in caplog.text) == (201, True)
+    assert (made.status_code, "The sweeper will" in caplog.text) == (201, True)
     assert "No worker is running" in made.json()["reason"]
     drain()
     assert owner.get(made["Location"]).json()["status"] == "judged"

@@ -104,7 +104,7 @@ def test_the_preview_shows_while_the_official_judge_waits(benchmark, owner, prov
     waiting = owner.get(api).json()
     assert (waiting["status"], waiting["score"], waiting["judge"]) == ("waiting", None, "model")
     assert card_of(owner, entry).json()["is_preview"]
-    assert "a maintainer approves it first" in owner.get(f"/submissions/{entry.pk}/").text
+    assert "a maintainer must approve it first" in owner.get(f"/submissions/{entry.pk}/").text
     assert owner.get("/submissions/").context["rows"][0].status == "waiting"
     assert card_of(owner, entry, "?judge=model").status_code == 409
     maintainer = client_for(make_user(role="maintainer"))

@@ -38,7 +38,7 @@ def test_repeating_it_can_change_the_concurrency_and_nothing_else(add_judge):
     add_judge("--no-try", "--concurrency", 3)
     add_judge("--no-try")
     assert Judge.objects.get().concurrency == 3
-    with pytest.raises(InputError, match="never changes"):
+    with pytest.raises(InputError, match="settings cannot be changed"):
         add_judge("--passes", 3)
 
 
