@@ -55,7 +55,7 @@ def review_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
         ("dashboard", "Dashboard", True),
         ("queue", "Queue", True),
         ("review_submissions", "Submissions", True),
-        ("labelling", "Measure a judge", True),
+        ("labelling", "Ratings", True),
         ("audit", "Audit log", True),
     ]
     return _tabs(benchmark, current, offered)

@@ -28,14 +28,14 @@ def test_a_maintainer_imports_labels_labels_a_sample_and_the_public_sees_kappa(
     page.get_by_label("Cells").fill("4")
     page.get_by_role("button", name="Draw the sample").click()
     inspect(page, "labelling")
-    page.get_by_role("link", name="Start labelling").click()
+    page.get_by_role("link", name="Start rating").click()
     for position, key in enumerate("1311", 1):
         expect(page.get_by_role("heading", name=f"Cell {position} of 4")).to_be_visible()
         expect(page.locator("#book")).to_be_focused()
         if position == 4:
             inspect(page, "label")
         page.keyboard.press(key)
-    expect(page.get_by_role("status")).to_contain_text("You have labelled all")
+    expect(page.get_by_role("status")).to_contain_text("You have rated all")
     made = Label.objects.exclude(user=None).order_by("pk")
     assert [label.value for label in made] == ["correct", "missing", "correct", "correct"]
 

@@ -92,7 +92,7 @@ def test_a_submission_is_approved_reviewed_by_keyboard_appealed_and_published(
     page.keyboard.type("Quillon says it in other words.")
     inspect(page, "review-appeal")
     page.get_by_role("button", name="Send the appeal").click()
-    expect(page.locator("#appeals")).to_contain_text("awaiting a reviewer")
+    expect(page.locator("#appeals")).to_contain_text("waiting for a reviewer")
 
     sign_in(page, live_server.url, reviewer.email)
     page.goto(dashboard)
@@ -115,7 +115,7 @@ def test_a_submission_is_approved_reviewed_by_keyboard_appealed_and_published(
 
     sign_in(page, live_server.url, member.email)
     page.goto(f"{live_server.url}/submissions/{entry.pk}/")
-    expect(page.locator("#appeals")).to_contain_text(re.compile("upheld.*that passage", re.DOTALL))
+    expect(page.locator("#appeals")).to_contain_text(re.compile("accepted.*that passage", re.DOTALL))
     page.context.clear_cookies()
     page.goto(f"{live_server.url}/b/pottery/")
     expect(page.get_by_role("row").filter(has_text="Quillon Agent").first).to_contain_text("33.3")

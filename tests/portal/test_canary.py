@@ -55,4 +55,4 @@ def test_a_published_file_is_withheld_from_the_moment_its_canary_is_set(benchmar
 
     tasks.sweep()
     assert entry.flags.filter(kind="canary").count() == 3
-    assert found(owner, "holds the canary") == []
+    assert found(owner, "contains the canary") == []

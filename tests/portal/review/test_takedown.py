@@ -96,7 +96,7 @@ def test_a_canary_pasted_into_a_public_reason_is_refused(entry, maintainer):
     Benchmark.objects.update(canary=SECRET)
     ruled = post_ruling(maintainer, cell_of(entry, "K-1"), "missing", f"Copied, with {SECRET}.")
     taken = take_down(maintainer, entry, entry.books[0], f"It holds {SECRET}.")
-    assert "leave the canary out" in ruled.text and "leave the canary out" in taken.text
+    assert "Remove the canary from it" in ruled.text and "Remove the canary from it" in taken.text
     assert tables_holding(SECRET) == {"Benchmark"}
 
 
