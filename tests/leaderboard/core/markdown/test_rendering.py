@@ -89,11 +89,12 @@ def test_highlights_change_nothing_else_and_each_has_its_anchor(text, data):
 
 
 def test_lines_of_real_books_are_marked_word_for_word(novamart):
-    for path in sorted(novamart.glob("submissions/*/book_r1.md")):
+    assert (paths := sorted(novamart.glob("submissions/*/book_r1.md")))
+    for path in paths:
         text = path.read_text()
         spans = [found.span() for found in re.finditer(r"(?m)^(?:\||- |[A-Z]).{40,}", text)][::5]
         expected = [word for span in spans for word in words(text[slice(*span)])]
-        assert words(" ".join(marked(render_markdown(text, spans)))) == expected
+        assert words(" ".join(marked(render_markdown(text, spans)))) == expected != []
 
 
 @pytest.mark.parametrize(
