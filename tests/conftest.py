@@ -15,8 +15,14 @@ hypothesis_settings.load_profile("seeded")
 
 ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
 # A test that uses one of these fixtures, or is in one of these folders, is marked `needs_more`.
-NEEDY_FIXTURES = {"browser", "novamart", "postgres"}
+NEEDY_FIXTURES = {"browser", "novamart", "postgres", "repository"}
 NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
+# So are these files, which crawl the whole site, start servers or wait. `make test` stays quick.
+SLOW_FILES = {
+    *("test_visibility", "test_every_route", "test_blindness", "test_takedown", "test_canary"),
+    *("test_exposure", "test_serve", "test_backups", "test_release_claims", "test_queue"),
+    *("test_client", "test_failures", "test_workers", "test_damaged_files", "test_replay"),
+}
 
 # At Python's default of 700, looking for garbage takes up to a tenth of the time.
 gc.set_threshold(50_000)
@@ -24,7 +30,8 @@ gc.set_threshold(50_000)
 
 def pytest_itemcollected(item):
     folders = set(item.nodeid.partition("::")[0].split("/"))
-    if ON_POSTGRESQL or NEEDY_FIXTURES & set(item.fixturenames) or NEEDY_FOLDERS & folders:
+    is_needy = NEEDY_FIXTURES & set(item.fixturenames) or NEEDY_FOLDERS & folders
+    if ON_POSTGRESQL or is_needy or item.path.stem in SLOW_FILES:
         item.add_marker("needs_more")
 
 

@@ -58,7 +58,7 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
     if job is None or job.state == Job.State.CANCELLED:
         return "waiting", "The maintainers have not started judging these books yet."
     if job.state == Job.State.WAITING:
-        return "waiting", "Judging costs money, so a maintainer must approve it first."
+        return "waiting", "Judging costs money, so a maintainer approves it first."
     if job.state == Job.State.PAUSED:
         return "paused", job.pause_reason
     if job.state == Job.State.DONE:

@@ -18,11 +18,11 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     page.get_by_label("Provider").select_option("openai")
     page.get_by_label("Model", exact=True).fill("gpt-5.6")
     page.get_by_label("Base URL").fill(provider.base_url())
-    page.get_by_label("Passes").fill("1")
+    page.get_by_label("Votes for each cell").fill("1")
     page.get_by_text("Prompt, prices and other settings").click()
     inspect(page, "judge-new")
     page.get_by_role("button", name="Add and try").click()
-    expect(page.get_by_role("status")).to_contain_text("waits for a worker")
+    expect(page.get_by_role("status")).to_contain_text("no worker is running")
 
     judge_trials.run_waiting()
     switch_judge.make_official(benchmark, Judge.objects.get(kind="llm"), OPERATOR, approved=True)
@@ -30,7 +30,7 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     provider.fail_next(None, "rate_limit", "wrong_points", "quota")
     factories.drain()
     page.reload()
-    expect(page.get_by_role("status")).to_contain_text("The trial was answered.")
+    expect(page.get_by_role("status")).to_contain_text("The trial succeeded.")
     expect(page.get_by_text("Judging is paused.")).to_be_visible()
     inspect(page, "judge")
 

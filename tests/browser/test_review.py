@@ -115,7 +115,9 @@ def test_a_submission_is_approved_reviewed_by_keyboard_appealed_and_published(
 
     sign_in(page, live_server.url, member.email)
     page.goto(f"{live_server.url}/submissions/{entry.pk}/")
-    expect(page.locator("#appeals")).to_contain_text(re.compile("accepted.*that passage", re.DOTALL))
+    expect(page.locator("#appeals")).to_contain_text(
+        re.compile("accepted.*that passage", re.DOTALL)
+    )
     page.context.clear_cookies()
     page.goto(f"{live_server.url}/b/pottery/")
     expect(page.get_by_role("row").filter(has_text="Quillon Agent").first).to_contain_text("33.3")

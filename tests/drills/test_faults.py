@@ -277,5 +277,7 @@ def test_after_all_that_nothing_has_drifted_and_the_logs_are_clean(opened_contes
     logs = "".join(map(site.logs, ("web", "worker", "beat")))
     assert "entry.judged" in logs and "dummy-" not in logs and "Bearer" not in logs
     assert not any(book[20:60].decode() in logs for book in BOOKS)
-    faults = [line for line in site.log_lines() if "failed with an unexpected error" in line["message"]]
+    faults = [
+        line for line in site.log_lines() if "failed with an unexpected error" in line["message"]
+    ]
     assert faults == []

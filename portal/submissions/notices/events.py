@@ -51,7 +51,7 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
             news = f"submission {subject.entry.reference} has an appeal to answer"
             _tell_staff(subject.entry.benchmark, news, level=Role.Level.REVIEWER)
         case "appeal.answered":
-            outcome = "upheld" if subject.is_upheld else "not upheld"
+            outcome = "accepted" if subject.is_upheld else "not accepted"
             _tell_team(subject.entry, "an appeal on {} is answered", f"The appeal was {outcome}.")
         case "file.taken_down":
             owning = Q(runs__book=subject) if isinstance(subject, Book) else Q(attachments=subject)

@@ -71,7 +71,7 @@ def test_a_model_judges_after_an_estimate_and_nothing_is_paid_for_twice(score, p
     make_llm_judge(provider, passes=2, concurrency=1)
     books = [book_quoting("K-1", "K-2", "K-3")]
     provider.fail_next(*[None] * 5, "quota")
-    with pytest.raises(Conflict, match=r"(?s)quota.*run this again"):
+    with pytest.raises(Conflict, match=r"(?s)quota.*Run this again"):
         score(books, "--judge", "model")
 
     said = score(books, "--judge", "model", "--json")

@@ -124,10 +124,10 @@ def test_an_erratum_cannot_give_the_canary_away():
     desk = Desk(make_benchmark(canary="heron-4417-quartz-9082"))
     fix_the_kiln(desk.benchmark)
     refused = desk.on_draft("manage_release", erratum="Heron 4417 quartz 9082", unchecked="on")
-    assert "The canary stands in this text" in words_of(refused)
+    assert "The secret canary appears in this text" in words_of(refused)
     desk.on_draft("manage_release", erratum="The thermostat was repaired.", unchecked="on")
     refused = desk.submit("manage", canary="thermostat was repaired")
-    assert "This stands in the erratum of version 2" in words_of(refused)
+    assert "The canary appears in the erratum of version 2" in words_of(refused)
 
 
 def test_imported_boards_and_entries_without_books_stay_behind_and_block_nothing(benchmark):
@@ -139,7 +139,7 @@ def test_imported_boards_and_entries_without_books_stay_behind_and_block_nothing
     drain()
     page = words_of(Desk(benchmark).get("manage_release"))
     assert "Has no books, so it stays on version 1" in page
-    assert "stay where they are: recorded (version 1)" in page
+    assert "stay on their old version: recorded (version 1)" in page
 
     release_claims.release(draft, OPERATOR, "Fixed.")
     found = {

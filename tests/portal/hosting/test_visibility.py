@@ -18,6 +18,7 @@ from leaderboard.entries import add_attachment
 from leaderboard.models import Role
 from leaderboard.workflow import publish as publishing
 from leaderboard.workflow import release_claims, switch_judge
+from portal.submissions.notices import delivery
 from tests.support.crawling import crawl, leaks, read
 from tests.support.factories import (
     client_for,
@@ -149,7 +150,8 @@ def found_in(answers, secrets):
     return found
 
 
-def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox):
+def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox, settings):
+    settings.CLAIMBOARD_SENDS_MAIL = True
     scene = stage(provider, visibility="sealed")
     secrets = [*vars(SECRET).values(), CANARY]
     Role.objects.create(user=scene.owner, benchmark=scene.benchmark, level=Role.Level.MEMBER)
@@ -161,6 +163,8 @@ def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox):
         read(upload(client, {"1.md": SECRET.point.encode(), "2.md": b"Two."}, system_name="N")),
     ]
     assert found_in([*as_stranger, *as_team], secrets) == []
+    delivery.send_due_mail()
+    assert mailoutbox
     assert not any(secret in mail.body for mail in mailoutbox for secret in secrets)
 
     board = next(answer for answer in as_stranger if answer.route == "board")

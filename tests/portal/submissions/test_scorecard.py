@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.db import connection
@@ -104,7 +105,7 @@ def test_the_preview_shows_while_the_official_judge_waits(benchmark, owner, prov
     waiting = owner.get(api).json()
     assert (waiting["status"], waiting["score"], waiting["judge"]) == ("waiting", None, "model")
     assert card_of(owner, entry).json()["is_preview"]
-    assert "a maintainer must approve it first" in owner.get(f"/submissions/{entry.pk}/").text
+    assert "a maintainer approves it first" in owner.get(f"/submissions/{entry.pk}/").text
     assert owner.get("/submissions/").context["rows"][0].status == "waiting"
     assert card_of(owner, entry, "?judge=model").status_code == 409
     maintainer = client_for(make_user(role="maintainer"))
@@ -133,7 +134,8 @@ def test_a_sealed_benchmark_shows_a_score_once_published_and_never_a_verdict(own
     entry = judged(owner, books[1])
     secrets = [*FACTS, *FACTS.values(), Vote.objects.first().reply["justification"]]
     shown = everything_shown(owner, entry)
-    assert [secret for secret in [*secrets, "16.7"] if secret in shown] == []
+    assert [secret for secret in secrets if secret in shown] == []
+    assert not re.search(r"(?<!:)16\.7", shown)  # after a colon it is the seconds of a time
     publishing.publish(entry, OPERATOR)
     shown = everything_shown(owner, entry)
     assert [secret for secret in secrets if secret in shown] == []

@@ -6,11 +6,13 @@ import pytest
 from judging.core.citations import estate_command
 from judging.core.citations.estate import read_estate, read_repository
 from judging.core.errors import InputError
+from tests.support import needs
 
 LISTED = {"commits": [], "paths": [], "tables": ["a.b", "fees"], "dashboards": ["Sales, weekly"]}
 
 
 def git(folder, *arguments):
+    needs.program("git")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     command = ["git", "-C", folder, *identity, *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout

@@ -110,7 +110,7 @@ def test_appeals_and_takedowns_are_announced(benchmark, team_and_owner):
     file_appeal(entry, cell, Viewer(member), "The kiln thermostat reads", "See here.")
     assert titles(reviewer) == [f"Pottery: submission {entry.reference} has an appeal to answer"]
     rule(cell, Viewer(reviewer), Outcome.CORRECT, "So it does.", rulings_seen=0, appeal_seen=True)
-    assert member.notices.first().body == "The appeal was upheld."
+    assert member.notices.first().body == "The appeal was accepted."
     take_down(entry, entry.books[1], OPERATOR, "It holds a password.")
     assert member.notices.first().body == "The reason given: It holds a password."
 
