@@ -89,7 +89,8 @@ def test_highlights_change_nothing_else_and_each_has_its_anchor(text, data):
 
 
 def test_lines_of_real_books_are_marked_word_for_word(novamart):
-    assert (paths := sorted(novamart.glob("submissions/*/book_r1.md")))
+    paths = sorted(novamart.glob("submissions/*/book_r1.md"))
+    assert paths
     for path in paths:
         text = path.read_text()
         spans = [found.span() for found in re.finditer(r"(?m)^(?:\||- |[A-Z]).{40,}", text)][::5]
