@@ -1,12 +1,12 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.api import reference
-from leaderboard.views import about, board, claims, comparing, downloads, entries, plots
+from leaderboard.views import about, board, claims, comparing, downloads, entries, plots, texts
 
 _of_an_entry = [
     path("", entries.entry, name="entry"),
     path("badge.svg", downloads.badge, name="badge"),
-    path("prompts/<int:number>/", entries.prompt, name="prompt"),
+    path("prompts/<int:number>/", texts.prompt, name="prompt"),
     path("claims/<path:code>/", entries.cells, name="cells"),
 ]
 _of_a_benchmark: list[URLPattern | URLResolver] = [
@@ -19,7 +19,7 @@ _of_a_benchmark: list[URLPattern | URLResolver] = [
     path("compare/", comparing.compare, name="compare"),
     path("compare/judges/", comparing.compare_judges, name="compare_judges"),
     path("about/", about.about, name="about"),
-    path("books/<str:label>/", entries.book, name="book"),
+    path("books/<str:label>/", texts.book, name="book"),
     path("entries/<str:entry_slug>/", include(_of_an_entry)),
 ]
 urlpatterns = [

@@ -1,26 +1,20 @@
-"""A published entry, its cells, its prompts, and any book that the viewer may read."""
+"""A published entry and its cells."""
 
 import shlex
 from typing import Any
 
 from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponse
 
-from judging import storage
-from judging.core.errors import InputError
-from judging.core.formats.text import decode_text
 from judging.core.redacting import redacted
 from judging.core.verdicts import Outcome
 from judging.models import Ruling, Verdict
-from leaderboard.access import Viewer
 from leaderboard.core.uploads.metadata import RUN_FIELDS
 from leaderboard.display.board_context import Scene, board_page
-from leaderboard.display.caching import public_page
-from leaderboard.display.cells import Reader, verdict_or_404
+from leaderboard.display.cells import Reader
 from leaderboard.display.entry_badges import judged_submissions, marks_of
-from leaderboard.models import Attachment, Run, Score
+from leaderboard.models import Attachment, Score
+from leaderboard.views.texts import book, prompt  # noqa: F401 (they were here in 1.0.0)
 
 
 @board_page
@@ -103,54 +97,4 @@ def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> Htt
         previous=claims[position - 1] if position else None,
         next=claims[position + 1] if position + 1 < len(claims) else None,
         reviews=scene.has_books and scene.viewer.reviews(scene.benchmark),
-    )
-
-
-@public_page
-def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
-    """`?cell=` highlights the passages that the judge quoted for that verdict."""
-    viewer = Viewer(request.user)
-    benchmark = viewer.benchmark_or_404(slug)
-    runs = Run.objects.select_related("entry", "book").defer("book__text")
-    run = runs.filter(entry__benchmark=benchmark, book__label=label).first()
-    if run is None or not (sight := viewer.sight(run.entry)).contents:
-        raise Http404
-    reader, cell = Reader(viewer, run.entry), None
-    if cell_id := request.GET.get("cell"):
-        is_staff = viewer.reviews(benchmark)
-        cell = reader.cell(verdict_or_404(run.book.verdicts.all(), cell_id, drafts=is_staff))
-    if run.entry.is_published:
-        entry_url = reverse("entry", args=[slug, run.entry.slug])
-    else:
-        route = "submission" if viewer.owns(run.entry) else "review_submission"
-        entry_url = reverse(route, args=[run.entry_id])
-    context = {
-        "benchmark": benchmark,
-        "tab": "board",
-        "run": run,
-        "entry": run.entry if sight.identity else None,
-        "entry_url": entry_url,
-        "text": reader.text(run.book),
-        "absence": reader.absence(run.book),
-        "cell": cell,
-        "spans": cell.spans if cell else [],
-        "as_typed": request.GET.get("view") == "source",
-    }
-    return render(request, "leaderboard/book.html", context)
-
-
-@board_page
-def prompt(request: HttpRequest, scene: Scene, entry_slug: str, number: int) -> HttpResponse:
-    entry = scene.entry_or_404(entry_slug)
-    prompts = list(entry.attachments.filter(kind=Attachment.Kind.PROMPT))
-    if not (scene.viewer.sight(entry).contents and 1 <= number <= len(prompts)):
-        raise Http404
-    file = prompts[number - 1]
-    text, absence = "", Reader(scene.viewer, entry).absence(file)
-    try:
-        text = "" if absence else decode_text(storage.read(file), file.name)
-    except (InputError, FileNotFoundError):
-        absence = "This file cannot be shown as text."
-    return scene.render(
-        request, "prompt", "board", entry=entry, file=file, text=text, absence=absence
     )
