@@ -7,6 +7,14 @@ from judging.models import Benchmark
 
 class Team(models.Model):
     name = models.CharField(max_length=100)
+    # Stays when the founder leaves. None if it is not known who really made the team.
+    founder = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="founded_teams",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -32,7 +32,7 @@ def create_team(name: str, owner: User) -> Team:
     name = clean_name(name)
     try:
         with transaction.atomic():
-            team = Team.objects.create(name=name)
+            team = Team.objects.create(name=name, founder=owner)
             Membership.objects.create(team=team, user=owner, is_owner=True)
     except IntegrityError:
         raise InputError(

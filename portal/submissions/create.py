@@ -62,7 +62,6 @@ def submit(
                 return earlier
             quotas.require_open(benchmark)
             quotas.require_slot(team, benchmark)
-            maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER)
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
@@ -71,7 +70,7 @@ def submit(
                 team=team,
                 uploader=user,
                 keep_private=order.keep_private,
-                by_maintainers=maintainers.filter(user__memberships__team=team).exists(),
+                by_maintainers=_is_maintainers_team(team, benchmark),
                 warnings=upload.warnings,
             )
             Receipt.objects.create(entry=entry, request_digest=request_digest)
@@ -110,6 +109,12 @@ def _locked_team(user: User, name: str) -> Team:
     if team.pk is None:
         return teams.create_team(team.name, user)
     return Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+
+
+def _is_maintainers_team(team: Team, benchmark: Benchmark) -> bool:
+    """Only the founder counts, so that a team gains nothing when a maintainer joins it."""
+    maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER, user__is_active=True)
+    return maintainers.filter(user__founded_teams=team, user__memberships__team=team).exists()
 
 
 def _digest(order: Order) -> str:

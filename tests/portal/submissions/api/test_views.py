@@ -234,11 +234,12 @@ def test_blind_staff_do_not_read_why_a_team_withdrew(benchmark, owner, maintaine
     assert fetch(maintainer, made).json()["reason"] == ""
 
 
-def test_a_maintainers_own_entry_is_marked(benchmark, owner, team):
+def test_only_a_team_that_a_maintainer_founded_is_marked(benchmark, owner, team):
+    upload(client_for(make_user(team="Keepers", role="maintainer", benchmark=benchmark)))
     make_user(team=team, role="maintainer", benchmark=benchmark)
     upload(owner)
     upload(client_for(make_user(team="Others", role="reviewer")))
-    assert [e.by_maintainers for e in Entry.objects.order_by("created_at")] == [True, False]
+    assert [e.by_maintainers for e in Entry.objects.order_by("created_at")] == [True, False, False]
 
 
 def test_each_action_is_for_its_own_role(benchmark, owner, team, maintainer):
