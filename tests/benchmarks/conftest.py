@@ -1,8 +1,11 @@
 """`make bench`: speed and memory targets, each as a ratio within one run."""
 
 import gc
+from functools import cache
 
 import pytest
+
+from tests.support.large_sites import build_large_site
 
 # Python's default, which the product runs with and tests/conftest.py raises.
 gc.set_threshold(700)
@@ -27,6 +30,18 @@ def target():
 
     yield record
     assert missed == []
+
+
+@pytest.fixture(scope="session")
+def large_site(postgres, tmp_path_factory):
+    """`large_site(entries, claims)` is a site of that size, built once and shared by all tests."""
+
+    @cache
+    def built(entries, claims):
+        folder = tmp_path_factory.mktemp("large")
+        return build_large_site(folder, postgres.new_database(), entries, claims)
+
+    return built
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,0 +1,42 @@
+"""Sites with many entries or many claims, for benchmarks.
+
+Each has the benchmark of books `large`, under the imported judges `grader` and `second`. The
+entries `entry-0` to `entry-2` are really imported, with books, verdicts and votes by `grader`.
+tests/benchmarks/fill_site.py writes the rest in bulk.
+"""
+
+import os
+import sys
+from copy import copy
+
+from tests.support.checkouts import write_large_checkout
+from tests.support.site import ROOT, Site
+
+IMPORTED = 3
+_SCALE = int(os.environ.get("BENCH_ENTRIES", 100))
+# For each way to grow, (entries, claims) of a site and of one ten times as large.
+GROWTHS = {
+    f"{50 * _SCALE:,} tasks against {5 * _SCALE:,}": ((20, 5 * _SCALE), (20, 50 * _SCALE)),
+    f"{100 * _SCALE:,} entries against {10 * _SCALE:,}": ((10 * _SCALE, 51), (100 * _SCALE, 51)),
+}
+
+
+def script(name):
+    return [sys.executable, str(ROOT / "tests" / "benchmarks" / name)]
+
+
+def run_script(site, name, *arguments):
+    """Run a script of tests/benchmarks with the site's settings, and return what it printed."""
+    scripted = copy(site)
+    scripted.program = script(name)
+    return scripted.run(*arguments).stdout
+
+
+def build_large_site(folder, database_url, entries, claims):
+    site = Site(folder, DATABASE_URL=database_url, PYTHONPATH=str(ROOT))
+    checkout = write_large_checkout(folder / "checkout", IMPORTED, claims=claims, passes=3)
+    (checkout / "submissions" / "entry-0" / "prompt.md").write_text("Describe the kilns.\n")
+    site.run("migrate")
+    site.run("import_benchmark", checkout, "--slug=large")
+    run_script(site, "fill_site.py", entries - IMPORTED)
+    return site
