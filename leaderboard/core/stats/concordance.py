@@ -1,10 +1,10 @@
 """How well two judges agree on the order of the same entries."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
-
-import numpy as np
+from math import comb, sqrt
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,31 @@ class Concordance:
 
 
 def concordance(first: Sequence[float], second: Sequence[float]) -> Concordance:
-    pairs = np.triu_indices(len(first), 1)
-    a, b = (np.sign(np.subtract.outer(scores, scores)[pairs]) for scores in (first, second))
-    alike, reversed_ = int((a * b > 0).sum()), int((a * b < 0).sum())
-    scale = sqrt(int(np.count_nonzero(a)) * int(np.count_nonzero(b)))
-    tau = (alike - reversed_) / scale if scale else None
-    return Concordance(alike, reversed_, len(a) - alike - reversed_, tau)
+    both = sorted(zip(first, second, strict=True))
+    pairs = comb(len(both), 2)
+    tied_first, tied_second = _equal_pairs(first), _equal_pairs(second)
+    tied = tied_first + tied_second - _equal_pairs(both)
+    reversed_ = _inversions([score for _, score in both])
+    alike = pairs - tied - reversed_
+    scale = sqrt((pairs - tied_first) * (pairs - tied_second))
+    return Concordance(alike, reversed_, tied, (alike - reversed_) / scale if scale else None)
+
+
+def competition_ranks(scores: Sequence[float]) -> list[int]:
+    """For each score, 1 plus the number of higher ones."""
+    ordered = sorted(scores)
+    return [1 + len(ordered) - bisect_right(ordered, score) for score in scores]
+
+
+def _equal_pairs(values: Iterable[Hashable]) -> int:
+    return sum(comb(count, 2) for count in Counter(values).values())
+
+
+def _inversions(values: list[float]) -> int:
+    """How many pairs have the larger value first. This is a merge sort, so it sorts `values`."""
+    if len(values) < 2:
+        return 0
+    left, right = values[: len(values) // 2], values[len(values) // 2 :]
+    within = _inversions(left) + _inversions(right)
+    values[:] = sorted(left + right)
+    return within + sum(len(left) - bisect_right(left, value) for value in right)

@@ -1,6 +1,7 @@
 """The protocol's bootstrap over claims: 10,000 resamples drawn by `random.Random(0)`."""
 
 import random
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -10,15 +11,20 @@ from numpy.typing import NDArray
 RESAMPLES = 10_000
 LOWER_POSITION = 250
 UPPER_POSITION = 9_749
-_RESAMPLES_AT_ONCE = 500
+# A matrix is turned into floats in blocks of about this many numbers.
+_BLOCK = 1_000_000
+# Older matrices are dropped to stay under this. One that is larger is kept alone.
+_KEPT_BYTES = 200_000_000
+
+_kept: dict[int, NDArray[np.uint8]] = {}
+_building = threading.Lock()
 
 
-@lru_cache(maxsize=4)
-def _multiplicities(claims: int) -> NDArray[np.float32]:
-    """How often each resample draws each claim, as a claims × resamples matrix.
+def _multiplicities(claims: int) -> NDArray[np.uint8]:
+    """How often each resample draws each claim, as a resamples × claims matrix.
 
     Replays `randrange(claims)` in bulk: the same Mersenne Twister words, cut to the same bits,
-    with the same rejections. Float32 holds these small integers, and their sums, exactly.
+    with the same rejections. A claim is drawn once on average, so a byte is plenty.
     """
     *key, position = random.Random(0).getstate()[1]
     twister = np.random.MT19937()
@@ -26,24 +32,53 @@ def _multiplicities(claims: int) -> NDArray[np.float32]:
         "bit_generator": "MT19937",
         "state": {"key": np.array(key, dtype=np.uint32), "pos": position},
     }
-    needed = _RESAMPLES_AT_ONCE * claims
-    offsets = np.repeat(np.arange(_RESAMPLES_AT_ONCE) * claims, claims)
-    draws = np.empty(0, dtype=np.int64)
-    matrix = np.empty((claims, RESAMPLES), dtype=np.float32)
-    for start in range(0, RESAMPLES, _RESAMPLES_AT_ONCE):
-        while len(draws) < needed:
-            words = twister.random_raw(needed).astype(np.int64) >> (32 - claims.bit_length())
-            draws = np.concatenate([draws, words[words < claims]])
-        tally = np.bincount(offsets + draws[:needed], minlength=needed)
-        matrix[:, start : start + _RESAMPLES_AT_ONCE] = tally.reshape(-1, claims).T
-        draws = draws[needed:]
+    draws = np.empty(0, dtype=np.uint32)
+    matrix = np.empty((RESAMPLES, claims), dtype=np.uint8)
+    for resample in matrix:
+        while len(draws) < claims:
+            words = twister.random_raw(4_096 + claims).astype(np.uint32)
+            words >>= 32 - claims.bit_length()
+            draws = np.concatenate([draws, words.compress(words < claims)])
+        resample[:] = np.bincount(draws[:claims], minlength=claims)
+        draws = draws[claims:]
     return matrix
 
 
+@lru_cache(maxsize=8)
+def _small_matrix(claims: int) -> NDArray[np.float32]:
+    """A matrix of one block, ready to multiply by."""
+    return np.ascontiguousarray(_multiplicities(claims).T, dtype=np.float32)
+
+
+def _large_matrix(claims: int) -> NDArray[np.uint8]:
+    """Threads that need the same matrix wait for one of them to build it, and then share it."""
+    if (matrix := _kept.get(claims)) is not None:
+        return matrix
+    with _building:
+        if claims not in _kept:
+            while _kept and (sum(_kept) + claims) * RESAMPLES > _KEPT_BYTES:
+                del _kept[next(iter(_kept))]
+            _kept[claims] = _multiplicities(claims)
+        return _kept[claims]
+
+
 def resampled_totals(values: Sequence[int] | Sequence[Sequence[int]]) -> NDArray[np.float32]:
-    """Each resample's sum of `values`, one for each claim in id order, or rows of them."""
+    """Each resample's sum of `values`, one for each claim in id order, or rows of them.
+
+    Float32 holds these small integers, and their sums, exactly.
+    """
     array = np.asarray(values, dtype=np.float32)
-    totals: NDArray[np.float32] = array @ _multiplicities(array.shape[-1])
+    claims = array.shape[-1]
+    totals: NDArray[np.float32]
+    if claims * RESAMPLES <= _BLOCK:
+        totals = array @ _small_matrix(claims)
+        return totals
+    matrix = _large_matrix(claims)
+    totals = np.empty((*array.shape[:-1], RESAMPLES), dtype=np.float32)
+    step = max(1, _BLOCK // claims)
+    for start in range(0, RESAMPLES, step):
+        block = slice(start, start + step)
+        totals[..., block] = array @ matrix[block].astype(np.float32).T
     return totals
 
 

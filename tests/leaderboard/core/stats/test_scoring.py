@@ -1,15 +1,16 @@
 import random
+from itertools import combinations
 
 import pytest
 
 from leaderboard.core.stats import scoring
-from leaderboard.core.stats.concordance import concordance
+from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.core.stats.scoring import Stratum, Tally
 from tests.support import recipe
 
 
 # Powers of two are where `randrange` rejects the most draws.
-@pytest.mark.parametrize("claims", [1, 2, 7, 16, 17, 51])
+@pytest.mark.parametrize("claims", [1, 2, 7, 16, 17, 51, 128])
 def test_an_interval_has_the_bounds_of_the_plain_recipe(claims):
     counts = random.Random(claims).choices(range(4), k=claims)
     assert Tally(counts, 3).interval() == recipe.interval(counts, 3)
@@ -50,3 +51,17 @@ def test_concordance_counts_pairs_and_allows_for_ties():
     assert (found.alike, found.reversed, found.tied) == (3, 2, 1)
     assert found.tau == pytest.approx(1 / (6 * 5) ** 0.5)
     assert concordance([1], [1]).tau is concordance([], []).tau is None
+
+
+def test_concordance_counts_what_a_look_at_every_pair_would():
+    draw = random.Random(0)
+    first, second = (draw.choices(range(9), k=75) for _ in range(2))
+    scores = list(zip(first, second, strict=True))
+    signs = [(a - c) * (b - d) for (a, b), (c, d) in combinations(scores, 2)]
+    found = concordance(first, second)
+    assert (found.alike, found.reversed, found.tied) == (
+        sum(sign > 0 for sign in signs),
+        sum(sign < 0 for sign in signs),
+        signs.count(0),
+    )
+    assert competition_ranks([2, 5, 2, 1]) == [2, 1, 2, 4]
