@@ -1,7 +1,9 @@
 """`claimboard COMMAND`, which is also `python manage.py COMMAND`."""
 
 import io
+import multiprocessing
 import os
+import platform
 import sys
 from importlib import import_module, metadata
 
@@ -57,6 +59,8 @@ def main() -> None:
         print(_version())
     elif command in STANDALONE:
         sys.exit(import_module(STANDALONE[command]).main(sys.argv[2:]))
+    elif sys.argv[1:] == ["web"] and platform.system() == "Darwin":
+        _run_web_without_numpy()
     else:
         _run_in_django(command)
 
@@ -66,6 +70,21 @@ def _version() -> str:
         return f"claimboard {metadata.version('claimboard')}"
     except metadata.PackageNotFoundError:
         return "claimboard, from a checkout"
+
+
+def _run_web_without_numpy() -> None:
+    """On macOS, NumPy can crash in a process that was forked after NumPy was imported.
+
+    Loading the site imports it, so this process, which forks the web processes, never loads it.
+    """
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
+    sys.argv.append("--prepare-only")
+    preparing = multiprocessing.get_context("fork").Process(target=_run_in_django, args=["web"])
+    preparing.start()
+    preparing.join()
+    if preparing.exitcode:
+        sys.exit(1)
+    import_module("portal.ops.serving.webserver").WebServer().run()
 
 
 def _run_in_django(command: str) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import django
+from django.apps import apps
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
@@ -14,7 +16,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "bind": settings.CLAIMBOARD_WEB_BIND,
             "workers": settings.CLAIMBOARD_WEB_PROCESSES,
             "threads": 8,
-            "preload_app": True,
+            # False on macOS, where `portal.cli` leaves each web process to load the site.
+            "preload_app": apps.ready,
             "graceful_timeout": 20,
             # Longer than the proxy keeps an idle connection, so that it never reuses a closed one.
             "keepalive": 100,
@@ -27,6 +30,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> WSGIHandler:
+        if not apps.ready:
+            django.setup()
         # Imported before the fork, the views are shared and no first visitor waits for them.
         _ = get_resolver().url_patterns
         return WSGIHandler()

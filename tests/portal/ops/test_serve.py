@@ -3,13 +3,16 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
+from contextlib import suppress
 
 import httpx
 import psutil
 import pytest
 
 from tests.support.servers import wait_until
-from tests.support.site import Site
+from tests.support.site import ROOT, Site
 
 
 def get(site, path):
@@ -66,3 +69,28 @@ def test_a_busy_port_is_named(used_site):
         refused = used_site.run("serve", "--port", port, check=False)
     assert refused.returncode == 1
     assert refused.stderr.startswith(f"Port {port} is in use.")
+
+
+def test_on_macos_the_web_processes_are_forked_before_numpy_is_imported(used_site):
+    as_macos = f"""
+import os, platform, sys
+sys.path.insert(0, {str(ROOT)!r})
+platform.system = lambda: "Darwin"
+os.register_at_fork(before=lambda: print("numpy" in sys.modules, flush=True))
+import portal.__main__
+"""
+    site = used_site
+    environment = site.environment | {"CLAIMBOARD_WEB_BIND": f"127.0.0.1:{site.port}"}
+    command = [sys.executable, "-c", as_macos, "web"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as web:
+
+        def home_page():
+            assert web.poll() is None
+            with suppress(httpx.ConnectError):
+                return get(site, "/")
+
+        try:
+            assert wait_until(home_page, "the home page", seconds=180).status_code == 200
+        finally:
+            web.terminate()
+        assert set(web.stdout.read().split()) == {"False"}

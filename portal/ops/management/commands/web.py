@@ -1,3 +1,4 @@
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -9,6 +10,10 @@ from portal.ops.serving.webserver import WebServer
 class Command(BaseCommand):
     help = "Serve pages and the API at CLAIMBOARD_WEB_BIND. Start as many as you need."
 
-    def handle(self, **_: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--prepare-only", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, prepare_only: bool = False, **_: Any) -> None:
         collect_static()
-        WebServer().run()
+        if not prepare_only:
+            WebServer().run()
