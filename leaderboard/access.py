@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from judging.core.errors import NotAllowed
-from judging.models import Benchmark, ClaimSet
+from judging.models import Benchmark, ClaimSet, Judge
 from leaderboard.models import Entry, Membership, Role
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
@@ -126,6 +126,11 @@ class Viewer:
 
     def sees_stratum(self, benchmark: Benchmark, claims: int) -> bool:
         return claims >= SMALLEST_SEALED_STRATUM or self.sees_claims(benchmark)
+
+    def judges_for(self, benchmark: Benchmark) -> QuerySet[Judge]:
+        """The judges that they may choose for it. Others may belong to a private benchmark."""
+        allowed = Q(kind=Judge.Kind.OFFLINE) | Q(pk__in=benchmark.allowed_judges.all())
+        return Judge.objects.runnable().filter(Q() if self.maintains_site else allowed)
 
     def submissions(self) -> QuerySet[Entry]:
         """Entries in any state, of the viewer's teams and of benchmarks where they are staff."""

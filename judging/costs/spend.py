@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Self
 
-from django.db.models import F
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from judging.core.humanize import dollars
 from judging.llm.config import ModelConfig
 from judging.llm.prices import cost_of
 from judging.llm.results import Answer, Failure, Usage
-from judging.models import Attempt, Benchmark, Job, MonthlySpend
+from judging.models import Attempt, Benchmark, Book, Job, MonthlySpend, SiteCeiling
 
+_UNLIMITED = 10**18
 _SMALLEST_AMOUNT = Decimal("0.00000001")
 
 
@@ -26,6 +27,10 @@ class Spending:
     tokens: int
     cap_usd: Decimal
     cap_tokens: int
+
+    @property
+    def is_used_up(self) -> bool:
+        return self.usd >= self.cap_usd > 0 or self.tokens >= self.cap_tokens > 0
 
     def plus(self, attempt: Attempt) -> Self:
         usd, tokens = _charge([attempt])
@@ -53,6 +58,33 @@ def lock_this_month(benchmark: Benchmark, now: datetime) -> Spending:
     """The month's spending, which nobody else can add to until the transaction ends."""
     totals = MonthlySpend.objects.select_for_update()
     return _of_month(benchmark, totals.get_or_create(benchmark=benchmark, month=_month(now))[0])
+
+
+def of_site(now: datetime, *, lock: bool = False) -> Spending:
+    """This month's spending of all benchmarks. Take its lock after the month's."""
+    ceilings = SiteCeiling.objects.select_for_update() if lock else SiteCeiling.objects.all()
+    ceiling = ceilings.first() or SiteCeiling()
+    total = MonthlySpend.objects.filter(month=_month(now)).aggregate(
+        usd=Sum("spent_usd", default=0), tokens=Sum("spent_tokens", default=0)
+    )
+    cap_usd = _UNLIMITED if ceiling.usd is None else ceiling.usd
+    cap_tokens = _UNLIMITED if ceiling.tokens is None else ceiling.tokens
+    return Spending(Decimal(total["usd"]), total["tokens"], Decimal(cap_usd), cap_tokens)
+
+
+def of_uploads(books: QuerySet[Book], benchmark: Benchmark) -> Spending:
+    """What one team's books have cost this month, not counting published entries judged again."""
+    attempts = Attempt.objects.filter(
+        book__in=books,
+        started_at__gte=datetime.combine(_month(timezone.now()), time(), UTC),
+        job__priority=Job.Priority.SUBMISSION,
+        job__is_local=False,
+    )
+    total = attempts.aggregate(
+        usd=Sum("cost_usd", default=0), unpriced=Sum("tokens", filter=Q(cost_usd=None), default=0)
+    )
+    caps = benchmark.team_cap_usd, benchmark.team_cap_tokens
+    return Spending(Decimal(total["usd"]), total["unpriced"], *caps)
 
 
 def of_job(job: Job, benchmark: Benchmark | None = None) -> Spending:

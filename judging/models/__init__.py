@@ -5,7 +5,7 @@ from judging.models.benchmarks import Benchmark, Claim, ClaimSet, ListedClaim
 from judging.models.books import Book
 from judging.models.jobs import Job
 from judging.models.judges import Judge, ProviderHealth
-from judging.models.spend import Attempt, MonthlySpend, Trial
+from judging.models.spend import Attempt, MonthlySpend, SiteCeiling, Trial
 from judging.models.verdicts import FINAL_VALUE, PENDING, UNANSWERED, Ruling, Verdict, Vote
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "MonthlySpend",
     "ProviderHealth",
     "Ruling",
+    "SiteCeiling",
     "StoredFile",
     "Trial",
     "Verdict",

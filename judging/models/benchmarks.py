@@ -48,6 +48,13 @@ class Benchmark(models.Model):
     # For models with no known price.
     job_cap_tokens = models.PositiveBigIntegerField(default=50_000_000)
     month_cap_tokens = models.PositiveBigIntegerField(default=500_000_000)
+    # What one team's uploads may cost in a month, including those that it withdraws.
+    team_cap_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(100))
+    team_cap_tokens = models.PositiveBigIntegerField(default=100_000_000)
+    # Set by site maintainers: the highest monthly caps, and the paid judges that it may use.
+    ceiling_usd = models.DecimalField(max_digits=10, decimal_places=2, default=Decimal(500))
+    ceiling_tokens = models.PositiveBigIntegerField(default=500_000_000)
+    allowed_judges = models.ManyToManyField(Judge, blank=True, related_name="allowed_for")
 
     # Replaced whenever anything that the public sees changes; cached pages are keyed by it.
     revision = models.UUIDField(default=uuid.uuid4, editable=False)

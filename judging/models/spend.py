@@ -61,6 +61,16 @@ class MonthlySpend(models.Model):
         return f"spend in {self.month:%Y-%m}"
 
 
+class SiteCeiling(models.Model):
+    """The most that all benchmarks together may spend in a month. There is at most one row."""
+
+    usd = models.DecimalField(max_digits=10, decimal_places=2, null=True, blank=True)
+    tokens = models.PositiveBigIntegerField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return "the site's ceiling"
+
+
 class Trial(models.Model):
     """A maintainer's request to test a judge. A worker sends the one request."""
 

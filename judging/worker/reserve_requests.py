@@ -65,7 +65,11 @@ def _within_caps(
     benchmark = Benchmark.objects.only(
         "job_cap_usd", "job_cap_tokens", "month_cap_usd", "month_cap_tokens"
     ).get(pk=materials.job.claim_set.benchmark_id)
-    of_job, of_month = spend.of_job(job, benchmark), spend.lock_this_month(benchmark, now)
+    budgets = [
+        spend.of_job(job, benchmark),
+        spend.lock_this_month(benchmark, now),
+        spend.of_site(now, lock=True),
+    ]
     afforded: list[tuple[Cell, Prompt, Attempt]] = []
     for cell in cells:
         claim, book = materials.claims[cell.claim_id], materials.books[cell.book_id]
@@ -79,12 +83,11 @@ def _within_caps(
             started_at=now,
         )
         spend.price(attempt, config, worst_case(config, prompt))
-        over_job, over_month = of_job.shortfall(attempt), of_month.shortfall(attempt)
-        if over_job or over_month:
+        if any(shortfalls := [budget.shortfall(attempt) for budget in budgets]):
             if not afforded:
-                _pause_at_cap(job, benchmark, over_job, over_month)
+                _pause_at_cap(job, benchmark, *shortfalls[:2])
             break
-        of_job, of_month = of_job.plus(attempt), of_month.plus(attempt)
+        budgets = [budget.plus(attempt) for budget in budgets]
         afforded.append((cell, prompt, attempt))
     if not afforded:
         return []
@@ -94,13 +97,21 @@ def _within_caps(
 
 
 def _pause_at_cap(job: Job, benchmark: Benchmark, over_job: str, over_month: str) -> None:
-    """Don't pause while requests are running: most of their reserved cost will be given back."""
-    if over_job and not leases.in_flight().filter(job=job).exists():
-        jobs.pause(job, "Judging reached the spending cap for one job.", detail=over_job)
-    elif not over_job:
-        paid = Job.objects.filter(claim_set__benchmark=benchmark, judge__kind=Judge.Kind.LLM)
-        if not leases.in_flight().filter(job__in=paid).exists():
-            site_jobs = paid.filter(is_local=False, judge=job.judge_id)
-            alike = paid.filter(pk=job.pk) if job.is_local else site_jobs
-            reason = "Judging reached this month's spending cap."
-            jobs.pause_all(alike, Job.Pause.MONTH_CAP, reason, over_month)
+    """With neither message, it is the site's ceiling that was reached.
+
+    Don't pause while requests are running: most of their reserved cost will be given back.
+    """
+    if over_job:
+        if not leases.in_flight().filter(job=job).exists():
+            jobs.pause(job, "Judging reached the spending cap for one job.", detail=over_job)
+        return
+    paid = Job.objects.filter(judge__kind=Judge.Kind.LLM)
+    reason = "Judging reached this site's spending ceiling for the month."
+    detail = "A site maintainer can raise it on the Judges page."
+    if over_month:
+        paid = paid.filter(claim_set__benchmark=benchmark)
+        reason, detail = "Judging reached this month's spending cap.", over_month
+    if not leases.in_flight().filter(job__in=paid).exists():
+        site_jobs = paid.filter(is_local=False, judge=job.judge_id)
+        alike = paid.filter(pk=job.pk) if job.is_local else site_jobs
+        jobs.pause_all(alike, Job.Pause.MONTH_CAP, reason, detail)

@@ -17,6 +17,7 @@ from leaderboard.access import Viewer
 from leaderboard.core.markdown.highlighting import Span, anchor, merged
 from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.models import Board, Entry
+from leaderboard.quota_use import readable_by
 
 _LONGEST_QUOTE = 700
 
@@ -97,6 +98,7 @@ class Reader:
         if not sight.contents:
             raise NotAllowed("You may not read this entry's books or verdicts.")
         self.mask = mask_seen_by(viewer, entry)
+        self._viewer, self._entry = viewer, entry
         self._canary = entry.benchmark.canary
         self._is_blind = not sight.identity
         runs = entry.runs.select_related("book").defer("book__text")
@@ -122,13 +124,14 @@ class Reader:
         )
 
     def cell(self, verdict: Verdict) -> Cell:
-        return self.cells_among(Verdict.objects.filter(pk=verdict.pk))[0]
+        if cells := self.cells_among(Verdict.objects.filter(pk=verdict.pk)):
+            return cells[0]
+        raise Http404("This cell has no verdict that you can read.")
 
     def cells_among(self, verdicts: QuerySet[Verdict]) -> list[Cell]:
         votes = Prefetch("votes", Vote.objects.defer("raw_text"))
-        own = verdicts.filter(book_id__in=self._runs).prefetch_related(
-            "claim", "judge", votes, "rulings"
-        )
+        readable = readable_by(self._viewer, self._entry, verdicts.filter(book_id__in=self._runs))
+        own = readable.prefetch_related("claim", "judge", votes, "rulings")
         return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
 
     def _screened(self, words: str) -> str:

@@ -37,8 +37,5 @@ def marks_of(entry: Entry, judge: Judge) -> list[Mark]:
 
 
 def judged_submissions(entry: Entry) -> int | None:
-    """How many of the team's submissions to this benchmark were judged; None without a team."""
-    if entry.team_id is None:
-        return None
-    own = Entry.objects.filter(benchmark=entry.benchmark_id, team=entry.team_id)
-    return own.filter(scores__isnull=False).distinct().count()
+    """How many submissions the team had judged here when this entry was published."""
+    return entry.judged_submissions if entry.published_at else entry.count_judged_submissions()

@@ -56,10 +56,14 @@ class Entry(models.Model):
     date = models.DateField(default=timezone.localdate)
     created_at = models.DateTimeField(default=timezone.now)
     checked_at = models.DateTimeField(null=True, blank=True)
-    # The board of the last score sent to the team. Once set, the attempt counts for the quota.
+    # The board whose score the team was last told about.
     judged_board = models.ForeignKey(
         "Board", models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    # When the team first read a verdict, or a judge finished. See `leaderboard.quota_use`.
+    charged_at = models.DateTimeField(null=True, blank=True)
+    # Fixed at publication. A live count would show when a blind submission is the same team's.
+    judged_submissions = models.PositiveIntegerField(null=True, blank=True)
     review_closed_at = models.DateTimeField(null=True, blank=True)
     unsealed_at = models.DateTimeField(null=True, blank=True)
     published_at = models.DateTimeField(null=True, blank=True)
@@ -79,6 +83,15 @@ class Entry(models.Model):
     @property
     def is_published(self) -> bool:
         return self.state == self.State.PUBLISHED
+
+    @property
+    def uses_quota(self) -> bool:
+        return bool(self.charged_at or self.judged_board_id or self.published_at)
+
+    def count_judged_submissions(self) -> int | None:
+        """How many the team has had judged here so far, published or not. None without a team."""
+        own = Entry.objects.filter(benchmark=self.benchmark_id, team=self.team_id)
+        return own.filter(scores__isnull=False).distinct().count() if self.team_id else None
 
     @property
     def books(self) -> list[Book]:

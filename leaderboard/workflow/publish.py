@@ -91,6 +91,7 @@ def publish(entry: Entry, by: Viewer) -> None:
         raise Conflict(cause)
     _close_review(entry)
     entry.published_at = timezone.now()
+    entry.judged_submissions = entry.count_judged_submissions()
     _change_state(entry, Entry.State.PUBLISHED, by)
     keep_up(entry)
 

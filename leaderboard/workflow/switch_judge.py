@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from judging import audit, benchmarks, claimsets, jobs
-from judging.core.errors import Conflict
+from judging.core.errors import Conflict, NotAllowed
 from judging.judges import offline_judge
 from judging.models import Benchmark, Job, Judge
 from leaderboard.access import Viewer
@@ -38,6 +38,15 @@ def judge_all(board: Board, *, approved: bool, actor: audit.Actor = None) -> Non
             jobs.approve(job, actor=actor)
 
 
+def adopt(benchmark: Benchmark, judge: Judge, by: Viewer) -> None:
+    """Refuse a judge that the benchmark may not use. A site maintainer's choice allows it."""
+    judge.require_runnable()
+    if not by.judges_for(benchmark).filter(pk=judge.pk).exists():
+        raise NotAllowed("This benchmark may not use that judge. Ask a site maintainer.")
+    if judge.is_paid:
+        benchmark.allowed_judges.add(judge)
+
+
 @transaction.atomic
 def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: bool) -> Board:
     """Judge every entry with `judge`, which becomes official once published entries have scores.
@@ -45,8 +54,8 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     Without `approved`, paid judging waits for approval where the benchmark asks for it.
     """
     by.require_maintainer(benchmark)
-    judge.require_runnable()
     benchmarks.lock(benchmark)
+    adopt(benchmark, judge, by)
     claim_set = claimsets.require_current(benchmark)
     if claimsets.open_draft(benchmark):
         raise Conflict("Release or discard the draft version before changing the judge.")

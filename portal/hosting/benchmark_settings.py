@@ -35,6 +35,8 @@ def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) ->
     try:
         with transaction.atomic():
             benchmark = Benchmark.objects.create(name=name, slug=slug, **fields)
+            if benchmark.first_judge:
+                switch_judge.adopt(benchmark, benchmark.first_judge, by)
             audit.record("benchmark.created", benchmark, benchmark=benchmark, actor=by.user)
     except IntegrityError:
         raise InputError(f"/b/{slug}/ is taken. Choose another URL name.", place="slug") from None
@@ -53,10 +55,12 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
     benchmarks.lock(benchmark)
     benchmark.refresh_from_db()
     changed = {name: value for name, value in values.items() if getattr(benchmark, name) != value}
-    if problems := list(_problems(benchmark, changed)):
+    if problems := [*_problems(benchmark, changed), *_keep_under_ceiling(benchmark, by, changed)]:
         raise InputError(problems)
     if not changed:
         return []
+    if changed.get("first_judge"):
+        switch_judge.adopt(benchmark, changed["first_judge"], by)
     was_sealed = benchmark.is_sealed
     for name, value in changed.items():
         setattr(benchmark, name, value)
@@ -73,6 +77,22 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
     if "first_judge" in changed and (draft := claimsets.open_draft(benchmark)):
         selfcheck.start_if_free(draft)
     return list(changed)
+
+
+def _keep_under_ceiling(benchmark: Benchmark, by: Viewer, changed: dict[str, Any]) -> list[Problem]:
+    """When a site maintainer raises a monthly cap, its ceiling is added to `changed`."""
+    problems = []
+    for unit in ("usd", "tokens"):
+        cap, ceiling = f"month_cap_{unit}", f"ceiling_{unit}"
+        if ceiling in changed:
+            by.require_site_maintainer()
+        if changed.get(cap, 0) > (most := changed.get(ceiling, getattr(benchmark, ceiling))):
+            if by.maintains_site:
+                changed[ceiling] = changed[cap]
+            else:
+                cause = f"This benchmark's ceiling is {most:,}. Ask a site maintainer to raise it."
+                problems.append(Problem(cause, place=cap))
+    return problems
 
 
 def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Problem]:

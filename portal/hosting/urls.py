@@ -4,6 +4,7 @@ from portal.hosting.views import claims, release, settings, versions
 
 _manage = [
     path("", settings.settings, name="manage"),
+    path("limits/", settings.limits, name="manage_limits"),
     path("about/", settings.about, name="manage_about"),
     path("people/", settings.people, name="manage_people"),
     path("people/<int:user_id>/revoke/", settings.revoke, name="revoke_role"),

@@ -62,6 +62,7 @@ def submit(
                 return earlier
             quotas.require_open(benchmark)
             quotas.require_slot(team, benchmark)
+            quotas.require_storage(team, _size(upload))
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
@@ -115,6 +116,11 @@ def _is_maintainers_team(team: Team, benchmark: Benchmark) -> bool:
     """Only the founder counts, so that a team gains nothing when a maintainer joins it."""
     maintainers = roles_on(benchmark).filter(level=Role.Level.MAINTAINER, user__is_active=True)
     return maintainers.filter(user__founded_teams=team, user__memberships__team=team).exists()
+
+
+def _size(upload: Upload) -> int:
+    attached = sum(part.size for part in (*upload.prompts, *upload.trajectories))
+    return attached + sum(len(book.data) for book in upload.books)
 
 
 def _digest(order: Order) -> str:

@@ -1,24 +1,27 @@
-"""When a team may submit: opening dates, the rolling quota, one at a time, and the throttle."""
+"""When a team may submit: opening dates, the quota, one at a time, spending, storage, throttle."""
 
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.http import HttpRequest
 from django.utils import timezone
 from rest_framework.throttling import UserRateThrottle
 
 from judging import claimsets
-from judging.core.errors import Conflict, TooMany
+from judging.core.errors import Conflict, InputError, TooMany
+from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.humanize import counted
-from judging.models import Benchmark
+from judging.costs import spend
+from judging.models import Benchmark, Book
 from leaderboard.entries import jobs_of
-from leaderboard.models import Entry, Team
+from leaderboard.models import Attachment, Entry, Team
 from leaderboard.workflow.status import status_of
 
 _ASK_AGAIN_SECONDS = 30
+_ASK_AGAIN_AT_CAP_SECONDS = 3600
 
 
 def moment(when: datetime) -> str:
@@ -53,6 +56,7 @@ class Quota:
     # When the team can submit again if the quota is full; otherwise when a used slot is freed.
     next_slot_at: datetime | None
     active: Entry | None
+    is_over_cap: bool = False
 
     @property
     def left(self) -> int:
@@ -71,6 +75,11 @@ class Quota:
                 f"{counted(self.limit, 'submission')} in {counted(self.days, 'day')}. "
                 f"The next slot opens on {moment(self.next_slot_at)}."
             )
+        if self.is_over_cap:
+            return (
+                f"Judging the submissions of {self.team.name} has reached this month's spending "
+                "cap for one team. Submit again next month, or ask the maintainers to raise it."
+            )
         if self.active:
             return (
                 f"Submission {self.active.reference} is still active, and a team can have only one "
@@ -86,6 +95,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
     entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
     charged = [entry for entry in entries if entry.created_at > since and not is_free(entry)]
     surplus = max(0, len(charged) - benchmark.quota_submissions)
+    books = benchmark.books.filter(run__entry__team=team)
     return Quota(
         team=team,
         limit=benchmark.quota_submissions,
@@ -93,6 +103,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
         used=len(charged),
         next_slot_at=charged[surplus].created_at + window if charged[surplus:] else None,
         active=next(filter(_is_active, entries), None),
+        is_over_cap=spend.of_uploads(books, benchmark).is_used_up,
     )
 
 
@@ -103,22 +114,37 @@ def require_slot(team: Team, benchmark: Benchmark) -> None:
         seconds = _ASK_AGAIN_SECONDS
         if quota.is_full and quota.next_slot_at:
             seconds = math.ceil((quota.next_slot_at - timezone.now()).total_seconds())
+        elif quota.is_over_cap:
+            seconds = _ASK_AGAIN_AT_CAP_SECONDS
         raise TooMany(quota.obstacle, retry_after=max(1, seconds))
 
 
+def require_storage(team: Team, size: int) -> None:
+    """Call with the team locked. `size` is what the upload would add, unpacked."""
+    files = (
+        Book.objects.stored().filter(run__entry__team=team),
+        Attachment.objects.stored().filter(entry__team=team),
+    )
+    used = sum(each.aggregate(total=Sum("size", default=0))["total"] for each in files)
+    if used + size > (limit := settings.CLAIMBOARD_TEAM_STORAGE_MB * MEGABYTE):
+        raise InputError(
+            f"This upload takes {describe_size(size)}, and {team.name} already stores "
+            f"{describe_size(used)}. The limit for one team is {describe_size(limit)}. Leave out "
+            "or compress the trajectories, or ask a maintainer to take down old files."
+        )
+
+
 def is_free(entry: Entry) -> bool:
-    """A submission uses no quota if its first judging is paused, or was paused when it ended."""
+    """A submission that does not use quota yet still reserves a slot, unless it is paused."""
+    if entry.uses_quota:
+        return False
     # Resuming a job clears its pause reason.
-    return _is_unjudged(entry) and jobs_of(entry).exclude(pause_reason="").exists()
-
-
-def _is_unjudged(entry: Entry) -> bool:
-    """Only the first judging matters, so judging again neither blocks a team nor refunds it."""
-    return entry.judged_board_id is None and entry.published_at is None
+    return entry.state not in Entry.LIVE or jobs_of(entry).exclude(pause_reason="").exists()
 
 
 def _is_active(entry: Entry) -> bool:
-    is_waiting = entry.state == Entry.State.RECEIVED and _is_unjudged(entry)
+    """Only the first judging matters, so judging again never blocks a team."""
+    is_waiting = entry.state == Entry.State.RECEIVED and entry.judged_board_id is None
     return is_waiting and status_of(entry).score is None
 
 

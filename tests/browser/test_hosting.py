@@ -44,7 +44,7 @@ def test_a_sealed_five_run_benchmark_with_traps_goes_from_upload_to_board(
     sign_in(page, live_server.url, maintainer.email)
     page.goto(live_server.url)
     follow(page, "New benchmark")
-    page.get_by_label("Name").fill("Pottery")
+    page.get_by_label("Name", exact=True).fill("Pottery")
     page.get_by_label("Sealed").check()
     press(page, "Create benchmark")
 

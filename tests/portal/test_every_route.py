@@ -53,7 +53,7 @@ TABLE = [
     (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),
     (MAINTAINERS, "POST", "check_draft judge_draft resume_draft discard_draft show_first"),
     (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),
-    ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge"),
+    ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge manage_limits"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),
     (NOBODY, "GET", "review_file"),  # until the submission is unsealed
     (NOBODY, "GET", "setup metrics admin:index admin:accounts_user_changelist"),

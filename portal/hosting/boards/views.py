@@ -9,9 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from judging import claimsets
+from judging.core.errors import InputError
 from judging.costs import estimates, spend
-from judging.judges import find_judge, offline_judge
-from judging.models import Benchmark, Book, Judge
+from judging.judges import OFFLINE, find_judge, offline_judge
+from judging.models import Benchmark, Book
 from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
@@ -56,7 +57,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         successor=successor,
         awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
-        judges=Judge.objects.runnable().order_by("-pk"),
+        judges=viewer.judges_for(benchmark).order_by("-pk"),
         page=page_of(request, with_books, SUBMISSIONS_A_PAGE),
     )
 
@@ -64,7 +65,13 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
 @for_maintainers
 def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """Show the cost estimate. A POST to the same URL approves it."""
-    judge = find_judge(request.GET.get("judge", ""))
+    name = request.GET.get("judge", "")
+    known = {board.judge.name for board in boards.released_boards(benchmark)}
+    known |= {OFFLINE, *(judge.name for judge in viewer.judges_for(benchmark))}
+    # The answer must not show whether another benchmark has a judge of that name.
+    if name not in known and not viewer.maintains_site:
+        raise InputError(f"This benchmark may not use a judge {name!r}. Ask a site maintainer.")
+    judge = find_judge(name)
     claim_set = claimsets.require_current(benchmark)
     if request.method == "POST":
         board = switch_judge.make_official(benchmark, judge, viewer, approved=True)

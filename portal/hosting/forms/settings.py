@@ -1,7 +1,7 @@
 """Forms for a new benchmark, its settings, its About page and its people."""
 
 import re
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.validators import URLValidator
@@ -10,7 +10,7 @@ from judging import claimsets
 from judging.core.checks.canary import mint_canary
 from judging.judges import offline_judge
 from judging.models import Benchmark, Judge
-from leaderboard.access import SMALLEST_SEALED_STRATUM
+from leaderboard.access import OPERATOR, SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.export_format.settings import MAX_RUNS
 from leaderboard.models import Entry, Role
 from portal.hosting.benchmark_settings import reveals_more
@@ -37,12 +37,12 @@ def _moment(label: str, help_text: str) -> forms.DateTimeField:
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
 
-def _dollars(label: str) -> forms.DecimalField:
-    return forms.DecimalField(label=label, min_value=0, max_digits=10, decimal_places=2)
+def _dollars(label: str, **options: Any) -> forms.DecimalField:
+    return forms.DecimalField(label=label, min_value=0, max_digits=10, decimal_places=2, **options)
 
 
-def _tokens(label: str) -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=0, max_value=10**15)
+def _tokens(label: str, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=0, max_value=10**15, **options)
 
 
 class NewBenchmarkForm(forms.Form):
@@ -102,7 +102,7 @@ class SettingsForm(BenchmarkForm):
     )
     first_judge = forms.ModelChoiceField(
         label="Official judge",
-        queryset=Judge.objects.runnable().order_by("name"),
+        queryset=Judge.objects.none(),
         required=False,
         empty_label="None yet",
     )
@@ -115,6 +115,8 @@ class SettingsForm(BenchmarkForm):
     month_cap_usd = _dollars("Cap for a month ($)")
     job_cap_tokens = _tokens("Cap for one job (tokens)")
     month_cap_tokens = _tokens("Cap for a month (tokens)")
+    team_cap_usd = _dollars("Cap for one team in a month ($)", required=False)
+    team_cap_tokens = _tokens("Cap for one team in a month (tokens)", required=False)
     auto_publish = forms.BooleanField(
         label="Publish each submission as soon as it is judged",
         required=False,
@@ -130,9 +132,11 @@ class SettingsForm(BenchmarkForm):
     )
     new_canary = forms.BooleanField(label="Generate a canary for me", required=False)
 
-    def __init__(self, *args: Any, benchmark: Benchmark) -> None:
+    def __init__(self, *args: Any, benchmark: Benchmark, viewer: Viewer = OPERATOR) -> None:
         offline_judge()  # so that it is among the choices
         super().__init__(*args, benchmark=benchmark)
+        choice = cast("forms.ModelChoiceField[Judge]", self.fields["first_judge"])
+        choice.queryset = viewer.judges_for(benchmark).order_by("name")
         self.is_released = claimsets.current(benchmark) is not None
         if benchmark.kind != Benchmark.Kind.BOOKS:
             self.fields = {name: self.fields[name] for name in ("visibility", "reveal")}
@@ -149,9 +153,29 @@ class SettingsForm(BenchmarkForm):
         opens_up = reveals_more(before, data.get("visibility", before))
         if opens_up and self.is_released and not data.get("reveal"):
             self.add_error("reveal", f"Tick this box to go from {before} to {data['visibility']}.")
+        for name in ("team_cap_usd", "team_cap_tokens"):
+            if data.get(name) is None:
+                data.pop(name, None)  # left blank, it stays as it is
         if data.get("new_canary"):
             data["canary"] = mint_canary()
         return data
+
+
+class BenchmarkLimitsForm(forms.Form):
+    usd = _dollars("Ceiling for a month ($)", help_text="The highest monthly cap that it can set.")
+    tokens = _tokens("Ceiling for a month (tokens)", help_text="For models with no known price.")
+    judges = forms.ModelMultipleChoiceField(
+        label="Paid judges that it may use",
+        queryset=Judge.objects.filter(kind=Judge.Kind.LLM).order_by("name"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The offline judge is always allowed.",
+    )
+
+
+class SiteCeilingForm(forms.Form):
+    usd = _dollars("Ceiling for a month ($)", required=False)
+    tokens = _tokens("Ceiling for a month (tokens)", required=False)
 
 
 class AboutForm(BenchmarkForm):

@@ -6,18 +6,22 @@ from django.db import transaction
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from judging import judge_trials, judges
 from judging.core.claims import ClaimSpec
+from judging.costs import spend
 from judging.llm.prices import is_priced
-from judging.models import Attempt, Benchmark, Job, Judge
+from judging.models import Attempt, Benchmark, Job, Judge, SiteCeiling
 from leaderboard.access import Viewer
 from leaderboard.display import name_mask
 from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
+from portal.hosting.forms.settings import SiteCeilingForm
 from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
 from portal.hosting.judges.prompts import prompt_warnings
+from portal.hosting.spending_limits import limit_site
 from portal.ops.monitoring.heartbeat import live_workers
 
 _SHOWN = 10
@@ -34,9 +38,13 @@ def _llm_judge(judge_id: int) -> Judge:
 
 
 @login_required
-@require_safe
 def site_judges(request: HttpRequest) -> HttpResponse:
-    _maintainer(request)
+    viewer = _maintainer(request)
+    form = bind(SiteCeilingForm, request, initial=SiteCeiling.objects.values().first())
+    if form.is_valid():
+        limit_site(viewer, **form.cleaned_data)
+        messages.success(request, "Saved. Resume any paused judging from its dashboard.")
+        return redirect("site_judges")
     judges.offline_judge()
     official = Board.objects.filter(is_official=True, claim_set__released_at__isnull=False)
     by_version = official.select_related("claim_set__benchmark").order_by("claim_set__version")
@@ -45,7 +53,16 @@ def site_judges(request: HttpRequest) -> HttpResponse:
         (judge, [benchmark for benchmark, judge_id in judge_of.items() if judge_id == judge.pk])
         for judge in Judge.objects.order_by("-pk")
     ]
-    return render(request, "hosting/judges/list.html", {"rows": rows})
+    with_books = Benchmark.objects.filter(kind=Benchmark.Kind.BOOKS)
+    context = {
+        "rows": rows,
+        "form": form,
+        "spent": spend.of_site(timezone.now()),
+        "benchmarks": [
+            (each, spend.this_month(each)) for each in with_books.prefetch_related("allowed_judges")
+        ],
+    }
+    return render(request, "hosting/judges/list.html", context, status=400 if form.errors else 200)
 
 
 @login_required

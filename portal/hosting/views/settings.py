@@ -15,10 +15,12 @@ from portal.hosting import benchmark_settings, roles
 from portal.hosting.forms.settings import (
     AboutForm,
     BenchmarkForm,
+    BenchmarkLimitsForm,
     GrantForm,
     NewBenchmarkForm,
     SettingsForm,
 )
+from portal.hosting.spending_limits import limit_benchmark
 
 
 @login_required
@@ -35,8 +37,26 @@ def new_benchmark(request: HttpRequest) -> HttpResponse:
 
 @for_maintainers
 def settings(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    form = bind(SettingsForm, request, benchmark=benchmark)
+    form = bind(SettingsForm, request, benchmark=benchmark, viewer=viewer)
     return _edit(request, viewer, form, "settings", "manage", official=official_board(benchmark))
+
+
+@for_maintainers
+def limits(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    viewer.require_site_maintainer()
+    initial = {
+        "usd": benchmark.ceiling_usd,
+        "tokens": benchmark.ceiling_tokens,
+        "judges": benchmark.allowed_judges.all(),
+    }
+    form = bind(BenchmarkLimitsForm, request, initial=initial)
+    if form.is_valid():
+        with showing_refusals(form):
+            limit_benchmark(benchmark, viewer, **form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("manage", benchmark.slug)
+    context = {"benchmark": benchmark, "tab": "manage", "form": form}
+    return render(request, "hosting/limits.html", context, status=400 if form.errors else 200)
 
 
 @for_maintainers

@@ -17,7 +17,9 @@ def appeals_of(entry: Entry, request: HttpRequest) -> dict[str, Any] | None:
         return None
     related = ("ruling", "verdict__claim", "verdict__book__run")
     filed = list(entry.appeals.select_related(*related))
-    may_appeal = not appeals.obstacle(entry) and appeals.appealable(entry).exists()
+    # Until the submission uses quota, even "there is a miss" would give a verdict away for free.
+    is_open = entry.uses_quota and not appeals.obstacle(entry)
+    may_appeal = is_open and appeals.appealable(entry).exists()
     if not (filed or may_appeal):
         return None
     return {"filed": filed, "may_appeal": may_appeal, "left": appeals.appeals_left(entry)}

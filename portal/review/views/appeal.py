@@ -13,6 +13,7 @@ from judging.core.errors import Conflict, InputError
 from judging.models import Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.cells import Reader, verdict_or_404
+from leaderboard.quota_use import readable_by
 from portal.forms import bind, showing_refusals
 from portal.review import appeals
 from portal.review.forms import AppealForm
@@ -27,16 +28,18 @@ def appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     if entry.benchmark.is_sealed:
         raise Conflict(appeals.obstacle(entry))
     context = {"benchmark": entry.benchmark, "entry": entry, "left": appeals.appeals_left(entry)}
+    readable = readable_by(viewer, entry, Verdict.objects.filter(book__run__entry=entry))
     cell_id = request.GET.get("cell", "")
     if not cell_id:
         if request.method == "POST":
             raise InputError("Choose the cell to appeal.")
-        cells = appeals.appealable(entry).select_related("claim", "book__run").defer("book__text")
+        cells = appeals.appealable(entry).filter(pk__in=readable)
+        cells = cells.select_related("claim", "book__run").defer("book__text")
         misses = sorted(cells, key=lambda miss: (miss.claim.code, miss.book.run.number))
         context |= {"obstacle": appeals.obstacle(entry), "misses": misses}
         return render(request, "review/appeal_choice.html", context)
 
-    verdict = verdict_or_404(Verdict.objects.filter(book__run__entry=entry), cell_id)
+    verdict = verdict_or_404(readable, cell_id)
     form = bind(AppealForm, request)
     if form.is_valid():
         with showing_refusals(form):

@@ -10,6 +10,7 @@ from judging.models import FINAL_VALUE, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.rows import row
 from leaderboard.models import Board, Entry
+from leaderboard.quota_use import readable_by
 from portal.submissions.progress import track
 
 
@@ -18,7 +19,7 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
     sight = viewer.sight(entry)
     tracking = track(viewer, entry)
     board, score = tracking.status.board, tracking.status.score
-    verdicts = _verdicts(entry, board) if board and sight.contents else {}
+    verdicts = _verdicts(viewer, entry, board) if board and sight.contents else {}
     described = {
         "id": entry.pk,
         "benchmark": entry.benchmark.slug,
@@ -44,10 +45,11 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
     return described
 
 
-def _verdicts(entry: Entry, board: Board) -> dict[int, dict[str, str]]:
+def _verdicts(viewer: Viewer, entry: Entry, board: Board) -> dict[int, dict[str, str]]:
     cells = Verdict.objects.filter(
         book__run__entry=entry, judge=board.judge_id, claim__in=board.claim_set.claims
     )
+    cells = readable_by(viewer, entry, cells)
     by_book: dict[int, dict[str, str]] = defaultdict(dict)
     for code, book_id, value in sorted(cells.values_list("claim__code", "book_id", FINAL_VALUE)):
         if value:

@@ -11,6 +11,7 @@ from judging.models import Job
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry, Team
 from leaderboard.workflow import publish as publishing
+from portal.review.takedown import take_down
 from portal.submissions import quotas
 from tests.support.factories import client_for, drain, make_benchmark, make_team, make_user
 from tests.support.llm import make_llm_judge
@@ -34,7 +35,9 @@ def test_a_team_has_one_active_submission_on_each_benchmark(benchmark, owner, te
 
 def test_the_window_rolls_and_says_when_the_next_slot_opens(owner, stored):
     make_benchmark(quota_submissions=2, quota_days=3)
-    withdraw(owner, upload(owner))
+    first = upload(owner)
+    drain()
+    withdraw(owner, first)
     Entry.objects.update(created_at=timezone.now() - timedelta(days=1))
     opens = Entry.objects.get().created_at + timedelta(days=3)
     upload(owner)
@@ -140,3 +143,21 @@ def test_the_quota_does_not_read_the_audit_log(benchmark, owner, team):
     Job.objects.update(pause_reason="The provider is down.")
     benchmark.events.all().delete()
     assert quotas.quota_of(team, benchmark).used == 1
+
+
+def test_a_team_stores_only_so_much_over_all_benchmarks(benchmark, owner, settings, stored):
+    settings.CLAIMBOARD_TEAM_STORAGE_MB = 1
+    make_benchmark("weaving")
+    logs = {"trajectories/log.jsonl": b"{}\n" * 200_000}
+    first = upload(owner, three_books() | logs, system_name="Heron")
+    assert first.status_code == 201
+    refused = upload(owner, three_books() | logs, system_name="Heron", slug="weaving")
+    assert refused.status_code == 400
+    assert "The limit for one team is 1 MB" in refused.json()["detail"]
+    assert len(stored()) == 4
+
+    entry = Entry.objects.get()
+    take_down(entry, entry.attachments.get(), OPERATOR, "To free space.")
+    assert (
+        upload(owner, three_books() | logs, system_name="Heron", slug="weaving").status_code == 201
+    )

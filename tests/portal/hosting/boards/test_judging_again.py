@@ -21,8 +21,10 @@ def maintainer(benchmark):
 
 
 @pytest.fixture
-def judge(provider, db):
-    return make_llm_judge(provider, passes=1)
+def judge(provider, benchmark):
+    judge = make_llm_judge(provider, passes=1)
+    benchmark.allowed_judges.add(judge)
+    return judge
 
 
 def again(benchmark, judge):

@@ -91,8 +91,9 @@ def test_the_list_takes_no_more_queries_for_more_judges(
 ):
     for number in range(12):
         make_llm_judge(provider, f"model-{number}", official_for=benchmark)
-    with django_assert_max_num_queries(10):
-        assert maintainer.get(reverse("site_judges")).text.count(">Pottery<") == 1
+    with django_assert_max_num_queries(14):
+        judges_table = maintainer.get(reverse("site_judges")).text.partition("<h2>Spending")[0]
+    assert judges_table.count(">Pottery<") == 1
 
 
 def test_the_web_process_does_not_load_the_model_libraries():
