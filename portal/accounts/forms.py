@@ -1,6 +1,10 @@
+import secrets
+
+from allauth.account import forms as allauth_forms
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
+from portal.accounts import lockout
 from portal.accounts.people import MAX_EMAIL_LENGTH
 from portal.accounts.teams import MAX_NAME_LENGTH
 
@@ -28,5 +32,32 @@ class TeamForm(forms.Form):
     name = forms.CharField(label="Team name", max_length=MAX_NAME_LENGTH)
 
 
-class TokenForm(forms.Form):
+class OnceForm(forms.Form):
+    """Its key is new on each page, so the same key twice means that the page was reloaded."""
+
+    form_key = forms.CharField(
+        required=False, initial=secrets.token_urlsafe, widget=forms.HiddenInput
+    )
+
+
+class TokenForm(OnceForm):
     purpose = forms.CharField(label="What the token is for", max_length=100)
+
+
+class ResetPasswordForm(allauth_forms.ResetPasswordKeyForm):  # type: ignore[misc]
+    def save(self) -> None:
+        password = self.cleaned_data["password1"]
+        lockout.lock_others_out(self.user, password=password, link_key=self.temp_key)
+
+
+class ChangePasswordForm(allauth_forms.ChangePasswordForm):  # type: ignore[misc]
+    revoke = forms.BooleanField(
+        label="Also revoke my API tokens and invitation links",
+        help_text="Choose this if someone else may have known your password.",
+        required=False,
+    )
+
+    def save(self) -> None:
+        super().save()
+        if self.cleaned_data["revoke"]:
+            lockout.revoke_secrets(self.user)

@@ -6,7 +6,7 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils import timezone
 
-from leaderboard.models import Team
+from leaderboard.models import Membership, Team
 
 
 class UserManager(BaseUserManager["User"]):
@@ -53,6 +53,8 @@ class Secret(models.Model):
 
 
 class Token(Secret):
+    # The digest of the key of the form that made it, or of the password link printed with it.
+    origin = models.CharField(max_length=64, blank=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)
     last_used_on = models.DateField(null=True, blank=True)
@@ -60,6 +62,11 @@ class Token(Secret):
 
 class Invitation(Secret):
     team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    # None for a link from release 1.0.0, which did not record this.
+    made_by = models.ForeignKey(
+        Membership, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
+    origin = models.CharField(max_length=64, blank=True)  # as in `Token`
     expires_at = models.DateTimeField()
 
 

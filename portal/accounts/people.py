@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from judging import audit
 from judging.core.errors import InputError
-from leaderboard.models import Membership, Role, Team
-from portal.accounts import teams
+from leaderboard.models import Role, Team
+from portal.accounts import lockout, teams
 from portal.accounts.models import User
 
 MAX_EMAIL_LENGTH = 254
@@ -19,11 +19,17 @@ MAX_EMAIL_LENGTH = 254
 
 @transaction.atomic
 def admit(email: str, *, team: str = "", maintainer: bool = False) -> User:
-    """Make the account, or add to one that exists. The email counts as verified."""
+    """Make the account, or add to one that exists. The email counts as verified.
+
+    If it was not verified before, whoever signed up under it is locked out.
+    """
     email = _clean_email(email)
     user = User.objects.filter(email=email).first() or User.objects.create_user(email)
     if not user.is_active:
         raise InputError(f"The account of {email} was deactivated in the admin.")
+    if not lockout.is_verified(user):
+        lockout.lock_others_out(user)
+    EmailAddress.objects.filter(email=email, verified=False).exclude(user=user).delete()
     EmailAddress.objects.update_or_create(
         user=user, email=email, defaults={"verified": True, "primary": True}
     )
@@ -34,10 +40,14 @@ def admit(email: str, *, team: str = "", maintainer: bool = False) -> User:
     return user
 
 
-def password_path(user: User) -> str:
+def password_key(user: User) -> str:
+    return str(default_token_generator.make_token(user))
+
+
+def password_path(user: User, key: str = "") -> str:
     """Where the user can choose a password, once. It needs no mail."""
-    key = default_token_generator.make_token(user)
-    return reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
+    arguments = [user_pk_to_url_str(user), key or password_key(user)]
+    return reverse("account_reset_password_from_key", args=arguments)
 
 
 def _clean_email(email: str) -> str:
@@ -52,7 +62,7 @@ def _clean_email(email: str) -> str:
 
 def _join_or_create(name: str, user: User) -> None:
     if team := Team.objects.filter(name__iexact=name).first():
-        Membership.objects.get_or_create(team=team, user=user)
+        teams.join(team, user)
     else:
         teams.create_team(name, user)
 

@@ -3,8 +3,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from judging.core.errors import Conflict
+from judging.core.errors import Conflict, InputError
 from leaderboard.models import Role
+from portal.accounts import lockout, teams
 from portal.accounts.models import SetupLink, User
 from portal.accounts.people import admit
 from portal.accounts.tokens import digest_of, new_secret
@@ -36,8 +37,7 @@ def set_up(secret: str, *, email: str, password: str, team: str) -> User:
     if not open_links(secret).delete()[0]:
         raise Conflict("This link has just been used.")
     user = admit(email, team=team, maintainer=True)
-    user.set_password(password)
-    user.save(update_fields=["password"])
-    # Anyone could have signed up with this email before its owner did.
-    user.tokens.all().delete()
+    if teams.teams_of(user).filter(name__iexact=teams.clean_name(team)).exclude(founder=user):
+        raise InputError("A team already has this name. Choose another.", place="team")
+    lockout.lock_others_out(user, password=password)
     return user

@@ -2,15 +2,16 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import ProtectedError, Q, QuerySet
 from django.utils import timezone
 
 from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.formats.text import storable
 from leaderboard.models import Membership, Team
 from portal.accounts.models import Invitation, User
-from portal.accounts.tokens import digest_of, new_secret
+from portal.accounts.tokens import digest_of, lock_person, new_secret, origin_of, require_new_form
 
 INVITATION_DAYS = 7
 INVITATION_SESSION_KEY = "invitation"
@@ -32,6 +33,7 @@ def create_team(name: str, owner: User) -> Team:
     name = clean_name(name)
     try:
         with transaction.atomic():
+            _require_room(owner)
             team = Team.objects.create(name=name, founder=owner)
             Membership.objects.create(team=team, user=owner, is_owner=True)
     except IntegrityError:
@@ -39,6 +41,34 @@ def create_team(name: str, owner: User) -> Team:
             f"A team named “{name}” already exists. Choose another name, or ask it to invite you."
         ) from None
     return team
+
+
+def _require_room(user: User, joining: Team | None = None) -> None:
+    """Each team has its own quota. So a team counts for its founder even after they leave it."""
+    lock_person(user)
+    counted = Team.objects.filter(Q(founder=user) | Q(pk__in=teams_of(user)))
+    limit = settings.CLAIMBOARD_TEAMS_PER_PERSON
+    if joining not in counted and len(counted) >= limit:
+        raise Conflict(
+            f"A person can have at most {limit} teams, including those that they founded and "
+            "left. Delete a team that has no submission, or leave one that someone else founded."
+        )
+
+
+@transaction.atomic
+def join(team: Team, user: User) -> None:
+    _require_room(user, team)
+    Membership.objects.get_or_create(team=team, user=user)
+
+
+@transaction.atomic
+def delete_team(team: Team, by: User) -> None:
+    _lock(team)
+    _require_owner(team, by)
+    try:
+        team.delete()
+    except ProtectedError:
+        raise Conflict("A team that has made a submission cannot be deleted.") from None
 
 
 def is_owner(team: Team, user: User) -> bool:
@@ -51,15 +81,33 @@ def _require_owner(team: Team, user: User) -> None:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
+    unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
+    return unexpired.filter(Q(made_by=None) | Q(made_by__user__is_active=True))
 
 
-def invite(team: Team, by: User) -> str:
-    """The secret of a link that lets one person join."""
+def invitations_by(user: User) -> QuerySet[Invitation]:
+    """A link whose maker is unknown counts as made by each of its team's owners."""
+    owned = user.memberships.filter(is_owner=True).values("team")
+    return Invitation.objects.filter(Q(made_by__user=user) | Q(made_by=None, team__in=owned))
+
+
+@transaction.atomic
+def invite(team: Team, by: User, form_key: str = "") -> str:
+    """The secret of a link that lets one person join, for as long as its maker is an owner."""
+    _lock(team)
     _require_owner(team, by)
+    team.invitations.filter(expires_at__lte=timezone.now()).delete()
+    require_new_form(team.invitations.all(), form_key)
+    limit = settings.CLAIMBOARD_INVITATIONS_PER_TEAM
+    if open_invitations().filter(team=team).count() >= limit:
+        raise Conflict(f"A team can have at most {limit} open invitations. Revoke one first.")
     secret, digest = new_secret()
-    expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
-    Invitation.objects.create(team=team, digest=digest, expires_at=expires_at)
+    team.invitations.create(
+        digest=digest,
+        made_by=team.memberships.get(user=by),
+        origin=origin_of(form_key),
+        expires_at=timezone.now() + timedelta(days=INVITATION_DAYS),
+    )
     return secret
 
 
@@ -76,9 +124,10 @@ def find_invitation(secret: str) -> Invitation | None:
 def accept(invitation: Invitation, user: User) -> None:
     if invitation.team.memberships.filter(user=user).exists():
         return
+    lock_person(user)
     if not open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise Conflict("This invitation has just been used. Ask the team for another.")
-    Membership.objects.create(team=invitation.team, user=user)
+    join(invitation.team, user)
 
 
 @transaction.atomic
@@ -86,7 +135,7 @@ def set_owner(membership: Membership, by: User, *, owner: bool) -> None:
     _lock(membership.team)
     _require_owner(membership.team, by)
     if not owner:
-        _require_another_owner(membership)
+        _step_down(membership)
     membership.is_owner = owner
     membership.save(update_fields=["is_owner"])
 
@@ -97,14 +146,17 @@ def remove(membership: Membership, by: User) -> None:
     _lock(membership.team)
     if membership.user_id != by.pk:
         _require_owner(membership.team, by)
-    _require_another_owner(membership)
+    _step_down(membership)
     membership.delete()
 
 
 def _lock(team: Team) -> None:
-    Team.objects.select_for_update(no_key=True).get(pk=team.pk)
+    if not Team.objects.select_for_update(no_key=True).filter(pk=team.pk):
+        raise Conflict("This team has just been deleted.")
 
 
-def _require_another_owner(membership: Membership) -> None:
-    if not membership.team.memberships.filter(is_owner=True).exclude(pk=membership.pk).exists():
+def _step_down(membership: Membership) -> None:
+    owners = membership.team.memberships.filter(is_owner=True, user__is_active=True)
+    if list(owners) == [membership]:
         raise Conflict("A team needs an owner. Make someone else an owner first.")
+    invitations_by(membership.user).filter(team=membership.team).delete()

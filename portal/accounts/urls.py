@@ -4,6 +4,7 @@ from portal.accounts.views import account, entrance, team
 
 _team = [
     path("", team.team, name="team"),
+    path("delete/", team.delete_team, name="delete_team"),
     path("invitations/", team.invite, name="invite"),
     path(
         "invitations/<int:invitation_id>/revoke/", team.revoke_invitation, name="revoke_invitation"

@@ -2,7 +2,7 @@
 
 import environ
 
-from portal.settings.environment import switch, text, url
+from portal.settings.environment import count, switch, text, url
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -14,6 +14,7 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "account"
 
 CLAIMBOARD_SIGNUP_OPEN = switch("CLAIMBOARD_SIGNUP_OPEN", True)
+CLAIMBOARD_INVITATIONS_PER_TEAM = count("CLAIMBOARD_INVITATIONS_PER_TEAM", 50)
 _mail = url("EMAIL_URL", "smtp+tls://USER:PASSWORD@HOST:587", tuple(environ.Env.EMAIL_SCHEMES))
 CLAIMBOARD_SENDS_MAIL = bool(_mail)
 
@@ -24,6 +25,10 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = text("CLAIMBOARD_MAIL_FROM", "claimboard@localhost")
 
 ACCOUNT_ADAPTER = "portal.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {
+    "change_password": "portal.accounts.forms.ChangePasswordForm",
+    "reset_password_from_key": "portal.accounts.forms.ResetPasswordForm",
+}
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]

@@ -38,7 +38,7 @@ TABLE = [
     (TEAM, "GET", "team appeal"),
     (TEAM, "POST", "submission_withdraw submission_request_publication"),
     (TEAM, "POST", "api_withdraw api_request_publication remove_member"),
-    ({"owner"}, "POST", "invite revoke_invitation set_owner"),
+    ({"owner"}, "POST", "invite revoke_invitation set_owner delete_team"),
     ({"member"}, "POST", "revoke_token"),
     (TEAM, "GET", "submission_progress scorecard_json scorecard_markdown"),
     (TEAM, "GET", "api_scorecard api_scorecard_markdown"),

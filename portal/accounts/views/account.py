@@ -48,10 +48,16 @@ def new_team(request: HttpRequest) -> HttpResponse:
 @never_cache
 def new_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
-    if not form.is_valid():
-        return _page(request, token_form=form)
-    secret = tokens.issue_token(signed_in(request), form.cleaned_data["purpose"])
-    return _page(request, new_token=secret)
+    if form.is_valid():
+        with showing_refusals(form):
+            name, key = form.cleaned_data["purpose"], form.cleaned_data["form_key"]
+            try:
+                secret = tokens.make_own_token(signed_in(request), name, key)
+            except tokens.AlreadyMade as repeated:
+                messages.info(request, str(repeated))
+                return redirect("account")
+            return _page(request, new_token=secret)
+    return _page(request, token_form=form)
 
 
 @login_required

@@ -13,7 +13,9 @@ from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Membership, Team
 from portal.accounts import teams
+from portal.accounts.forms import OnceForm
 from portal.accounts.models import signed_in
+from portal.accounts.tokens import AlreadyMade
 
 
 def _own_team(request: HttpRequest, team_id: int) -> Team:
@@ -26,11 +28,14 @@ def _membership(request: HttpRequest, team_id: int, membership_id: int) -> Membe
 
 def _page(request: HttpRequest, team: Team, link: str = "") -> HttpResponse:
     benchmarks = Viewer(request.user).benchmarks()
+    invitations = teams.open_invitations().filter(team=team).select_related("made_by__user")
     context = {
         "team": team,
         "is_owner": teams.is_owner(team, signed_in(request)),
         "memberships": team.memberships.select_related("user").order_by("pk"),
-        "invitations": teams.open_invitations().filter(team=team).order_by("pk"),
+        "invitations": invitations.order_by("pk"),
+        "invitation_form": OnceForm(),
+        "has_submitted": team.entries.exists(),
         "benchmarks": benchmarks.filter(kind=Benchmark.Kind.BOOKS),
         "days": teams.INVITATION_DAYS,
         "link": link,
@@ -49,8 +54,21 @@ def team(request: HttpRequest, team_id: int) -> HttpResponse:
 @never_cache
 def invite(request: HttpRequest, team_id: int) -> HttpResponse:
     team = _own_team(request, team_id)
-    path = reverse("invitation", args=[teams.invite(team, signed_in(request))])
-    return _page(request, team, request.build_absolute_uri(path))
+    try:
+        secret = teams.invite(team, signed_in(request), request.POST.get("form_key", ""))
+    except AlreadyMade as repeated:
+        messages.info(request, str(repeated))
+        return redirect("team", team_id)
+    return _page(request, team, request.build_absolute_uri(reverse("invitation", args=[secret])))
+
+
+@login_required
+@require_POST
+def delete_team(request: HttpRequest, team_id: int) -> HttpResponse:
+    team = _own_team(request, team_id)
+    teams.delete_team(team, signed_in(request))
+    messages.success(request, f"You deleted the team {team.name}.")
+    return redirect("account")
 
 
 @login_required

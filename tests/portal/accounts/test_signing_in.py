@@ -1,9 +1,4 @@
-import re
-from io import StringIO
-from urllib.parse import urlsplit
-
 import pytest
-from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
@@ -11,6 +6,14 @@ from judging.core.errors import InputError
 from leaderboard.access import Viewer
 from portal.accounts import setup, teams, tokens
 from portal.accounts.models import SetupLink, User
+from tests.support.accounts import (
+    choose_password,
+    create_user,
+    is_signed_in,
+    link_in,
+    sign_in,
+    sign_up,
+)
 from tests.support.factories import PASSWORD, make_team, make_user
 
 pytestmark = pytest.mark.django_db
@@ -20,33 +23,6 @@ pytestmark = pytest.mark.django_db
 def with_mail(settings):
     settings.CLAIMBOARD_SENDS_MAIL = True
     settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
-
-
-def is_signed_in(client):
-    return client.get(reverse("account")).status_code == 200
-
-
-def sign_up(client, email="new@example.org"):
-    return client.post(reverse("account_signup"), {"email": email, "password1": PASSWORD})
-
-
-def sign_in(client, email, password=PASSWORD):
-    return client.post(reverse("account_login"), {"login": email, "password": password})
-
-
-def link_in(text):
-    return urlsplit(re.search(r"http://\S+/accounts/\S+", text).group()).path
-
-
-def choose_password(client, path, password):
-    form_path = client.get(path).url
-    client.post(form_path, {"password1": password, "password2": password})
-
-
-def create_user(*arguments):
-    output = StringIO()
-    call_command("create_user", *arguments, stdout=output)
-    return output.getvalue()
 
 
 def test_without_mail_signing_up_signs_in(client):

@@ -5,10 +5,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from judging.core.errors import Conflict
 from leaderboard.models import Team
 from portal.accounts import teams, tokens
 from portal.accounts.models import Invitation, Token
-from tests.support.factories import client_for, make_team, make_user
+from tests.support.factories import client_for, make_entry, make_team, make_user
 
 pytestmark = pytest.mark.django_db
 
@@ -99,3 +100,87 @@ def test_a_deactivated_account_loses_its_tokens():
     user.is_active = False
     user.save()
     assert tokens.user_for_token(secret) is None
+
+
+@pytest.mark.parametrize("maker_known", [True, False])
+@pytest.mark.parametrize("how", ["remove_member", "set_owner"])
+def test_links_die_when_their_maker_is_no_longer_an_owner(how, maker_known):
+    team, first = make_team()
+    second = make_user(team=team)
+    team.memberships.update(is_owner=True)
+    path = invitation_path(team, second)
+    assert client_for(first).get(reverse("team", args=[team.pk])).text.count(second.email) == 2
+    if not maker_known:
+        Invitation.objects.update(made_by=None)
+    kept = invitation_path(team, first)
+    client_for(first).post(reverse(how, args=[team.pk, team.memberships.get(user=second).pk]))
+    assert [client_for(second).get(each).status_code for each in (path, kept)] == [404, 200]
+
+
+def test_a_deactivated_owner_invites_nobody_and_is_not_the_other_owner():
+    team, first = make_team()
+    second = make_user(team=team)
+    team.memberships.update(is_owner=True)
+    link = teams.invite(team, second)
+    second.is_active = False
+    second.save()
+    assert teams.find_invitation(link) is None
+    with pytest.raises(Conflict, match="needs an owner"):
+        teams.remove(team.memberships.get(user=first), first)
+
+
+@pytest.mark.parametrize("model", [Token, Invitation])
+def test_reloading_makes_no_second_secret(client, model):
+    team, owner = make_team()
+    client.force_login(owner)
+    page, action = {
+        Token: (reverse("account"), reverse("new_token")),
+        Invitation: (reverse("team", args=[team.pk]), reverse("invite", args=[team.pk])),
+    }[model]
+
+    def form_on(response):
+        key = re.search(r'name="form_key" value="([^"]+)', response.text)[1]
+        return {"form_key": key, "purpose": "nightly"}
+
+    form = form_on(client.get(page))
+    made = client.post(action, form)
+    assert "was already made" in client.post(action, form, follow=True).text
+    assert model.objects.count() == 1
+    client.post(action, form_on(made))
+    assert model.objects.count() == 2
+
+
+def test_tokens_and_invitations_are_limited(client, settings):
+    settings.CLAIMBOARD_TOKENS_PER_PERSON = settings.CLAIMBOARD_INVITATIONS_PER_TEAM = 2
+    team, owner = make_team()
+    client.force_login(owner)
+    for _ in range(3):
+        token = client.post(reverse("new_token"), {"purpose": "nightly"})
+        link = client.post(reverse("invite", args=[team.pk]))
+    assert "at most 2 tokens" in token.text and "at most 2 open invitations" in link.text
+    assert (Token.objects.count(), Invitation.objects.count()) == (2, 2)
+
+
+def test_handing_over_or_joining_does_not_evade_the_limit_on_teams(settings):
+    settings.CLAIMBOARD_TEAMS_PER_PERSON = 1
+    team, founder = make_team()
+    heir = make_user(team=team)
+    teams.set_owner(team.memberships.get(user=heir), founder, owner=True)
+    teams.remove(team.memberships.get(user=founder), founder)
+    elsewhere = invitation_path(*make_team())
+    for client in map(client_for, (founder, heir)):
+        assert "at most 1 teams" in client.post(reverse("new_team"), {"name": "Fresh"}).text
+        assert "at most 1 teams" in client.post(elsewhere).text
+    client_for(founder).post(invitation_path(team, heir))
+    assert (teams.teams_of(founder).get(), Team.objects.count()) == (team, 2)
+
+
+def test_only_a_team_with_no_submission_can_be_deleted(benchmark, settings):
+    settings.CLAIMBOARD_TEAMS_PER_PERSON = 1
+    team, owner = make_team("Kiln")
+    client = client_for(owner)
+    client.post(reverse("delete_team", args=[team.pk]))
+    again = teams.create_team("Kiln", owner)
+    make_entry(benchmark, team=again)
+    assert client.post(reverse("delete_team", args=[again.pk])).status_code == 409
+    assert teams.teams_of(owner).get() == again
