@@ -62,7 +62,7 @@ def submit(
                 return earlier
             quotas.require_open(benchmark)
             quotas.require_slot(team, benchmark)
-            quotas.require_storage(team, _size(upload))
+            quotas.require_storage(team, stored_size(upload))
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
@@ -118,7 +118,7 @@ def _is_maintainers_team(team: Team, benchmark: Benchmark) -> bool:
     return maintainers.filter(user__founded_teams=team, user__memberships__team=team).exists()
 
 
-def _size(upload: Upload) -> int:
+def stored_size(upload: Upload) -> int:
     attached = sum(part.size for part in (*upload.prompts, *upload.trajectories))
     return attached + sum(len(book.data) for book in upload.books)
 

@@ -120,7 +120,7 @@ def require_slot(team: Team, benchmark: Benchmark) -> None:
 
 
 def require_storage(team: Team, size: int) -> None:
-    """Call with the team locked. `size` is what the upload would add, unpacked."""
+    """`size` is what the upload would add, unpacked. Lock the team before storing it."""
     files = (
         Book.objects.stored().filter(run__entry__team=team),
         Attachment.objects.stored().filter(entry__team=team),

@@ -25,7 +25,7 @@ from portal.submissions import quotas, scorecard_files
 from portal.submissions.api import serializers
 from portal.submissions.api.describe import describe
 from portal.submissions.api.serializers import ReasonSerializer, SubmissionSerializer
-from portal.submissions.create import Order, choose_team, submit
+from portal.submissions.create import Order, choose_team, stored_size, submit
 from portal.submissions.progress import MAX_REASON
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
@@ -85,6 +85,8 @@ def check(request: Request, slug: str) -> Response:
         team = choose_team(user, order.team_name)
         upload = amend(sent, order.typed, benchmark, team.name)
     require_system_name(upload)
+    if team.pk:
+        quotas.require_storage(team, stored_size(upload))
     understood = summary(upload) | {
         "team": team.name,
         "metadata": {key: value for key, value in asdict(upload.metadata).items() if value},

@@ -3,6 +3,7 @@ from datetime import timedelta
 from threading import Barrier
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
@@ -155,6 +156,11 @@ def test_a_team_stores_only_so_much_over_all_benchmarks(benchmark, owner, settin
     assert refused.status_code == 400
     assert "The limit for one team is 1 MB" in refused.json()["detail"]
     assert len(stored()) == 4
+    files = [SimpleUploadedFile(name, data) for name, data in (three_books() | logs).items()]
+    checked = owner.post(
+        "/api/v1/benchmarks/weaving/submissions/check/", {"files": files, "system_name": "H"}
+    )
+    assert "The limit for one team" in checked.json()["detail"]
 
     entry = Entry.objects.get()
     take_down(entry, entry.attachments.get(), OPERATOR, "To free space.")
