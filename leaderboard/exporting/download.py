@@ -1,18 +1,27 @@
-"""The download of a whole board, as a zip archive that is written while it is sent."""
+"""The download of a whole board, as a zip archive that is built once for each revision."""
 
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from collections.abc import Iterator
+
+from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import etag, require_safe
 
 from judging.core.digests import digest_json
+from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, released_boards
 from leaderboard.core.export_format.additions import FORMAT
 from leaderboard.core.export_format.packing import zipped
 from leaderboard.display.responses import saved_as
-from leaderboard.exporting import Export
-from leaderboard.models import Board
+from leaderboard.exporting import Export, copies
+from leaderboard.models import Attachment, Board
+
+_ZIP = "application/zip"
+
+
+class _HiddenMeanwhile(Exception):
+    """The archive may contain something that was hidden while it was built."""
 
 
 @require_safe
@@ -23,16 +32,38 @@ def export(request: HttpRequest, slug: str) -> HttpResponseBase:
     asked = request.GET.get("judge", ""), request.GET.get("version", "")
     board = board_or_404(released_boards(benchmark), *asked)
     sees_claims = viewer.sees_claims(benchmark)
-    version = digest_json([FORMAT, str(benchmark.revision), board.pk, sees_claims])[:32]
+    name = _archive_name(board, sees_claims)
+    version = digest_json([FORMAT, str(benchmark.revision), board.pk, sees_claims, name])[:32]
 
     @etag(lambda _: f'W/"{version}"')
     def archive(request: HttpRequest) -> HttpResponseBase:
-        name = _archive_name(board, sees_claims)
-        pieces = [] if request.method == "HEAD" else zipped(Export(board, viewer).files(), name)
-        headers = saved_as(f"{name}.zip") | {"X-Robots-Tag": "noindex"}
-        return StreamingHttpResponse(pieces, content_type="application/zip", headers=headers)
+        file_name = f"{name}.zip"
+        headers = saved_as(file_name) | {"X-Robots-Tag": "noindex"}
+        if request.method == "HEAD":
+            return StreamingHttpResponse([], content_type=_ZIP, headers=headers)
+        copy = copies.open_copy(benchmark, version, lambda: _build(board, viewer, name))
+        return FileResponse(
+            copy, as_attachment=True, filename=file_name, content_type=_ZIP, headers=headers
+        )
 
-    return archive(request)
+    try:
+        return archive(request)
+    except _HiddenMeanwhile:
+        return export(request, slug)
+
+
+def _build(board: Board, viewer: Viewer, name: str) -> Iterator[bytes]:
+    benchmark = board.claim_set.benchmark
+    before = _secrecy(benchmark)
+    yield from zipped(Export(board, viewer).files(), name)
+    if before != _secrecy(Benchmark.objects.get(pk=benchmark.pk)):
+        raise _HiddenMeanwhile
+
+
+def _secrecy(benchmark: Benchmark) -> tuple[object, ...]:
+    files = benchmark.books, Attachment.objects.filter(entry__benchmark=benchmark)
+    taken_down = (each.exclude(taken_down_at=None).count() for each in files)
+    return benchmark.visibility, benchmark.canary, *taken_down
 
 
 def _archive_name(board: Board, sees_claims: bool) -> str:
