@@ -2,11 +2,13 @@
 
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Max
 
 from judging import claimsets
+from judging.core.claims import TaggedClaim
 from judging.core.errors import Conflict
 from judging.core.redacting import redacted
 from judging.models import Benchmark, Ruling
@@ -20,6 +22,7 @@ from leaderboard.core.export_format.settings import Settings
 from leaderboard.core.export_format.writer import ExportedEntry, write_layout
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.rows import row as api_row
+from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores import strata
@@ -33,6 +36,12 @@ _CHECKABLE_FIGURES = (
     *("contradictions", "raised", "lowered", "evidence_coverage", "trap_rate"),
 )
 _TRIES = 20
+
+
+def _place(score: Score) -> tuple[Any, ...]:
+    """`RANK_ORDER`, applied here because databases sort text differently."""
+    entry = score.entry
+    return score.ahead, entry.date, entry.published_at or entry.created_at, entry.slug
 
 
 class Export:
@@ -57,7 +66,8 @@ class Export:
             revision = revisions.get(pk=self.benchmark.pk)
             self.board.refresh_from_db(fields=["entry_count"])
             scores = listed_scores(self.board).select_related("entry").defer("letters")
-            rows = {score.entry_id: self._row(score) for score in scores.iterator(100)}
+            placed = sorted((_place(s), s.entry_id, self._row(s)) for s in scores.iterator(100))
+            rows = {entry_id: row for _, entry_id, row in placed}
             last_ruling = rulings.aggregate(last=Max("pk"))["last"] or 0
             if revisions.get(pk=self.benchmark.pk) == revision:
                 return rows, last_ruling
@@ -85,7 +95,15 @@ class Export:
             return Definition(settings, [], [])
         if not claimsets.is_intact(claim_set):
             raise Conflict(f"The claims of {claim_set} no longer match their digest.")
-        return Definition(settings, claim_set.tagged, claim_set.strata, claim_set.estate)
+        claims = [
+            TaggedClaim(
+                replace(claim.spec, evidence=canonical(claim.spec.evidence)),
+                canonical(claim.tags),
+                canonical(claim.extras),
+            )
+            for claim in claim_set.tagged
+        ]
+        return Definition(settings, claims, claim_set.strata, canonical(claim_set.estate))
 
     def _manifest(self) -> Manifest:
         claim_set = self.board.claim_set

@@ -1,6 +1,7 @@
 """One published entry, read from the database and the file store for an export."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, prompt_paths
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
 from leaderboard.entries import TEXT_FIELDS
+from leaderboard.exporting.canonical import canonical
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Attachment, Board, Entry
 
@@ -94,7 +96,7 @@ class EntryExport:
         for field in RUN_FIELDS:
             reported = tuple(getattr(run, field) for run in self.runs)
             public[field] = reported if any(each is not None for each in reported) else ()
-        metadata = Metadata(**public, trajectories_included=self.entry.has_trajectories)
+        metadata = Metadata(**canonical(public), trajectories_included=self.entry.has_trajectories)
         return redacted(metadata, self.canary)
 
     def _read(self, file: StoredFile, name: str) -> bytes:
@@ -123,7 +125,9 @@ class EntryExport:
     def _results(self, last_ruling: int) -> Results:
         cells = self._cells
         unanswered = frozenset((c.book, c.code) for c in cells.values() if not c.is_answered)
-        record = JudgeRecord(describe_judge(self.board.judge), self._passes(), unanswered)
+        judge = describe_judge(self.board.judge)
+        judge = replace(judge, details=canonical(judge.details))
+        record = JudgeRecord(judge, self._passes(), unanswered)
         ruled_on = [pk for pk, cell in cells.items() if cell.is_ruled]
         made = Ruling.objects.filter(verdict__in=ruled_on, pk__lte=last_ruling).order_by("pk")
         rulings = [self._ruling(ruling, cells[ruling.verdict_id]) for ruling in made]
