@@ -1,6 +1,8 @@
 """gunicorn, set up for production. GUNICORN_CMD_ARGS overrides any of its settings."""
 
+import sys
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 import django
 from django.apps import apps
@@ -9,13 +11,19 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from portal.ops.serving import lanes
+
+# A page waits this long for a busy thread after each of its queries. Python's default is 0.005.
+_SWITCH_SECONDS = 0.0005
+
 
 class WebServer(BaseApplication):  # type: ignore[misc]
     def load_config(self) -> None:
         chosen: dict[str, Any] = {
             "bind": settings.CLAIMBOARD_WEB_BIND,
             "workers": settings.CLAIMBOARD_WEB_PROCESSES,
-            "threads": 8,
+            "threads": lanes.threads_needed(),
+            "post_worker_init": _start_process,
             # False on macOS, where `portal.cli` leaves each web process to load the site.
             "preload_app": apps.ready,
             "graceful_timeout": 20,
@@ -29,9 +37,16 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         for name, value in chosen.items():
             self.cfg.set(name, value)
 
-    def load(self) -> WSGIHandler:
+    def load(self) -> WSGIApplication:
         if not apps.ready:
             django.setup()
         # Imported before the fork, the views are shared and no first visitor waits for them.
         _ = get_resolver().url_patterns
-        return WSGIHandler()
+        return lanes.Lanes(WSGIHandler())
+
+
+def _start_process(_worker: object) -> None:
+    from portal.ops.serving import housekeeping  # it needs the site to be loaded
+
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    housekeeping.start()
