@@ -11,7 +11,9 @@ from leaderboard.core.stats.resampling import LOWER_POSITION, RESAMPLES, resampl
 from leaderboard.core.stats.scoring import Tally
 
 _ROWS_AT_ONCE = 32
-_FIRST_DRAWS = 640
+_DRAWS_AT_ONCE = 255  # so that a count fits in a byte
+_WORST_DRAWS = 8 * _DRAWS_AT_ONCE
+_FEW = 96  # so few entries are quicker to compare on all draws
 
 
 @dataclass(frozen=True)
@@ -77,34 +79,56 @@ def standings(tallies: Sequence[Tally]) -> list[Standing]:
     if not tallies:
         return []
     means = np.array([tally.mean_recall for tally in tallies])
-    draws = _compact_draws(tallies)
-    first_draws = np.ascontiguousarray(draws[:, :_FIRST_DRAWS])
-    lows, highs = _tails(draws)
-    better = np.zeros(len(tallies), dtype=np.int64)
-    worse = np.zeros(len(tallies), dtype=np.int64)
-    for index, row in enumerate(draws):
-        # Most pairs need no full comparison. Where only their tails overlap, too few draws can
-        # be lost to matter; and the first draws already show a close or stronger entry.
-        wins = highs < lows[index]
-        unsure = np.flatnonzero(~wins & (lows < highs[index]))
-        unsure = unsure[_count(first_draws[unsure] >= row[:_FIRST_DRAWS]) <= LOWER_POSITION]
+    order = np.argsort(means)
+    draws = _Draws([tallies[index] for index in order])
+    ahead = len(means) - np.searchsorted(means[order], means, side="right")
+    better, worse = np.zeros((2, len(means)), dtype=np.int64)
+    for position, index in enumerate(order):
+        beaten = order[draws.beaten_by(position)]
+        better[beaten] += 1
+        worse[index] = len(beaten)
+    return [Standing(*map(int, counts)) for counts in zip(ahead, better, worse, strict=True)]
+
+
+class _Draws:
+    """The resamples of entries in order of their means, so that close entries are neighbours.
+
+    An entry beats another if it fails to win at most LOWER_POSITION draws. Exact bounds on that
+    count decide almost every pair without looking at most of the draws.
+    """
+
+    def __init__(self, tallies: Sequence[Tally]) -> None:
+        self.by_entry = _compact_draws(tallies)
+        self.by_draw = np.ascontiguousarray(self.by_entry.T)
+        # Easy claims raise every entry. Subtracting the mean tightens the bounds and keeps order.
+        self.shared = self.by_entry.mean(axis=0).astype(np.int32)
+        kept = np.array([RESAMPLES // 2, *range(-1, -2 - LOWER_POSITION, -1)])
+        marks = np.array([np.sort(row - self.shared)[kept] for row in self.by_entry])
+        self.medians, self.highest = marks[:, 0].copy(), marks[:, 1:]
+
+    def beaten_by(self, position: int) -> NDArray[np.bool_]:
+        own = self.by_entry[position]
+        # An entry loses mostly in its own worst draws, so those are compared first.
+        worst_first = np.argsort(own - self.shared)
+        centred = (own - self.shared)[worst_first]
+        beaten = np.zeros(len(self.medians), dtype=np.bool_)
+        unsure = np.flatnonzero(self.medians < centred[RESAMPLES // 2 + LOWER_POSITION])
+        spare = np.full(len(unsure), LOWER_POSITION)  # draws that may still be lost
+        for start in range(0, _WORST_DRAWS, _DRAWS_AT_ONCE):
+            if len(unsure) <= _FEW:
+                break
+            block = worst_first[start : start + _DRAWS_AT_ONCE]
+            lost = self.by_draw[block, unsure[0] : unsure[-1] + 1] >= own[block, None]
+            spare -= lost.view(np.uint8).sum(axis=0, dtype=np.uint8)[unsure - unsure[0]]
+            unsure, spare = unsure[spare >= 0], spare[spare >= 0]
+            # In each draw that is left, the other entry needs at least this total not to lose.
+            is_beaten = self.highest[unsure, spare] < centred[start + _DRAWS_AT_ONCE]
+            beaten[unsure[is_beaten]] = True
+            unsure, spare = unsure[~is_beaten], spare[~is_beaten]
         for start in range(0, len(unsure), _ROWS_AT_ONCE):
             block = unsure[start : start + _ROWS_AT_ONCE]
-            wins[block] = _resolved(draws[block] < row)
-        better += wins
-        worse[index] = wins.sum()
-    return [
-        Standing(int((means > mean).sum()), int(above), int(below))
-        for mean, above, below in zip(means, better, worse, strict=True)
-    ]
-
-
-def _tails(draws: NDArray[Any]) -> NDArray[Any]:
-    """For each entry, a low and a high bound that contain almost all of its draws."""
-    # Easy claims raise every entry. Subtracting the mean narrows the bounds and keeps the order.
-    shared = draws.mean(axis=0).astype(np.int16)
-    tail = LOWER_POSITION // 2
-    return np.array([np.sort(row - shared, kind="stable")[[tail, -1 - tail]] for row in draws]).T
+            beaten[block] = _resolved(self.by_entry[block] < own)
+        return beaten
 
 
 def _compact_draws(tallies: Sequence[Tally]) -> NDArray[Any]:

@@ -43,3 +43,11 @@ def test_placing_one_entry_agrees_with_ranking_all_and_with_the_paired_test(clai
 def test_a_lone_entry_is_first():
     assert ranks.standings([]) == []
     assert ranks.place(Tally([1, 0], 1), []).standing.rank_range(1) == (1, 1)
+
+
+@pytest.mark.parametrize(("claims", "runs"), [(4, [1]), (51, [3]), (120, [3]), (20, [2, 3, 7])])
+def test_the_bounds_that_speed_up_a_long_board_change_no_standing(claims, runs, monkeypatch):
+    monkeypatch.setattr(ranks, "_FEW", 0)
+    tallies = board(60, claims, runs)
+    placed = [ranks.place(t, tallies[:i] + tallies[i + 1 :]) for i, t in enumerate(tallies)]
+    assert ranks.standings(tallies) == [placing.standing for placing in placed]
