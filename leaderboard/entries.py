@@ -1,5 +1,6 @@
 """Creating entries and starting their judging. Uploads and imports share this path."""
 
+import re
 import secrets
 import uuid
 from collections import Counter
@@ -29,6 +30,12 @@ TEXT_FIELDS = (
     "submitted_by",
     "contact",
     "notes",
+)
+# Metadata keys that the portal does not know, but whose values are names.
+_NAMING_KEY = re.compile(
+    r"(?:agent|affiliation|author|company|harness|institution|lab|org|organi[sz]ation|team)s?"
+    r"(?:[-_ ]name)?|(?:contact[-_ ])?e-?mail|name",
+    re.IGNORECASE,
 )
 
 
@@ -99,7 +106,10 @@ def declared_names(entry: Entry) -> list[str]:
         *(run.file_name for run in entry.runs.all()),
         *(attachment.name for attachment in entry.attachments.all()),
     ]
-    return [name for name in names if name]
+    for key, value in entry.extras.items():
+        if _NAMING_KEY.fullmatch(key):
+            names += value if isinstance(value, list) else [value]
+    return [name for name in names if name and isinstance(name, str)]
 
 
 def entered_books() -> QuerySet[Book]:

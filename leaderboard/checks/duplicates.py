@@ -9,8 +9,9 @@ from judging.core.checks.duplicate import fingerprints, overlap, worth_comparing
 from judging.core.checks.excerpts import excerpt
 from judging.models import Benchmark, Book
 from leaderboard.checks.find_flags import MOST_PASSAGES, given_to_teams
-from leaderboard.display.name_mask import mask_of
-from leaderboard.entries import declared_names, entered_books
+from leaderboard.display.copies import sharing_text_with
+from leaderboard.display.name_mask import mask_of_entries
+from leaderboard.entries import entered_books
 from leaderboard.models import Entry, Fingerprint, Flag
 
 # Limits for each book, in case the same text is submitted many times.
@@ -63,8 +64,8 @@ def _compare(one: Book, other: Book, benchmark: Benchmark, canary: str) -> Flag 
     if not common.is_large:
         return None
     entry, source = later.run.entry, earlier.run.entry
-    # The copied text may contain the name of either team.
-    mask = mask_of([*declared_names(entry), *declared_names(source)], benchmark)
+    # The copied text may contain the name of either team, or of one that both copied.
+    mask = mask_of_entries([entry, source, *sharing_text_with(entry)])
     longest = sorted(common.passages, key=lambda passage: passage.start - passage.end)
     where = "in this submission" if source == entry else f"in submission {source.reference}"
     return Flag(

@@ -18,7 +18,7 @@ from judging.core.humanize import counted, listed
 from judging.core.masking.mask import Mask
 from judging.models import Benchmark, Book
 from leaderboard.core.uploads.unpacking import Unpacker
-from leaderboard.display.name_mask import mask_for
+from leaderboard.display.name_mask import mask_for, mask_of_entries
 from leaderboard.entries import TEXT_FIELDS, declared_names, titled_attachments
 from leaderboard.models import Attachment, Entry, Flag
 
@@ -107,7 +107,7 @@ class Inspection:
     def _inspect_book(self, book: Book, title: str) -> None:
         addresses, names = _Matches(), _Matches()
         self._add(addresses, book.text, find_addresses(book.text))
-        self._add(names, book.text, find_own_names(book.text, self._mask))
+        self._add(names, book.text, find_own_names(book.text, mask_of_entries([self._entry])))
         if addresses.notes:
             detail = f"{title} has text aimed at the judge ({listed_notes(addresses.notes)})."
             self._flag(Flag.Kind.ADDRESSES_JUDGE, book, detail, addresses)

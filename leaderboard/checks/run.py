@@ -103,11 +103,11 @@ def prompt_warning(prompt: str, benchmark: Benchmark) -> str:
 def _screen(entry: Entry) -> None:
     secret = entry.benchmark.canary
     is_unchecked = entry.checked_at is None
+    # This comes first, because the mask of the other checks finds copies in the same index.
+    copies = duplicates.find_duplicates(entry, secret) if is_unchecked else []
+    duplicates.index(entered_books().filter(run__entry=entry))
     findings = Inspection(entry, secret, canary_only=not is_unchecked).run()
-    if is_unchecked:
-        findings.flags += duplicates.find_duplicates(entry, secret)
-    else:
-        duplicates.index(entered_books().filter(run__entry=entry))
+    findings.flags += copies
     citations.measure(entry)
     with transaction.atomic():
         benchmarks.lock(entry.benchmark)

@@ -1,13 +1,14 @@
 """The mask that hides an entry's declared names from staff while it is blind."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from judging import claimsets
 from judging.core.masking.mask import Mask
 from judging.models import Benchmark
 from leaderboard.access import Viewer
+from leaderboard.display.copies import sharing_text_with
 from leaderboard.entries import declared_names
-from leaderboard.models import Entry
+from leaderboard.models import Entry, Membership
 
 NO_MASK = Mask([])
 
@@ -24,10 +25,31 @@ def mask_of(names: Iterable[str], benchmark: Benchmark) -> Mask:
     return Mask(names, vocabulary=vocabulary_of(benchmark))
 
 
-def mask_for(entry: Entry) -> Mask:
-    return mask_of(declared_names(entry), entry.benchmark)
+def mask_of_entries(entries: Sequence[Entry], more_names: Iterable[str] = ()) -> Mask:
+    """Hides all that these entries, of one benchmark, declare."""
+    if not entries:
+        return NO_MASK
+    names = [name for entry in entries for name in declared_names(entry)]
+    members = Membership.objects.filter(team__in={entry.team_id for entry in entries})
+    details = [
+        *(each for e in entries for each in (e.version, e.effort, e.environment_mode)),
+        *members.values_list("user__email", flat=True),
+    ]
+    vocabulary = vocabulary_of(entries[0].benchmark)
+    return Mask([*names, *more_names], vocabulary=vocabulary, details=details)
+
+
+def mask_for(entry: Entry, more_names: Iterable[str] = ()) -> Mask:
+    """Hides the entry's own names, and those of every entry that it shares text with."""
+    return mask_of_entries([entry, *sharing_text_with(entry)], more_names)
 
 
 def mask_seen_by(viewer: Viewer, entry: Entry) -> Mask:
-    """The mask for this viewer. It hides nothing if they may know who submitted the entry."""
-    return NO_MASK if viewer.sight(entry).identity else mask_for(entry)
+    """The mask for this viewer. After a reveal, it still hides other teams that are blind."""
+    if not viewer.sight(entry).identity:
+        return mask_for(entry)
+    is_public = entry.is_published and not entry.benchmark.is_sealed
+    if is_public or viewer.owns(entry) or not viewer.reviews(entry.benchmark):
+        return NO_MASK
+    others = (other for other in sharing_text_with(entry) if other.team_id != entry.team_id)
+    return mask_of_entries([other for other in others if not viewer.sight(other).identity])

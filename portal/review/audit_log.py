@@ -10,9 +10,8 @@ from django.db.models.functions import Cast
 from judging.core.masking.mask import Mask
 from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
 from leaderboard.access import Viewer
-from leaderboard.display.name_mask import NO_MASK, vocabulary_of
+from leaderboard.display.name_mask import NO_MASK, mask_seen_by
 from leaderboard.display.names import readable_fields
-from leaderboard.entries import declared_names
 from leaderboard.models import Attachment, Entry
 from portal.review.models import Appeal
 
@@ -78,12 +77,8 @@ def concerning(events: QuerySet[AuditEvent], entry: Entry) -> QuerySet[AuditEven
 def lines(events: Iterable[AuditEvent], benchmark: Benchmark, viewer: Viewer) -> list[Line]:
     events = list(events)
     entries = _entries_of(events)
-    vocabulary = vocabulary_of(benchmark)
-    masks = {
-        entry: Mask(declared_names(entry), vocabulary=vocabulary)
-        for entry in set(entries.values())
-        if not viewer.sight(entry).identity
-    }
+    with_reasons = {entries.get((e.subject_type, e.subject_id)) for e in events if e.reason}
+    masks = {entry: mask_seen_by(viewer, entry) for entry in with_reasons if entry}
     shown = []
     for event in events:
         entry = entries.get((event.subject_type, event.subject_id))

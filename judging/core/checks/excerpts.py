@@ -39,6 +39,15 @@ def excerpt(text: str, passage: Passage, mask: Mask, canary: str) -> Excerpt:
     )
 
 
+def masked_again(stored: Excerpt, mask: Mask) -> Excerpt:
+    """A stored excerpt, without the names that were not known when it was stored."""
+    before, match = stored["before"], stored["match"]
+    masked = mask.masked(before + match + stored["after"])
+    start, end = masked.span(len(before), len(before) + len(match))
+    text = masked.text
+    return {**stored, "before": text[:start], "match": text[start:end], "after": text[end:]}
+
+
 def _masked(window: str, mask: Mask, canary: str) -> MaskedText:
     """Search both forms: showing invisible characters can reveal a name, or split one."""
     visible = made_visible(window)

@@ -13,7 +13,15 @@ from functools import lru_cache
 from itertools import accumulate
 
 from judging.core.masking.everyday_words import EVERYDAY_WORDS
-from judging.core.masking.spellings import UNMISTAKABLE, Fit, Spelling, fold, name_words, spellings
+from judging.core.masking.spellings import (
+    UNMISTAKABLE,
+    Fit,
+    Spelling,
+    detail_spellings,
+    fold,
+    name_words,
+    spellings,
+)
 from judging.core.text_offsets import Retyped
 
 Span = tuple[int, int]
@@ -24,6 +32,11 @@ PLACEHOLDER = "[masked]"
 _ESCAPED_SEPARATOR = re.compile(r"%(?:2[0bdef]|5[cf])|&(?:nbsp|amp|#32|#45);", re.IGNORECASE)
 _TRAILING_VERSION = re.compile(r"(?:[-_.]?v?\d{1,8}(?!\d)){1,5}")
 _BETWEEN_PARTS = re.compile(r"[-_./\\ ]{0,3}")
+_BEFORE_A_DETAIL = re.compile(
+    r"[-_/ ,:=@(*`]{0,5}(?:(?:v|ver|version|release|build|effort|mode)[ .:=*`]{0,4})?",
+    re.IGNORECASE,
+)
+_MORE_DIGITS = re.compile(r"[.,]?\d|%")
 _SENTENCE_BREAK = re.compile(r"[.,;:!?|]\s|\n\s*\n")
 _CREDIT = re.compile(r"\b(?:by|via|using|am)\s$|[/\\-]\.?$")
 _FILE_ENDING = re.compile(r"\.\w+$")
@@ -57,27 +70,36 @@ class Mask:
 
     `vocabulary` is text whose words any book may use, such as the benchmark's name and claims.
     Like everyday words, they are masked only inside a longer name or when used as a name.
+    `details` are versions, settings and email addresses. One that any book may contain, such as
+    "2.0" or "high", is masked only straight after a name.
     """
 
-    def __init__(self, names: Iterable[str], *, vocabulary: str = "") -> None:
+    def __init__(
+        self, names: Iterable[str], *, vocabulary: str = "", details: Iterable[str] = ()
+    ) -> None:
         self._names = list(dict.fromkeys(names))
         everyday = _everyday_with(vocabulary)
         self._owners: dict[Spelling, list[str]] = defaultdict(list)
         for name in self._names:
             for spelling in spellings(name, everyday):
                 self._owners[spelling].append(name)
+        for detail in details:
+            for spelling in detail_spellings(detail, everyday):
+                self._owners.setdefault(spelling, [])
 
     def spans(self, text: str) -> list[Span]:
         """Where the names appear, in order. Neighbouring parts of names make one span."""
         merged: list[Span] = []
-        for start, end in sorted(span for _, span in self._hits(text)):
+        hits = ((span, spelling.fit is Fit.AFTER_A_NAME) for spelling, span in self._hits(text))
+        for (start, end), needs_name in sorted(hits):
+            if needs_name and _MORE_DIGITS.match(text, end):
+                continue
             if version := _TRAILING_VERSION.match(text, end):
                 end = version.end()
-            if merged and (
-                start <= merged[-1][1] or _BETWEEN_PARTS.fullmatch(text, merged[-1][1], start)
-            ):
+            between = _BEFORE_A_DETAIL if needs_name else _BETWEEN_PARTS
+            if merged and (start <= merged[-1][1] or between.fullmatch(text, merged[-1][1], start)):
                 merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-            else:
+            elif not needs_name:
                 merged.append((start, end))
         return merged
 
@@ -156,7 +178,7 @@ def _holds_together(spelling: Spelling, text: str, places: list[int]) -> bool:
         between = text[places[joint - 1] + 1 : places[joint]]
         if gap := "".join(c for c in between if unicodedata.category(c) not in ("Cf", "Mn", "Mc")):
             gaps[joint] = gap
-    if spelling.fit is Fit.VERSION:
+    if spelling.letters.isdigit():
         return gaps.keys() == spelling.joints and all(gap in "._-" for gap in gaps.values())
     for joint, gap in gaps.items():
         if len("".join(gap.split())) > _MAX_GAP:

@@ -17,6 +17,8 @@ _FILE_ENDING = re.compile(
 )
 _HEX_ID = re.compile(r"(?=[a-f]{0,7}\d)[0-9a-f]{8}", re.IGNORECASE)
 _HEX_LETTERS = re.compile("[a-f]+")
+_LONG_VERSION = re.compile(r"\d+(?:\.\d+){2,}")
+_VERSION_MARK = re.compile(r"^v(?:ersion)?\W*(?=\d)", re.IGNORECASE)
 _MAX_WORDS = 12
 # A name with this many letters does not appear by chance inside or across other words.
 UNMISTAKABLE = 8
@@ -30,6 +32,7 @@ class Fit(Enum):
     UNSPACED = auto()  # everyday words from a file's name: only when written as a file name
     AS_A_NAME = auto()  # one everyday word: only when capitalised, credited or in a path
     VERSION = auto()  # digits only: only with the same grouping
+    AFTER_A_NAME = auto()  # a short version or a setting: only straight after a name
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def spellings(name: str, everyday: Set[str]) -> set[Spelling]:
     """The whole name, and each part of it that is enough to identify its owner."""
     name = name.strip()
     if not _FILE_ENDING.search(name):
-        return set(_of_name(name, everyday))
+        return {*_of_name(name, everyday), *_long_versions(name)}
     found = {
         spelling
         for part in re.split(r"[/\\]", name)
@@ -64,6 +67,27 @@ def spellings(name: str, everyday: Set[str]) -> set[Spelling]:
     if not all(_is_filler(word) for word in words[:-1]):
         found.add(_spelling(words, Fit.UNSPACED))
     return found
+
+
+def detail_spellings(detail: str, everyday: Set[str]) -> set[Spelling]:
+    """A version, setting or email address. Its single words identify nobody, so it stays whole."""
+    words = name_words(_VERSION_MARK.sub("", detail.strip()))
+    letters = "".join(words)
+    if not letters:
+        return set()
+    found = {_spelling(words, Fit.AFTER_A_NAME), *_long_versions(detail)}
+    if letters.isdigit():
+        found.update(_of_name(".".join(words), everyday))
+    elif letters.isalpha() and "@" not in detail:
+        if len(words) == 1 and len(letters) >= UNMISTAKABLE and letters not in everyday:
+            found.add(_spelling(words, Fit.WHOLE_WORDS))
+    elif len(letters) >= 6 or len(words) >= 3:
+        found.add(_spelling(words, Fit.WHOLE_WORDS))
+    return found
+
+
+def _long_versions(name: str) -> Iterator[Spelling]:
+    return (_spelling(name_words(found), Fit.VERSION) for found in _LONG_VERSION.findall(name))
 
 
 def _of_name(name: str, everyday: Set[str]) -> Iterator[Spelling]:

@@ -16,8 +16,7 @@ from judging.core.masking.mask import Mask
 from judging.models import Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.cells import Quote, Reader
-from leaderboard.display.name_mask import mask_of
-from leaderboard.entries import declared_names
+from leaderboard.display.name_mask import mask_for
 from leaderboard.models import Entry
 from portal.error_responses import status_for
 from portal.forms import bind
@@ -104,9 +103,9 @@ def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
         return ShownAppeal("", Quote("", None), is_open)
     masked = book_mask.masked(book.text)
     span = masked.span(appeal.start, appeal.end)
-    argument = appeal.argument
+    argument = book_mask.apply(appeal.argument)
     if not viewer.sight(entry).identity:
         # People sign what they write, so their emails are masked as well as the declared names.
         members = entry.team.memberships.values_list("user__email", flat=True) if entry.team else []
-        argument = mask_of([*declared_names(entry), *members], entry.benchmark).apply(argument)
+        argument = mask_for(entry, members).apply(appeal.argument)
     return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), is_open)

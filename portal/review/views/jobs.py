@@ -16,8 +16,8 @@ from judging.core.humanize import counted
 from judging.costs import estimates
 from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
-from leaderboard.display.name_mask import mask_of
-from leaderboard.entries import declared_names
+from leaderboard.display.copies import sharing_text_with
+from leaderboard.display.name_mask import mask_of_entries
 from portal.decorators import for_maintainers
 from portal.review import dashboard_items
 
@@ -54,7 +54,10 @@ def _by_cause(
     # A provider's error may quote a book, and that one error may have paused other jobs too.
     blind = benchmark.entries.filter(runs__book__jobs__state=Job.State.PAUSED, unsealed_at=None)
     entries = blind.distinct().select_related("team").prefetch_related("runs", "attachments")
-    mask = mask_of([name for entry in entries for name in declared_names(entry)], benchmark)
+    # Only a provider's error can quote a copied passage; a pause at the cap has none.
+    quoted = blind.filter(runs__book__jobs__in=[job for job in paused if job.pause_detail])
+    copied = [other for entry in quoted.distinct() for other in sharing_text_with(entry)]
+    mask = mask_of_entries([*entries, *copied])
     causes: dict[tuple[str, str, bool], list[Job]] = defaultdict(list)
     for job in paused:
         detail = job.pause_detail if maintains else ""

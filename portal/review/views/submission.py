@@ -9,12 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from judging.core.checks.excerpts import masked_again
+from judging.core.masking.mask import Mask
 from judging.models import Book, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, released_boards, score_of
 from leaderboard.display.name_mask import mask_seen_by
 from leaderboard.entries import titled_attachments
-from leaderboard.models import Attachment, Board, Entry
+from leaderboard.models import Attachment, Board, Entry, Flag
 from leaderboard.workflow.publish import obstacle
 from leaderboard.workflow.status import status_of
 from portal.review import dashboard_items, ruling
@@ -59,7 +61,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
     jobs = dashboard_items.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
-    files = files_of(entry, viewer)
+    files, mask = files_of(entry, viewer), mask_seen_by(viewer, entry)
     # A team's reason for withdrawing could reveal who the team is.
     hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
     context = _cells(request, entry, status.board) | {
@@ -71,16 +73,23 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "is_own": viewer.owns(entry),
         "is_barred": entry.team_id in ruling.barred_teams(viewer, benchmark),
         "status": status,
-        "status_reason": "" if hides_reason else mask_seen_by(viewer, entry).apply(status.reason),
+        "status_reason": "" if hides_reason else mask.apply(status.reason),
         "obstacle": obstacle(entry),
         "jobs": describe_jobs(jobs, benchmark, viewer),
         "queue": queue,
         "open_appeals": entry.appeals.filter(ruling=None).count(),
-        "flags": entry.flags.all() if maintains else [],
+        "flags": _flags(entry, mask) if maintains else [],
         "files": files,
         "holds_files": any(listed.file.is_stored for listed in files),
     }
     return render(request, "review/submission.html", context)
+
+
+def _flags(entry: Entry, mask: Mask) -> list[Flag]:
+    flags = list(entry.flags.all())
+    for flag in flags:
+        flag.passages = [masked_again(passage, mask) for passage in flag.passages]
+    return flags
 
 
 def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[str, Any]:

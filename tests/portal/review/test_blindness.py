@@ -37,6 +37,7 @@ CANARY = "c4f1a2b3-9d8e7f60-11223344"
 ESTATE = {"paths": ["src/kiln.py"]}
 GIVEAWAY = (
     f"Made by THISTLEWICK_collective with {SYSTEM.lower()}-cli in /runs/vexmoor-pangolix-7-2/, "
+    "release 9.41.77 at ultrasteady effort, "
     f"see [Pangolix7.2](https://example.org/{SYSTEM}) and `src/{FILE}_r1.md`."
 )
 

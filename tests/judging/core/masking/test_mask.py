@@ -138,3 +138,30 @@ def test_real_books_lose_no_word_to_ordinary_file_names(novamart):
     books = [path.read_text() for path in novamart.glob("submissions/*/book_r*.md")]
     assert len(books) == 9
     assert [book[start:end] for book in books for start, end in mask.spans(book)] == []
+
+
+@pytest.mark.parametrize(
+    ("detail", "written", "shown"),
+    [
+        ("2.1.252", "Written by Quillon 2.1.252.", "Written by [masked]."),
+        ("v2.1.252-beta", "Tool release: 2.1.252", "Tool release: [masked]"),
+        ("2.0", "Quillon 2.0 found a factor of 2.0.", "[masked] found a factor of 2.0."),
+        ("v2", "Quillon, version 2, reads orders_v2.", "[masked], reads orders_v2."),
+        ("1", "**Quillon** v1: step 1 of 12", "**[masked]: step 1 of 12"),
+        ("1", "Quillon: 1,250 rows", "[masked]: 1,250 rows"),
+        ("2.0", "Quillon: 20 rows", "[masked]: 20 rows"),
+        ("a1b2c3d", "Build a1b2c3d fills cell b2.", "Build [masked] fills cell b2."),
+        ("high", "Quillon (high) saw high churn.", "[masked]) saw high churn."),
+        ("ultrasteady", "Effort was ultrasteady.", "Effort was [masked]."),
+        ("local-emulator", "Start the local emulator.", "Start the local emulator."),
+        ("mark@acme.org", "Ask mark@acme.org to mark it.", "Ask [masked] to mark it."),
+    ],
+)
+def test_a_detail_is_masked_where_it_tells_and_ordinary_figures_stay(detail, written, shown):
+    assert Mask(["Quillon"], details=[detail]).apply(written) == shown
+
+
+def test_a_long_version_within_a_name_is_masked_alone():
+    assert (
+        Mask(["Quillon 2.1.252"]).apply("Release 2.1.252, not 2.1") == "Release [masked], not 2.1"
+    )
