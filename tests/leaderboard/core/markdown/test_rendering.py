@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.core.markdown.rendering import render_markdown, render_source
+from leaderboard.core.markdown.parsing import STEPS_PER_KB
+from leaderboard.core.markdown.rendering import lay_out, render_markdown, render_source
+from tests.support.costly_books import COSTLY_UNITS, filled
 
 
 def span_of(text, passage):
@@ -105,6 +107,20 @@ def test_lines_of_real_books_are_marked_word_for_word(novamart):
 )
 def test_costly_markup_is_shown_as_typed(text):
     assert len(render_markdown(text)) < len(text) + 100
+
+
+@pytest.mark.parametrize(
+    "kind", ["open brackets", "long open links", "emphasis", "nested quotes", "a wide table"]
+)
+def test_the_budget_is_for_the_whole_text(kind):
+    text = filled(COSTLY_UNITS[kind], 50_000)
+    assert render_markdown(text, [(3, 9)]) == render_source(text, [(3, 9)])
+
+
+def test_real_books_take_about_half_of_the_budget(novamart):
+    paths = sorted(novamart.glob("submissions/*/book_r*.md"))
+    assert paths
+    assert all(lay_out(path.read_text() * 3, STEPS_PER_KB // 2 + 100) for path in paths)
 
 
 def test_a_quote_ends_with_its_last_mark():
