@@ -4,7 +4,7 @@ import hashlib
 import io
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from typing import IO
 
@@ -70,8 +70,23 @@ def read(file: StoredFile) -> bytes:
 
 def chunks(storage_name: str) -> Iterator[bytes]:
     """A stored file, piece by piece. Raises FileNotFoundError if it is gone."""
-    with _answering("so a file could not be read"), default_storage.open(storage_name) as stream:
-        yield from stream.chunks(_CHUNK_BYTES)
+    with _reading(storage_name) as stream:
+        yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
+
+
+def read_start(file: StoredFile, size: int) -> bytes:
+    """The first `size` bytes, without fetching the rest. Raises FileNotFoundError like `read`."""
+    with _reading(file.storage_name) as stream:
+        return stream.read(size)
+
+
+@contextmanager
+def _reading(storage_name: str) -> Iterator[IO[bytes]]:
+    with _answering("so a file could not be read"), default_storage.open(storage_name) as file:
+        # A bucket's file object would fetch all of its bytes into memory on the first read.
+        in_bucket = getattr(file, "obj", None)
+        with closing(in_bucket.get()["Body"] if in_bucket else file) as stream:
+            yield stream
 
 
 def replace(storage_name: str, stream: IO[bytes]) -> None:

@@ -7,6 +7,7 @@ _of_an_entry = [
     path("", entries.entry, name="entry"),
     path("badge.svg", downloads.badge, name="badge"),
     path("prompts/<int:number>/", texts.prompt, name="prompt"),
+    path("prompts/<int:number>/file/", texts.prompt_file, name="prompt_file"),
     path("claims/<path:code>/", entries.cells, name="cells"),
 ]
 _of_a_benchmark: list[URLPattern | URLResolver] = [

@@ -1,8 +1,14 @@
 """The pages that show a submitted text: any book or prompt that the viewer may read."""
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from itertools import chain
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
 from judging import storage
 from judging.core.errors import InputError
@@ -11,7 +17,8 @@ from leaderboard.access import Viewer
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.caching import public_page
 from leaderboard.display.cells import Reader, verdict_or_404
-from leaderboard.models import Attachment, Run
+from leaderboard.display.responses import saved_as
+from leaderboard.models import Attachment, Entry, Run
 
 
 @public_page
@@ -50,15 +57,57 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
 @board_page
 def prompt(request: HttpRequest, scene: Scene, entry_slug: str, number: int) -> HttpResponse:
     entry = scene.entry_or_404(entry_slug)
-    prompts = list(entry.attachments.filter(kind=Attachment.Kind.PROMPT))
-    if not (scene.viewer.sight(entry).contents and 1 <= number <= len(prompts)):
-        raise Http404
-    file = prompts[number - 1]
+    file = _prompt_or_404(scene.viewer, entry, number)
+    most = settings.CLAIMBOARD_SHOWN_KB * 1024
     text, absence = "", Reader(scene.viewer, entry).absence(file)
     try:
-        text = "" if absence else decode_text(storage.read(file), file.name)
+        text = "" if absence else decode_text(storage.read_start(file, most), file.name)
     except (InputError, FileNotFoundError):
         absence = "This file cannot be shown as text."
+    is_cut = file.size > most
     return scene.render(
-        request, "prompt", "board", entry=entry, file=file, text=text, absence=absence
+        request,
+        "prompt",
+        "board",
+        entry=entry,
+        file=file,
+        number=number,
+        # The cut may fall inside a character.
+        text=text.removesuffix("\ufffd") if is_cut else text,
+        shown_bytes=most if is_cut else None,
+        absence=absence,
     )
+
+
+@require_safe
+@never_cache
+def prompt_file(
+    request: HttpRequest, slug: str, entry_slug: str, number: int
+) -> StreamingHttpResponse:
+    viewer = Viewer(request.user)
+    published = viewer.benchmark_or_404(slug).entries.filter(state=Entry.State.PUBLISHED)
+    entry = get_object_or_404(published, slug=entry_slug)
+    return attachment_download(_prompt_or_404(viewer, entry, number))
+
+
+def attachment_download(file: Attachment) -> StreamingHttpResponse:
+    """The bytes as uploaded, for a browser to save and never to show."""
+    if not file.is_servable:
+        raise Http404("This file is withheld or was taken down.")
+    chunks = storage.chunks(file.storage_name)
+    try:
+        first = next(chunks, b"")  # so that a failure is an error page, not an empty file
+    except FileNotFoundError:
+        raise Http404("This file is missing from the site's storage.") from None
+    return StreamingHttpResponse(
+        chain([first], chunks),
+        content_type="application/octet-stream",
+        headers=saved_as(PurePosixPath(file.name).name) | {"Content-Length": str(file.size)},
+    )
+
+
+def _prompt_or_404(viewer: Viewer, entry: Entry, number: int) -> Attachment:
+    prompts = list(entry.attachments.filter(kind=Attachment.Kind.PROMPT))
+    if not (viewer.sight(entry).contents and 1 <= number <= len(prompts)):
+        raise Http404
+    return prompts[number - 1]

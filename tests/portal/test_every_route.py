@@ -33,6 +33,7 @@ TABLE = [
     (ANYONE, "GET", "about versions judges judge export book entry badge prompt cells invitation"),
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
+    (ANYONE, "GET", "prompt_file"),
     (SIGNED_IN, "GET", "account submit submissions notices api_submissions"),
     (SIGNED_IN, "POST", "new_team new_token notices_read api_submission_check"),
     (TEAM, "GET", "team appeal"),

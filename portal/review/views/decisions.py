@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from functools import wraps
-from pathlib import PurePosixPath
 from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from judging import storage
 from judging.core.errors import InputError, NotAllowed
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
-from leaderboard.display.responses import saved_as
 from leaderboard.models import Entry
+from leaderboard.views.texts import attachment_download
 from leaderboard.workflow import publish as publishing
 from portal.decorators import View
 from portal.review import takedown
@@ -84,15 +82,7 @@ def download(request: HttpRequest, entry_id: UUID, attachment_id: int) -> Stream
     viewer, entry = _maintained_entry(request, entry_id)
     if not viewer.sight(entry).private:
         raise NotAllowed("To download a prompt or trajectory, first reveal the submitter.")
-    attachment = get_object_or_404(entry.attachments, pk=attachment_id)
-    if not attachment.is_servable:
-        raise Http404("This file is withheld or was taken down.")
-    name = PurePosixPath(attachment.name).name
-    return StreamingHttpResponse(
-        storage.chunks(attachment.storage_name),
-        content_type="application/octet-stream",
-        headers=saved_as(name) | {"Content-Length": str(attachment.size)},
-    )
+    return attachment_download(get_object_or_404(entry.attachments, pk=attachment_id))
 
 
 def _maintained_entry(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
