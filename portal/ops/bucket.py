@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
@@ -23,12 +24,17 @@ class Bucket(S3Storage):  # type: ignore[misc]
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
         )
+        given = {name: value for name, value in options.items() if value is not None}
+        # AWS_SESSION_TOKEN belongs to the AWS_ keys, and is only for AWS to see.
+        host = urlsplit(given.get("endpoint_url", "https://s3.amazonaws.com")).hostname or ""
+        if "access_key" in given or not host.endswith((".amazonaws.com", ".amazonaws.com.cn")):
+            given["security_token"] = None
         super().__init__(
             client_config=config,
             transfer_config=TransferConfig(use_threads=False),
             file_overwrite=False,
             max_memory_size=8 * 1024 * 1024,  # a larger download goes to a temporary file
-            **{name: value for name, value in options.items() if value is not None},
+            **given,
         )
 
     @cached_property

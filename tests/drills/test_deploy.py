@@ -5,6 +5,9 @@ import re
 import shutil
 import ssl
 import subprocess
+import threading
+from types import SimpleNamespace
+from wsgiref.simple_server import make_server
 
 import httpx
 import pytest
@@ -95,18 +98,17 @@ class Proxy(Server):
             trust_env=False,
         )
 
+    def has_its_routes(self):
+        try:
+            return self.client().get("/healthz").status_code == 200
+        except httpx.TransportError:
+            return False
+
 
 @pytest.fixture
 def proxy(contest):
     with Proxy(contest.site) as running:
-
-        def has_its_routes():
-            try:
-                return running.client().get("/healthz").status_code == 200
-            except httpx.TransportError:
-                return False
-
-        wait_until(has_its_routes, "the proxy to read its routes")
+        wait_until(running.has_its_routes, "the proxy to read its routes")
         yield running
 
 
@@ -143,3 +145,23 @@ def test_the_site_works_through_its_proxy(contest, teams, proxy):
     assert visitor.get("/metrics").status_code == 404
     scraper = proxy.client(Authorization=f"Bearer {DOT_ENV['CLAIMBOARD_METRICS_TOKEN']}")
     assert "claimboard_workers 2.0" in scraper.get("/metrics").text
+
+
+@pytest.mark.parametrize(
+    ("trusted", "passed_on"),
+    [("", "127.0.0.1"), ("10.0.0.0/8,127.0.0.1", "192.0.2.7, 127.0.0.1")],
+)
+def test_the_proxy_keeps_a_visitors_address_only_from_a_trusted_proxy(trusted, passed_on):
+    def echo(request, start_response):
+        start_response("200 OK", [])
+        return [request["HTTP_X_FORWARDED_FOR"].encode()]
+
+    with make_server("127.0.0.1", 0, echo) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{web.server_port}"
+        with Proxy(
+            SimpleNamespace(url=url, dot_env=DOT_ENV | {"TRUSTED_PROXIES": trusted})
+        ) as proxy:
+            wait_until(proxy.has_its_routes, "the proxy to read its routes")
+            assert proxy.client(**{"X-Forwarded-For": "192.0.2.7"}).get("/").text == passed_on
+        web.shutdown()
