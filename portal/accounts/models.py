@@ -72,3 +72,22 @@ class Invitation(Secret):
 
 class SetupLink(Secret):
     """Makes a site maintainer, once, while the site has none."""
+
+
+class UnsentMail(models.Model):
+    """An account email that the mail server did not take. Its body has a secret link."""
+
+    class Purpose(models.TextChoices):
+        CONFIRM = "confirm"
+        RESET = "reset"
+
+    address = models.EmailField()
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    subject = models.TextField()
+    body = models.TextField(blank=True)  # erased after the last attempt
+    created_at = models.DateTimeField(default=timezone.now)
+    mail_due_at = models.DateTimeField(null=True, blank=True)
+    mail_attempts = models.PositiveSmallIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"account mail {self.pk}"

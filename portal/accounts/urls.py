@@ -22,5 +22,6 @@ urlpatterns = [
     path("teams/<int:team_id>/", include(_team)),
     path("invitations/<str:secret>/", team.invitation, name="invitation"),
     path("accounts/password/reset/", entrance.password_reset, name="account_reset_password"),
+    path("accounts/resend/", entrance.resend_confirmation, name="resend_confirmation"),
     path("accounts/", include("allauth.urls")),
 ]

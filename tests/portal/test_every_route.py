@@ -34,6 +34,7 @@ TABLE = [
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
     (ANYONE, "GET", "prompt_file"),
+    (ANYONE, "POST", "resend_confirmation"),
     (SIGNED_IN, "GET", "account submit submissions notices api_submissions"),
     (SIGNED_IN, "POST", "new_team new_token notices_read api_submission_check"),
     (TEAM, "GET", "team appeal"),

@@ -17,8 +17,8 @@ from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, Table, file_member, table_member
 from portal.ops.snapshot import snapshot
 
-# Temporary data. Sessions are also credentials.
-LEFT_OUT = ("django_session", "ops_heartbeat", "submissions_draft")
+# Temporary data. Sessions and unsent account emails are also credentials.
+LEFT_OUT = ("accounts_unsentmail", "django_session", "ops_heartbeat", "submissions_draft")
 _TRIES = 3
 
 

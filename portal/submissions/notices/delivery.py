@@ -6,17 +6,17 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.mail import send_mail
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from judging.enqueue import wake
+from portal.accounts.mail import retries
 from portal.accounts.models import User
 from portal.submissions.models import Notice
 
 logger = logging.getLogger(__name__)
 
-MAIL_ATTEMPTS = 10
-_FIRST_RETRY = timedelta(minutes=1)
+MAIL_ATTEMPTS = retries.MAIL_ATTEMPTS
 # An unread notice is not repeated within this time.
 _QUIET = timedelta(hours=1)
 
@@ -47,19 +47,7 @@ def mark_read(user: User, **which: object) -> None:
 
 
 def send_due_mail() -> None:
-    """A worker claims an email by moving its due time, which also schedules the retry."""
-    for notice in Notice.objects.filter(mail_due_at__lte=timezone.now()).select_related("user"):
-        is_last = notice.mail_attempts + 1 >= MAIL_ATTEMPTS
-        retry_at = None if is_last else timezone.now() + _FIRST_RETRY * 2**notice.mail_attempts
-        row = Notice.objects.filter(pk=notice.pk)
-        unclaimed = row.filter(mail_attempts=notice.mail_attempts)
-        if unclaimed.update(mail_due_at=retry_at, mail_attempts=F("mail_attempts") + 1):
-            try:
-                _mail(notice)
-            except Exception as error:  # each mail backend has exceptions of its own
-                logger.warning("Could not mail %s: %s", notice, type(error).__name__)
-            else:
-                row.update(mail_due_at=None)
+    retries.send_due(Notice.objects.select_related("user"), _mail)
 
 
 def _mail(notice: Notice) -> None:

@@ -138,3 +138,15 @@ class TestSetupLink:
         token = tokens.issue_token(User.objects.get(), "earlier")
         client.post(reverse("setup", args=[setup.new_setup_secret()]), self.FORM)
         assert not is_signed_in(earlier) and tokens.user_for_token(token) is None
+
+
+@pytest.mark.parametrize("forwarded", ["192.0.2.{}", "192.0.2.{}, 10.0.0.1"])
+def test_behind_two_proxies_each_visitor_has_their_own_throttle(settings, forwarded):
+    settings.ALLAUTH_TRUSTED_PROXY_COUNT = 2
+    guesser, visitor = (Client(headers={"X-Forwarded-For": forwarded.format(n)}) for n in (1, 2))
+    for number in range(10):
+        sign_in(guesser, f"guess{number}@example.org")
+    user = make_user()
+    for client in (guesser, visitor):
+        sign_in(client, user.email)
+    assert (is_signed_in(guesser), is_signed_in(visitor)) == (False, True)

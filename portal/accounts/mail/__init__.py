@@ -1,0 +1,1 @@
+"""Sending email, and trying again when the mail server fails."""
