@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from judging.core.errors import Refusal
+from judging.core.faults import name_fault
 from judging.models import StoredFile
 
 logger = logging.getLogger(__name__)
@@ -124,6 +125,8 @@ def _answering(consequence: str) -> Iterator[None]:
         raise
     except Exception as error:  # each storage backend has exceptions of its own
         logger.warning("The file store failed: %s", error)
-        raise StorageUnavailable(
-            f"The file store is not answering, {consequence}. Try again shortly."
-        ) from error
+        if fault := name_fault(error):
+            message = f"{fault}, {consequence}. Whoever runs the site must fix this."
+        else:
+            message = f"The file store is not answering, {consequence}. Try again shortly."
+        raise StorageUnavailable(message) from error

@@ -5,8 +5,11 @@ import multiprocessing
 import os
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module, metadata
 
+from judging.core.faults import BUSY, causes, name_fault
 from judging.core.formats.text import reporting_encodings
 
 # These open no database and make no data folder. Each module has `main(arguments) -> int`.
@@ -47,6 +50,21 @@ def _warn(warning: str) -> None:
     print("Warning:", warning if warning.isprintable() else ascii(warning), file=sys.stderr)
 
 
+@contextmanager
+def _naming_faults() -> Iterator[None]:
+    """A full disk or a read-only folder ends a command with one sentence."""
+    try:
+        yield
+    except Exception as error:
+        if not (fault := name_fault(error)):
+            raise
+        files = (each.filename for each in causes(error) if isinstance(each, OSError))
+        place = next(filter(None, files), "")
+        advice = "Wait for it to end" if fault == BUSY else "Fix that"
+        sys.exit(f"{fault}{f' ({place})' if place else ''}. {advice}, then run the command again.")
+
+
+@_naming_faults()
 @reporting_encodings(_warn)
 def main() -> None:
     # A console that cannot show a name should not stop a command.
@@ -79,7 +97,7 @@ def _run_web_without_numpy() -> None:
     """
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
     sys.argv.append("--prepare-only")
-    preparing = multiprocessing.get_context("fork").Process(target=_run_in_django, args=["web"])
+    preparing = multiprocessing.get_context("fork").Process(target=main)
     preparing.start()
     preparing.join()
     if preparing.exitcode:
@@ -106,6 +124,8 @@ def _run_in_django(command: str) -> None:
     except (Refusal, ImproperlyConfigured) as refusal:
         sys.exit(str(refusal))
     except OperationalError as error:
+        if name_fault(error):
+            raise
         cause = str(error).partition("\n")[0]
         sys.exit(f"The database did not answer ({cause}). Check DATABASE_URL.")
     except KeyboardInterrupt:

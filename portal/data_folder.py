@@ -2,6 +2,7 @@
 
 import fcntl
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+
+from judging.core.errors import Refusal
+
+# A server that was just killed can hold its lock for a moment.
+_PATIENCE_SECONDS = 3
 
 
 def make_folder(path: Path) -> Path:
@@ -28,6 +34,26 @@ def exclusively(data_dir: Path, purpose: str) -> Iterator[None]:
     """Keep other processes on this data folder out of the same step."""
     with (make_folder(data_dir) / f".{purpose}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def as_only_server(data_dir: Path) -> Iterator[None]:
+    """The system releases the lock when the process ends, even after a `kill -9`."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with (make_folder(data_dir) / ".serve.lock").open("w") as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise Refusal(
+                        f"Claimboard is already running on the folder {data_dir}, at "
+                        f"{last_address(data_dir) or 'another address'}. Stop it first, or set "
+                        "CLAIMBOARD_DATA_DIR to another folder."
+                    ) from None
+                time.sleep(0.2)
         yield
 
 

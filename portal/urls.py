@@ -17,5 +17,7 @@ urlpatterns = [
     path("", include("portal.ops.urls")),
     path("admin/", accounts_admin.urls),
 ]
+handler400 = "portal.ops.outages.bad_request"
 handler403 = "portal.error_responses.forbidden"
 handler404 = "portal.error_responses.not_found"
+handler500 = "portal.ops.outages.server_error"

@@ -64,7 +64,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # only silences a warning
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The schedule is fixed and kept in memory, so there is no file for a crash to damage.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "portal.ops.scheduler:SteadyScheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {
         "task": task,
@@ -74,6 +74,7 @@ CELERY_BEAT_SCHEDULE = {
     for task in (
         "judging.tasks.sweep",
         "leaderboard.tasks.sweep",
+        "portal.accounts.tasks.sweep",
         "portal.submissions.tasks.sweep",
         "portal.hosting.tasks.sweep",
         "portal.ops.tasks.sweep",

@@ -70,7 +70,7 @@ FORM_RENDERER = "portal.forms.FormRenderer"
 # In the database, so that throttles count across processes and machines.
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "portal.ops.shared_cache.SharedCache",
         "LOCATION": "claimboard_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },

@@ -20,7 +20,9 @@ SWEEPER = "sweeper"
 
 def live_workers() -> list[Heartbeat]:
     silence = timedelta(seconds=BEATS_MISSED_WHEN_DEAD * settings.CLAIMBOARD_SWEEP_SECONDS)
-    return list(Heartbeat.objects.filter(role=Heartbeat.Role.WORKER, seen_at__gt=Now() - silence))
+    # A heartbeat in the future is from before the clock was set back.
+    recent = Heartbeat.objects.filter(seen_at__range=(Now() - silence, Now() + silence))
+    return list(recent.filter(role=Heartbeat.Role.WORKER))
 
 
 def last_sweep() -> datetime | None:

@@ -15,6 +15,8 @@ from leaderboard.models import Entry
 from portal.ops.monitoring import heartbeat
 
 CONTENT_TYPE = CONTENT_TYPE_LATEST
+# How far the clocks of two healthy machines may differ.
+_CLOCK_DIFFERENCE_SECONDS = 5
 
 
 def exposition() -> bytes:
@@ -34,7 +36,9 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 
 
 def _age(moment: datetime | None) -> float:
-    return max(0.0, (timezone.now() - moment).total_seconds()) if moment else 0.0
+    """A moment far in the future has an unknown age, because the clock was set back."""
+    seconds = (timezone.now() - moment).total_seconds() if moment else 0.0
+    return abs(seconds) if seconds > -_CLOCK_DIFFERENCE_SECONDS else float("inf")
 
 
 def _processes() -> Iterator[Metric]:

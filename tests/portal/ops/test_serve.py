@@ -53,9 +53,12 @@ def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
     assert "Traceback" not in site.log.read_text()
 
 
-def test_killing_only_serve_leaves_no_process_behind(used_site):
+def test_a_second_serve_is_refused_and_killing_the_first_leaves_no_process(used_site):
     site = used_site.serve()
     assert f"{site.url}/accounts/" in site.run("create_user", "ada@example.org").stdout
+    second = site.run("serve", "--port", 0, check=False)
+    assert (second.returncode, "already running" in second.stderr) == (1, True)
+    assert site.url in second.stderr
     started = family(site)
     site.process.kill()
     site.process.wait()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import httpx
+from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connections
 from django.urls import reverse
@@ -25,7 +26,7 @@ class Command(BaseCommand):
         parser.add_argument("--no-demo", action="store_true", help="leave out the demo benchmark")
 
     def handle(self, *, port: int, no_demo: bool, **_: Any) -> None:
-        with listen(port) as listener:
+        with data_folder.as_only_server(settings.CLAIMBOARD_DATA_DIR), listen(port) as listener:
             address = f"http://{HOST}:{listener.getsockname()[1]}"
             os.environ.setdefault("CLAIMBOARD_URL", address)
             data_folder.migrate()

@@ -94,3 +94,13 @@ def test_metrics_follow_the_queue_its_failures_and_its_spend(db, client, setting
     cost = sum(Attempt.objects.values_list("cost_usd", flat=True), Decimal())
     assert done["spend_dollars pottery"] == pytest.approx(float(cost)) and cost > 0
     assert done["spend_cap_dollars pottery"] == 500
+
+
+def test_a_clock_set_back_does_not_make_the_dead_look_alive(db, client, settings):
+    heartbeat.record("studio:1", Heartbeat.Role.WORKER)
+    tasks.sweep()
+    Heartbeat.objects.update(seen_at=timezone.now() + timedelta(hours=1))
+    figures = scrape(client, settings)
+    assert (figures["workers"], figures["sweep_age_seconds"]) == (0, float("inf"))
+    tasks.sweep()
+    assert 0 < scrape(client, settings)["sweep_age_seconds"] < 60
