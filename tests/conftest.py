@@ -5,6 +5,7 @@ import pytest
 from django.core.cache import caches
 from hypothesis import settings as hypothesis_settings
 
+from leaderboard.display import throttle
 from tests.support import needs
 from tests.support.llm import provider  # noqa: F401
 from tests.support.servers import Postgres
@@ -87,6 +88,7 @@ def django_db_modify_db_settings(request):
 @pytest.fixture(autouse=True)
 def _empty_page_cache():
     caches["pages"].clear()
+    throttle.paid_up_at.clear()
 
 
 @pytest.fixture(scope="session")

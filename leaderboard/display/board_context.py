@@ -1,6 +1,6 @@
 """The context of a public view: the viewer, the board, and whether rulings count."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any
@@ -16,6 +16,7 @@ from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, by_precedence, listed_scores, matching, released_boards
 from leaderboard.display.caching import View, public_page
+from leaderboard.display.claim_index import ClaimIndex
 from leaderboard.display.names import words_for
 from leaderboard.models import Board, Entry, Score
 
@@ -103,6 +104,16 @@ class Scene:
     def scores(self) -> QuerySet[Score]:
         return listed_scores(self.board, self.basis).select_related("entry")
 
+    @cached_property
+    def claim_index(self) -> ClaimIndex:
+        return ClaimIndex(self.board.claim_set)
+
+    def scores_of(self, ids: Sequence[int], *, light: bool = False) -> list[Score]:
+        """The few scores that a page shows, in the order given. `light` ones lack their cells."""
+        found = (self.scores.defer("letters", "counts") if light else self.scores).in_bulk(ids)
+        # An entry may have left the board since the ids were read.
+        return [found[pk] for pk in ids if pk in found]
+
     def entry_or_404(self, slug: str) -> Entry:
         """Published entries only: a slug contains the system's name, so it would reveal others."""
         entry = self.benchmark.entries.filter(slug=slug, state=Entry.State.PUBLISHED).first()
@@ -119,7 +130,7 @@ class Scene:
         raise Http404(f"{slug} is not on the board of {self.board.judge}. It is on: {elsewhere}.")
 
     def claim_position_or_404(self, code: str) -> int:
-        codes = [claim.code for claim in self.board.claim_set.claims] if self.sees_claims else []
+        codes = self.claim_index.codes if self.sees_claims else []
         if code not in codes:
             raise Http404
         return codes.index(code)

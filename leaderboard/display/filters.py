@@ -27,11 +27,16 @@ _SEARCHED = ("system_name", "version", "model", "slug", "submitted_by")
 _MOST_WORDS = 12
 
 
-def narrowed(scores: QuerySet[Score], query: QueryDict) -> QuerySet[Score]:
-    """Apply `?q=`, the filters and `?sort=`. Entries keep their rank on the whole board."""
-    for word in query.get("q", "").split()[:_MOST_WORDS]:
+def searched(scores: QuerySet[Score], words: str) -> QuerySet[Score]:
+    for word in words.split()[:_MOST_WORDS]:
         anywhere = [(f"entry__{field}__icontains", word) for field in _SEARCHED]
         scores = scores.filter(Q(*anywhere, _connector=Q.OR))
+    return scores
+
+
+def narrowed(scores: QuerySet[Score], query: QueryDict) -> QuerySet[Score]:
+    """Apply `?q=`, the filters and `?sort=`. Entries keep their rank on the whole board."""
+    scores = searched(scores, query.get("q", ""))
     scores = scores.filter(
         **{field: query[key] for key, field in FILTERS.items() if query.get(key)}
     )

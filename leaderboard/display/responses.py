@@ -10,10 +10,14 @@ from django.utils.http import content_disposition_header
 
 
 def page_of(
-    request: HttpRequest, items: Sequence[Any] | QuerySet[Any], size: int = 50
+    request: HttpRequest,
+    items: Sequence[Any] | QuerySet[Any],
+    size: int = 50,
+    *,
+    parameter: str = "page",
 ) -> "Page[Any]":
     """The page that `?page=` asks for, for parts/pages.html. A bad number is never an error."""
-    return Paginator(items, size).get_page(request.GET.get("page"))
+    return Paginator(items, size).get_page(request.GET.get(parameter))
 
 
 def saved_as(name: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Figures with a point for every entry on the board, however many."""
+"""Figures with a point for each entry. Of a long board, pages pass a sample."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -18,6 +18,7 @@ from leaderboard.plots.drawing import (
     points,
 )
 
+MOST_POINTS = 200
 _HEIGHT = 340
 _OTHERS = {"color": MUTED, "size": 6, "opacity": 0.45}
 _DAY = 86_400_000  # Plotly counts time in milliseconds

@@ -11,6 +11,7 @@ from judging.core.verdicts import Outcome
 from leaderboard.access import Viewer
 from leaderboard.display.board_context import Scene
 from leaderboard.display.names import full_name, words_for
+from leaderboard.display.shortening import shown_strata
 from leaderboard.models import Score
 from leaderboard.scores import strata
 
@@ -26,7 +27,7 @@ def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
         "score": score,
         "runs": len(score.run_recalls),
         "words": words_for(claim_set.benchmark),
-        "dimensions": strata.dimensions(claim_set, [score], viewer),
+        "dimensions": shown_strata(claim_set, [score], viewer),
         "small_group": strata.SMALL_GROUP,
     }
 
@@ -35,6 +36,13 @@ def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
 def link(scene: Scene, route: str, *arguments: object, **query: object) -> str:
     """The URL of another page with the same judge, version and basis."""
     return scene.url(route, *map(str, arguments), **query)
+
+
+@register.simple_tag(takes_context=True)
+def page_url(context: RequestContext, number: int, parameter: str, anchor: str) -> str:
+    query = context["request"].GET.copy()
+    query[parameter or "page"] = number
+    return f"?{query.urlencode()}#{anchor}".removesuffix("#")
 
 
 @register.simple_tag

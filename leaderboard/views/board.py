@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Q, Window
+from django.db.models import Count, F, Min, Q, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -17,14 +17,15 @@ from leaderboard.display.entry_badges import Mark, marks_of
 from leaderboard.display.filters import FILTERS, is_filtered, narrowed
 from leaderboard.display.names import full_name, words_for
 from leaderboard.display.responses import page_of
+from leaderboard.display.shortening import MOST_NAMED, shown_strata
 from leaderboard.models import Entry, Score
 from leaderboard.plots import spreads
 from leaderboard.plots.drawing import series_of
-from leaderboard.scores import strata
 from leaderboard.views.choosing import USUAL_CHOICE
 
 PAGE_SIZE = 50
 _LEADERS = 3
+_MOST_OPTIONS = 200
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class Row:
 
 @public_page
 def home(request: HttpRequest) -> HttpResponse:
-    benchmarks = list(Viewer(request.user).benchmarks())
+    page = page_of(request, list(Viewer(request.user).benchmarks()), PAGE_SIZE)
+    benchmarks = list(page)
     boards = first_boards(benchmarks)
     listed = Score.objects.filter(
-        board__in=boards.values(), basis=Score.Basis.REVIEWED, is_listed=True
-    )
+        board__in=boards.values(), basis=Score.Basis.REVIEWED, is_listed=True, ahead__lt=_LEADERS
+    ).defer("letters", "counts")
     placed = listed.annotate(place=Window(RowNumber(), F("board"), order_by=RANK_ORDER))
     leaders = defaultdict(list)
     for score in (
@@ -56,7 +58,7 @@ def home(request: HttpRequest) -> HttpResponse:
         }
         for benchmark in benchmarks
     ]
-    return render(request, "leaderboard/home.html", {"cards": cards})
+    return render(request, "leaderboard/home.html", {"cards": cards, "page": page})
 
 
 @board_page
@@ -94,11 +96,15 @@ def _summary(scene: Scene) -> dict[str, int]:
 
 
 def _filters(scene: Scene, request: HttpRequest) -> list[dict[str, Any]]:
-    """Each filter with the values on this board, where there is a choice to make."""
-    found = list(scene.scores.order_by().values_list(*FILTERS.values()).distinct())
+    """Each filter with the values on this board, where there is a choice to make.
+
+    Of very many values, those of the best entries are offered. Searching finds any model.
+    """
+    groups = scene.scores.values_list(*FILTERS.values()).annotate(best=Min("ahead"))
+    found = list(groups.order_by("best", *FILTERS.values()))
     filters = []
     for column, key in enumerate(FILTERS):
-        values = {row[column] for row in found}
+        values = set(list(dict.fromkeys(row[column] for row in found))[:_MOST_OPTIONS])
         chosen = request.GET.get(key, "")
         titles = dict(Entry.Track.choices) if key == "track" else {}
         if len(values) > 1 or chosen:
@@ -113,24 +119,24 @@ def _absent(scene: Scene) -> list[dict[str, Any]]:
     """The published entries that are not on this board, each under the first board that has it."""
     if scene.board.entry_count == scene.published_count:
         return []
-    elsewhere = Score.objects.filter(board__in=scene.boards, basis=scene.basis, is_listed=True)
+    elsewhere = Score.objects.filter(basis=scene.basis, is_listed=True)
     elsewhere = elsewhere.exclude(entry__in=scene.scores.values("entry_id"))
-    names = ("entry__slug", "entry__system_name", "entry__version", "entry__model")
-    scores = list(elsewhere.select_related("entry").only("board", *names).order_by(*RANK_ORDER))
-    groups, named = [], set()
+    groups = []
     for other in dict.fromkeys([*by_precedence(scene.boards), *scene.boards]):
-        entries = [s.entry for s in scores if s.board_id == other.pk and s.entry_id not in named]
-        named |= {entry.pk for entry in entries}
-        if entries:
+        scores = elsewhere.filter(board=other)
+        if count := scores.count():
             there = scene.on(other)
+            best = scores.select_related("entry").defer("letters", "counts").order_by(*RANK_ORDER)
+            entries = [score.entry for score in best[:MOST_NAMED]]
             links = [(full_name(entry), there.url("entry", entry.slug)) for entry in entries]
-            groups.append({"scene": there, "links": links})
+            groups.append({"scene": there, "links": links, "count": count})
+            elsewhere = elsewhere.exclude(entry__in=there.scores.values("entry_id"))
     return groups
 
 
 def _figures(scene: Scene, scores: list[Score]) -> dict[str, Any]:
     series, words = series_of(scores), words_for(scene.benchmark)
-    dimensions = strata.dimensions(scene.board.claim_set, scores, scene.viewer)
+    dimensions = shown_strata(scene.board.claim_set, scores, scene.viewer)
     shown = next((dimension for dimension in dimensions if dimension.groups), None)
     repeated = [each for each in series if len(each.score.run_recalls) > 1]
     return {

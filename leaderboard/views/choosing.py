@@ -1,14 +1,19 @@
 """The entries that a reader has chosen to see side by side, with `?entry=`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.db.models import Q
 from django.http import QueryDict
 
+from leaderboard.display.board_context import Scene
+from leaderboard.display.filters import searched
 from leaderboard.display.names import distinct_names
 from leaderboard.models import Score
 from leaderboard.plots.drawing import MOST_SERIES, Series, series_of
 
 USUAL_CHOICE = 8
+MOST_OFFERED = 100
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,31 @@ class Choice:
     @property
     def scores(self) -> list[Score]:
         return [each.score for each in self.series]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The entries that a picker lists. For leaderboard/parts/find_entry.html."""
+
+    scores: list[Score]  # in rank order; counts and letters load on first use
+    words: str
+    matches: int
+    is_partial: bool
+    most: int = MOST_OFFERED
+
+
+def offer(scene: Scene, query: QueryDict, slugs: Iterable[str]) -> Offer:
+    """The entries with these slugs, the top entries, and the best matches of `?find=`."""
+    words = query.get("find", "")
+    matching = searched(scene.scores, words)
+    listed = scene.scores.filter(
+        Q(entry__slug__in=slugs)
+        | Q(pk__in=scene.scores.values("pk")[:USUAL_CHOICE])
+        | Q(pk__in=matching.values("pk")[:MOST_OFFERED])
+    )
+    matches = matching.count() if words else scene.board.entry_count
+    is_partial = bool(words) or matches > MOST_OFFERED
+    return Offer(list(listed.defer("letters", "counts")), words, matches, is_partial)
 
 
 def choose(scores: list[Score], query: QueryDict) -> Choice:

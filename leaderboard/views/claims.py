@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 
 from judging.models import Claim
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.names import readable_fields
 from leaderboard.display.responses import page_of
+from leaderboard.display.shortening import MOST_NAMED
 from leaderboard.models import Score
-from leaderboard.views.choosing import choose
+from leaderboard.views.choosing import choose, offer
 
 _CLAIMS_A_PAGE = 100
 _ENTRIES_A_PAGE = 100
@@ -27,38 +30,54 @@ class Difficulty:
         return self.solved / self.runs if self.runs else None
 
 
-def _difficulty(claim: Claim, position: int, scores: list[Score]) -> Difficulty:
-    solved = sum(score.counts[position] for score in scores)
-    return Difficulty(claim, position, solved, sum(len(score.run_recalls) for score in scores))
+def _solved(scores: QuerySet[Score], claims: int) -> tuple[list[int], int]:
+    """How many runs of these scores solved each claim, and how many runs there are."""
+    solved, runs = np.zeros(claims, dtype=np.int64), 0
+    for counts, recalls in scores.order_by().values_list("counts", "run_recalls").iterator(100):
+        solved += counts
+        runs += len(recalls)
+    return solved.tolist(), runs
 
 
 @board_page
 def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
     if not scene.sees_claims:
         raise Http404
-    scores = list(scene.scores)
-    choice = choose(scores, request.GET)
-    counted = choice.scores if choice.is_explicit else scores
-    found = [_difficulty(c, at, counted) for at, c in enumerate(scene.board.claim_set.claims)]
-    found.sort(key=lambda each: each.solved)
-    page = page_of(request, found, _CLAIMS_A_PAGE)
-    columns = [(s.entry.slug, list(zip(*s.outcomes, strict=True))) for s in choice.scores]
+    index = scene.claim_index
+    offered = offer(scene, request.GET, request.GET.getlist("entry"))
+    choice = choose(offered.scores, request.GET)
+    shown = scene.scores.filter(pk__in=[score.pk for score in choice.scores])
+    solved, runs = _solved(shown if choice.is_explicit else scene.scores, len(index))
+    page = page_of(request, sorted(range(len(index)), key=solved.__getitem__), _CLAIMS_A_PAGE)
+    columns = [(score.entry.slug, score.outcomes) for score in shown]
 
-    def cells_of(row: Difficulty) -> list[tuple[str, object]]:
-        code, at = row.claim.code, row.position
-        return [(scene.url("cells", slug, code), outcomes[at]) for slug, outcomes in columns]
+    def row(claim: Claim, at: int) -> tuple[Difficulty, list[tuple[str, object]]]:
+        cells: list[tuple[str, object]] = [
+            (scene.url("cells", slug, claim.code), [run[at] for run in outcomes])
+            for slug, outcomes in columns
+        ]
+        return Difficulty(claim, at, solved[at], runs), cells
+
+    def solved_by(count: int) -> list[str]:
+        return [code for code, found in zip(index.codes, solved, strict=True) if found == count]
 
     return scene.render(
         request,
         "claims",
         "claims",
         choice=choice,
+        offer=offered,
         page=page,
-        rows=[(row, cells_of(row)) for row in page],
-        counted=len(counted),
-        counted_runs=found[0].runs,
-        by_all=[each.claim for each in found if each.share == 1],
-        by_none=[each.claim for each in found if each.share == 0],
+        rows=list(map(row, index.at(page), page)),
+        counted=len(choice.scores) if choice.is_explicit else scene.board.entry_count,
+        counted_runs=runs,
+        extremes=[
+            (title, codes[:MOST_NAMED], len(codes), end)
+            for title, codes, end in (
+                ("none", solved_by(0), "start"),
+                ("all", solved_by(runs), "end"),
+            )
+        ],
     )
 
 
@@ -66,9 +85,14 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
 def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
     position = scene.claim_position_or_404(code)
     claim_set = scene.board.claim_set
-    listed = claim_set.listing[position]
-    scores = sorted(scene.scores, key=lambda s: -s.counts[position] / len(s.run_recalls))
-    page = page_of(request, scores, _ENTRIES_A_PAGE)
+    listed = claim_set.listed_claims.select_related("claim").get(
+        claim=scene.claim_index.ids[position]
+    )
+    found = scene.scores.values_list("pk", f"counts__{position}", "run_recalls")
+    results = [(pk, solved, len(recalls)) for pk, solved, recalls in found]
+    results.sort(key=lambda result: -result[1] / result[2])
+    page = page_of(request, [pk for pk, _, _ in results], _ENTRIES_A_PAGE)
+    solved, runs = (sum(result[column] for result in results) for column in (1, 2))
     return scene.render(
         request,
         "claim",
@@ -76,9 +100,9 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
         claim=listed.claim,
         tags=[(key, listed.tags[key]) for key in claim_set.strata if key in listed.tags],
         evidence=[_evidence(item) for item in listed.claim.evidence],
-        difficulty=_difficulty(listed.claim, position, scores),
+        difficulty=Difficulty(listed.claim, position, solved, runs),
         page=page,
-        rows=[(score, [run[position] for run in score.outcomes]) for score in page],
+        rows=[(s, [run[position] for run in s.outcomes]) for s in scene.scores_of(list(page))],
     )
 
 

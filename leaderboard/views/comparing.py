@@ -1,44 +1,53 @@
 """Two entries under one judge, and two judges over the same entries."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 
 from judging.core.agreement import cohens_kappa
 from judging.core.verdicts import Outcome
-from judging.models import Claim
 from leaderboard.boards import board_or_404, by_precedence
 from leaderboard.core.stats import scoring
-from leaderboard.core.stats.concordance import concordance
+from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.judged_twice import KINDS, JudgedTwice
 from leaderboard.display.names import distinct_names
 from leaderboard.display.responses import page_of
+from leaderboard.display.shortening import evenly
 from leaderboard.models import Entry, Score
 from leaderboard.plots import scatters
+from leaderboard.views.choosing import offer
 
-_CELLS_A_PAGE = 100
+_ROWS_A_PAGE = 100
+_COMPARED = ("id", "entry_id", "mean_recall", "letters")
+_DIFFERING = [(one, two) for one, two in KINDS if one != two]
+# The differences that change a score.
+_COSTLY = [kind for kind in _DIFFERING if Outcome.CORRECT in kind]
 
 
 @board_page
 def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     """`?a=` and `?b=` default to the top entry and to the entry ranked next to `a`."""
-    scores = list(scene.scores.defer("letters", "counts"))
-    if len(scores) < 2:
+    slugs = list(scene.scores.values_list("entry__slug", flat=True))
+    if len(slugs) < 2:
         return scene.render(request, "compare", "compare")
-    slugs = [score.entry.slug for score in scores]
-    names = dict(zip(slugs, distinct_names([score.entry for score in scores]), strict=True))
     a = scene.score_or_404(request.GET.get("a") or slugs[0])
     neighbour = slugs[abs(slugs.index(a.entry.slug) - 1)]
     b = scene.score_or_404(request.GET.get("b") or neighbour)
+    offered = offer(scene, request.GET, [a.entry.slug, b.entry.slug])
+    entries = [score.entry for score in offered.scores]
+    names = dict(zip((entry.slug for entry in entries), distinct_names(entries), strict=True))
     gaps = scoring.comparison(a.tally, b.tally)
     return scene.render(
         request,
         "compare",
         "compare",
-        options=[(s.entry.slug, s.standing.rank, names[s.entry.slug]) for s in scores],
+        options=[(s.entry.slug, s.standing.rank, names[s.entry.slug]) for s in offered.scores],
+        offer=offered,
         a=a,
         b=b,
         a_name=names[a.entry.slug],
@@ -49,36 +58,30 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         pair=[a.entry.slug, b.entry.slug],
         # pass^k and any-run can be compared only if both have the same number of runs.
         runs=a.tally.runs if a.tally.runs == b.tally.runs else 1,
-        **_separating(scene, a, b),
+        **_separating(request, scene, a, b),
     )
 
 
-def _separating(scene: Scene, a: Score, b: Score) -> dict[str, Any]:
-    """The claims on which each entry does better, the widest gap first."""
+def _separating(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[str, Any]:
+    """The claims on which each entry does better, the widest gap first. The lists share a page."""
     if not scene.sees_claims:
         return {}
-    first, second = (zip(*score.outcomes, strict=True) for score in (a, b))
     gaps = scoring.claim_gaps(a.tally, b.tally)
-    rows = list(zip(gaps, scene.board.claim_set.claims, first, second, strict=True))
-    rows.sort(key=lambda row: -abs(row[0]))
-    return {
-        "favour_a": [row[1:] for row in rows if row[0] > 0],
-        "favour_b": [row[1:] for row in rows if row[0] < 0],
-        "level": gaps.count(0),
-    }
+    widest_first = sorted(range(len(gaps)), key=lambda at: -abs(gaps[at]))
+    sides = [[at for at in widest_first if sign * gaps[at] > 0] for sign in (1, -1)]
+    page = page_of(request, range(max(map(len, sides))), _ROWS_A_PAGE)
+    ours, theirs = a.outcomes, b.outcomes
 
+    def listed(side: list[int]) -> dict[str, Any]:
+        shown = [side[number] for number in page if number < len(side)]
+        rows = [
+            (claim, [run[at] for run in ours], [run[at] for run in theirs])
+            for at, claim in zip(shown, scene.claim_index.at(shown), strict=True)
+        ]
+        return {"count": len(side), "rows": rows}
 
-@dataclass(frozen=True, slots=True)
-class _JudgedTwice:
-    entry: Entry
-    claim: Claim
-    run: int
-    first: Outcome
-    second: Outcome
-
-    @property
-    def credits(self) -> tuple[bool, bool]:
-        return self.first == Outcome.CORRECT, self.second == Outcome.CORRECT
+    favour_a, favour_b = map(listed, sides)
+    return {"favour_a": favour_a, "favour_b": favour_b, "level": gaps.count(0), "page": page}
 
 
 @board_page
@@ -91,10 +94,24 @@ def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
     other = next(board for board in boards if board != a)
     b = board_or_404(boards, request.GET.get("b") or other.judge.name)
     first, second = (replace(scene, board=board, basis=Score.Basis.JUDGE) for board in (a, b))
-    theirs = {score.entry_id: score for score in second.scores}
-    pairs = [(score, theirs[score.entry_id]) for score in first.scores if score.entry_id in theirs]
+    ours, theirs = (
+        {row.entry_id: row for row in side.scores.values_list(*_COMPARED, named=True)}
+        for side in (first, second)
+    )
+    pairs = [(row, theirs[entry_id]) for entry_id, row in ours.items() if entry_id in theirs]
     means = [[pair[side].mean_recall for pair in pairs] for side in (0, 1)]
-    ranks = [[1 + sum(other > mean for other in side) for mean in side] for side in means]
+    ranks = list(zip(*map(competition_ranks, means), strict=True))
+
+    def scores_at(positions: Iterable[int]) -> list[tuple[Score, Score]]:
+        ids = [(pairs[at][0].id, pairs[at][1].id) for at in positions]
+        scores = Score.objects.select_related("entry").defer("letters", "counts")
+        found = scores.in_bulk([pk for both in ids for pk in both])
+        return [(found[one], found[two]) for one, two in ids]
+
+    page = page_of(request, range(len(pairs)), _ROWS_A_PAGE, parameter="entries_page")
+    drawn = scores_at(evenly(range(len(pairs)), scatters.MOST_POINTS))
+    letters = [(one.letters, two.letters) for one, two in pairs]
+    cells = JudgedTwice(letters, first.claim_index, second.claim_index)
     return scene.render(
         request,
         "compare_judges",
@@ -102,45 +119,53 @@ def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
         judges=[board.judge for board in boards],
         first=scene.on(a),
         second=scene.on(b),
+        entries_page=page,
         rows=[
-            (one, two, two.mean_recall - one.mean_recall, rank_one, rank_two)
-            for (one, two), rank_one, rank_two in zip(pairs, *ranks, strict=True)
+            (one, two, two.mean_recall - one.mean_recall, *ranks[at])
+            for at, (one, two) in zip(page, scores_at(page), strict=True)
         ],
         order=concordance(*means),
-        figure=scatters.judge_against_judge(pairs, a.judge.name, b.judge.name),
-        **_cell_agreement(request, scene, list(_judged_twice(first, second, pairs))),
+        drawn=len(drawn),
+        figure=scatters.judge_against_judge(drawn, a.judge.name, b.judge.name),
+        **_agreement(cells),
+        **_differences(request, first, cells, [one.entry_id for one, _ in pairs]),
     )
 
 
-def _judged_twice(
-    first: Scene, second: Scene, pairs: list[tuple[Score, Score]]
-) -> Iterator[_JudgedTwice]:
-    """The cells that both judged. Across versions, only unchanged claims are the same claim."""
-    places = {claim.pk: index for index, claim in enumerate(second.board.claim_set.claims)}
-    shared = [(at, c) for at, c in enumerate(first.board.claim_set.claims) if c.pk in places]
-    for one, two in pairs:
-        runs = list(enumerate(zip(one.outcomes, two.outcomes, strict=True), 1))
-        for here, claim in shared:
-            for run, (ours, theirs) in runs:
-                yield _JudgedTwice(one.entry, claim, run, ours[here], theirs[places[claim.pk]])
-
-
-def _cell_agreement(
-    request: HttpRequest, scene: Scene, cells: list[_JudgedTwice]
-) -> dict[str, Any]:
-    counts = Counter((cell.first, cell.second) for cell in cells)
-    differing = [cell for cell in cells if cell.first != cell.second]
-    costly = [cell for cell in differing if any(cell.credits)]
-    shows_all = request.GET.get("cells") == "all"
-    listed = (differing if shows_all else costly) if scene.sees_claims else []
+def _agreement(cells: JudgedTwice) -> dict[str, Any]:
+    totals = cells.totals
+    credits: Counter[tuple[bool, bool]] = Counter()
+    for (one, two), count in totals.items():
+        credits[one == Outcome.CORRECT, two == Outcome.CORRECT] += count
+    total, costly = credits.total(), sum(totals[kind] for kind in _COSTLY)
     return {
-        "cell_count": len(cells),
-        "agreement": 1 - len(costly) / len(cells) if cells else None,
-        "kappa": cohens_kappa(cell.credits for cell in cells) if cells else None,
+        "cell_count": total,
+        "agreement": 1 - costly / total if total else None,
+        # It counts the pairs that it is given, so it can be given their counts.
+        "kappa": cohens_kappa(credits),
         "outcomes": list(Outcome),
-        "confusion": [(row, [counts[row, column] for column in Outcome]) for row in Outcome],
-        "differing": len(differing),
-        "costly": len(costly),
+        "confusion": [(row, [totals[row, column] for column in Outcome]) for row in Outcome],
+        "differing": sum(totals[kind] for kind in _DIFFERING),
+        "costly": costly,
+    }
+
+
+def _differences(
+    request: HttpRequest, first: Scene, cells: JudgedTwice, entry_ids: list[UUID]
+) -> dict[str, Any]:
+    if not first.sees_claims:
+        return {}
+    shows_all = request.GET.get("cells") == "all"
+    kinds, totals = _DIFFERING if shows_all else _COSTLY, cells.totals
+    page = page_of(request, range(sum(totals[kind] for kind in kinds)), _ROWS_A_PAGE)
+    shown = cells.cells(kinds, list(page))
+    entries = Entry.objects.in_bulk({entry_ids[cell.entry] for cell in shown})
+    codes = first.claim_index.codes
+    return {
         "shows_all": shows_all,
-        "page": page_of(request, listed, _CELLS_A_PAGE),
+        "page": page,
+        "differences": [
+            (entries[entry_ids[cell.entry]], codes[cell.claim], cell.run, *cell.outcomes)
+            for cell in shown
+        ],
     }

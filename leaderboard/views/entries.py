@@ -13,8 +13,12 @@ from leaderboard.core.uploads.metadata import RUN_FIELDS
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.cells import Reader
 from leaderboard.display.entry_badges import judged_submissions, marks_of
+from leaderboard.display.responses import page_of
+from leaderboard.display.shortening import MOST_NAMED
 from leaderboard.models import Attachment, Score
 from leaderboard.views.texts import book, prompt  # noqa: F401 (they were here in 1.0.0)
+
+_CLAIMS_A_PAGE = 100
 
 
 @board_page
@@ -28,7 +32,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
     rulings = Ruling.objects.filter(
         verdict__book__in=[run.book_id for run in runs],
         verdict__judge=scene.board.judge_id,
-        verdict__claim__in=scene.board.claim_set.claims,
+        verdict__claim__listings__claim_set=scene.board.claim_set,
     )
     return scene.render(
         request,
@@ -49,29 +53,33 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
             on_own_books=Count("pk", filter=Q(on_own_books=True)),
         ),
         placings=[(scene.on(b), on_board[b.pk]) for b in scene.boards if b.pk in on_board],
-        claims=_claim_rows(scene, score, set(rulings.values_list("verdict__claim", flat=True))),
         prompts=entry.attachments.filter(kind=Attachment.Kind.PROMPT),
         # An imported nonce is text from a file, and readers paste this into a shell.
         label_recipe=shlex.quote(f"{entry.nonce}:{entry.id}:1"),
         entry_url=request.build_absolute_uri(scene.url("entry", entry.slug)),
         badge_url=scene.url("badge", entry.slug),
+        **_by_claim(request, scene, score, set(rulings.values_list("verdict__claim", flat=True))),
     )
 
 
-def _claim_rows(scene: Scene, score: Score, ruled: set[int]) -> list[dict[str, Any]]:
+def _by_claim(request: HttpRequest, scene: Scene, score: Score, ruled: set[int]) -> dict[str, Any]:
+    """One page of the entry's claims: all, or those that `?cells=` asks for."""
     if not scene.sees_claims:
-        return []
-    by_claim = zip(*score.outcomes, strict=True)
-    return [
-        {
-            "claim": claim,
-            "outcomes": outcomes,
-            "is_ruled": claim.pk in ruled,
-            "is_contradicted": Outcome.CONTRADICTED in outcomes,
-            "url": scene.url("cells", score.entry.slug, claim.code),
-        }
-        for claim, outcomes in zip(scene.board.claim_set.claims, by_claim, strict=True)
-    ]
+        return {}
+    index, outcomes = scene.claim_index, list(zip(*score.outcomes, strict=True))
+    contradicted = [at for at, runs in enumerate(outcomes) if Outcome.CONTRADICTED in runs]
+    is_narrowed = bool(contradicted) and request.GET.get("cells") == "contradicted"
+    page = page_of(request, contradicted if is_narrowed else range(len(index)), _CLAIMS_A_PAGE)
+    return {
+        "page": page,
+        "claims": [
+            {"claim": claim, "outcomes": outcomes[at], "is_ruled": claim.pk in ruled}
+            for at, claim in zip(page, index.at(page), strict=True)
+        ],
+        "contradicted": [index.codes[at] for at in contradicted[:MOST_NAMED]],
+        "contradicted_count": len(contradicted),
+        "is_narrowed": is_narrowed,
+    }
 
 
 @board_page
@@ -80,21 +88,23 @@ def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> Htt
     scene = scene.following(entry_slug, request.GET)
     position = scene.claim_position_or_404(code)
     entry = scene.score_or_404(entry_slug).entry
-    claims = scene.board.claim_set.claims
-    verdicts = Verdict.objects.filter(judge=scene.board.judge_id, claim=claims[position])
+    codes, [claim] = scene.claim_index.codes, scene.claim_index.at([position])
+    page = {"page": 1 + position // _CLAIMS_A_PAGE} if position >= _CLAIMS_A_PAGE else {}
+    verdicts = Verdict.objects.filter(judge=scene.board.judge_id, claim=claim)
     return scene.render(
         request,
         "cells",
         "board",
         entry=entry,
-        claim=claims[position],
+        entry_url=scene.url("entry", entry.slug, **page),
+        claim=claim,
         cells=Reader(scene.viewer, entry).cells_among(verdicts),
         elsewhere=[
             scene.on(board)
             for board in scene.boards_of(entry)
             if board != scene.board and board.claim_set_id == scene.board.claim_set_id
         ],
-        previous=claims[position - 1] if position else None,
-        next=claims[position + 1] if position + 1 < len(claims) else None,
+        previous=codes[position - 1] if position else None,
+        next=codes[position + 1] if position + 1 < len(codes) else None,
         reviews=scene.has_books and scene.viewer.reviews(scene.benchmark),
     )

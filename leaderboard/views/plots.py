@@ -1,31 +1,41 @@
+from itertools import chain
 from statistics import median
 
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.names import words_for
+from leaderboard.display.shortening import evenly, shown_strata
 from leaderboard.models import Score
 from leaderboard.plots import scatters, spreads
-from leaderboard.scores import strata
-from leaderboard.views.choosing import choose
+from leaderboard.views.choosing import choose, offer
+
+_SUMMARISED = (
+    *("board", "mean_recall", "ci_low", "ci_high", "run_recalls", "pass_recalls"),
+    *("entry__total_cost", "entry__date"),
+)
 
 
 @board_page
 def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
-    scores = list(scene.scores.defer("letters"))
+    scores = list(scene.scores.only(*_SUMMARISED))
     if not scores:
         return scene.render(request, "plots", "plots")
-    choice, words = choose(scores, request.GET), words_for(scene.benchmark)
+    offered = offer(scene, request.GET, request.GET.getlist("entry"))
+    choice, words = choose(offered.scores, request.GET), words_for(scene.benchmark)
     series = choice.series
     repeated = [each for each in series if len(each.score.run_recalls) > 1]
     rejudged = [each for each in series if each.score.pass_recalls]
-    costed, dated = scatters.by_cost(scores), scatters.by_date(scores)
-    dimensions = strata.dimensions(scene.board.claim_set, choice.scores, scene.viewer)
+    all_costed, all_dated = scatters.by_cost(scores), scatters.by_date(scores)
+    costed, dated = (_drawn(scene, each, choice.scores) for each in (all_costed, all_dated))
+    whole = scene.scores_of([score.pk for score in choice.scores])
+    dimensions = shown_strata(scene.board.claim_set, whole, scene.viewer)
     return scene.render(
         request,
         "plots",
         "plots",
         choice=choice,
+        offer=offered,
         series=series,
         typical=_typical_widths(scores),
         interval_figure=spreads.claim_intervals(series, words),
@@ -35,11 +45,19 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
         judge_figure=rejudged and spreads.judge_variance(rejudged),
         strata=[(each, spreads.by_stratum(each, series, words)) for each in dimensions],
         costed=costed,
+        costed_count=len(all_costed),
         cost_figure=costed and scatters.against_cost(costed, series, words),
         records=scatters.records(dated),
         dated=dated,
         time_figure=scatters.over_time(dated, series, words),
     )
+
+
+def _drawn(scene: Scene, scores: list[Score], chosen: list[Score]) -> list[Score]:
+    """Of a long list, the scores that make the line, the chosen ones and a sample of the rest."""
+    samples = (evenly(each, scatters.MOST_POINTS) for each in (scatters.records(scores), scores))
+    kept = {score.pk for score in chain(chosen, *samples)}
+    return scene.scores_of([score.pk for score in scores if score.pk in kept], light=True)
 
 
 def _typical_widths(scores: list[Score]) -> dict[str, float | None]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from portal.settings.environment import DATA_DIR, number
+from portal.settings.environment import DATA_DIR, count, number
 
 # The wheel has templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent.parent
@@ -36,6 +36,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "portal.ops.monitoring.logs.log_requests",
+    "portal.compression.CompressionMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -92,6 +93,8 @@ STATICFILES_FINDERS = [
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_100
 CLAIMBOARD_UPLOADS_PER_HOUR = max(1, int(number("CLAIMBOARD_UPLOADS_PER_HOUR", 300)))
+# At 60, a client that waits for each answer before it asks again is never refused.
+CLAIMBOARD_VISITOR_SECONDS_PER_MINUTE = count("CLAIMBOARD_VISITOR_SECONDS_PER_MINUTE", 60)
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"

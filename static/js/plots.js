@@ -1,6 +1,11 @@
 // Draws each .plot from the JSON inside it, in the colours of the current theme.
+// Plotly is far larger than any page, so it is fetched only when a plot nears the viewport.
 (() => {
   const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
+  const plotlyUrl = document.currentScript.dataset.plotly;
+  const plots = [...document.querySelectorAll(".plot")];
+  const canvasOf = (plot) => plot.querySelector("[role=img]");
+  const figureOf = (plot) => JSON.parse(plot.querySelector("script").textContent, themed);
 
   function themed(key, value) {
     const name = /color$|^family$/.test(key) && /^var\((--[\w-]+)\)$/.exec(value);
@@ -8,18 +13,32 @@
   }
 
   async function drawAll() {
-    for (const plot of document.querySelectorAll(".plot")) {
-      const { data, layout } = JSON.parse(plot.querySelector("script").textContent, themed);
-      const canvas = plot.querySelector("[role=img]");
-      canvas.hidden = false;
-      canvas.style.height = `${layout.height}px`;
-      await Plotly.react(canvas, data, layout, config);
+    for (const plot of plots) {
+      const { data, layout } = figureOf(plot);
+      await Plotly.react(canvasOf(plot), data, layout, config);
       plot.dataset.drawn = "";
       // Let the page respond to input between figures.
       await new Promise((resume) => setTimeout(resume));
     }
   }
 
-  drawAll();
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+  const watcher = new IntersectionObserver((changes) => {
+    if (!changes.some((change) => change.isIntersecting)) return;
+    watcher.disconnect();
+    const script = Object.assign(document.createElement("script"), { src: plotlyUrl });
+    script.addEventListener("load", () => {
+      drawAll();
+      matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+    });
+    // The tables have the same numbers.
+    script.addEventListener("error", () => plots.forEach((plot) => (canvasOf(plot).hidden = true)));
+    document.head.append(script);
+  }, { rootMargin: "200px" });
+
+  for (const plot of plots) {
+    // Take the space now, so that nothing moves when the plot is drawn.
+    canvasOf(plot).hidden = false;
+    canvasOf(plot).style.height = `${figureOf(plot).layout.height}px`;
+    watcher.observe(plot);
+  }
 })();

@@ -5,12 +5,10 @@ import os
 import random
 import re
 import socket
-import sys
 import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
-from pathlib import Path
 from statistics import median
 
 import pytest
@@ -18,17 +16,13 @@ import pytest
 from leaderboard.core.stats.scoring import Tally
 from tests.support import recipe
 from tests.support.checkouts import write_large_checkout
-from tests.support.servers import Server
+from tests.support.large_sites import Gunicorn, script
 from tests.support.site import ROOT, Site
 
 SMALL = int(os.environ.get("BENCH_ENTRIES", 100))
 LARGE = 10 * SMALL
 SIZES = f"{LARGE:,} entries against {SMALL}"
 CONNECTIONS = 4
-
-
-def script(name):
-    return [sys.executable, str(Path(__file__).with_name(name))]
 
 
 @pytest.fixture(scope="module")
@@ -69,24 +63,13 @@ def test_publishing(timings, target):
     target(f"publishing into {SIZES}, time", ratio, at_most=12, note=note)
 
 
-class Gunicorn(Server):
-    def __init__(self, site):
-        super().__init__()
-        changed = site.environment.items() - os.environ.items()
-        self.settings = [f"{name}={value}" for name, value in changed]
-
-    def command(self):
-        bind = f"GUNICORN_CMD_ARGS=--bind=127.0.0.1:{self.port}"
-        return ["env", *self.settings, bind, *script("board_beside_empty.py")]
-
-
-def answers_in(seconds, port, path):
+def answers_in(seconds, port, path, encoding):
     """Over a bare socket, since a slow client would flatter the ratio."""
-    request = f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n".encode()
+    request = f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAccept-Encoding: {encoding}\r\n\r\n"
     count, deadline = 0, time.perf_counter() + seconds
     with socket.create_connection(("127.0.0.1", port)) as link, link.makefile("rb") as stream:
         while time.perf_counter() < deadline:
-            link.sendall(request)
+            link.sendall(request.encode())
             head = b"".join(takewhile(bytes.strip, stream))
             assert head.startswith(b"HTTP/1.1 200")
             stream.read(int(re.search(rb"Content-Length: (\d+)", head)[1]))
@@ -94,16 +77,19 @@ def answers_in(seconds, port, path):
     return count
 
 
-def test_a_warm_board_page(sites, timings, target):
+@pytest.mark.parametrize("encoding", ["identity", "gzip"])
+def test_a_warm_board_page(sites, timings, target, encoding):
     with Gunicorn(sites[1]) as server, ThreadPoolExecutor(CONNECTIONS) as pool:
 
         def rate(path):
-            asking = [pool.submit(answers_in, 2, server.port, path) for _ in range(CONNECTIONS)]
+            asking = [
+                pool.submit(answers_in, 2, server.port, path, encoding) for _ in range(CONNECTIONS)
+            ]
             return sum(each.result() for each in asking) / 2
 
         rounds = [(rate("/b/large/"), rate("/empty/")) for _ in range(6)][1:]
     page, empty = (median(rates) for rates in zip(*rounds, strict=True))
-    name = "warm board page against an empty view, requests a second"
+    name = f"warm board page ({encoding}) against an empty view, requests a second"
     target(name, page / empty, at_least=0.3, note=f"{page:,.0f} and {empty:,.0f}")
 
 

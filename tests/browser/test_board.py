@@ -9,6 +9,7 @@ from tests.support.factories import make_benchmark, make_recorded
 
 
 def see_plots(page, count):
+    page.locator(".plot").first.scroll_into_view_if_needed()
     expect(page.locator(".plot[data-drawn]:has(.point)")).to_have_count(count)
     expect(page.locator(".plot")).to_have_count(count)
 
@@ -103,3 +104,16 @@ def test_a_name_stays_text_in_a_plot_and_tables_need_no_script(page, browser, li
         bare.get_by_label("Search").fill("birch")
         bare.get_by_role("button", name="Filter").click()
         expect(bare.locator(".board .system a")).to_have_text(["Birch"])
+
+
+def test_plotly_is_fetched_only_when_a_plot_comes_near(page, live_server):
+    benchmark = make_benchmark()
+    for _ in range(12):
+        make_recorded(benchmark, ["cccmmm"] * 3)
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url.endswith("plotly.min.js")))
+    page.set_viewport_size(PHONE)
+    page.goto(f"{live_server.url}/b/pottery/", wait_until="networkidle")
+    assert not any(fetched)
+    see_plots(page, 2)
+    assert sum(fetched) == 1

@@ -10,14 +10,15 @@ import sys
 from copy import copy
 
 from tests.support.checkouts import write_large_checkout
+from tests.support.servers import Server
 from tests.support.site import ROOT, Site
 
 IMPORTED = 3
-_SCALE = int(os.environ.get("BENCH_ENTRIES", 100))
+SCALE = int(os.environ.get("BENCH_ENTRIES", 100))
 # For each way to grow, (entries, claims) of a site and of one ten times as large.
 GROWTHS = {
-    f"{50 * _SCALE:,} tasks against {5 * _SCALE:,}": ((20, 5 * _SCALE), (20, 50 * _SCALE)),
-    f"{100 * _SCALE:,} entries against {10 * _SCALE:,}": ((10 * _SCALE, 51), (100 * _SCALE, 51)),
+    f"{50 * SCALE:,} tasks against {5 * SCALE:,}": ((20, 5 * SCALE), (20, 50 * SCALE)),
+    f"{100 * SCALE:,} entries against {10 * SCALE:,}": ((10 * SCALE, 51), (100 * SCALE, 51)),
 }
 
 
@@ -30,6 +31,17 @@ def run_script(site, name, *arguments):
     scripted = copy(site)
     scripted.program = script(name)
     return scripted.run(*arguments).stdout
+
+
+class Gunicorn(Server):
+    def __init__(self, site):
+        super().__init__()
+        changed = site.environment.items() - os.environ.items()
+        self.settings = [f"{name}={value}" for name, value in changed]
+
+    def command(self):
+        bind = f"GUNICORN_CMD_ARGS=--bind=127.0.0.1:{self.port}"
+        return ["env", *self.settings, bind, *script("board_beside_empty.py")]
 
 
 def build_large_site(folder, database_url, entries, claims):
