@@ -12,7 +12,9 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from math import ceil
 from time import monotonic
 
+from allauth.account.adapter import get_adapter
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
 from judging.core.errors import TooMany
@@ -49,15 +51,11 @@ def metered(request: HttpRequest) -> Iterator[None]:
 
 
 def _visitor(request: HttpRequest) -> str:
-    """Each proxy adds one address to X-Forwarded-For. The visitor wrote any before those."""
-    proxies = getattr(settings, "ALLAUTH_TRUSTED_PROXY_COUNT", 0)
-    forwarded = request.headers.get("X-Forwarded-For", "").replace(",", " ").split()
-    hops: list[str] = [*forwarded, request.META.get("REMOTE_ADDR", "")]
-    given = hops[-1 - proxies :][0]
+    """The address behind the trusted proxies, by the same rule as the limits on signing in."""
     try:
-        address = ip_address(given)
-    except ValueError:
-        return hops[-1]
+        address = ip_address(get_adapter().get_client_ip(request))
+    except (PermissionDenied, ValueError):
+        return ""
     if isinstance(address, IPv6Address):
         # One subscriber has a whole /64.
         return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))

@@ -60,7 +60,7 @@ def test_a_visitor_past_the_limit_waits_but_still_gets_cached_pages(
         (2, "192.0.2.1", "192.0.2.2", False),
         (1, "2001:db8::1", "2001:db8::2", True),
         (1, "::ffff:192.0.2.1", "::ffff:192.0.2.2", False),
-        (1, "unknown", "", True),
+        (1, "unknown", "forged", True),
     ],
 )
 def test_a_visitor_is_known_by_what_the_proxies_saw(
