@@ -43,7 +43,7 @@ def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
 
 def _rows(request: HttpRequest, scene: Scene) -> list[dict[str, Any]]:
     scores = filters.narrowed(scene.scores.defer("letters", "counts"), request.GET)
-    return [row(score) for score in scores]
+    return [row(score) for score in scores.iterator(500)]
 
 
 def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
