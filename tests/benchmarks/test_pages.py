@@ -1,6 +1,7 @@
 """Every public page on large sites, from the product's own gunicorn on PostgreSQL."""
 
 import re
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from django.urls import resolve
 
 from leaderboard.display.parameters import PARAMETERS
 from tests.support.large_sites import GROWTHS, SCALE, Gunicorn
+from tests.support.site import Site
 
 ROUNDS = 3
 MANY_TASKS = 140 * SCALE
@@ -32,16 +34,24 @@ URLS = [
 ANY_SIZE = ("board.csv", "board.json", "{label}/")
 
 
-@contextmanager
-def served(site):
-    """One web process, and a client of it."""
-    site = copy(site)
-    site.environment = site.environment | {"CLAIMBOARD_WEB_PROCESSES": "1"}
-    site.run("collectstatic", "--no-input")
-    with Gunicorn(site) as server:
-        url = f"http://127.0.0.1:{server.port}"
-        with httpx.Client(base_url=url, timeout=300, trust_env=False) as client:
-            yield server, client
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """`with served(site)` gives one web process and a client of it."""
+    # Compressing the static files is slow, so the sites share them.
+    collector = Site(tmp_path_factory.mktemp("static"))
+    collector.run("collectstatic", "--no-input")
+
+    @contextmanager
+    def serve(site):
+        shutil.copytree(collector.data_dir / "static", site.data_dir / "static", dirs_exist_ok=True)
+        site = copy(site)
+        site.environment = site.environment | {"CLAIMBOARD_WEB_PROCESSES": "1"}
+        with Gunicorn(site) as server:
+            url = f"http://127.0.0.1:{server.port}"
+            with httpx.Client(base_url=url, timeout=300, trust_env=False) as client:
+                yield server, client
+
+    return serve
 
 
 def cold(site, client, url):
@@ -57,7 +67,7 @@ def cold(site, client, url):
 
 
 @pytest.mark.parametrize("growth", GROWTHS)
-def test_every_public_page(large_site, target, growth):
+def test_every_public_page(large_site, served, target, growth):
     assert {resolve(url.partition("?")[0]).view_name for url in URLS} >= set(PARAMETERS)
     small, large = (large_site(*size) for size in GROWTHS[growth])
     times, sizes = {}, {}
@@ -79,7 +89,7 @@ def test_every_public_page(large_site, target, growth):
     target(f"any public page, {growth}, KB sent", sizes[url][0], at_most=300, note=note)
 
 
-def test_eight_comparisons_at_once(large_site, target):
+def test_eight_comparisons_at_once(large_site, served, target):
     """In a new process, so the comparisons also make the bootstrap's draws."""
     urls = [f"/b/large/compare/?a=entry-0&b=added-{number}" for number in range(8)]
     with served(large_site(11, MANY_TASKS)) as (server, client), ThreadPoolExecutor(8) as pool:
