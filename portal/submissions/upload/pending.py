@@ -36,9 +36,13 @@ def keep(user: User, benchmark: Benchmark, sent: Sequence[NamedFile], **fields: 
         file.seek(0)
         listing.append([name, joined.write(file.read())])
     draft = Draft(user=user, benchmark=benchmark, listing=listing, **fields)
-    with storage.atomic_with_files():
-        storage.store(draft, f"drafts/{draft.pk.hex}", joined)
+    # Not in a transaction, which on SQLite would keep other writers waiting for a large file.
+    storage.store(draft, f"drafts/{draft.pk.hex}", joined)
+    try:
         draft.save()
+    except Exception:
+        storage.remove(draft)
+        raise
     discard(user.drafts.order_by("-created_at")[_MOST_FOR_ONE_PERSON:])
     return draft
 
