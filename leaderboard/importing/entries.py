@@ -1,6 +1,7 @@
 """Importing one entry, or the parts of it that are new since the last import."""
 
 import uuid
+from collections.abc import Container
 from typing import Any
 
 from django.utils import timezone
@@ -9,7 +10,7 @@ from judging import books
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.models import Benchmark, StoredFile
-from leaderboard import entries
+from leaderboard import canary, entries
 from leaderboard.checks import run as checks
 from leaderboard.core.export_format.additions import WithheldFile, book_name
 from leaderboard.core.export_format.entries import EntryFolder
@@ -29,7 +30,10 @@ def find_entry(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
     return entry
 
 
-def create_published(benchmark: Benchmark, folder: EntryFolder) -> Entry:
+def create_published(
+    benchmark: Benchmark, folder: EntryFolder, taken: Container[uuid.UUID] = ()
+) -> Entry:
+    """`taken` has the ids of entries that this import has made, but not yet published."""
     now, provenance = timezone.now(), folder.provenance
     by_maintainers = folder.metadata.submitted_by.lower() in _MAINTAINERS
     return entries.create_entry(
@@ -46,11 +50,11 @@ def create_published(benchmark: Benchmark, folder: EntryFolder) -> Entry:
         review_closed_at=now,
         unsealed_at=now,
         published_at=(provenance and provenance.published_at) or now,
-        **_exported_identity(folder),
+        **_exported_identity(folder, taken),
     )
 
 
-def _exported_identity(folder: EntryFolder) -> dict[str, Any]:
+def _exported_identity(folder: EntryFolder, taken: Container[uuid.UUID]) -> dict[str, Any]:
     """An exported entry keeps its labels, unless they fail the check or are already in use here."""
     provenance = folder.provenance
     if provenance is None or any(check_provenance(folder)) or len(provenance.nonce) > 64:
@@ -59,7 +63,7 @@ def _exported_identity(folder: EntryFolder) -> dict[str, Any]:
         entry_id = uuid.UUID(provenance.entry_id)
     except ValueError:
         return {}
-    if Entry.objects.filter(pk=entry_id).exists():
+    if entry_id in taken or Entry.objects.filter(pk=entry_id).exists():
         return {}
     return {"id": entry_id, "nonce": provenance.nonce}
 
@@ -100,14 +104,17 @@ def _add_runs(entry: Entry, folder: EntryFolder) -> int:
     return run_count - held
 
 
-def store_files(entry: Entry, folder: EntryFolder) -> bool:
-    """Store the books and prompts that the entry lacks, and return whether there were any."""
+def store_files(entry: Entry, folder: EntryFolder, *, search: bool = True) -> bool:
+    """Store the books and prompts that the entry lacks, and return whether there were any.
+
+    Without `search`, they are withheld until someone searches them for the canary.
+    """
     new_books = [run for run in entry.runs.select_related("book") if _store_book(run, folder)]
     if _store_prompts(entry, folder):
         Entry.objects.filter(pk=entry.pk).update(has_prompt=True)
     elif not new_books:
         return False
-    checks.admit_imported(entry)
+    (checks.admit_imported if search else canary.withhold_until_searched)(entry)
     return True
 
 

@@ -1,31 +1,35 @@
 """Adding a definition and its entries to a benchmark, whatever they were read from."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from judging import audit, benchmarks, claimsets, storage
 from judging.core.checks.canary import check_canary
-from judging.core.errors import InputError, Problem, collecting
+from judging.core.errors import Conflict, InputError, Problem, collecting
 from judging.core.redacting import holds_canary, redacted
 from judging.enqueue import wake
 from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict, Vote
-from leaderboard import boards, entries
+from leaderboard import boards
 from leaderboard.core.export_format.additions import ClaimSetNote
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
-from leaderboard.importing import records, votes
+from leaderboard.importing import loose_ends, records, votes
 from leaderboard.importing.inserting import refresh_statistics
-from leaderboard.models import Board, Entry
+from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
+from leaderboard.importing.steps import in_steps, is_one_writer, only_import
+from leaderboard.models import Board, Entry, LooseEnd
 from leaderboard.scores import standings
 from leaderboard.scores.rescore import rescore
-from leaderboard.workflow.judge_draft import keep_up
 from leaderboard.workflow.publish import advance
 
 _STATISTICS_AFTER = (8, 64, 512, 4096)  # entries
@@ -71,31 +75,50 @@ def import_entries(
         raise InputError(f"A name may have at most {MAX_NAME_LENGTH} characters.", place="--name")
     given = definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
     given |= new_fields
-    with storage.atomic_with_files():
-        defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
-        benchmark, is_new = Benchmark.objects.get_or_create(slug=slug, defaults=defaults | given)
+    with only_import():
+        loose_ends.discard_unpublished()  # of an import that was killed
+        try:
+            # PostgreSQL lets others write meanwhile, so there the import is one transaction.
+            with nullcontext() if is_one_writer() else storage.atomic_with_files():
+                claim_set = _claim_set_for(slug, definition, given, run_count, version)
+                importer = _Importer(slug, claim_set, run_count, from_export=version is not None)
+                if not importer.report.is_new:
+                    importer.report.warnings += _left_as_they_are(claim_set, definition, given)
+                importer.take_all(folders)
+                loose_ends.follow_up(importer.note_job)
+        except Exception:
+            with suppress(Exception):  # the first fault is the one to report
+                loose_ends.discard_unpublished()
+            raise
+    return importer.report
+
+
+@transaction.atomic
+def _claim_set_for(
+    slug: str,
+    definition: Definition,
+    given: dict[str, Any],
+    run_count: int,
+    version: ClaimSetNote | None,
+) -> ClaimSet:
+    """The version to add entries to. A new benchmark gets its slug and its release at the end."""
+    if benchmark := Benchmark.objects.filter(slug=slug).first():
         benchmarks.lock(benchmark)
-        report = Imported(benchmark, is_new)
-        if is_new:
-            _require_secrecy(definition, given)
-            claim_set = claimsets.draft(
-                benchmark,
-                definition.claims,
-                strata=definition.strata,
-                estate=definition.estate,
-                erratum=version.erratum if version else "",
-                version=version.version if version else None,
-            )
-            claimsets.release(claim_set)
-        else:
-            _require_no_wider(benchmark, given.get("visibility"))
-            claim_set = _matching_version(benchmark, definition, run_count)
-            report.warnings += _left_as_they_are(claim_set, definition, given)
-            if run_count > benchmark.run_count:
-                benchmark.run_count = run_count
-                benchmark.save(update_fields=["run_count"])
-        _Importer(report, claim_set, from_export=version is not None).take_all(folders)
-    return report
+        benchmark.refresh_from_db()
+        _require_no_wider(benchmark, given.get("visibility"))
+        return _matching_version(benchmark, definition, run_count)
+    _require_secrecy(definition, given)
+    defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
+    benchmark = Benchmark.objects.create(slug=f"importing-{uuid.uuid4().hex}", **defaults | given)
+    LooseEnd.objects.create(benchmark=benchmark)
+    return claimsets.draft(
+        benchmark,
+        definition.claims,
+        strata=definition.strata,
+        estate=definition.estate,
+        erratum=version.erratum if version else "",
+        version=version.version if version else None,
+    )
 
 
 def _require_secrecy(definition: Definition, settings: dict[str, Any]) -> None:
@@ -159,29 +182,57 @@ def _left_as_they_are(
 
 
 class _Importer:
-    def __init__(self, report: Imported, claim_set: ClaimSet, *, from_export: bool) -> None:
-        self.report = report
-        self.benchmark = report.benchmark
-        self.claim_set = claim_set
+    def __init__(
+        self, slug: str, claim_set: ClaimSet, run_count: int, *, from_export: bool
+    ) -> None:
+        self.slug, self.claim_set, self.run_count = slug, claim_set, run_count
+        self.benchmark = claim_set.benchmark
+        self.report = Imported(self.benchmark, is_new=claim_set.released_at is None)
         self.from_export = from_export
         self.known_boards: dict[Judge, list[Board]] = {}
         self.rescored: set[Board] = set()
-        self.judging_boards: list[Board] = []
-        if self.benchmark.kind == Benchmark.Kind.BOOKS:
-            current = claimsets.require_current(self.benchmark)
-            self.judging_boards = boards.boards_for_uploads(current)
+        self.new_ids: set[uuid.UUID] = set()
+        self.ranker = standings.Ranker()
 
     def take_all(self, folders: Iterable[EntryFolder]) -> None:
         problems: list[Problem] = []
-        for count, folder in enumerate(folders, 1):
+
+        def take(numbered: tuple[int, EntryFolder]) -> None:
             with collecting(problems):
-                self.take(folder)
-            if count in _STATISTICS_AFTER:
+                self.take(numbered[1])
+            if numbered[0] in _STATISTICS_AFTER:
                 refresh_statistics(Vote, Verdict)
-        if problems:
-            raise InputError(problems)
+
+        with Stage() if is_one_writer() else nullcontext() as stage:
+            in_steps(enumerate(folders, 1), take, stage.step if stage else nullcontext)
+            if problems:
+                raise InputError(problems)
+            if stage:
+                self.ranker.prepare(stage.scores())
+            with transaction.atomic():
+                self.require_same_benchmark()
+                if stage:
+                    stage.show()
+                self.publish()
+
+    def require_same_benchmark(self) -> None:
+        """It must be as it was when the import was checked."""
+        fields = ("visibility", "canary", "run_count")
+        same = Benchmark.objects.filter(**{name: getattr(self.benchmark, name) for name in fields})
+        others = Benchmark.objects.exclude(pk=self.benchmark.pk)
+        if not same.filter(pk=self.benchmark.pk).exists() or others.filter(slug=self.slug).exists():
+            raise Conflict(CHANGED_MEANWHILE)
+
+    def publish(self) -> None:
+        LooseEnd.objects.filter(entry=None).delete()
+        self.benchmark.slug = self.slug
+        self.benchmark.run_count = max(self.benchmark.run_count, self.run_count)
+        self.benchmark.save(update_fields=["slug", "run_count"])
+        if self.report.is_new:
+            claimsets.release(self.claim_set)
+        loose_ends.judging_boards(self.benchmark)  # makes the preview's board
         for board in self.rescored:
-            standings.rerank(board)
+            standings.rerank(board, self.ranker)
         report = self.report
         if report.is_new or report.added or report.updated:
             advance(self.benchmark)
@@ -199,14 +250,14 @@ class _Importer:
     def take(self, folder: EntryFolder) -> None:
         folder.metadata = redacted(folder.metadata, self.benchmark.canary)
         known = imported.find_entry(self.benchmark, folder)
-        entry = known or imported.create_published(self.benchmark, folder)
+        entry = known or imported.create_published(self.benchmark, folder, self.new_ids)
         changed = known is not None and imported.update(entry, folder)
-        changed |= imported.store_files(entry, folder)
-        changed |= self.store_records(entry, folder)
-        if entry.state in Entry.LIVE and all(folder.books):
-            self.queue_judging(entry)
-            keep_up(entry)
+        has_new_files = imported.store_files(entry, folder, search=False)
+        changed |= self.store_records(entry, folder) or has_new_files
+        if has_new_files or all(folder.books):
+            LooseEnd.objects.create(entry=entry)
         if known is None:
+            self.new_ids.add(entry.pk)
             self.report.added += 1
         elif changed:
             self.report.updated += 1
@@ -235,11 +286,8 @@ class _Importer:
             self.known_boards[judge] = [board, *others.filter(claim_set__discarded_at=None)]
         return self.known_boards[judge]
 
-    def queue_judging(self, entry: Entry) -> None:
-        for board in self.judging_boards:
-            if boards.score_of(entry, board) is None and entries.has_books(entry):
-                job = entries.start_judging(entry, board, priority=Job.Priority.BACKGROUND)
-                if board.judge.is_paid:
-                    self.report.paid_jobs[board.judge.name, job.state] += 1
-                else:
-                    self.report.job_ids.append(job.pk)
+    def note_job(self, job: Job, judge: Judge) -> None:
+        if judge.is_paid:
+            self.report.paid_jobs[judge.name, job.state] += 1
+        else:
+            self.report.job_ids.append(job.pk)

@@ -1,4 +1,4 @@
-"""Inserting many plain rows. An import holds the benchmark's lock, so it must be fast."""
+"""Inserting many plain rows quickly."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

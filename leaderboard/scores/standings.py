@@ -1,10 +1,18 @@
 """Keeping the stored ranks up to date. Callers hold the benchmark's lock."""
 
-from django.db.models import F, QuerySet
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import astuple
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import F, Q, QuerySet
 
 from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
-from leaderboard.models import Board, Score
+from leaderboard.models import Board, Entry, Score
+
+_Key = tuple[int, ...]
 
 
 def _listed(board_id: int, basis: str) -> QuerySet[Score]:
@@ -41,28 +49,51 @@ def set_listed(score: Score, is_listed: bool) -> None:
         affected = Score.objects.filter(pk__in=[ids[position] for position in positions])
         affected.update(**{field: F(field) + step})
     score.is_listed = is_listed
-    _stand(score, placing.standing)
+    score.ahead, score.better, score.worse = astuple(placing.standing)
     score.save(update_fields=["is_listed", "ahead", "better", "worse"])
     if score.basis == Score.Basis.REVIEWED:
         Board.objects.filter(pk=score.board_id).update(entry_count=len(ids) + is_listed)
 
 
-def rerank(board: Board) -> None:
+class Ranker:
+    """Ranks each set of tallies once, so a long board can be ranked before the lock is taken."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[_Key, ...], dict[_Key, ranks.Standing]] = {}
+
+    def standings(self, tallies: list[Tally]) -> list[ranks.Standing]:
+        keys = [(tally.runs, *tally.counts) for tally in tallies]
+        board = tuple(sorted(keys))
+        if board not in self._known:
+            self._known[board] = dict(zip(keys, ranks.standings(tallies), strict=True))
+        by_key = self._known[board]
+        return [by_key[key] for key in keys]
+
+    def prepare(self, coming: Iterable[Score]) -> None:
+        """Rank the boards as they will be once these scores are stored."""
+        unpublished = Entry.objects.exclude(state=Entry.State.PUBLISHED)
+        left_out = set(unpublished.values_list("pk", flat=True))
+        boards: dict[tuple[int, str], dict[UUID, Tally]] = defaultdict(dict)
+        for score in coming:
+            if score.entry_id not in left_out:
+                boards[score.board_id, score.basis][score.entry_id] = score.tally
+        for board, new in boards.items():
+            listed = _listed(*board).only("entry_id", "counts", "run_recalls")
+            self.standings(list(({s.entry_id: s.tally for s in listed} | new).values()))
+
+
+def rerank(board: Board, ranker: Ranker | None = None) -> None:
     """List exactly the published entries, and compute every standing again."""
-    board.scores.update(is_listed=False)
-    board.scores.filter(entry__state="published").update(is_listed=True)
-    known: tuple[list[Tally], list[ranks.Standing]] = ([], [])
+    published = Q(entry__state=Entry.State.PUBLISHED)
+    board.scores.filter(~published, is_listed=True).update(is_listed=False)
+    board.scores.filter(published, is_listed=False).update(is_listed=True)
+    ranker = ranker or Ranker()  # without rulings, both bases have the same tallies
+    # `bulk_update` would take most of the time for which the lock is held.
+    update = f"UPDATE {Score._meta.db_table} SET ahead = %s, better = %s, worse = %s WHERE id = %s"
     for basis in Score.Basis:
-        ids, tallies = _tallies(_listed(board.pk, basis).order_by("entry_id"))
-        # Without rulings, both bases give the same ranks.
-        if tallies != known[0]:
-            known = tallies, ranks.standings(tallies)
-        scores = [_stand(Score(pk=pk), at) for pk, at in zip(ids, known[1], strict=True)]
-        Score.objects.bulk_update(scores, ["ahead", "better", "worse"], batch_size=100)
-    board.entry_count = len(known[0])
+        ids, tallies = _tallies(_listed(board.pk, basis))
+        placed = zip(ids, ranker.standings(tallies), strict=True)
+        with connection.cursor() as cursor:
+            cursor.executemany(update, [(at.ahead, at.better, at.worse, pk) for pk, at in placed])
+    board.entry_count = len(ids)
     board.save(update_fields=["entry_count"])
-
-
-def _stand(score: Score, standing: ranks.Standing) -> Score:
-    score.ahead, score.better, score.worse = standing.ahead, standing.better, standing.worse
-    return score

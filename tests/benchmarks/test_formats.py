@@ -5,6 +5,7 @@ import os
 import shutil
 import statistics
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,3 +67,35 @@ def test_ten_times_the_entries(database, request, tmp_path, target):
         target(f"{name}, time", many["seconds"] / few["seconds"], at_most=12, note=note)
         note = f"{many['megabytes']:.0f} MB and {few['megabytes']:.0f} MB"
         target(f"{name}, peak memory", many["megabytes"] / few["megabytes"], at_most=2, note=note)
+
+
+def test_importing_a_very_long_board(tmp_path, target):
+    """On SQLite. Each entry has 51 claims, three runs, one vote for each cell and no books."""
+
+    def seconds_to_import(entries):
+        folder = tmp_path / str(entries)
+        checkout = write_large_checkout(folder / "checkout", entries, passes=1, books=False)
+        times = []
+        # The small import repeats, each time into an empty site, while the large one runs.
+        while not times or not is_large_done.is_set():
+            home = folder / str(len(times))
+            Site(home).run("migrate")
+            site = Site(home, program=MEASURED, PYTHONPATH=str(ROOT))
+            output = site.run("import_benchmark", checkout, "--slug=long").stdout
+            assert f"{entries:,} entries" in output
+            times.append(json.loads(output.splitlines()[-1])["seconds"])
+            if entries == 100 * SMALL:
+                break
+        return statistics.mean(times)
+
+    is_large_done = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        small = pool.submit(seconds_to_import, 10 * SMALL)
+        try:
+            many = seconds_to_import(100 * SMALL)
+        finally:
+            is_large_done.set()
+    few = small.result()
+    shutil.rmtree(tmp_path)
+    name = f"import of {100 * SMALL:,} entries without books against {10 * SMALL:,}, time"
+    target(name, many / few, at_most=12, note=f"{many:.1f} s and {few:.1f} s")

@@ -9,12 +9,16 @@ from django.conf import settings
 from django.db import connections
 
 from leaderboard.exporting import copies
+from leaderboard.importing import loose_ends, steps
 
 logger = logging.getLogger(__name__)
 
 
 def start() -> None:
-    for chore in (copies.delete_outdated,):
+    chores = [copies.delete_outdated]
+    if steps.is_one_writer():
+        chores.append(loose_ends.tidy_killed_import)
+    for chore in chores:
         Thread(target=_repeat, args=[chore], daemon=True).start()
 
 

@@ -20,7 +20,7 @@ from tests.leaderboard.exporting.test_export import download
 from tests.support.factories import make_benchmark, make_published, make_user
 from tests.support.servers import wait_until
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.needs_more]
 
 
 @pytest.fixture
@@ -126,7 +126,6 @@ def test_a_change_made_on_another_machine_is_found(entry, stored):
     assert stored() == []
 
 
-@pytest.mark.needs_more
 def test_the_web_server_deletes_an_outdated_copy_unasked(site):
     site.serve()
     folder = site.data_dir / "exports"
