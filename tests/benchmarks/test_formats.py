@@ -5,7 +5,7 @@ import os
 import shutil
 import statistics
 import sys
-import threading
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -70,32 +70,28 @@ def test_ten_times_the_entries(database, request, tmp_path, target):
 
 
 def test_importing_a_very_long_board(tmp_path, target):
-    """On SQLite. Each entry has 51 claims, three runs, one vote for each cell and no books."""
+    """On SQLite, with light entries: one run on 100 claims, one vote for each cell, no books."""
+    sizes = few, many = 10 * SMALL, 100 * SMALL
+    for entries in sizes:
+        folder = tmp_path / str(entries)
+        write_large_checkout(folder, entries, claims=100, runs=1, passes=1, books=False)
+        (folder / "benchmark.yaml").write_text("runs: 1\n")
 
     def seconds_to_import(entries):
-        folder = tmp_path / str(entries)
-        checkout = write_large_checkout(folder / "checkout", entries, passes=1, books=False)
-        times = []
-        # The small import repeats, each time into an empty site, while the large one runs.
-        while not times or not is_large_done.is_set():
-            home = folder / str(len(times))
-            Site(home).run("migrate")
-            site = Site(home, program=MEASURED, PYTHONPATH=str(ROOT))
-            output = site.run("import_benchmark", checkout, "--slug=long").stdout
-            assert f"{entries:,} entries" in output
-            times.append(json.loads(output.splitlines()[-1])["seconds"])
-            if entries == 100 * SMALL:
-                break
-        return statistics.mean(times)
+        home = tempfile.mkdtemp(dir=tmp_path)
+        Site(home).run("migrate")
+        site = Site(home, program=MEASURED, PYTHONPATH=str(ROOT))
+        output = site.run("import_benchmark", tmp_path / str(entries), "--slug=long").stdout
+        assert f"{entries:,} entries" in output
+        return json.loads(output.splitlines()[-1])["seconds"]
 
-    is_large_done = threading.Event()
+    # The small import repeats, into an empty site each time, for as long as the large one runs.
     with ThreadPoolExecutor(1) as pool:
-        small = pool.submit(seconds_to_import, 10 * SMALL)
-        try:
-            many = seconds_to_import(100 * SMALL)
-        finally:
-            is_large_done.set()
-    few = small.result()
+        large, small = pool.submit(seconds_to_import, many), [seconds_to_import(few)]
+        while not large.done():
+            small.append(seconds_to_import(few))
+    # The last one ran partly alone.
+    long, short = large.result(), statistics.mean(small[:-1] or small)
     shutil.rmtree(tmp_path)
-    name = f"import of {100 * SMALL:,} entries without books against {10 * SMALL:,}, time"
-    target(name, many / few, at_most=12, note=f"{many:.1f} s and {few:.1f} s")
+    name = f"import of {many:,} light entries against {few:,}, time"
+    target(name, long / short, at_most=12, note=f"{long:.1f} s and {short:.1f} s")

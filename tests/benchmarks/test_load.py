@@ -88,7 +88,7 @@ def test_thirty_two_exports_at_once_beside_board_traffic(deployment, target):
     """No copy is there when they arrive. No worker runs, since its checks would outdate it."""
     Contest(deployment, "kilns", claims=51, entries=30)
     deployment.start("web")
-    wait_until(lambda: deployment.readiness().get("database"), "the web server")
+    wait_until(deployment.readiness, "the web server")
     requests = [partial(deployment.client().get, "/b/kilns/export.zip") for _ in range(EXPORTS)]
     responses = burst(deployment, target, "exports", requests, 200)
     [archive] = {response.content for response in responses}

@@ -61,7 +61,7 @@ def write_checkout(root):
     return root
 
 
-def write_large_checkout(root, entries, *, claims=51, passes=5, books=True, book_bytes=0):
+def write_large_checkout(root, entries, *, claims=51, runs=3, passes=5, books=True, book_bytes=0):
     """Entries of spread-out skill on claims of spread-out difficulty; books padded to a size."""
     draw = random.Random(0)
     codes = [f"K-{n}" for n in range(claims)]
@@ -70,8 +70,8 @@ def write_large_checkout(root, entries, *, claims=51, passes=5, books=True, book
     write_claims(root, codes)
     for number in range(entries):
         skill = draw.uniform(0.25, 0.8)
-        runs = [["c" if draw.random() < skill - h else "p" for h in hardness] for _ in range(3)]
-        folder = write_entry(root, f"entry-{number}", runs, books=books, passes=passes, codes=codes)
+        rows = [["c" if draw.random() < skill - h else "p" for h in hardness] for _ in range(runs)]
+        folder = write_entry(root, f"entry-{number}", rows, books=books, passes=passes, codes=codes)
         for book in folder.glob("book_*.md"):
             book.write_text(book.read_text() + padding[:book_bytes])
     return root
