@@ -1,4 +1,4 @@
-"""The review queue: the cells most likely to be wrong come first. Computed on each request."""
+"""The review queue: the cells most likely to be wrong come first. Nothing of it is stored."""
 
 import hashlib
 import math
@@ -93,9 +93,14 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
     """The cells for this viewer to review. The order does not show who submitted, or when."""
     filters = filters or Filters()
     items: dict[int, Item] = {}
-    barred = barred_teams(viewer, benchmark)
-    for reason, cells in _by_reason(benchmark, filters):
-        rows = cells.exclude(book__run__entry__team__in=barred).values_list(
+    runs = Run.objects.filter(entry__benchmark=benchmark, entry__state__in=Entry.LIVE)
+    runs = runs.exclude(entry__team__in=barred_teams(viewer, benchmark))
+    if filters.label:
+        # Keep the entry's other books too, because its sample is drawn from all of them.
+        named = Q(book__label__istartswith=filters.label) | Q(entry__pk__istartswith=filters.label)
+        runs = runs.filter(entry__in=runs.filter(named).values("entry"))
+    for reason, cells in _by_reason(benchmark, runs, filters):
+        rows = cells.values_list(
             "pk", "book__run__entry", "book__label", "claim__code", "judge__name", FINAL_VALUE
         )
         for row in rows:
@@ -108,17 +113,21 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
 
 def following(items: list[Item], verdict: Verdict) -> Item | None:
     """The item after this cell's item. After the last one comes the first."""
-    ids = [item.verdict_id for item in items]
-    at = ids.index(verdict.pk) if verdict.pk in ids else len(ids)
-    return next(iter(items[at + 1 :] + items[:at]), None)
+    by_id = {item.verdict_id: item for item in items}
+    next_id = id_after(list(by_id), verdict.pk)
+    return None if next_id is None else by_id[next_id]
+
+
+def id_after(ids: list[int], current: int) -> int | None:
+    at = ids.index(current) if current in ids else len(ids)
+    return next(iter(ids[at + 1 :] + ids[:at]), None)
 
 
 def _by_reason(
-    benchmark: Benchmark, filters: Filters
+    benchmark: Benchmark, runs: QuerySet[Run], filters: Filters
 ) -> Iterator[tuple[Reason, QuerySet[Verdict]]]:
     """The broad conditions are `Exists`, so that the database starts from the narrow ones."""
     current = claimsets.current(benchmark)
-    runs = Run.objects.filter(entry__benchmark=benchmark, entry__state__in=Entry.LIVE)
     under_review = Q(book__in=runs.filter(entry__review_closed_at=None).values("book"))
     live = Verdict.objects.filter(Exists(runs.filter(book=OuterRef("book"))))
     judges = Judge.objects.filter(name__in=[filters.judge] if filters.judge else _in_use(benchmark))
@@ -132,7 +141,7 @@ def _by_reason(
     # A draft version's unanswered cells block its release, so they are queued as well.
     versions = _listed_in([current, claimsets.open_draft(benchmark)])
     yield Reason.UNANSWERED, judged.filter(versions, UNANSWERED)
-    yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling())
+    yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling(benchmark))
     for reason, doubt in _DOUBTS.items():
         yield reason, unruled.filter(doubt, Q() if filters.closed else under_review)
     yield Reason.SAMPLE, unruled.filter(pk__in=_sample(listed.filter(under_review)))
@@ -149,11 +158,12 @@ def _in_use(benchmark: Benchmark) -> list[str]:
     return [board.judge.name for board in (*counting_boards(benchmark), *successors)]
 
 
-def _differing_from_a_ruling() -> list[int]:
+def _differing_from_a_ruling(benchmark: Benchmark) -> list[int]:
     """Unruled verdicts that differ from the latest ruling on the cell under another judge."""
     twin = "verdict__book__verdicts"
     pairs = Ruling.objects.filter(
-        **{f"{twin}__claim": F("verdict__claim"), f"{twin}__ruled_value": ""}
+        verdict__book__benchmark=benchmark,
+        **{f"{twin}__claim": F("verdict__claim"), f"{twin}__ruled_value": ""},
     )
     rows = pairs.order_by("created_at", "pk").values_list(twin, f"{twin}__value", "value")
     latest = {pk: (judged, ruled) for pk, judged, ruled in rows}

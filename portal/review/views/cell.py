@@ -23,7 +23,7 @@ from portal.forms import bind
 from portal.review import ruling
 from portal.review.forms import LONGEST_REASON, STOCK_REASONS, RulingForm, filters_of, query_of
 from portal.review.models import Appeal
-from portal.review.queue import following, queued
+from portal.review.queue_place import place_of
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
     viewer.require_reviewer(entry.benchmark)
     verdict = Verdict.objects.select_related("book", "claim", "judge").get(pk=verdict_id)
     filters = filters_of(request)
-    items = queued(entry.benchmark, viewer, filters)
-    onward = following(items, verdict)
-    if onward:
-        onward_url = reverse("review_cell", args=[onward.verdict_id])
+    after = request.GET.get("after", "")
+    place = place_of(verdict, viewer, filters, moving_on=bool(after) or request.method == "POST")
+    if place.next_id:
+        onward_url = reverse("review_cell", args=[place.next_id])
         onward_url += query_of(filters, after=verdict.pk)
     else:
         onward_url = reverse("queue", args=[entry.benchmark.slug]) + query_of(filters)
@@ -62,7 +62,6 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
             messages.success(request, f"Ruled {made.value}: {verdict.claim} in {verdict.book}.")
             return redirect(onward_url)
 
-    after = request.GET.get("after", "")
     context = _what_to_read(viewer, entry, verdict) | {
         "benchmark": entry.benchmark,
         "entry": entry,
@@ -71,8 +70,8 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
         "stock_reasons": STOCK_REASONS,
         "refusal": ruling.refusal(entry, viewer),
         "is_own": entry.team_id in ruling.own_teams(viewer, entry.benchmark),
-        "item": next((item for item in items if item.verdict_id == verdict.pk), None),
-        "waiting": len(items),
+        "reasons": place.reasons,
+        "waiting": place.waiting,
         "query": query_of(filters),
         "onward_url": onward_url,
         "previous_id": after if after.isascii() and after.isdigit() else "",

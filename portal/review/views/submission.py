@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -15,6 +16,7 @@ from judging.models import Book, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, released_boards, score_of
 from leaderboard.display.name_mask import mask_seen_by
+from leaderboard.display.responses import page_of
 from leaderboard.entries import titled_attachments
 from leaderboard.models import Attachment, Board, Entry, Flag
 from leaderboard.workflow.publish import obstacle
@@ -23,6 +25,9 @@ from portal.review import dashboard_items, ruling
 from portal.review.queue import Filters, queued
 from portal.review.views.jobs import describe_jobs
 from portal.review.views.staff import reviewed_entry
+
+_CLAIMS_PER_PAGE = 100
+_MOST_FLAGS = 20
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "queue": queue,
         "open_appeals": entry.appeals.filter(ruling=None).count(),
         "flags": _flags(entry, mask) if maintains else [],
+        "flag_count": entry.flags.count() if maintains else 0,
         "files": files,
         "holds_files": any(listed.file.is_stored for listed in files),
     }
@@ -86,7 +92,10 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
 
 def _flags(entry: Entry, mask: Mask) -> list[Flag]:
-    flags = list(entry.flags.all())
+    """The open flags come first, so clearing some brings the next ones into view."""
+    holds = Q(kind__in=Flag.HOLDS_PUBLICATION)
+    ordered = entry.flags.alias(is_open=Q(cleared_at=None), holds=holds)
+    flags = list(ordered.order_by("-is_open", "-holds", "pk")[:_MOST_FLAGS])
     for flag in flags:
         flag.passages = [masked_again(passage, mask) for passage in flag.passages]
     return flags
@@ -102,13 +111,15 @@ def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[s
     if board is None:
         return {}
     books = entry.books
-    found = {(v.claim_id, v.book_id): v for v in verdicts.filter(judge=board.judge_id)}
-    claims = board.claim_set.claims
+    claims = page_of(request, board.claim_set.claims, _CLAIMS_PER_PAGE)
+    judged = verdicts.filter(judge=board.judge_id)
+    found = {(v.claim_id, v.book_id): v for v in judged.filter(claim__in=list(claims))}
     rows = [(claim, [found.get((claim.pk, book.pk)) for book in books]) for claim in claims]
     return {
         "board": board,
         "score": score_of(entry, board),
         "judges": sorted({each.judge.name for each in boards}),
         "books": books,
-        "rows": rows if found else [],
+        "page": claims,
+        "rows": rows if judged.exists() else [],
     }

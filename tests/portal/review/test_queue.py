@@ -7,9 +7,11 @@ from judging.models import Book, Verdict
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.models import Entry
 from leaderboard.workflow import publish as publishing
+from portal.review import queue_place
 from portal.review.queue import Filters, queued
 from tests.support.factories import (
     FACTS,
+    client_for,
     drain,
     make_benchmark,
     make_claims,
@@ -18,7 +20,7 @@ from tests.support.factories import (
     make_user,
 )
 from tests.support.llm import book_quoting, make_llm_judge
-from tests.support.reviewing import books_with_an_aside, cell_of, post_appeal, post_ruling
+from tests.support.reviewing import books_with_an_aside, cell_of, cell_url, post_appeal, post_ruling
 
 
 def change(verdict, **fields):
@@ -159,3 +161,53 @@ def test_list_pages_take_as_many_queries_for_many_submissions_as_for_one(
         make_entry(benchmark, books_with_an_aside())
     drain()
     assert queries_of(maintainer, url) == for_one <= 35
+
+
+def test_key_presses_derive_no_queue_and_skip_what_others_ruled(
+    benchmark, entry, reviewer, maintainer, monkeypatch
+):
+    cells = [Verdict.objects.get(pk=item.verdict_id) for item in queued(benchmark, OPERATOR)]
+    assert "Queue (5)" in reviewer.get(cell_url(cells[0])).text
+    post_ruling(maintainer, cells[1], "correct")
+    monkeypatch.delattr(queue_place, "queued")
+    onward = post_ruling(reviewer, cells[0], "correct").url
+    assert onward == cell_url(cells[2], f"?after={cells[0].pk}")
+    assert "Queue (3)" in reviewer.get(onward).text
+
+
+def test_opening_a_cell_from_a_list_sees_a_new_appeal(benchmark, entry, reviewer, member):
+    first = Verdict.objects.get(pk=queued(benchmark, OPERATOR)[0].verdict_id)
+    reviewer.get(cell_url(first))
+    post_appeal(member, entry, cell_of(entry, "K-6"))
+    assert "Queue (6)" in reviewer.get(cell_url(first)).text
+
+
+def test_long_lists_come_in_pages(db):
+    benchmark = make_benchmark(claims=make_claims({f"C-{n:03}": f"Fact {n}." for n in range(101)}))
+    maintainer = client_for(make_user(role="maintainer"))
+    entry = make_entry(benchmark)
+    drain()
+    entry.flags.all().delete()
+    for n in range(21):
+        entry.flags.create(kind="canary" if n == 20 else "duplicate", detail=f"Finding {n}.")
+    url = reverse("review_submission", args=[entry.pk])
+    first, second = (maintainer.get(url, {"page": n}).text for n in (1, 2))
+    assert [("C-099" in page, "C-100" in page) for page in (first, second)] == [
+        (True, False),
+        (False, True),
+    ]
+    assert "20 of 21 flags" in first
+    assert ("Finding 20." in first, "Finding 19." in first) == (True, False)
+
+
+@pytest.mark.parametrize("parameter", ["page", "publish_page"])
+def test_the_dashboard_lists_fifty_submissions_at_a_time(benchmark, entry, reviewer, parameter):
+    score = entry.scores.get(basis="reviewed")
+    for n in range(50):
+        score.pk, score.entry = None, benchmark.entries.create(slug=f"more-{n}")
+        score.save()
+    Entry.objects.update(review_closed_at=None if parameter == "page" else timezone.now())
+    url = reverse("dashboard", args=[benchmark.slug])
+    first, second = reviewer.get(url).text, reviewer.get(url, {parameter: 2}).text
+    assert f"?{parameter}=2" in first
+    assert (score.entry.reference in first, score.entry.reference in second) == (False, True)
