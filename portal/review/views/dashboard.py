@@ -1,5 +1,6 @@
 from collections import Counter
 
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,6 +10,7 @@ from judging.costs import spend
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.display.responses import page_of
+from leaderboard.display.search import containing
 from leaderboard.models import Entry, Run
 from portal.decorators import for_reviewers
 from portal.ops.monitoring import heartbeat
@@ -24,6 +26,8 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
     queue = queued(benchmark, viewer)
     reasons = Counter(reason for item in queue for reason in item.reasons)
     waiting = dashboard_items.awaiting_staff(benchmark, queue)
+    to_review = [each for each in waiting if not each.entry.review_closed_at]
+    to_publish = [each for each in waiting if each.entry.review_closed_at]
     jobs = dashboard_items.unfinished_jobs(benchmark).prefetch_related("judge", "claim_set")
     context = {
         "benchmark": benchmark,
@@ -32,8 +36,10 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
         "jobs": describe_jobs(jobs, benchmark, viewer),
         "queue": queue,
         "reasons": [(reason, reasons[reason]) for reason in Reason if reasons[reason]],
-        "to_review": [each for each in waiting if not each.entry.review_closed_at],
-        "to_publish": [each for each in waiting if each.entry.review_closed_at],
+        "to_review": to_review,
+        "to_publish": to_publish,
+        "review_page": page_of(request, to_review),
+        "publish_page": Paginator(to_publish, 50).get_page(request.GET.get("publish_page")),
         "workers": heartbeat.live_workers(),
         "last_sweep": heartbeat.last_sweep(),
         "spending": spend.this_month(benchmark) if maintains else None,
@@ -50,7 +56,7 @@ def review_submissions(request: HttpRequest, viewer: Viewer, benchmark: Benchmar
     if words := request.GET.get("q", "").strip():
         labelled = Run.objects.filter(book__label__istartswith=words).values("entry")
         # Search only revealed names. Otherwise a right guess would reveal a submitter.
-        named = Q(system_name__icontains=words, unsealed_at__isnull=False)
+        named = containing("system_name", words) & Q(unsealed_at__isnull=False)
         entries = entries.filter(Q(pk__istartswith=words) | Q(pk__in=labelled) | named)
     page = page_of(request, entries)
     context = {
