@@ -11,7 +11,7 @@ from portal.accounts.tokens import digest_of
 
 def is_verified(user: User) -> bool:
     """If not, anyone could have signed up under this address."""
-    return EmailAddress.objects.filter(user=user, email=user.email, verified=True).exists()
+    return bool(EmailAddress.objects.filter(user=user, email=user.email, verified=True))
 
 
 def revoke_secrets(user: User, *, link_key: str = "") -> None:

@@ -48,7 +48,7 @@ def _require_room(user: User, joining: Team | None = None) -> None:
     lock_person(user)
     counted = Team.objects.filter(Q(founder=user) | Q(pk__in=teams_of(user)))
     limit = settings.CLAIMBOARD_TEAMS_PER_PERSON
-    if joining not in counted and len(counted) >= limit:
+    if len(counted) >= limit and joining not in list(counted):
         raise Conflict(
             f"A person can have at most {limit} teams, including those that they founded and "
             "left. Delete a team that has no submission, or leave one that someone else founded."

@@ -25,8 +25,11 @@ class Channel(filesystem.Channel):
         # A task only wakes a worker, so an identical waiting task can be replaced.
         name = digest_json([message["headers"].get("task"), message["body"]])
         partial = Path(self.data_folder_out) / f"{uuid.uuid4()}.partial"
-        partial.write_text(json.dumps(message))
-        partial.replace(partial.with_name(f"{name}.{queue}.msg"))
+        try:
+            partial.write_text(json.dumps(message))
+            partial.replace(partial.with_name(f"{name}.{queue}.msg"))
+        finally:
+            partial.unlink(missing_ok=True)  # a full disk would leave one for every sweep
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"), key=_written_at):

@@ -1,7 +1,9 @@
 import re
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 from django.utils import timezone
 
@@ -184,3 +186,12 @@ def test_only_a_team_with_no_submission_can_be_deleted(benchmark, settings):
     make_entry(benchmark, team=again)
     assert client.post(reverse("delete_team", args=[again.pk])).status_code == 409
     assert teams.teams_of(owner).get() == again
+
+
+def test_the_upgrade_takes_no_later_member_for_the_founder():
+    (kept, founder), (handed_over, _) = make_team("Kept"), make_team("Left")
+    handed_over.memberships.update(created_at=handed_over.created_at + timedelta(minutes=1))
+    make_user(team=kept)
+    Team.objects.update(founder=None)
+    import_module("leaderboard.migrations.0003_team_founder").from_first_membership(apps, None)
+    assert [team.founder for team in Team.objects.all()] == [founder, None]
