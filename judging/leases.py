@@ -79,5 +79,14 @@ def renew(cells: Iterable[tuple[int, uuid.UUID]]) -> None:
         held(cell_id, token).update(leased_until=_expiry())
 
 
+def correct_for_clock_change() -> None:
+    """After the clock is set back, a dead worker's leases and all retries would wait that long."""
+    latest = _expiry() + timedelta(seconds=settings.CLAIMBOARD_LEASE_SECONDS)
+    latest += timedelta(seconds=10 * settings.CLAIMBOARD_BACKOFF_SECONDS)
+    for field in ("leased_until", "retry_at"):
+        if (too_late := Verdict.objects.filter(PENDING, **{f"{field}__gt": latest})).exists():
+            too_late.update(**{field: _expiry()})
+
+
 def _expiry() -> datetime:
     return timezone.now() + timedelta(seconds=settings.CLAIMBOARD_LEASE_SECONDS)

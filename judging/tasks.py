@@ -3,7 +3,7 @@ from typing import Any
 from celery import shared_task, signals
 from django.db.models import Exists, OuterRef
 
-from judging import jobs, judge_trials
+from judging import jobs, judge_trials, leases
 from judging.enqueue import wake
 from judging.judges import config_of
 from judging.models import PENDING, Job, Judge, Trial, Verdict
@@ -38,6 +38,7 @@ def try_judges() -> None:
 @shared_task
 def sweep() -> None:
     """Pick up work left by a dead worker or a lost message. Leases expire by themselves."""
+    leases.correct_for_clock_change()
     has_pending = Exists(Verdict.objects.filter(PENDING, job=OuterRef("pk")))
     for job in Job.objects.filter(Job.ACTIVE, ~has_pending):
         jobs.finish_if_done(job)

@@ -23,8 +23,8 @@ def limit_benchmark(
     benchmark.refresh_from_db()
     judges = list(judges)
     current = claimsets.current(benchmark)
-    in_use = [b.judge for b in boards_in_use(current)] if current else [benchmark.first_judge]
-    for judge in in_use:
+    first = None if current else benchmark.first_judge
+    for judge in (first, *(board.judge for board in boards_in_use(current))):
         if judge and judge.is_paid and judge not in judges:
             cause = f"{benchmark.name} uses {judge.name}. Give it another official judge first."
             raise InputError(cause, place="judges")

@@ -6,9 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from judging.core.humanize import listed
 from judging.models import Benchmark
 from leaderboard.access import Viewer, roles_on
 from leaderboard.boards import official_board
+from portal.accounts.lockout import is_verified
+from portal.accounts.models import User
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import benchmark_settings, roles
@@ -84,6 +87,7 @@ def people(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
     if form.is_valid():
         with showing_refusals(form):
             roles.grant(benchmark, viewer, form.cleaned_data["emails"], form.cleaned_data["level"])
+            _warn_of_unverified(request, form.cleaned_data["emails"])
             return _after_a_role_changed(request, benchmark)
     held = roles_on(benchmark).filter(user__is_active=True)
     context = {
@@ -102,6 +106,16 @@ def revoke(
 ) -> HttpResponse:
     roles.revoke(benchmark, viewer, user_id)
     return _after_a_role_changed(request, benchmark)
+
+
+def _warn_of_unverified(request: HttpRequest, emails: list[str]) -> None:
+    users = User.objects.filter(email__in=[email.lower() for email in emails]).order_by("email")
+    if unverified := [user.email for user in users if not is_verified(user)]:
+        messages.warning(
+            request,
+            f"Anyone could have signed up as {listed(unverified)}, because the email was never "
+            "verified. Ask the person whether the account is theirs. If not, remove the role.",
+        )
 
 
 def _after_a_role_changed(request: HttpRequest, benchmark: Benchmark) -> HttpResponse:

@@ -9,6 +9,7 @@ from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.models import Role
 from leaderboard.workflow.status import status_of
+from portal.accounts.people import admit
 from portal.hosting import urls
 from tests.support.factories import (
     FACTS,
@@ -224,3 +225,11 @@ def test_nothing_about_people_ties_a_member_to_a_submission(desk, django_assert_
     assert owner.email in page
     assert "Zephyr" not in page and entry.reference not in page
     assert owner.email not in str(desk.benchmark.events.get(action="role.granted").detail)
+
+
+def test_granting_a_role_warns_if_anyone_could_have_made_the_account(benchmark):
+    keeper = client_for(make_user(role="maintainer"))
+    make_user("claimed@example.org"), admit("vouched@example.org")
+    given = {"emails": "Claimed@example.org, vouched@example.org", "level": 2}
+    page = keeper.post(reverse("manage_people", args=["pottery"]), given, follow=True).text
+    assert "Anyone could have signed up as claimed@example.org, because" in page
