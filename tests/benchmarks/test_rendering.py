@@ -7,7 +7,7 @@ from tests.support.costly_books import COSTLY_UNITS, filled
 from tests.support.site import ROOT
 
 SMALL, LARGE = 49_000, 490_000
-# The manual has about as much markup for its size as real books.
+# The manual has about as much markup for its size as the plainer real books.
 ORDINARY = "\n".join(path.read_text() for path in sorted((ROOT / "docs").glob("*.md")))
 
 
@@ -33,6 +33,8 @@ def diluted(unit, share, size):
 def largest_formatted_share(unit):
     """A book just within its budget is parsed and then highlighted, so it may cost the most."""
     low, high = 0, 1
+    if lay_out(filled(unit, SMALL)):
+        return high
     for _ in range(6):
         middle = (low + high) / 2
         low, high = (middle, high) if lay_out(diluted(unit, middle, SMALL)) else (low, middle)
@@ -41,16 +43,17 @@ def largest_formatted_share(unit):
 
 def test_the_worst_book(target):
     assert lay_out(filled(ORDINARY, LARGE))
-    small = sorted(
-        (against_ordinary(diluted(unit, share, SMALL), 3), kind, share)
+    # Time every kind once, then the five slowest with more care.
+    slowest = sorted(
+        (cpu_seconds(diluted(unit, share, SMALL)), kind, share)
         for kind, unit in COSTLY_UNITS.items()
-        for share in (1, largest_formatted_share(unit))
-    )
-    large = [
-        (against_ordinary(diluted(COSTLY_UNITS[kind], share, LARGE), 3), kind, share)
-        for _, kind, share in small[-4:]
-    ]
-    for size, (ratio, kind, share) in ((SMALL, max(small)), (LARGE, max(large))):
+        for share in {1, largest_formatted_share(unit)}
+    )[-5:]
+    for size, rounds in ((SMALL, 5), (LARGE, 2)):
+        ratio, kind, share = max(
+            (against_ordinary(diluted(COSTLY_UNITS[kind], share, size), rounds), kind, share)
+            for _, kind, share in slowest
+        )
         name = f"the worst book of {size // 1000} KB, render time against ordinary Markdown"
         target(name, ratio, at_most=5, note=f"{share:.0%} {kind}")
     brackets = ("[" * 4800 + "\n\n") * 102

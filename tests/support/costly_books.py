@@ -20,6 +20,7 @@ COSTLY_UNITS = {
     "entities": "&amp;&#1;&a" * 400 + "\n\n",
     "escapes": "\\*" * 2400 + "\n\n",
     "punctuation": "!:" * 2400 + "\n\n",
+    "quoted punctuation": "> " + "!:" * 50 + "\n",
     "backticks": "".join("`" * n + "a" for n in range(1, 95)) + "\n\n",
     "code spans": "`a` " * 1200 + "\n\n",
     "angle brackets": "<" * 4800 + "\n\n",

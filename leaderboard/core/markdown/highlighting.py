@@ -49,7 +49,33 @@ class Highlighter:
         passed = bisect_right(self._edges, self._cursor)
         if passed % 2 == 0 and passed == bisect_right(self._edges, self._limit):
             return escape(text)
-        return "".join(map(self._follow_piece, _PIECE.findall(text))).replace("</mark><mark>", "")
+        pieces = _PIECE.findall(text)
+        parts, done = [], 0
+        while done < len(pieces):
+            offset, quiet = self._cursor, self._pass_quiet(pieces, done)
+            if quiet > done:
+                parts.append(self._wrap("".join(pieces[done:quiet]), offset))
+            parts += map(self._follow_piece, pieces[quiet : quiet + 1])
+            done = quiet + 1
+        return "".join(parts).replace("</mark><mark>", "")
+
+    def _pass_quiet(self, pieces: list[str], first: int) -> int:
+        """Move quickly over the pieces before the next edge or anchor. Returns the next index."""
+        passed = bisect_right(self._edges, self._cursor)
+        changes = [*self._edges[passed : passed + 1], *(at for at, _ in self._unanchored[-1:])]
+        stop = min(self._limit, self._cursor + _LONGEST_SKIP, *changes)
+        find, cursor = self._source.find, self._cursor
+        for index in range(first, len(pieces)):
+            piece = pieces[index]
+            start = find(piece, cursor, stop)
+            if start < 0:
+                break
+            if not piece.isspace():
+                cursor = start + len(piece)
+        else:
+            index = len(pieces)
+        self._cursor = cursor
+        return index
 
     def _follow_piece(self, piece: str) -> str:
         reach = min(self._limit, self._cursor + len(piece) + _LONGEST_SKIP)

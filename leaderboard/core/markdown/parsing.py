@@ -14,12 +14,12 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-# Twice what the densest real book takes.
+# Real books take 1,100 to 1,900.
 STEPS_PER_KB = 3_300
 # A short text may be all markup, such as one table.
 _SMALLEST_BUDGET = 30_000
 # The steps for each kind of work, in proportion to its measured time.
-_TOKEN, _RULE, _LINE, _LOOK_AHEAD = 6, 3, 3, 2
+_TOKEN, _BLOCK_RULE, _INLINE_RULE, _LINE, _LOOK_AHEAD = 7, 7, 4, 3, 2
 _CHARACTERS_PER_STEP = 3
 
 _LONGEST_PARSED_TEXT = 500_000
@@ -40,8 +40,8 @@ def parse(text: str, steps_per_kb: int) -> list[Token]:
         raise TooIntricate
     budget = _Budget(max(_SMALLEST_BUDGET, len(text) * steps_per_kb / 1024))
     budget.spend(_LINE * (text.count("\n") + text.count("\r")))
-    # Quotes and tables read these marks in loops of their own.
-    budget.spend(2 * text.count(">") + 2 * text.count("|"))
+    # Quotes, tables and emphasis read these marks in loops of their own.
+    budget.spend(2 * sum(map(text.count, ">|*~")))
     return _Parser(budget).parse(text)
 
 
@@ -116,11 +116,11 @@ class _Parser(MarkdownIt):
             raise TooIntricate
         # Each nested block reads the same line again, from deeper in the call stack.
         length = state.eMarks[start] - state.bMarks[start] if state.level else 0
-        self._budget.spend(_RULE + state.level**2 / 4 + length / _CHARACTERS_PER_STEP)
+        self._budget.spend(_BLOCK_RULE + state.level**2 / 4 + length / _CHARACTERS_PER_STEP)
         return False
 
     def _count_inline(self, state: StateInline, silent: bool) -> bool:
-        self._budget.spend(_RULE)
+        self._budget.spend(_INLINE_RULE)
         return False
 
     def _parse_short_paragraphs(self, state: StateCore) -> None:

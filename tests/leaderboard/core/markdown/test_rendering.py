@@ -117,10 +117,10 @@ def test_the_budget_is_for_the_whole_text(kind):
     assert render_markdown(text, [(3, 9)]) == render_source(text, [(3, 9)])
 
 
-def test_real_books_take_about_half_of_the_budget(novamart):
+def test_real_books_take_at_most_two_thirds_of_the_budget(novamart):
     paths = sorted(novamart.glob("submissions/*/book_r*.md"))
     assert paths
-    assert all(lay_out(path.read_text() * 3, STEPS_PER_KB // 2 + 100) for path in paths)
+    assert all(lay_out(path.read_text() * 3, STEPS_PER_KB * 2 // 3) for path in paths)
 
 
 def test_a_quote_ends_with_its_last_mark():
