@@ -2,7 +2,7 @@
 
 Each has the benchmark of books `large`, under the imported judges `grader` and `second`. The
 entries `entry-0` to `entry-2` are really imported, with books, verdicts and votes by `grader`.
-tests/benchmarks/fill_site.py writes the rest in bulk.
+tests/benchmarks/fill_site.py writes the rest in bulk. The offline judge is never run.
 """
 
 import os
@@ -49,6 +49,6 @@ def build_large_site(folder, database_url, entries, claims):
     checkout = write_large_checkout(folder / "checkout", IMPORTED, claims=claims, passes=3)
     (checkout / "submissions" / "entry-0" / "prompt.md").write_text("Describe the kilns.\n")
     site.run("migrate")
-    site.run("import_benchmark", checkout, "--slug=large")
+    site.run("import_benchmark", checkout, "--slug=large", "--no-wait")
     run_script(site, "fill_site.py", entries - IMPORTED)
     return site
