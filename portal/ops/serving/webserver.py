@@ -1,5 +1,6 @@
 """gunicorn, set up for production. GUNICORN_CMD_ARGS overrides any of its settings."""
 
+import gc
 import sys
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -42,7 +43,10 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             django.setup()
         # Imported before the fork, the views are shared and no first visitor waits for them.
         _ = get_resolver().url_patterns
-        return lanes.Lanes(WSGIHandler())
+        application = lanes.Lanes(WSGIHandler())
+        # A search for garbage stops every thread, so leave out what is loaded for good.
+        gc.freeze()
+        return application
 
 
 def _start_process(_worker: object) -> None:
