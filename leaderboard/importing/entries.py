@@ -109,6 +109,8 @@ def store_files(entry: Entry, folder: EntryFolder, *, search: bool = True) -> bo
 
     Without `search`, they are withheld until someone searches them for the canary.
     """
+    if not (any(folder.books) or folder.prompts or folder.withheld):
+        return False
     new_books = [run for run in entry.runs.select_related("book") if _store_book(run, folder)]
     if _store_prompts(entry, folder):
         Entry.objects.filter(pk=entry.pk).update(has_prompt=True)
