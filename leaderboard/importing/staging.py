@@ -108,7 +108,7 @@ class Stage:
     def step(self) -> Iterator[None]:
         """A transaction. It sees the boards of earlier steps, but not their entries."""
         with storage.atomic_with_files():
-            last = {model: _last_row(model) for model in (*_MODELS, Judge)}
+            last: dict[type[Model], int] = {model: _last_row(model) for model in (*_MODELS, Judge)}
             is_new = {model: f"rowid > {last[model]}" for model in _MODELS}
             shown_boards = ", ".join(map(str, Board.objects.values_list("pk", flat=True)))
             for model, table in self.tables.items():

@@ -4,6 +4,7 @@ import fcntl
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,9 +33,10 @@ def in_steps(
     for first in remaining:
         with step():
             deadline = time.monotonic() + seconds
-            work(first)
-            while time.monotonic() < deadline and (item := next(remaining, None)) is not None:
+            for item in chain([first], remaining):
                 work(item)
+                if time.monotonic() >= deadline:
+                    break
         if time.monotonic() >= deadline:
             time.sleep(min(seconds, _LONGEST_PAUSE))
 
