@@ -78,7 +78,7 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
         rows=rows,
         marks=list(dict.fromkeys(mark for row in rows for mark in row.marks)),
         summary=_summary(scene),
-        claim_count=len(scene.board.claim_set.listing),
+        claim_count=len(scene.board.claim_set.tags),
         filters=_filters(scene, request),
         is_filtered=is_filtered(request.GET),
         absent=_absent(scene),
