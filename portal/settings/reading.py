@@ -3,4 +3,4 @@
 from portal.settings.environment import count
 
 # Markdown that takes the parser more steps than this is shown as it was typed.
-CLAIMBOARD_RENDER_STEPS_PER_KB = count("CLAIMBOARD_RENDER_STEPS_PER_KB", 3_300)
+CLAIMBOARD_RENDER_STEPS_PER_KB = count("CLAIMBOARD_RENDER_STEPS_PER_KB", 3_500)

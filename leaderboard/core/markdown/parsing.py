@@ -15,7 +15,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 # Real books take 1,100 to 1,900.
-STEPS_PER_KB = 3_300
+STEPS_PER_KB = 3_500
 # A short text may be all markup, such as one table.
 _SMALLEST_BUDGET = 30_000
 # The steps for each kind of work, in proportion to its measured time.
