@@ -95,7 +95,7 @@ def _flags(entry: Entry, mask: Mask) -> list[Flag]:
     """The open flags come first, so clearing some brings the next ones into view."""
     holds = Q(kind__in=Flag.HOLDS_PUBLICATION)
     ordered = entry.flags.alias(is_open=Q(cleared_at=None), holds=holds)
-    flags = list(ordered.order_by("-is_open", "-holds", "pk")[:_MOST_FLAGS])
+    flags: list[Flag] = list(ordered.order_by("-is_open", "-holds", "pk")[:_MOST_FLAGS])
     for flag in flags:
         flag.passages = [masked_again(passage, mask) for passage in flag.passages]
     return flags
