@@ -105,9 +105,9 @@ class Viewer:
         released = ClaimSet.objects.filter(benchmark=OuterRef("pk"), released_at__isnull=False)
         unrestricted = Q(visibility__in=[Benchmark.Visibility.PUBLIC, Benchmark.Visibility.SEALED])
         admitted = unrestricted | self._where_holding(Role.Level.MEMBER)
-        return Benchmark.objects.filter(
-            (Exists(released) & admitted) | self._where_holding(Role.Level.REVIEWER)
-        )
+        is_staff = self._where_holding(Role.Level.REVIEWER)
+        # One that an import is still building has a loose end.
+        return Benchmark.objects.filter((Exists(released) & admitted) | is_staff, loose_ends=None)
 
     def benchmark_or_404(self, slug: str) -> Benchmark:
         if benchmark := self.benchmarks().filter(slug=slug).first():

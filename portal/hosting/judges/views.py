@@ -51,9 +51,9 @@ def site_judges(request: HttpRequest) -> HttpResponse:
     judge_of = {board.claim_set.benchmark: board.judge_id for board in by_version}
     rows = [
         (judge, [benchmark for benchmark, judge_id in judge_of.items() if judge_id == judge.pk])
-        for judge in Judge.objects.order_by("-pk")
+        for judge in Judge.objects.filter(loose_ends=None).order_by("-pk")
     ]
-    with_books = Benchmark.objects.filter(kind=Benchmark.Kind.BOOKS)
+    with_books = viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS)
     context = {
         "rows": rows,
         "form": form,
