@@ -5,6 +5,7 @@ from django.db.models.functions import Lower
 from django.http import QueryDict
 
 from judging.core.errors import InputError
+from leaderboard.display.search import containing
 from leaderboard.models import Score
 
 FILTERS = {
@@ -29,7 +30,7 @@ _MOST_WORDS = 12
 
 def searched(scores: QuerySet[Score], words: str) -> QuerySet[Score]:
     for word in words.split()[:_MOST_WORDS]:
-        anywhere = [(f"entry__{field}__icontains", word) for field in _SEARCHED]
+        anywhere = [containing(f"entry__{field}", word) for field in _SEARCHED]
         scores = scores.filter(Q(*anywhere, _connector=Q.OR))
     return scores
 

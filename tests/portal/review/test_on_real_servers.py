@@ -57,6 +57,7 @@ def test_search_ignores_case_and_takes_every_character_literally(benchmark, clie
     assert {words: for_staff(words) for words in FOUND} == FOUND
     assert {words: for_staff(words) for words in TYPED_ANOTHER_WAY} == TYPED_ANOTHER_WAY
     assert {words: on_the_board(words) for words in FOUND} == FOUND
+    assert {words: on_the_board(words) for words in TYPED_ANOTHER_WAY} == TYPED_ANOTHER_WAY
     for route in ("board", "review_submissions"):
         assert reviewer.get(reverse(route, args=[benchmark.slug]), {"q": "a\0"}).status_code == 400
 
