@@ -145,9 +145,9 @@ class ClaimSet(models.Model):
     def tagged(self) -> list[TaggedClaim]:
         return [item.tagged for item in self.listing]
 
-    @property
+    @cached_property
     def tags(self) -> dict[str, dict[str, str]]:
-        return {item.claim.code: item.tags for item in self.listing}
+        return dict(sorted(self.listed_claims.values_list("claim__code", "tags")))
 
 
 class ListedClaim(WriteOnce):

@@ -28,7 +28,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "badge": _BOARD,
     "prompt": _BOARD,
     "cells": _BOARD,
-    "versions": (),
+    "versions": ("page",),
     "judges": (),
     "judge": (),
     "api_leaderboard": (*_ROWS, "page", "page_size"),

@@ -2,8 +2,6 @@
 
 from portal.settings.accounts import *  # noqa: F403
 from portal.settings.limits import *  # noqa: F403
-from portal.settings.load import *  # noqa: F403
-from portal.settings.reading import *  # noqa: F403
 from portal.settings.security import *  # noqa: F403
 from portal.settings.services import *  # noqa: F403
 from portal.settings.site import *  # noqa: F403

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from portal.settings.environment import DATA_DIR, count, number
+from portal.settings.environment import DATA_DIR, number
 
 # The wheel has templates/ and static/ inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent.parent
@@ -93,8 +93,6 @@ STATICFILES_FINDERS = [
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_100
 CLAIMBOARD_UPLOADS_PER_HOUR = max(1, int(number("CLAIMBOARD_UPLOADS_PER_HOUR", 300)))
-# At 60, a client that waits for each answer before it asks again is never refused.
-CLAIMBOARD_VISITOR_SECONDS_PER_MINUTE = count("CLAIMBOARD_VISITOR_SECONDS_PER_MINUTE", 60)
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"

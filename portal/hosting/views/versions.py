@@ -1,6 +1,6 @@
 """The public record of a benchmark's versions and errata."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -10,6 +10,7 @@ from judging.models import ClaimSet
 from leaderboard.access import Viewer
 from leaderboard.boards import released_boards
 from leaderboard.display.caching import public_page
+from leaderboard.display.responses import page_of
 from leaderboard.models import Board
 
 
@@ -40,5 +41,16 @@ def versions(request: HttpRequest, slug: str) -> HttpResponse:
         )
         for earlier, claim_set in zip([None, *released], released, strict=False)
     ]
-    context = {"benchmark": benchmark, "tab": "about", "versions": listed[::-1], "is_open": is_open}
+    listed.reverse()
+    # Every version is on each page, but their changed claims are paged together.
+    page = page_of(request, [(v.claim_set, change) for v in listed for change in v.changes])
+    context = {
+        "benchmark": benchmark,
+        "tab": "about",
+        "versions": [
+            replace(v, changes=[change for of, change in page if of == v.claim_set]) for v in listed
+        ],
+        "page": page,
+        "is_open": is_open,
+    }
     return render(request, "hosting/versions.html", context)

@@ -79,22 +79,22 @@ def test_an_entry_off_the_first_board_opens_on_its_own(client, trio, entry):
 
 
 def test_a_team_s_judged_submissions_are_counted_at_publication(client, entry, benchmark):
-    assert "has made 1 judged submission to" in read(client, url_of(entry))
+    assert "had made 1 judged submission to" in read(client, url_of(entry))
     make_entry(benchmark, team=entry.team, keep_private=True)
     make_entry(benchmark)
     drain()
-    assert "has made 1 judged submission to" in read(client, url_of(entry))
+    assert "had made 1 judged submission to" in read(client, url_of(entry))
     later = make_published(benchmark, team=entry.team)
-    assert "has made 3 judged submissions" in read(client, url_of(later))
+    assert "had made 3 judged submissions" in read(client, url_of(later))
 
 
 def test_a_later_preview_does_not_change_the_count(client, entry, provider):
     make_llm_judge(provider, official_for=entry.benchmark, passes=1)
     drain()
     make_entry(entry.benchmark, team=entry.team)
-    assert "has made 1 judged submission to" in read(client, url_of(entry))
+    assert "had made 1 judged submission to" in read(client, url_of(entry))
     drain()
-    assert "has made 1 judged submission to" in read(client, url_of(entry))
+    assert "had made 1 judged submission to" in read(client, url_of(entry))
 
 
 def test_a_quote_leads_to_its_passage_in_the_book(client, entry):
