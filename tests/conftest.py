@@ -18,11 +18,13 @@ ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
 # A test that uses one of these fixtures, or is in one of these folders, is marked `needs_more`.
 NEEDY_FIXTURES = {"browser", "novamart", "postgres", "repository"}
 NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
-# So are these files, which crawl the whole site, start servers or wait. `make test` stays quick.
+# So are the slowest files, to keep `make test` well under four minutes on two cores.
 SLOW_FILES = {
     *("test_visibility", "test_every_route", "test_blindness", "test_takedown", "test_canary"),
     *("test_exposure", "test_serve", "test_backups", "test_release_claims", "test_queue"),
     *("test_client", "test_failures", "test_workers", "test_damaged_files", "test_replay"),
+    *("test_scorecard", "test_releases", "test_export", "test_tampered", "test_checkouts"),
+    *("test_encoding_warnings", "test_votes", "test_quota_use", "test_run", "test_decisions"),
 }
 
 # At Python's default of 700, looking for garbage takes up to a tenth of the time.

@@ -33,7 +33,9 @@ def desk():
 @pytest.fixture
 def judged_by_model(provider):
     desk = Desk.of_new_benchmark()
-    desk.submit("manage", first_judge=make_llm_judge(provider, passes=1).pk)
+    judge = make_llm_judge(provider, passes=1)
+    desk.benchmark.allowed_judges.add(judge)
+    desk.submit("manage", first_judge=judge.pk)
     desk.upload({"claims.yaml": CLAIMS})
     return desk, provider
 
