@@ -80,7 +80,7 @@ def _write_table(archive: ZipFile, name: str, model: type[Model]) -> Table:
 
 def _files_of(model: type[Model]) -> list[tuple[str, str]]:
     """A migration's model has no base classes, so a StoredFile is recognised by its column."""
-    if "storage_name" not in rows.columns(model):
+    if "taken_down_at" not in rows.columns(model):
         return []
     return list(model._base_manager.filter(STORED).values_list("storage_name", "sha256"))
 
