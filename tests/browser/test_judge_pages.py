@@ -35,5 +35,5 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     inspect(page, "judge")
 
     page.get_by_role("heading", level=1).get_by_role("link").click()
-    expect(page.get_by_role("row", name="gpt-5.6")).to_contain_text("Pottery")
+    expect(page.get_by_role("row", name="gpt-5.6").first).to_contain_text("Pottery")
     inspect(page, "judges")
