@@ -4,7 +4,7 @@ from typing import Any
 from django.db import migrations, models
 
 
-def keep_present_arrangements(apps: Any, _: Any) -> None:
+def keep_present_arrangements(apps: Any, editor: Any) -> None:
     """Each benchmark keeps its caps, and may go on using the paid judges that it has used."""
     paid = apps.get_model("judging", "Judge").objects.filter(kind="llm")
     for benchmark in apps.get_model("judging", "Benchmark").objects.all():
@@ -17,6 +17,8 @@ def keep_present_arrangements(apps: Any, _: Any) -> None:
             pk=benchmark.first_judge_id
         )
         benchmark.allowed_judges.set(paid.filter(used).distinct())
+    # PostgreSQL cannot create an index while a check of a foreign key is still deferred.
+    editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations, models
 
 
-def from_audit_log(apps: Any, _: Any) -> None:
+def from_audit_log(apps: Any, editor: Any) -> None:
     """Release 1.0.0 kept this only as `entry.judged` events."""
     events = apps.get_model("judging", "AuditEvent").objects.filter(action="entry.judged")
     scores = apps.get_model("leaderboard", "Score").objects.order_by("board__claim_set__version")
@@ -12,6 +12,8 @@ def from_audit_log(apps: Any, _: Any) -> None:
         own = scores.filter(entry=entry_id, board__claim_set__released_at__isnull=False)
         if score := own.filter(board__judge__name=detail["judge"]).last():
             entries.filter(pk=entry_id).update(judged_board=score.board_id)
+    # PostgreSQL cannot create an index while a check of a foreign key is still deferred.
+    editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 
-def from_first_membership(apps: Any, _: Any) -> None:
+def from_first_membership(apps: Any, editor: Any) -> None:
     """A founder's membership was made with the team. A later one belongs to someone who joined."""
     for team in apps.get_model("leaderboard", "Team").objects.all():
         made_with_it = team.memberships.filter(
@@ -14,6 +14,8 @@ def from_first_membership(apps: Any, _: Any) -> None:
         if first := made_with_it.order_by("pk").first():
             team.founder_id = first.user_id
             team.save(update_fields=["founder"])
+    # PostgreSQL cannot create an index while a check of a foreign key is still deferred.
+    editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations, models
 
 
-def keep_counts(apps: Any, _: Any) -> None:
+def keep_counts(apps: Any, editor: Any) -> None:
     """Published entries keep the count that they show, and ended submissions the quota they used."""
     entries = apps.get_model("leaderboard", "Entry").objects
     for entry in entries.filter(team__isnull=False, published_at__isnull=False):
@@ -14,6 +14,8 @@ def keep_counts(apps: Any, _: Any) -> None:
     paused = jobs.filter(books__run__entry=models.OuterRef("pk")).exclude(pause_reason="")
     ended = entries.filter(~models.Exists(paused), state__in=["withdrawn", "rejected"])
     ended.update(charged_at=models.F("created_at"))
+    # PostgreSQL cannot create an index while a check of a foreign key is still deferred.
+    editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):
