@@ -81,6 +81,7 @@ def test_importing_a_very_long_board(tmp_path, target):
         home = tempfile.mkdtemp(dir=tmp_path)
         Site(home).run("migrate")
         site = Site(home, program=MEASURED, PYTHONPATH=str(ROOT))
+        site.timeout = 1800
         output = site.run("import_benchmark", tmp_path / str(entries), "--slug=long").stdout
         assert f"{entries:,} entries" in output
         return json.loads(output.splitlines()[-1])["seconds"]

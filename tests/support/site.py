@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 class Site:
+    timeout = 600  # seconds for one command
+
     def __init__(self, folder, *, program=None, **environment):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +43,7 @@ class Site:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=self.timeout,
         )
         assert not check or finished.returncode == 0, finished.stdout + finished.stderr
         return finished
