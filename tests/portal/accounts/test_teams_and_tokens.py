@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -193,5 +194,7 @@ def test_the_upgrade_takes_no_later_member_for_the_founder():
     handed_over.memberships.update(created_at=handed_over.created_at + timedelta(minutes=1))
     make_user(team=kept)
     Team.objects.update(founder=None)
-    import_module("leaderboard.migrations.0003_team_founder").from_first_membership(apps, None)
+    import_module("leaderboard.migrations.0003_team_founder").from_first_membership(
+        apps, connection.schema_editor()
+    )
     assert [team.founder for team in Team.objects.all()] == [founder, None]
