@@ -15,6 +15,7 @@ from judging.llm.protocols import PROTOCOLS, Protocol
 ProviderName = Literal["google", "vertex", "anthropic", "bedrock", "openai", "openai-compatible"]
 Thinking = Literal["off", "minimal", "low", "medium", "high"]
 ReplyFormat = Literal["schema", "counted", "text"]
+ServiceTier = Literal["flex"]
 PROVIDERS: tuple[str, ...] = get_args(ProviderName)
 
 # The key is read from the first of these variables that is set. A compatible server has its own
@@ -53,6 +54,7 @@ class ModelConfig(BaseModel):
     cached_price: PerMillionTokens | None = None
     output_price: PerMillionTokens | None = None
     protocol_version: str = "1"
+    service_tier: ServiceTier | None = None
 
     @property
     def protocol(self) -> Protocol:

@@ -28,6 +28,8 @@ class Judge(WriteOnce):
     settings = models.JSONField(default=dict, blank=True)
     passes = models.PositiveSmallIntegerField(default=5)
     stop_when_decided = models.BooleanField(default=False)
+    # A cell ends when its first passes, this many, all agree. 0 turns this off.
+    stop_after_agreeing = models.PositiveSmallIntegerField(default=0)
     prompt = models.TextField(blank=True)
     prompt_digest = models.CharField(max_length=64, blank=True)
     concurrency = models.PositiveSmallIntegerField(default=16)
