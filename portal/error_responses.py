@@ -6,16 +6,17 @@ from typing import Any
 from urllib.parse import unquote
 
 from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from judging.core.errors import Conflict, InputError, NotAllowed, Refusal, TooMany
 from judging.core.formats.text import reporting_encodings
 from judging.storage import StorageUnavailable
+from portal import refused_forms
 
 _ANSWERS: dict[type[Refusal], tuple[int, str]] = {
     NotAllowed: (403, "Not allowed"),
@@ -52,12 +53,11 @@ def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response
 def _explain(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
     if request.path.startswith("/api/v1/"):
         return JsonResponse({"detail": message}, status=status)
-    back = request.headers.get("Referer", "")
-    context = {
-        "title": title,
-        "lines": message.splitlines(),
-        "back": back if url_has_allowed_host_and_scheme(back, request.get_host()) else "",
-    }
+    if page := refused_forms.page_of_form(request):
+        refused_forms.keep(request, message, was_read=status in (400, 409))
+        return redirect(page)
+    back = refused_forms.previous_page(request)
+    context = {"title": title, "lines": message.splitlines(), "back": back}
     return render(request, "refusal.html", context, status=status)
 
 
@@ -69,13 +69,33 @@ def _why_not_found(error: Http404) -> str:
 
 
 def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
-    return _explain(request, 404, "Not found", _why_not_found(exception))
+    message = _why_not_found(exception)
+    if refused_forms.page_of_form(request):
+        message = "Nothing was changed: it no longer exists, or you don't have access to it."
+    return _explain(request, 404, "Not found", message)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _explain(
         request, 403, "Not allowed", "Your account does not have permission to do this."
     )
+
+
+def too_often(request: HttpRequest) -> HttpResponse:
+    message = (
+        "This form was sent too often from your network, or for this account. "
+        "Try again in a minute."
+    )
+    return _explain(request, 429, "Too many attempts", message)
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in again, in any tab, makes the forms of older pages expire."""
+    # Without cookies, nothing can be carried back to the form.
+    if request.COOKIES and refused_forms.page_of_form(request):
+        message = "The form had expired, so nothing was changed. Send it again."
+        return _explain(request, 403, "The form has expired", message)
+    return render(request, "403_csrf.html", status=403)
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -97,4 +117,17 @@ class RefusalMiddleware(MiddlewareMixin):
         response = _explain(request, *_answer(error), str(error))
         for name, value in _headers(error).items():
             response[name] = value
+        return response
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        page = refused_forms.page_of_form(request)
+        if page and response.get("Location") == redirect_to_login(request.get_full_path()).url:
+            message = "You had been signed out, so nothing was changed. Send the form again."
+            refused_forms.keep(request, message, after_sign_in=True)
+            return redirect_to_login(page)
+        if response.status_code == 405 and request.method == "GET" and not response.content:
+            message = "This URL only receives a form. Open the page that has the form."
+            explained = _explain(request, 405, "Nothing to show", message)
+            explained["Allow"] = response.get("Allow", "POST")
+            return explained
         return response
