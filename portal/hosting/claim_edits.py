@@ -100,7 +100,7 @@ def set_estate(benchmark: Benchmark, by: Viewer, estate: Estate | None) -> None:
 
 @transaction.atomic
 def choose_strata(benchmark: Benchmark, by: Viewer, strata: Sequence[str]) -> None:
-    """Strata only group results, so they can change without a new version."""
+    """Strata only group results, so they change at once, whatever becomes of a draft."""
     base = _begin(benchmark, by)
     if base is None:
         raise Conflict("Add the claims first.")
@@ -111,6 +111,11 @@ def choose_strata(benchmark: Benchmark, by: Viewer, strata: Sequence[str]) -> No
         raise InputError(Problem(cause, place="strata") for cause in causes)
     base.strata = list(dict.fromkeys(strata))
     base.save(update_fields=["strata"])
+    if (released := claimsets.current(benchmark)) and released != base:
+        own = _tags(claims_of(released))
+        not_offered = [tag for tag in released.strata if tag not in tags]
+        released.strata = [tag for tag in base.strata if tag in own] + not_offered
+        released.save(update_fields=["strata"])
     benchmarks.touch(benchmark)
     _record("claimset.strata_chosen", base, by, strata=", ".join(base.strata))
 

@@ -63,6 +63,7 @@ class Count:
     expected: Outcome
     passed: int
     total: int
+    waiting: int = 0
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,13 @@ class Report:
     def counts(self) -> list[Count]:
         by_book = {e: [t for t in self.trials if t.probe.expected == e] for e in _BOOKS}
         return [
-            Count(_BOOKS[expected], expected, sum(t.has_passed for t in trials), len(trials))
+            Count(
+                _BOOKS[expected],
+                expected,
+                passed=sum(t.has_passed for t in trials),
+                total=len(trials),
+                waiting=sum(t.cell is None for t in trials),
+            )
             for expected, trials in by_book.items()
             if trials
         ]

@@ -41,19 +41,22 @@ class Desk:
     def submit(self, route, /, *args, **typed):
         """Send a page's form as a browser would: what it showed, with `typed` over it."""
         form = self.get(route, *args).context["form"]
-        values = {field.name: field.value() for field in form} | typed
-        data = {
-            name: str(value).replace("\n", "\r\n")
-            for name, value in values.items()
-            if value is not None and value is not False
-        }
-        return self.post(route, *args, **data)
+        return self.post(route, *args, **as_posted(form, **typed))
 
     def upload(self, files, **options):
         return self.post("manage_claims", claim_files=as_uploads(files), **options)
 
     def on_draft(self, route, **data):
         return self.post(route, draft=self.draft.pk, **data)
+
+
+def as_posted(form, **typed):
+    values = {field.name: field.value() for field in form} | typed
+    return {
+        name: value if isinstance(value, list) else str(value).replace("\n", "\r\n")
+        for name, value in values.items()
+        if value is not None and value is not False
+    }
 
 
 def as_uploads(files):

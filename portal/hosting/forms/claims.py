@@ -10,8 +10,10 @@ from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem
 from judging.core.formats.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
 from judging.core.formats.yamlfile import load_yaml
+from judging.models import ClaimSet
+from portal.forms import EditForm
 from portal.hosting.claim_edits import fingerprint
-from portal.hosting.forms.fields import Files, Lines, Text, one_line
+from portal.hosting.forms.fields import Files, Lines, Names, Text, one_line
 
 
 class UploadForm(forms.Form):
@@ -33,12 +35,22 @@ class EstateForm(forms.Form):
     )
 
 
+class StrataForm(EditForm):
+    """`choose_strata` checks the tags."""
+
+    strata = Names(required=False)
+
+    def __init__(self, *args: Any, claim_set: ClaimSet | None) -> None:
+        super().__init__(*args)
+        self.initial = {"strata": claim_set.strata if claim_set else []}
+
+
 class ReleaseForm(forms.Form):
     erratum = Text(rows=4, required=False)
     unchecked = forms.BooleanField(label="Override the self-check and release", required=False)
 
 
-class ClaimForm(forms.Form):
+class ClaimForm(EditForm):
     """Unedited text keeps its exact bytes, because a changed claim must be judged again."""
 
     code = forms.CharField(label="Id", max_length=MAX_ID_LENGTH, help_text="Such as BL-07.")
@@ -87,6 +99,13 @@ class ClaimForm(forms.Form):
         if claim:
             self.fields["code"].disabled = True
             self.fields["code"].widget = forms.HiddenInput()
+
+    def offer_as_new(self, code: str) -> None:
+        """Keep what was typed about a claim that has been retired since."""
+        posted = dict(self.data.items())
+        self.data = posted | {"code": code, "seen": "", "shown": ""}
+        if posted.get("seen"):
+            self.add_error(None, f"Someone retired {code} meanwhile. To add it back, save again.")
 
     def clean_tags(self) -> dict[str, str]:
         shown = {one_line(f"{k}: {v}"): (k, v) for k, v in self.before.tags.items()}

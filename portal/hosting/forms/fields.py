@@ -25,8 +25,18 @@ class Lines(Text):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(map(one_line, value)) if isinstance(value, list | tuple) else value
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
     def clean(self, value: Any) -> list[str]:
         return [one_line(line) for line in super().clean(value).split("\n") if line.strip()]
+
+
+class Names(forms.MultipleChoiceField):
+    """Ticked boxes whose values are checked elsewhere."""
+
+    def valid_value(self, value: str) -> bool:
+        return True
 
 
 class _FilesInput(forms.FileInput):

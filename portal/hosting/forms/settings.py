@@ -13,6 +13,7 @@ from judging.models import Benchmark, Judge
 from leaderboard.access import OPERATOR, SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.export_format.settings import MAX_RUNS
 from leaderboard.models import Entry, Role
+from portal.forms import EditForm
 from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
 
@@ -59,7 +60,7 @@ class NewBenchmarkForm(forms.Form):
         return str(self.cleaned_data["slug"]).lower()
 
 
-class BenchmarkForm(forms.Form):
+class BenchmarkForm(EditForm):
     """A field with the same name as a benchmark's field starts with the benchmark's value."""
 
     def __init__(self, *args: Any, benchmark: Benchmark) -> None:
@@ -70,7 +71,8 @@ class BenchmarkForm(forms.Form):
 
     @property
     def values(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if name in self.initial}
+        values = {name: value for name, value in self.edited.items() if name in self.initial}
+        return values | ({"canary": mint_canary()} if self.cleaned_data.get("new_canary") else {})
 
 
 class SettingsForm(BenchmarkForm):
@@ -139,7 +141,7 @@ class SettingsForm(BenchmarkForm):
         choice.queryset = viewer.judges_for(benchmark).order_by("name")
         self.is_released = claimsets.current(benchmark) is not None
         if benchmark.kind != Benchmark.Kind.BOOKS:
-            self.fields = {name: self.fields[name] for name in ("visibility", "reveal")}
+            self.fields = {name: self.fields[name] for name in ("shown", "visibility", "reveal")}
         elif benchmark.entries.filter(state__in=Entry.LIVE).exists():
             self.fields["run_count"].disabled = True
         if self.is_released:
@@ -156,12 +158,10 @@ class SettingsForm(BenchmarkForm):
         for name in ("team_cap_usd", "team_cap_tokens"):
             if data.get(name) is None:
                 data.pop(name, None)  # left blank, it stays as it is
-        if data.get("new_canary"):
-            data["canary"] = mint_canary()
         return data
 
 
-class BenchmarkLimitsForm(forms.Form):
+class BenchmarkLimitsForm(EditForm):
     usd = _dollars("Ceiling for a month ($)", help_text="The highest monthly cap that it can set.")
     tokens = _tokens("Ceiling for a month (tokens)", help_text="For models with no known price.")
     judges = forms.ModelMultipleChoiceField(
@@ -173,7 +173,7 @@ class BenchmarkLimitsForm(forms.Form):
     )
 
 
-class SiteCeilingForm(forms.Form):
+class SiteCeilingForm(EditForm):
     usd = _dollars("Ceiling for a month ($)", required=False)
     tokens = _tokens("Ceiling for a month (tokens)", required=False)
 

@@ -25,7 +25,7 @@ from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import claim_edits, strata
 from portal.hosting.claim_uploads import read_claim_upload, read_within_limit
-from portal.hosting.forms.claims import ClaimForm, EstateForm, UploadForm
+from portal.hosting.forms.claims import ClaimForm, EstateForm, StrataForm, UploadForm
 
 _MOST_PROBLEMS = 500
 
@@ -51,9 +51,11 @@ def claim(
 ) -> HttpResponse:
     """Fix the claim `code`, or add one."""
     shown = claim_edits.claims_of(claim_edits.working_set(benchmark)).get(code)
-    if code and shown is None:
+    if code and shown is None and "text" not in request.POST:
         raise Http404("There is no such claim. It may have been retired.")
     form = bind(ClaimForm, request, claim=shown)
+    if code and shown is None:
+        form.offer_as_new(code)
     if form.is_valid():
         with showing_refusals(form):
             typed = form.claim()
@@ -86,9 +88,13 @@ def restore(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, code: st
 @for_maintainers
 @require_POST
 def choose_strata(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    claim_edits.choose_strata(benchmark, viewer, request.POST.getlist("strata"))
-    messages.success(request, "Saved the strata.")
-    return redirect("manage_claims", benchmark.slug)
+    form = bind(StrataForm, request, claim_set=claim_edits.working_set(benchmark))
+    if form.is_valid():
+        with showing_refusals(form):
+            claim_edits.choose_strata(benchmark, viewer, form.cleaned_data["strata"])
+            messages.success(request, "Saved the strata.")
+            return redirect("manage_claims", benchmark.slug)
+    return _page(request, benchmark, strata_form=form)
 
 
 @for_maintainers
@@ -164,6 +170,7 @@ def _page(
         "problem_count": len(problems),
         "upload_form": UploadForm(),
         "estate_form": EstateForm(),
+        "strata_form": StrataForm(claim_set=shown),
     }
     status = 400 if problems or any(form.errors for form in forms.values()) else 200
     return render(request, "hosting/claims.html", context | forms, status=status)

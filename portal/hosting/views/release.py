@@ -42,10 +42,13 @@ class Outlook:
 
 @for_maintainers
 def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    erratum = _keep_erratum(request, benchmark)
+    if "keep" in request.POST:
+        return HttpResponse(status=204)
     draft = claimsets.open_draft(benchmark)
     if draft is None:
         return redirect("manage_claims", benchmark.slug)
-    form = bind(ReleaseForm, request)
+    form = bind(ReleaseForm, request, initial={"erratum": erratum})
     if form.is_valid():
         with showing_refusals(form):
             claim_edits.release(_posted_draft(request, benchmark), viewer, **form.cleaned_data)
@@ -91,13 +94,25 @@ def judge(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
 @for_maintainers
 @require_POST
 def resume(request: HttpRequest, viewer: Viewer, benchmark: Benchmark, job_id: int) -> HttpResponse:
+    _keep_erratum(request, benchmark)
     job = get_object_or_404(Job, pk=job_id, claim_set=claimsets.open_draft(benchmark))
     jobs.resume(job, actor=viewer.user)
     return redirect("manage_release", benchmark.slug)
 
 
+def _keep_erratum(request: HttpRequest, benchmark: Benchmark) -> str:
+    """What this person has typed for the next version. Every button on the page sends it."""
+    key, released = f"erratum-{benchmark.pk}", claimsets.current(benchmark)
+    version = released.version if released else 0
+    if "erratum" in request.POST:
+        request.session[key] = [version, request.POST["erratum"]]
+    typed_after, text = request.session.get(key, [version, ""])
+    return str(text) if typed_after == version else ""
+
+
 def _posted_draft(request: HttpRequest, benchmark: Benchmark) -> ClaimSet:
     """The draft that the page showed. Each edit makes a new draft, so an old page is refused."""
+    _keep_erratum(request, benchmark)
     draft = claimsets.open_draft(benchmark)
     if draft is None or request.POST.get("draft") != str(draft.pk):
         raise Conflict(release_claims.STALE_DRAFT)
