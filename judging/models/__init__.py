@@ -1,4 +1,5 @@
 from judging.models import calibration
+from judging.models.answering import AnsweringModel
 from judging.models.audit import AuditEvent
 from judging.models.base import StoredFile
 from judging.models.benchmarks import Benchmark, Claim, ClaimSet, ListedClaim
@@ -12,6 +13,7 @@ __all__ = [
     "FINAL_VALUE",
     "PENDING",
     "UNANSWERED",
+    "AnsweringModel",
     "Attempt",
     "AuditEvent",
     "Benchmark",

@@ -23,6 +23,7 @@ class Job(models.Model):
         JOB = "job"  # a fault in its own books or claims, or its own cap
         MONTH_CAP = "month_cap"
         PROVIDER = "provider"  # an outage, or the key, quota or model
+        NEW_MODEL = "new_model"  # another model answers under the judge's model name
 
     UNFINISHED = (State.WAITING, State.RUNNING, State.PAUSED)
     # The jobs that workers serve. A job that waits for its provider sends an occasional request.

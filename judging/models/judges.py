@@ -2,6 +2,7 @@ from typing import Self
 
 from django.db import models
 
+from judging.core.early_stop import StopRule
 from judging.core.errors import Conflict
 from judging.core.replies import OFFLINE
 from judging.models.base import WriteOnce
@@ -52,6 +53,10 @@ class Judge(WriteOnce):
     def is_imported(self) -> bool:
         return self.kind == self.Kind.IMPORTED
 
+    @property
+    def stop_rule(self) -> StopRule:
+        return StopRule(self.passes, self.stop_when_decided, self.stop_after_agreeing)
+
     def require_runnable(self) -> None:
         if not (self.is_paid or self.name == OFFLINE):
             what = "an imported record" if self.is_imported else "an earlier offline judge"
@@ -68,6 +73,10 @@ class ProviderHealth(models.Model):
     failing_since = models.DateTimeField(null=True, blank=True)
     paused_at = models.DateTimeField(null=True, blank=True)
     quiet_until = models.DateTimeField(null=True, blank=True)
+    # After a rate limit, requests are spaced out: see judging.core.pacing. 0 is full speed.
+    seconds_a_byte = models.FloatField(default=0)
+    slowed_at = models.DateTimeField(null=True, blank=True)
+    next_send_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["judge", "is_local"], name="unique_health")]
