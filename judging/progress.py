@@ -60,7 +60,7 @@ def _seconds_for(judge: Judge, pending: QuerySet[Verdict]) -> float | None:
         return None
     passes = passes_needed([], judge.passes) if judge.stop_when_decided else judge.passes
     requests = max(cells, cells * passes - Vote.objects.filter(verdict__in=pending).count())
-    in_flight = leases.in_flight().filter(judge=judge).count()
+    in_flight = leases.in_flight().filter(job__judge=judge).count()
     # Assume one worker, unless more requests than that are running now.
     at_once = max(in_flight, min(judge.concurrency, settings.CLAIMBOARD_WORKER_REQUESTS, cells), 1)
     return float(requests * fmean(latencies) / 1000 / at_once)

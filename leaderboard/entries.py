@@ -131,7 +131,7 @@ def job_on(entry: Entry, board: Board) -> Job | None:
     # Filter in Python, because SQLite would otherwise scan all of the claim set's jobs.
     own = jobs_of(entry).order_by("-pk")
     wanted = (board.judge_id, board.claim_set_id)
-    return next((job for job in own if (job.judge_id, job.claim_set_id) == wanted), None)
+    return next((job for job in own if (job.board_judge_id, job.claim_set_id) == wanted), None)
 
 
 def start_judging(

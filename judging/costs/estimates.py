@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import add
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from judging.core.claims import ClaimSpec
 from judging.judges import config_of
@@ -23,15 +23,18 @@ def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) ->
     return found if found.requests else None
 
 
-def for_books(claim_set: ClaimSet, judge: Judge, books: Iterable[Book]) -> Estimate | None:
-    """For the cells of these books that the judge has not decided."""
+def for_books(
+    claim_set: ClaimSet, judge: Judge, books: Iterable[Book], *, continues: Judge | None = None
+) -> Estimate | None:
+    """For the cells of these books that neither the judge nor the one it continues has decided."""
     if not judge.is_paid:
         return None
     if isinstance(books, QuerySet):
         sizes = dict(books.values_list("pk", "size"))
     else:
         sizes = {book.pk: book.size for book in books}
-    decided = Verdict.objects.filter(~PENDING, judge=judge, book__in=sizes)
+    own = Q(judge__in=[judge, continues or judge]) | Q(job__judge=judge)
+    decided = Verdict.objects.filter(~PENDING, own, book__in=sizes)
     done = set(decided.values_list("book", "claim"))
     specs = {claim.pk: claim.spec for claim in claim_set.claims}
     undecided = {book: [specs[c] for c in specs if (book, c) not in done] for book in sizes}
@@ -44,12 +47,12 @@ def for_job(job: Job) -> Estimate | None:
 
 
 def for_jobs(jobs: Iterable[Job]) -> Estimate | None:
-    cells = Verdict.objects.filter(PENDING, job__in=list(jobs), judge__kind=Judge.Kind.LLM)
+    cells = Verdict.objects.filter(PENDING, job__in=list(jobs), job__judge__kind=Judge.Kind.LLM)
     specs = {claim.pk: claim.spec for claim in Claim.objects.filter(pk__in=cells.values("claim"))}
     pending: dict[int, dict[tuple[int, int], list[ClaimSpec]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for judge, book, size, claim in cells.values_list("judge", "book", "book__size", "claim"):
+    for judge, book, size, claim in cells.values_list("job__judge", "book", "book__size", "claim"):
         if claim in specs:
             pending[judge][book, size].append(specs[claim])
     estimates = [

@@ -30,6 +30,8 @@ class Job(models.Model):
     ACTIVE = models.Q(state=State.RUNNING) | models.Q(state=State.PAUSED, pause_kind=Pause.PROVIDER)
 
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="jobs")
+    # The imported judge that `judge` has taken over from. The verdicts are stored under it.
+    continues = models.ForeignKey(Judge, models.PROTECT, null=True, blank=True, related_name="+")
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="jobs")
     books = models.ManyToManyField(Book, related_name="jobs")
     state = models.CharField(max_length=10, choices=State, db_index=True)
@@ -54,6 +56,16 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"job {self.pk}"
+
+    @property
+    def board_judge_id(self) -> int:
+        """The judge that its verdicts are stored under."""
+        return self.continues_id or self.judge_id
+
+    @staticmethod
+    def on_board_of(judge: Judge) -> models.Q:
+        """The jobs whose `board_judge_id` is this judge's."""
+        return models.Q(continues=judge) | models.Q(continues=None, judge=judge)
 
     @property
     def resumes_by_itself(self) -> bool:

@@ -42,7 +42,7 @@ def reserve(materials: Materials, most: int) -> Reservation:
     concurrency = leases.lock_judge(materials.job.judge_id)
     provider = provider_backoff.of(materials.job)
     is_unwell = provider_backoff.is_unwell(provider)
-    in_flight = leases.in_flight().filter(judge=materials.job.judge_id).count()
+    in_flight = leases.in_flight().filter(job__judge=materials.job.judge_id).count()
     room = min(most, (1 if is_unwell else concurrency) - in_flight)
     if room <= 0 or provider_backoff.is_quiet(provider):
         return Reservation()

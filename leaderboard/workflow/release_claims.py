@@ -43,7 +43,7 @@ class Move:
 
 def followers(board: Board) -> QuerySet[Entry]:
     """The entries that are judged, or being judged, for the board, but are not listed on it."""
-    opened = board.claim_set.jobs.filter(judge=board.judge, is_local=False)
+    opened = board.claim_set.jobs.filter(Job.on_board_of(board.judge), is_local=False)
     active = opened.exclude(state=Job.State.CANCELLED)
     entries = judgeable(board.claim_set.benchmark).filter(
         Q(pk__in=board.scores.values("entry")) | Q(runs__book__jobs__in=active)
@@ -140,7 +140,9 @@ def lock_draft(draft: ClaimSet) -> None:
 
 def _drop_boards(boards: QuerySet[Board]) -> None:
     for board in boards:
-        for job in board.claim_set.jobs.filter(judge=board.judge, books__is_scratch=False):
+        for job in board.claim_set.jobs.filter(
+            Job.on_board_of(board.judge), books__is_scratch=False
+        ):
             jobs.cancel(job)
         board.delete()
 
@@ -158,7 +160,7 @@ def _carry(old: Board, new: Board) -> None:
 
 def _follow(entry: Entry, old: Board, new: Board) -> None:
     """Move unfinished work to the new version. Unapproved judging stays unapproved."""
-    earlier = jobs_of(entry).filter(judge=old.judge)
+    earlier = jobs_of(entry).filter(Job.on_board_of(old.judge))
     was_approved = earlier.filter(approved_at__isnull=False).exists()
     for job in earlier.filter(state__in=Job.UNFINISHED):
         jobs.cancel(job)

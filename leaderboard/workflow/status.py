@@ -32,7 +32,7 @@ def statuses_of(entries: Sequence[Entry]) -> list[Status]:
     # Jobs are read before scores, so that a finished job's score is always seen.
     own_jobs = Job.objects.filter(books__run__entry__in=entries, is_local=False).order_by("pk")
     jobs = {
-        (job.entry_id, job.judge_id, job.claim_set_id): job
+        (job.entry_id, job.board_judge_id, job.claim_set_id): job
         for job in own_jobs.annotate(entry_id=F("books__run__entry"))
     }
     stored = Score.objects.filter(entry__in=entries, basis=Score.Basis.REVIEWED)
@@ -62,7 +62,7 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
     if job.state == Job.State.PAUSED:
         return "paused", job.pause_reason
     if job.state == Job.State.DONE:
-        cells = Verdict.objects.filter(book__run__entry=entry, judge=job.judge_id)
+        cells = Verdict.objects.filter(book__run__entry=entry, judge=job.board_judge_id)
         if count := cells.filter(UNANSWERED, claim__in=job.claim_set.claims).count():
             declined = counted(count, "cell")
             return "paused", f"The judge did not answer {declined}. A maintainer will decide."

@@ -121,7 +121,7 @@ def _posted_draft(request: HttpRequest, benchmark: Benchmark) -> ClaimSet:
 
 def _outlook(board: Board, draft: ClaimSet) -> Outlook:
     awaited, followers = release_claims.awaited(board, draft), release_claims.followers(board)
-    started = draft.jobs.filter(judge=board.judge).exclude(state=Job.State.CANCELLED)
+    started = draft.jobs.filter(Job.on_board_of(board.judge)).exclude(state=Job.State.CANCELLED)
     pending = started.filter(books__run__entry__in=awaited)
     lapsing = Ruling.objects.filter(
         verdict__judge=board.judge, verdict__claim__listings__claim_set=board.claim_set
