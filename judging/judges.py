@@ -54,6 +54,7 @@ def define_judge(
     *,
     passes: int = DEFAULT_PASSES,
     stop_when_decided: bool = False,
+    stop_after_agreeing: int = 0,
     concurrency: int = DEFAULT_CONCURRENCY,
 ) -> Judge:
     """An unsaved LLM judge, or the saved one if it has the same name and the same settings."""
@@ -66,6 +67,7 @@ def define_judge(
         raise InputError("That name belongs to the built-in judge. Choose another.", place="name")
     _check_count("passes", passes, MOST_PASSES)
     _check_count("concurrency", concurrency, MOST_CONCURRENCY)
+    _check_agreeing(stop_after_agreeing, passes)
     columns = {"provider", "model", "base_url", "instructions"}
     judge = Judge(
         name=name,
@@ -74,7 +76,9 @@ def define_judge(
         base_url=config.base_url,
         settings=config.model_dump(mode="json", exclude=columns),
         passes=passes,
-        stop_when_decided=stop_when_decided,
+        # A cell whose first passes differ goes on only until its majority is decided.
+        stop_when_decided=stop_when_decided or bool(stop_after_agreeing),
+        stop_after_agreeing=stop_after_agreeing,
         prompt=config.instructions,
         prompt_digest=config.protocol.prompt_digest(config.instructions),
         concurrency=concurrency,
@@ -123,12 +127,20 @@ def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
 def _chosen_settings(judge: Judge) -> tuple[object, ...]:
     """Fills in the current defaults, so that a judge from an earlier release can be compared."""
     settings = config_of(judge).model_dump(exclude={"protocol_version"})
-    return settings, judge.passes, judge.stop_when_decided
+    return settings, judge.passes, judge.stop_when_decided, judge.stop_after_agreeing
 
 
 def _check_count(name: str, count: int, most: int) -> None:
     if not 1 <= count <= most:
         raise InputError(f"Give a number from 1 to {most}.", place=name)
+
+
+def _check_agreeing(agreeing: int, passes: int) -> None:
+    if agreeing and not 2 <= agreeing < passes:
+        raise InputError(
+            f"Give a number that is at least 2, and less than the votes for each cell ({passes}).",
+            place="stop_after_agreeing",
+        )
 
 
 def _record(action: str, judge: Judge, actor: audit.Actor, **detail: str | int) -> None:

@@ -29,6 +29,9 @@ KEY_VARIABLES = {
     "openai-compatible": ("OPENAI_COMPATIBLE_API_KEY",),
 }
 
+# Seconds. A reply on a flex tier can take 15 minutes.
+DEFAULT_TIMEOUT, FLEX_TIMEOUT = 180, 960
+
 PerMillionTokens = Annotated[Decimal, Field(ge=0, le=100_000)]
 
 
@@ -45,7 +48,7 @@ class ModelConfig(BaseModel):
     temperature: float | None = Field(None, ge=0, le=2)
     thinking: Thinking | None = None
     max_output_tokens: int = Field(8192, ge=16, le=200_000)
-    timeout: float = Field(180, gt=0, le=3600)
+    timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=3600)
     # "counted" also fixes the number of points in the schema, which small models need, but which
     # breaks a hosted provider's caching. "text" is for a server that rejects a JSON schema.
     reply_format: ReplyFormat = "schema"
@@ -105,6 +108,8 @@ class ModelConfig(BaseModel):
             raise ValueError("Bedrock uses the usual AWS credentials. Remove the key variable.")
         if self.reply_format == "counted" and self.provider != "openai-compatible":
             raise ValueError("The counted reply format is for openai-compatible servers only.")
+        if self.service_tier and self.provider == "anthropic":
+            raise ValueError("Anthropic has no flex tier. Leave out the service tier.")
         prices = (self.input_price, self.output_price)
         if None in prices and any(price is not None for price in (*prices, self.cached_price)):
             raise ValueError("Give both the input price and the output price, or no price.")
@@ -121,6 +126,8 @@ def configure(model: str, **settings: Any) -> ModelConfig:
     if given.get("thinking") in ("medium", "high"):
         # Thinking counts as output, and Claude's budget for it must fit within the limit.
         given.setdefault("max_output_tokens", 24_576)
+    if given.get("service_tier") == "flex":
+        given.setdefault("timeout", FLEX_TIMEOUT)
     try:
         return ModelConfig.model_validate({"provider": provider, "model": name, **given})
     except ValidationError as error:

@@ -60,9 +60,34 @@ could open, such as a file, table, commit or query; "weak" if it only hints at o
 
 @dataclass(frozen=True)
 class Prompt:
+    """One request. The user message is `book` and `claim`, each with the wording around it.
+
+    A cache serves only the start of a request. After `system`, all requests about one book start
+    with `shared_by_book`. The passes of one cell also share `shared_by_cell`, which is the rest.
+    """
+
     system: str
     book: str
     claim: str
+    claim_first: bool = False
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The user message in order. Nothing may be put between the parts."""
+        return (self.claim, self.book) if self.claim_first else (self.book, self.claim)
+
+    @property
+    def user(self) -> str:
+        return "".join(self.parts)
+
+    @property
+    def shared_by_book(self) -> str:
+        """Empty where the claim comes first."""
+        return "" if self.claim_first else self.book
+
+    @property
+    def shared_by_cell(self) -> str:
+        return self.user if self.claim_first else self.claim
 
     @property
     def size(self) -> int:

@@ -3,7 +3,14 @@ from typing import Any, get_args
 from django import forms
 
 from judging import judges
-from judging.llm.config import KEY_VARIABLES, ModelConfig, Thinking, configure
+from judging.llm.config import (
+    DEFAULT_TIMEOUT,
+    FLEX_TIMEOUT,
+    KEY_VARIABLES,
+    ModelConfig,
+    Thinking,
+    configure,
+)
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 from judging.models import Judge
 
@@ -56,6 +63,19 @@ class JudgeForm(ConcurrencyForm):
         required=False,
         help_text="Same verdicts with fewer requests, but fewer votes for measuring judge noise.",
     )
+    stop_after_agreeing = forms.IntegerField(
+        label="End a cell when this many first votes agree",
+        required=False,
+        help_text="2 is recommended. On NovaMart’s recorded votes, it takes 2.12 votes a cell "
+        "instead of 5, and changes 5 verdicts in 1,683, three of them in whether they count. It "
+        "also hides half of the split cells from review. Leave it blank to turn it off.",
+    )
+    service_tier = forms.ChoiceField(
+        required=False,
+        choices=[("", "Standard"), ("flex", "Flex")],
+        help_text="Flex is half price, but a reply can take 15 minutes. OpenAI, Gemini, Vertex and "
+        "Bedrock offer it for some models.",
+    )
 
     key_variable = forms.CharField(
         required=False, help_text="A variable name ending in _API_KEY. Do not enter the key itself."
@@ -67,7 +87,11 @@ class JudgeForm(ConcurrencyForm):
     max_output_tokens = forms.IntegerField(
         label="Reply token limit", required=False, help_text="8,192 if blank. Thinking needs more."
     )
-    timeout = forms.FloatField(label="Time-out", required=False, help_text="180 seconds if blank.")
+    timeout = forms.FloatField(
+        label="Time-out",
+        required=False,
+        help_text=f"{DEFAULT_TIMEOUT} seconds if blank, or {FLEX_TIMEOUT} on the flex tier.",
+    )
     reply_format = forms.ChoiceField(
         required=False,
         choices=[
@@ -87,7 +111,17 @@ class JudgeForm(ConcurrencyForm):
         help_text="The reply format, the book and the claim are added after the prompt.",
     )
 
-    _MAIN = ("name", "provider", "model", "base_url", "passes", "stop_when_decided", "concurrency")
+    _MAIN = (
+        "name",
+        "provider",
+        "model",
+        "base_url",
+        "passes",
+        "stop_after_agreeing",
+        "stop_when_decided",
+        "service_tier",
+        "concurrency",
+    )
 
     def main_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self._MAIN]
@@ -108,6 +142,7 @@ class JudgeForm(ConcurrencyForm):
             configure(f"{provider}:{model}", **settings),
             passes=given["passes"],
             stop_when_decided=given["stop_when_decided"],
+            stop_after_agreeing=given["stop_after_agreeing"] or 0,
             concurrency=given["concurrency"],
         )
 
@@ -122,7 +157,11 @@ class JudgeForm(ConcurrencyForm):
 
 
 def initial_from(judge: Judge) -> dict[str, Any]:
-    return judges.config_of(judge).model_dump() | {
+    config = judges.config_of(judge)
+    return config.model_dump() | {
+        # Left blank, the usual time-out follows a change of tier.
+        "timeout": None if config.timeout in (DEFAULT_TIMEOUT, FLEX_TIMEOUT) else config.timeout,
+        "stop_after_agreeing": judge.stop_after_agreeing or None,
         "passes": judge.passes,
         "stop_when_decided": judge.stop_when_decided,
         "concurrency": judge.concurrency,

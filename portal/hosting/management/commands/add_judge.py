@@ -9,7 +9,7 @@ from judging import benchmarks, claimsets, cli, judge_trials, judges
 from judging.core.errors import InputError, Refusal
 from judging.core.formats.text import decode_text
 from judging.costs import estimates
-from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, Thinking, configure
+from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, ServiceTier, Thinking, configure
 from judging.llm.results import Answer, Cause, Failure, Remedy
 from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
@@ -33,6 +33,9 @@ class Command(BaseCommand):
         add("--base-url", metavar="URL")
         add("--concurrency", type=int, metavar="N", help="total requests at once (default 16)")
         add("--stop-when-decided", action="store_true", help="skip votes once a cell is decided")
+        agreeing = "end a cell when its first N votes agree; 2 is recommended"
+        add("--stop-after-agreeing", type=int, default=0, metavar="N", help=agreeing)
+        add("--service-tier", choices=get_args(ServiceTier), help="half price, but slower")
         add("--official-for", metavar="SLUG", help="make it this benchmark's official judge")
         votes = "votes for each cell (default 5)"
         add("--passes", type=int, default=judges.DEFAULT_PASSES, metavar="N", help=votes)
@@ -101,6 +104,7 @@ def _define(name: str, options: dict[str, Any]) -> Judge:
         configure(options["model"], **settings),
         passes=options["passes"],
         stop_when_decided=options["stop_when_decided"],
+        stop_after_agreeing=options["stop_after_agreeing"],
         concurrency=judges.DEFAULT_CONCURRENCY if concurrency is None else concurrency,
     )
 

@@ -33,6 +33,21 @@ def test_a_judge_is_pinned_and_tried_with_one_request(add_judge, provider):
     assert "dummy" not in serializers.serialize("json", stored)
 
 
+def test_the_cheaper_settings_are_pinned_and_checked(add_judge):
+    cheap = ("--no-try", "--service-tier", "flex", "--stop-after-agreeing")
+    add_judge(*cheap, 2, model="openai:gpt-5-mini")
+    judge = Judge.objects.get()
+    assert (judge.stop_after_agreeing, judge.stop_when_decided) == (2, True)
+    assert (config_of(judge).service_tier, config_of(judge).timeout) == ("flex", 960)
+    with pytest.raises(InputError, match="settings cannot be changed"):
+        add_judge(*cheap, 3, model="openai:gpt-5-mini")
+    for count in (-1, 1, 5):
+        with pytest.raises(InputError, match="at least 2, and less than"):
+            add_judge(*cheap, count, name="other", model="openai:gpt-5-mini")
+    with pytest.raises(InputError, match="Anthropic has no flex tier"):
+        add_judge(*cheap, 2, name="other")
+
+
 def test_repeating_it_can_change_the_concurrency_and_nothing_else(add_judge):
     add_judge("--no-try")
     add_judge("--no-try", "--concurrency", 3)
