@@ -20,4 +20,5 @@ urlpatterns = [
 handler400 = "portal.ops.outages.bad_request"
 handler403 = "portal.error_responses.forbidden"
 handler404 = "portal.error_responses.not_found"
+handler429 = "portal.error_responses.too_often"
 handler500 = "portal.ops.outages.server_error"

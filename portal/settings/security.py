@@ -44,6 +44,7 @@ ALLOWED_HOSTS = [
     *("127.0.0.1", "localhost", "[::1]"),
 ]
 CSRF_TRUSTED_ORIGINS = [CLAIMBOARD_URL]
+CSRF_FAILURE_VIEW = "portal.error_responses.form_expired"
 
 if IN_PRODUCTION:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

@@ -62,7 +62,10 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "libraries": {"navigation": "portal.navigation"},
+            "libraries": {
+                "navigation": "portal.navigation",
+                "refused_forms": "portal.refused_forms",
+            },
         },
     }
 ]
