@@ -37,9 +37,11 @@ _REJECTIONS = [
 ]
 
 
-def classify(error: Exception) -> Failure:
+def classify(error: Exception, *, flex: bool = False) -> Failure:
     detail = storable(without_secrets(_describe(error)))[:_LONGEST_DETAIL]
     cause = _cause(error, detail)
+    if flex and _is_shed(error, detail):
+        cause = Cause.SHED
     usage = None if _may_be_billed(error, cause) else Usage()
     return Failure(cause, detail, usage, getattr(error, "retry_after", None))
 
@@ -54,6 +56,13 @@ def _cause(error: Exception, detail: str) -> Cause:
     if getattr(error, "status_code", None) == 413:
         return Cause.TOO_LONG
     return next((found for words, found in _REJECTIONS if re.search(words, detail, re.I)), cause)
+
+
+def _is_shed(error: Exception, detail: str) -> bool:
+    status = getattr(error, "status_code", None)
+    return status == 503 or (
+        status == 429 and bool(re.search("unavailable|capacity", detail, re.I))
+    )
 
 
 def _may_be_billed(error: Exception, cause: Cause) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import threading
 import time
 from copy import deepcopy
@@ -27,6 +26,7 @@ from judging.core.claims import ClaimSpec
 from judging.core.formats.text import storable
 from judging.llm.classify_errors import classify
 from judging.llm.config import ModelConfig
+from judging.llm.cut_input import is_far_below
 from judging.llm.keys import find_key
 from judging.llm.parse_reply import UnreadableReply
 from judging.llm.prompt import Prompt
@@ -53,7 +53,9 @@ def ask(
         response = asyncio.run_coroutine_threadsafe(sending, loop).result()
         return _interpret(response, config, prompt, claim, time.monotonic() - started)
     except Exception as error:
-        return replace(classify(error), seconds=time.monotonic() - started)
+        return replace(
+            classify(error, flex=config.service_tier == "flex"), seconds=time.monotonic() - started
+        )
 
 
 def preload(config: ModelConfig) -> None:
@@ -113,7 +115,7 @@ def _interpret(
     def failure(cause: Cause, detail: str = "") -> Failure:
         return Failure(cause, detail, usage, raw=raw, seconds=seconds)
 
-    if usage and config.provider == "openai-compatible" and _was_cut(prompt, usage):
+    if usage and is_far_below(usage.input, prompt.system + prompt.book + prompt.claim):
         advice = "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
         return failure(Cause.TOO_LONG, f"The server read only {usage.input:,} tokens. {advice}")
     if response.finish_reason == "content_filter":
@@ -134,13 +136,3 @@ def _usage(response: ModelResponse) -> Usage | None:
     read = max(0, min(counted.cache_read_tokens, counted.input_tokens))
     written = max(0, min(counted.cache_write_tokens, counted.input_tokens - read))
     return Usage(counted.input_tokens, max(0, counted.output_tokens), read, written)
-
-
-def _was_cut(prompt: Prompt, usage: Usage) -> bool:
-    """Ollama cuts a long input to its context, or to half of it, and answers as if it had not.
-
-    We detect this by a token count near a multiple of 1,024 that is less than the words sent.
-    """
-    if usage.input < 1000 or 8 < usage.input % 1024 < 1016:
-        return False
-    return usage.input < len(re.findall(r"\w+", prompt.system + prompt.book + prompt.claim))

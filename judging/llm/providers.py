@@ -43,6 +43,8 @@ def request_settings(config: ModelConfig, prompt: Prompt) -> ModelSettings:
     if config.provider == "openai":
         # Routes the requests about one book to the machine that has it cached.
         settings["openai_prompt_cache_key"] = digest_bytes(prompt.book.encode())[:32]
+    if config.service_tier:
+        settings["service_tier"] = config.service_tier
     if config.temperature is not None:
         settings["temperature"] = config.temperature
     if config.thinking is not None:

@@ -47,6 +47,7 @@ class Remedy(Enum):
 class Cause(StrEnum):
     TIMEOUT = "timeout"
     RATE_LIMIT = "rate_limit"
+    SHED = "shed"  # a flex request, turned away for lack of spare capacity
     SERVER_ERROR = "server_error"
     UNREACHABLE = "unreachable"
     REFUSAL = "refusal"
@@ -62,6 +63,7 @@ class Cause(StrEnum):
 _MEANINGS = {
     Cause.TIMEOUT: (Remedy.WAIT, "The provider did not answer in time"),
     Cause.RATE_LIMIT: (Remedy.WAIT, "The provider's rate limit was reached"),
+    Cause.SHED: (Remedy.WAIT, "The provider's flex tier had no spare capacity"),
     Cause.SERVER_ERROR: (Remedy.WAIT, "The provider had a server error"),
     Cause.UNREACHABLE: (Remedy.WAIT, "The provider could not be reached"),
     Cause.REFUSAL: (Remedy.ASK_AGAIN, "The model refused to answer"),
@@ -89,6 +91,11 @@ class Failure(_Timed):
     @property
     def remedy(self) -> Remedy:
         return _MEANINGS[self.cause][0]
+
+    @property
+    def is_throttling(self) -> bool:
+        """The provider works, and asks for fewer requests. This is not an outage."""
+        return self.cause in (Cause.RATE_LIMIT, Cause.SHED)
 
     @property
     def summary(self) -> str:

@@ -7,13 +7,24 @@
         ...
         provider.stats()["requests"], provider.requests[0].body
 
-`vote` takes a `Cell` and gives a verdict, a whole reply (dict), or a failure's name. `literal` and
-`replay(NOVAMART_DIR)` are ready-made. `failure_rate=0.2` fails a seeded fifth of the requests in
-the RETRIED ways. Put ENVIRONMENT's dummy keys in the judging process's environment;
-`openai-compatible` needs none.
+`vote` takes a `Cell` and gives a verdict, a failure's name, or a whole reply (a dict, or any other
+text). `literal` and `replay(NOVAMART_DIR)` are ready-made. A verdict is answered in the form of the
+built-in protocol or of NovaMart's; for any other protocol, give the whole reply.
+`failure_rate=0.2` fails a seeded fifth of the requests in the RETRIED ways. Put ENVIRONMENT's dummy
+keys in the judging process's environment; `openai-compatible` needs none.
 
-It bills a token for four characters, reads from its prefix cache at 0.1x and writes at 1.25x. A
-prefix is usable only once the request that wrote it has been answered.
+It bills a token for four bytes, or with `counting=RECORDED` as NovaMart's recorded calls were
+billed. `stats()["usd"]` is the whole bill at Haiku 5.5's prices, halved on flex, and
+`stats()["uncached_usd"]` is what the same requests would cost with no cache and no flex. A prefix
+is read from the cache only once the request that wrote it has been answered. These can be set at
+any time:
+
+    provider.limit = TokenLimit(200_000, seconds=5)  # more gets a 429 that names no delay
+    provider.shed_rate = 0.1                         # of flex requests; or fail_next("shed")
+    provider.serves_flex = False                     # flex is asked for, and standard is billed
+    provider.answering_model = "another-model"       # in replies; Bedrock's name no model
+    provider.ollama_context = 4096                   # drops whole messages, and says nothing
+    provider.fail_next((429, "a_code", "Words."))    # any error, in the provider's own format
 
 As a process, it prints its address, and GET /stats gives `stats()`:
 
@@ -22,7 +33,6 @@ As a process, it prints its address, and GET /stats gives `stats()`:
 
 import argparse
 import contextlib
-import hashlib
 import json
 import random
 import threading
@@ -31,10 +41,16 @@ from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from judging.core.verdicts import Outcome
+from tests.support import provider_billing as billing
+from tests.support.provider_billing import Bill, Counting, StoredCache
 from tests.support.provider_votes import Cell, literal, read_cell, replay, reply_for
-from tests.support.provider_wire import Bill, wire_for
+from tests.support.provider_wire import Gemini, wire_for
 
-__all__ = ["ENVIRONMENT", "PAUSING", "RETRIED", "Cell", "LoopbackProvider", "literal", "replay"]
+__all__ = [
+    *("ENVIRONMENT", "PAUSING", "RECORDED", "RETRIED"),
+    *("Cell", "Counting", "LoopbackProvider", "TokenLimit", "literal", "replay"),
+]
 
 RETRIED = (
     *("timeout", "disconnect", "rate_limit", "server_error", "overloaded", "web_page"),
@@ -50,8 +66,7 @@ ENVIRONMENT = {
     "AWS_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-SHORTEST_CACHED_PREFIX = 1024
-CACHE_SECONDS = 300
+_FAILURES = (*RETRIED, *PAUSING, "shed")
 
 
 @dataclass
@@ -61,23 +76,31 @@ class Request:
     body: dict
     blocks: list
     cell: Cell
-    failure: str | None = None
+    failure: str | tuple | None = None
     bill: Bill = field(default_factory=Bill)
+    arrived: float = field(default_factory=time.monotonic)
 
 
 class LoopbackProvider:
-    def __init__(self, vote=literal, *, latency=0.0, failure_rate=0.0, hang=3.0, port=0):
+    def __init__(
+        self, vote=literal, *, latency=0.0, failure_rate=0.0, hang=3.0, port=0, counting=None
+    ):
         """`hang` is how long a "timeout" keeps silent before it drops the connection."""
         self.vote, self.latency, self.failure_rate, self.hang = vote, latency, failure_rate, hang
         self.failing = None
         self.retry_after = 0
-        self.context_cut = None  # as Ollama does: read only so many tokens, and say nothing
+        self.counting = counting or Counting()
+        self.limit = self.answering_model = self.ollama_context = None
+        self.shed_rate, self.serves_flex = 0.0, True
+        self.caches = True  # False bills every token in full, and refuses to make a stored cache
+        self.stored_caches = {}
         self.requests = []
         self.in_flight = self.peak_concurrency = 0
         self._planned = deque()
         self._answered = Counter()
         self._failed = Counter()
         self._cache = {}
+        self._shedding = random.Random(0)
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._server = _Server(("127.0.0.1", port), _Handler)
@@ -101,7 +124,7 @@ class LoopbackProvider:
 
     def reset(self):
         """Forget the requests so far, and empty the cache."""
-        for kept in (self.requests, self._answered, self._failed, self._cache):
+        for kept in (self.requests, self._answered, self._failed, self._cache, self.stored_caches):
             kept.clear()
 
     def stats(self):
@@ -110,28 +133,77 @@ class LoopbackProvider:
             return {
                 "requests": len(self.requests),
                 "answers": self._answered.total(),
-                "failures": dict(Counter(r.failure for r in self.requests if r.failure)),
+                "failures": dict(Counter(str(r.failure) for r in self.requests if r.failure)),
                 "in_flight": self.in_flight,
                 "peak_concurrency": self.peak_concurrency,
                 "input_tokens": sum(bill.input for bill in bills),
                 "output_tokens": sum(bill.output for bill in bills),
                 "billed_input": sum(bill.billed_input for bill in bills),
+                "cache_read_tokens": sum(bill.read for bill in bills),
+                "usd": sum(each.usd for each in [*bills, *self.stored_caches.values()]),
+                "uncached_usd": sum(Bill(bill.input, output=bill.output).usd for bill in bills),
+                "live_caches": sum(cache.is_live for cache in self.stored_caches.values()),
             }
 
     def respond(self, wire, path, headers, body):
         """The status, body and headers to send, or None to drop the connection."""
-        model, schema, blocks = wire.read(path, body)
-        request = Request(path, headers, body, blocks, read_cell(blocks))
+        asked = wire.read(path, headers, body)
+        if asked.stored_cache:
+            stored = self._stored(asked.stored_cache)
+            if not stored or "systemInstruction" in body:
+                return _NO_SUCH_CACHE if not stored else (400, *wire.error(400, *_TWICE, None))
+            asked = replace(asked, blocks=[*stored.blocks, *asked.blocks])
+        request = Request(path, headers, body, asked.blocks, read_cell(asked.blocks))
         with self._lock:
             self.requests.append(request)
             self.in_flight += 1
             self.peak_concurrency = max(self.peak_concurrency, self.in_flight)
             request.failure = self._choose_failure(request.cell)
+            if not request.failure and (refusal := self._refusal(asked)):
+                request.failure = refusal
+                self.in_flight -= 1
+                return wire.errors[refusal][0], *wire.error(*wire.errors[refusal], None)
         try:
-            return self._answer(wire, request, model, _prefixes(wire, model, schema, blocks))
+            return self._answer(wire, request, asked)
         finally:
             with self._lock:
                 self.in_flight -= 1
+
+    def manage_cache(self, method, path, body):
+        """Gemini's `cachedContents`: making one, changing when it ends, and deleting it."""
+        now, seconds = time.monotonic(), float(body.get("ttl", "3600s").removesuffix("s"))
+        name = path.lstrip("/").partition("/")[2]
+        if method == "POST":
+            asked = Gemini().read(path, {}, body)
+            tokens = self._count(asked.blocks)
+            if tokens < billing.shortest_cached(asked.model) or not self.caches:
+                return 400, *Gemini().error(400, "INVALID_ARGUMENT", "It is too small.", None)
+            with self._lock:
+                number = f"c{len(self.stored_caches) + 1}"
+                self.stored_caches[number] = StoredCache(asked.blocks, tokens, now, now + seconds)
+            name = f"{name}/{number}"
+        if not (stored := self._stored(name)):
+            return _NO_SUCH_CACHE
+        if method == "DELETE":
+            stored.ends, stored.deleted = now, True
+            return 200, {}, {}
+        stored.ends = now + seconds
+        return 200, {"name": name, "usageMetadata": {"totalTokenCount": stored.tokens}}, {}
+
+    def _stored(self, name):
+        stored = self.stored_caches.get(name.rpartition("/")[2])
+        return stored if stored and stored.is_live else None
+
+    def _count(self, blocks):
+        return sum(self.counting.tokens(block.text) for block in blocks)
+
+    def _refusal(self, asked):
+        if asked.flex and self._shedding.random() < self.shed_rate:
+            return "shed"
+        if self.limit:
+            tokens = self._count(asked.blocks) + (self.counting.output or 0)
+            return None if self.limit.admits(tokens) else "rate_limit"
+        return None
 
     def _choose_failure(self, cell):
         if self._planned or self.failing:
@@ -146,14 +218,14 @@ class LoopbackProvider:
             return dice.choice(RETRIED)
         return None
 
-    def _answer(self, wire, request, model, prefixes):
+    def _answer(self, wire, request, asked):
         said = request.failure or self._cast_vote(request.cell)
-        failure = request.failure = said if said in RETRIED + PAUSING else None
-        if failure in wire.errors:
-            status, code, message = wire.errors[failure]
+        failure = request.failure = said if said in _FAILURES or isinstance(said, tuple) else None
+        if failure in wire.errors or isinstance(failure, tuple):
+            status, code, message = wire.errors.get(failure, failure)
             names = ("x-api-key", "x-goog-api-key", "authorization")
             key = next(filter(None, map(request.headers.get, names)), "")
-            message = message.format(key=key.removeprefix("Bearer "), model=model)
+            message = message.format(key=key.removeprefix("Bearer "), model=asked.model)
             return status, *wire.error(status, code, message, self.retry_after)
         if failure == "web_page":
             return 200, "<html>Sign in to this network</html>", {}
@@ -161,10 +233,12 @@ class LoopbackProvider:
             self._stopped.wait(self.hang if failure == "timeout" else 0)
             return None
         text, ending = _reply_text(request.cell, said)
-        request.bill = self._bill(request.blocks, prefixes, text)
+        request.bill, prefixes = self._bill(wire, asked, text)
         self._stopped.wait(self.latency)
-        self._cache.update({key: time.monotonic() + CACHE_SECONDS for key, _ in prefixes})
-        return 200, wire.reply(model, text, ending, request.bill), {}
+        ends = time.monotonic() + billing.CACHE_SECONDS
+        self._cache.update({key: ends for key, _ in prefixes})
+        reply = wire.reply(self.answering_model or asked.model, text, ending, request.bill)
+        return 200, reply, wire.reply_headers(request.bill)
 
     def _cast_vote(self, cell):
         key = (cell.book, cell.code)
@@ -172,42 +246,39 @@ class LoopbackProvider:
             answered = self._answered[key]
             self._answered[key] += 1
         said = self.vote(replace(cell, answered=answered))
-        if said in RETRIED + PAUSING:
+        if said in _FAILURES:
             with self._lock:
                 self._answered[key] -= 1
         return said
 
-    def _bill(self, blocks, prefixes, text):
-        if self.context_cut:
-            return Bill(fresh=self.context_cut, output=_tokens(text))
+    def _bill(self, wire, asked, text):
+        """The bill, and the prefixes that are cached once the request is answered."""
+        total, said = self._count(asked.blocks), self.counting.tokens(text)
+        output = self.counting.output or said
+        bill = Bill(total, 0, 0, output, max(0, output - said), asked.flex and self.serves_flex)
+        if self.ollama_context:
+            fresh = billing.as_ollama_reads(asked.blocks, self.counting, self.ollama_context)
+            return replace(bill, fresh=fresh), []
+        if asked.stored_cache:
+            read = self.stored_caches[asked.stored_cache.rpartition("/")[2]].tokens
+            return replace(bill, fresh=total - read, read=read), []
+        unasked = wire.caches_unasked(asked.model, total)
+        prefixes = billing.prefixes(asked, self.counting, unasked=unasked) if self.caches else []
         now = time.monotonic()
         read = max((size for key, size in prefixes if self._cache.get(key, 0) > now), default=0)
-        cached = max((size for _, size in prefixes), default=0)
-        total = sum(_tokens(block.text) for block in blocks)
-        return Bill(total - cached, read, cached - read, _tokens(text))
+        cached = max((size for _, size in prefixes), default=0) if wire.bills_writes else read
+        return replace(bill, fresh=total - cached, read=read, written=cached - read), prefixes
 
 
-def _tokens(text):
-    return (len(text) + 3) // 4
-
-
-def _prefixes(wire, model, schema, blocks):
-    """The key and length of each prefix that this request lets the provider cache."""
-    digest, size, prefixes = hashlib.sha256(json.dumps([model, schema]).encode()), 0, []
-    unasked = wire.caches_unasked and not any(block.marked for block in blocks)
-    for block in blocks:
-        digest.update(block.text.encode())
-        size += _tokens(block.text)
-        if (block.marked or unasked) and size >= SHORTEST_CACHED_PREFIX:
-            prefixes.append((digest.digest(), size))
-    return prefixes
+_NO_SUCH_CACHE = 403, *Gemini().error(403, "PERMISSION_DENIED", "CachedContent not found", None)
+_TWICE = "INVALID_ARGUMENT", "A request with a cache cannot set system_instruction."
 
 
 def _reply_text(cell, said):
     if isinstance(said, dict):
         return json.dumps(said), "stop"
     if said not in RETRIED:
-        return json.dumps(reply_for(cell, said)), "stop"
+        return json.dumps(reply_for(cell, said)) if said in list(Outcome) else said, "stop"
     # A spoilt reply says "correct", so that counting it as a vote would show in the score.
     reply = reply_for(cell, "correct")
     return {
@@ -235,13 +306,15 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200, self.server.provider.stats(), {})
 
     def do_POST(self):
-        length = int(self.headers["Content-Length"])
+        length = int(self.headers.get("Content-Length", 0))
         data = self.rfile.read(length)
         provider, path = self.server.provider, self.path.partition("?")[0]
         if len(data) < length or provider._stopped.is_set():
             response = None
         elif path == "/token":  # where a Google service account signs in
             response = 200, {"access_token": "dummy-access-token", "expires_in": 3600}, {}
+        elif "/cachedContents" in path:
+            response = provider.manage_cache(self.command, path, json.loads(data or "{}"))
         elif wire := wire_for(path):
             headers = {name.lower(): value for name, value in self.headers.items()}
             response = provider.respond(wire, path, headers, json.loads(data))
@@ -251,6 +324,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(*response)
         else:
             self.close_connection = True
+
+    do_DELETE = do_PATCH = do_POST
 
     def _send(self, status, body, headers):
         is_page = isinstance(body, str)

@@ -18,17 +18,33 @@ class Cell:
     points: tuple[str, ...]
     forbidden: tuple[str, ...]
     answered: int = 0
+    # The protocol that the request seems to follow: "built-in", "novamart" or "other".
+    protocol: str = "built-in"
+
+
+_BUILT_IN = re.compile(r"<(book-\w+)>\n(.*)\n</\1>\n\n(Claim .*)", re.DOTALL)
+_NOVAMART = re.compile(r"Claim packet:\n(.*?)\n\nGenerated book:\n(.*)\n\nReturn only", re.DOTALL)
 
 
 def read_cell(blocks):
-    book = next(block.text for block in blocks if block.text.startswith("<book-"))
-    claim = next(block.text for block in blocks if block.text.startswith("Claim "))
-    return Cell(
-        book=book.partition("\n")[2].rpartition("\n</book-")[0],
-        code=claim.removeprefix("Claim ").partition(": ")[0],
-        points=_listed(claim, "Required points"),
-        forbidden=_listed(claim, "Forbidden statements"),
-    )
+    """For a request of another form, `book` is all that follows the system prompt."""
+    text = "".join(block.text for block in blocks[1:] or blocks)
+    if found := _BUILT_IN.match(text):
+        _, book, claim = found.groups()
+        code = claim.removeprefix("Claim ").partition(": ")[0]
+        points, forbidden = (
+            _listed(claim, "Required points"),
+            _listed(claim, "Forbidden statements"),
+        )
+        return Cell(book, code, points, forbidden)
+    if found := _NOVAMART.match(text):
+        claim = json.loads(found[1])
+        match = claim.get("match") or {}
+        points, forbidden = (
+            tuple(match.get(k) or ()) for k in ("must_include", "must_not_include")
+        )
+        return Cell(found[2], claim["claim_id"], points, forbidden, protocol="novamart")
+    return Cell(text, "", (), (), protocol="other")
 
 
 def _listed(claim, title):
@@ -47,7 +63,7 @@ def reply_for(cell, verdict):
         return {"quotes": [quote] if found else [], "found": found}
 
     stated = {"correct": len(cell.points), "partial": min(1, len(cell.points) - 1)}.get(verdict, 0)
-    return {
+    reply = {
         "points": [finding(point, n < stated) for n, point in enumerate(cell.points)],
         "forbidden": [
             finding(statement, verdict == "contradicted" and (statement in cell.book or n == 0))
@@ -57,6 +73,10 @@ def reply_for(cell, verdict):
         "book_evidence": "specific" if verdict == "correct" else "none",
         "verdict": verdict,
     }
+    if cell.protocol == "novamart":
+        reply["forbidden_points"] = reply.pop("forbidden")
+        reply["main_finding_in_book"] = {"correct": "full", "partial": "part"}.get(verdict, "none")
+    return reply
 
 
 def literal(cell):

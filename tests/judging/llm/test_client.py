@@ -221,10 +221,10 @@ def test_configured_sampling_is_sent(provider):
 
 
 def test_a_server_that_cuts_the_book_in_silence_gives_no_vote(provider):
-    provider.context_cut = 2050
+    provider.ollama_context = 2050
     failure = send(provider, MODELS[5])
     assert failure.cause == Cause.TOO_LONG
-    assert "2,050 tokens" in failure.detail
+    assert f"only {provider.requests[0].bill.input:,} tokens" in failure.detail
 
 
 def test_a_chat_template_token_in_a_book_cannot_end_the_message(provider):
