@@ -30,6 +30,8 @@ class Benchmark(models.Model):
     links = models.JSONField(default=list, blank=True)  # [{"title", "url"}]
     licence = models.CharField(max_length=200, blank=True)
     citation = models.TextField(blank=True)
+    # By tag: {"description": text, "groups": {group: text}}. It applies to every version.
+    strata_descriptions = models.JSONField(default=dict, blank=True)
 
     run_count = models.PositiveSmallIntegerField(default=3)
     opens_at = models.DateTimeField(null=True, blank=True)

@@ -30,6 +30,7 @@ from leaderboard.scores import strata
 _PUBLIC_SETTINGS = (
     *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),
     *("opens_at", "closes_at", "quota_submissions", "quota_days", "appeal_limit"),
+    "strata_descriptions",
 )
 _CHECKABLE_FIGURES = (
     *("rank", "rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),

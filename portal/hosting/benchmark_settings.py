@@ -20,10 +20,13 @@ from leaderboard.workflow import switch_judge
 from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
 
-_PUBLIC_TEXTS = ("name", "description", "brief", "links", "licence", "citation")
+_PUBLIC_TEXTS = (
+    *("name", "description", "brief", "links", "licence", "citation"),
+    "strata_descriptions",
+)
 _OPENNESS = ("private", "sealed", "public")
 # Reviewers read the audit log, so it records that these fields changed, but not their values.
-_UNLOGGED = ("canary", "description", "brief", "links", "citation")
+_UNLOGGED = ("canary", "description", "brief", "links", "citation", "strata_descriptions")
 
 
 def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) -> Benchmark:

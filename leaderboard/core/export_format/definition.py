@@ -9,6 +9,7 @@ from judging.core.claims import TaggedClaim, claim_set_digest
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.claimfiles import is_claim_file, read_claims, write_claims
 from judging.core.formats.jsonfile import dump_json
+from leaderboard.core.export_format import strata_descriptions
 from leaderboard.core.export_format.folders import Folder
 from leaderboard.core.export_format.settings import (
     SETTINGS,
@@ -64,6 +65,9 @@ def read_definition(folder: Folder) -> Definition:
             if tag not in known:
                 cause = f"No claim has the tag {tag!r}. The tags are: {', '.join(known) or 'none'}."
                 problems.append(Problem(cause, settings_file, "strata"))
+        tags = {claim.spec.code: claim.tags for claim in found.claims}
+        for cause in strata_descriptions.unknown_names(settings.strata_descriptions or {}, tags):
+            problems.append(Problem(cause, settings_file, "strata_descriptions"))
     if problems:
         raise InputError(problems)
     strata = found.strata if settings.strata is None else list(dict.fromkeys(settings.strata))
@@ -73,7 +77,10 @@ def read_definition(folder: Folder) -> Definition:
 def write_definition(definition: Definition) -> Iterator[tuple[str, bytes]]:
     in_use = {tag for tags in definition.tags.values() for tag in tags}
     strata = [tag for tag in definition.strata if tag in in_use]
-    yield SETTINGS, write_settings(definition.settings.model_copy(update={"strata": strata}))
+    described = definition.settings.strata_descriptions or {}
+    described = strata_descriptions.in_use(described, definition.tags)
+    update = {"strata": strata, "strata_descriptions": described or None}
+    yield SETTINGS, write_settings(definition.settings.model_copy(update=update))
     for name, data in write_claims(definition.claims).items():
         yield f"claims/{name}", data
     if definition.estate:

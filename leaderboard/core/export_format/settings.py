@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from judging.core.formats.yamlfile import load_yaml
 from leaderboard.core.export_format.shapes import parse_shape
+from leaderboard.core.export_format.strata_descriptions import Descriptions
 
 SETTINGS = "benchmark.yaml"
 MAX_RUNS = 100
@@ -42,6 +43,7 @@ class Settings(BaseModel):
     citation: str | None = None
     runs: Annotated[int, Field(ge=1, le=MAX_RUNS)] | None = None
     strata: list[str] | None = None
+    strata_descriptions: Descriptions | None = None
     visibility: Literal["public", "sealed", "private"] | None = None
     auto_publish: bool | None = None
     opens_at: datetime | None = None

@@ -163,6 +163,10 @@ class _Examiner:
             slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
             for (slug, (_, row)), at in zip(self.rows.items(), standings, strict=True)
         }
+        for slug, row in published.items():
+            # Null where the judge does not look for contradictions; older exports have 0 there.
+            if isinstance(row, dict) and row.get("contradictions", 0) is None:
+                published[slug] = row | {"contradictions": 0}
         return _compare(published, computed, BOARD)
 
 

@@ -16,13 +16,13 @@ from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import benchmark_settings, roles
 from portal.hosting.forms.settings import (
-    AboutForm,
     BenchmarkForm,
     BenchmarkLimitsForm,
     GrantForm,
     NewBenchmarkForm,
     SettingsForm,
 )
+from portal.hosting.forms.strata_descriptions import AboutAndStrataForm
 from portal.hosting.spending_limits import limit_benchmark
 
 
@@ -64,7 +64,7 @@ def limits(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRe
 
 @for_maintainers
 def about(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    form = bind(AboutForm, request, benchmark=benchmark)
+    form = bind(AboutAndStrataForm, request, benchmark=benchmark)
     return _edit(request, viewer, form, "about", "manage_about")
 
 
