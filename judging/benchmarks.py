@@ -2,13 +2,14 @@
 
 import uuid
 
-from judging.core.errors import InputError
+from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark
 
 
 def lock(benchmark: Benchmark) -> None:
     """Lock the benchmark until the transaction ends. Take this lock before any other."""
-    Benchmark.objects.select_for_update(no_key=True).only("pk").get(pk=benchmark.pk)
+    if not Benchmark.objects.select_for_update(no_key=True).filter(pk=benchmark.pk).values("pk"):
+        raise Conflict("This benchmark has just been deleted.")
 
 
 def touch(benchmark: Benchmark) -> None:
@@ -19,7 +20,7 @@ def touch(benchmark: Benchmark) -> None:
 
 def find(slug: str) -> Benchmark:
     """For commands only: the error lists every benchmark, including private ones."""
-    benchmark = Benchmark.objects.filter(slug=slug).first()
+    benchmark = Benchmark.objects.named(slug).first()
     if benchmark is None:
         known = ", ".join(Benchmark.objects.values_list("slug", flat=True)) or "none yet"
         raise InputError(f"There is no benchmark {slug!r}. Benchmarks: {known}.")

@@ -11,6 +11,7 @@ from django.http import Http404
 
 from judging.core.errors import NotAllowed
 from judging.models import Benchmark, ClaimSet, Judge
+from judging.models.benchmarks import BenchmarkQuerySet
 from leaderboard.models import Entry, Membership, Role
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
@@ -100,17 +101,17 @@ class Viewer:
         if not self.owns(entry):
             raise NotAllowed("Only the submitting team may do this.")
 
-    def benchmarks(self) -> QuerySet[Benchmark]:
+    def benchmarks(self) -> BenchmarkQuerySet:
         """The benchmarks that the viewer may see. Only staff see one before its first release."""
         released = ClaimSet.objects.filter(benchmark=OuterRef("pk"), released_at__isnull=False)
         unrestricted = Q(visibility__in=[Benchmark.Visibility.PUBLIC, Benchmark.Visibility.SEALED])
         admitted = unrestricted | self._where_holding(Role.Level.MEMBER)
         is_staff = self._where_holding(Role.Level.REVIEWER)
-        # One that an import is still building has a loose end.
+        # One that is still being imported, or being deleted, has a loose end.
         return Benchmark.objects.filter((Exists(released) & admitted) | is_staff, loose_ends=None)
 
     def benchmark_or_404(self, slug: str) -> Benchmark:
-        if benchmark := self.benchmarks().filter(slug=slug).first():
+        if benchmark := self.benchmarks().named(slug).first():
             return benchmark
         raise Http404(_NOT_FOUND.format("benchmark", slug))
 

@@ -98,7 +98,7 @@ def titled_attachments(entry: Entry) -> Iterator[tuple[str, Attachment]]:
 def declared_names(entry: Entry) -> list[str]:
     """The names that would tell a reviewer who submitted the entry, for `Mask`."""
     names = [
-        entry.team.name if entry.team else "",
+        *([entry.team.name, *entry.team.former_names] if entry.team else []),
         entry.system_name,
         entry.model,
         entry.submitted_by,

@@ -30,6 +30,7 @@ usage: claimboard COMMAND [--help]
   serve             run the site and a worker on this machine
   create_user       add an account and print an API token
   import_benchmark  load claims, entries and judge records from a folder or archive
+  delete_benchmark  delete a benchmark that no other team has submitted to
   import_results    build a board from tasks that were graded elsewhere
   estate_index      list the commits, paths, tables and dashboards that exist
   add_judge         set up an LLM judge

@@ -2,7 +2,7 @@ from judging.models import calibration
 from judging.models.answering import AnsweringModel
 from judging.models.audit import AuditEvent
 from judging.models.base import StoredFile
-from judging.models.benchmarks import Benchmark, Claim, ClaimSet, ListedClaim
+from judging.models.benchmarks import Benchmark, Claim, ClaimSet, FormerSlug, ListedClaim
 from judging.models.books import Book
 from judging.models.jobs import Job
 from judging.models.judges import Judge, ProviderHealth
@@ -20,6 +20,7 @@ __all__ = [
     "Book",
     "Claim",
     "ClaimSet",
+    "FormerSlug",
     "Job",
     "Judge",
     "ListedClaim",

@@ -1,12 +1,20 @@
 import uuid
 from decimal import Decimal
 from functools import cached_property
+from typing import Self
 
 from django.db import models
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.models.base import WriteOnce
 from judging.models.judges import Judge
+
+
+class BenchmarkQuerySet(models.QuerySet["Benchmark"]):
+    def named(self, slug: str) -> Self:
+        """By its URL name, or by one that it had before."""
+        renamed = FormerSlug.objects.filter(slug=slug).values("benchmark")
+        return self.filter(models.Q(slug=slug) | models.Q(pk__in=renamed))
 
 
 class Benchmark(models.Model):
@@ -24,6 +32,7 @@ class Benchmark(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.BOOKS)
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     is_demo = models.BooleanField(default=False)
+    is_archived = models.BooleanField(default=False)
 
     description = models.TextField(blank=True)
     brief = models.TextField(blank=True)
@@ -62,8 +71,10 @@ class Benchmark(models.Model):
     revision = models.UUIDField(default=uuid.uuid4, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = BenchmarkQuerySet.as_manager()
+
     class Meta:
-        ordering = ["is_demo", "name", "slug"]
+        ordering = ["is_archived", "is_demo", "name", "slug"]
 
     def __str__(self) -> str:
         return self.slug
@@ -71,6 +82,16 @@ class Benchmark(models.Model):
     @property
     def is_sealed(self) -> bool:
         return self.visibility == self.Visibility.SEALED
+
+
+class FormerSlug(models.Model):
+    """A URL name that a benchmark had. If that benchmark was deleted, another may take the name."""
+
+    slug = models.SlugField(max_length=80, unique=True)
+    benchmark = models.ForeignKey(Benchmark, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.slug
 
 
 class Claim(WriteOnce):

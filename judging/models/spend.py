@@ -49,7 +49,10 @@ class Attempt(models.Model):
 class MonthlySpend(models.Model):
     """The running total of a benchmark's attempts in one calendar month."""
 
-    benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="+", db_index=False)
+    # What a deleted benchmark spent still counts toward the site's ceiling.
+    benchmark = models.ForeignKey(
+        Benchmark, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     month = models.DateField()
     spent_usd = models.DecimalField(max_digits=16, decimal_places=8, default=0)
     spent_tokens = models.PositiveBigIntegerField(default=0)  # of models with no price

@@ -21,7 +21,7 @@ from django.template.response import SimpleTemplateResponse
 from django.utils.cache import get_conditional_response, patch_vary_headers, set_response_etag
 from django.views.decorators.http import require_safe
 
-from judging.models import Benchmark
+from judging.models import Benchmark, FormerSlug
 from leaderboard.display.parameters import drop_unused
 from leaderboard.display.throttle import metered
 
@@ -31,6 +31,7 @@ _LARGEST_CACHED = 1_000_000  # compressed
 _LARGEST_KEPT_PLAIN = 300_000
 # Building this query with the ORM would take longer than all the rest of a cached response.
 _REVISIONS = f"SELECT revision, visibility FROM {Benchmark._meta.db_table}"
+_RENAMED = f"SELECT benchmark_id FROM {FormerSlug._meta.db_table} WHERE slug = %s"
 
 
 @dataclass(frozen=True)
@@ -107,5 +108,5 @@ def _key(request: HttpRequest, slug: str | None) -> str:
         if slug is None:
             cursor.execute(f"{_REVISIONS} ORDER BY id")
         else:
-            cursor.execute(f"{_REVISIONS} WHERE slug = %s", [slug])
+            cursor.execute(f"{_REVISIONS} WHERE slug = %s OR id IN ({_RENAMED})", [slug, slug])
         return sha256(f"{cursor.fetchall()} {request.build_absolute_uri()}".encode()).hexdigest()

@@ -102,7 +102,7 @@ def _claim_set_for(
     version: ClaimSetNote | None,
 ) -> ClaimSet:
     """The version to add entries to. A new benchmark gets its slug and its release at the end."""
-    if benchmark := Benchmark.objects.filter(slug=slug).first():
+    if benchmark := Benchmark.objects.named(slug).first():
         benchmarks.lock(benchmark)
         benchmark.refresh_from_db()
         _require_no_wider(benchmark, given.get("visibility"))
@@ -217,15 +217,16 @@ class _Importer:
 
     def require_same_benchmark(self) -> None:
         """It must be as it was when the import was checked."""
-        fields = ("visibility", "canary", "run_count")
+        fields = ("slug", "visibility", "canary", "run_count")
         same = Benchmark.objects.filter(**{name: getattr(self.benchmark, name) for name in fields})
         others = Benchmark.objects.exclude(pk=self.benchmark.pk)
-        if not same.filter(pk=self.benchmark.pk).exists() or others.filter(slug=self.slug).exists():
+        if not same.filter(pk=self.benchmark.pk).exists() or others.named(self.slug).exists():
             raise Conflict(CHANGED_MEANWHILE)
 
     def publish(self) -> None:
         LooseEnd.objects.filter(entry=None).delete()
-        self.benchmark.slug = self.slug
+        if self.report.is_new:
+            self.benchmark.slug = self.slug
         self.benchmark.run_count = max(self.benchmark.run_count, self.run_count)
         self.benchmark.save(update_fields=["slug", "run_count"])
         if self.report.is_new:

@@ -29,7 +29,9 @@ def import_results(
 ) -> Imported:
     """Build a board from tables, all or nothing. A later import may add entries and runs."""
     check_slug(slug)
-    known = Claim.objects.filter(benchmark__slug=slug, benchmark__kind=Benchmark.Kind.TASKS)
+    known = Claim.objects.filter(
+        benchmark__in=Benchmark.objects.named(slug), benchmark__kind=Benchmark.Kind.TASKS
+    )
     tasks = read_results(
         _read_files(paths),
         pass_mark=pass_mark,

@@ -5,9 +5,9 @@ from leaderboard.models.entries import Entry
 
 
 class LooseEnd(models.Model):
-    """One thing that an import must still deal with. If it is killed, another process does.
+    """One thing that an import, or deleting a benchmark, must still deal with.
 
-    Each row has one field set. A finished import leaves no rows.
+    If that process is killed, another one does. Each row has one field set.
     """
 
     # Stored ahead of time, and deleted unless the import is published.

@@ -15,6 +15,11 @@ class Team(models.Model):
         blank=True,
         related_name="founded_teams",
     )
+    former_names = models.JSONField(default=list, blank=True)  # still masked in review
+    # A deleted team that has submitted keeps its row, for its published entries and its quota.
+    deleted_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,12 +1,15 @@
 import secrets
+from typing import Any
 
 from allauth.account import forms as allauth_forms
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
 from portal.accounts import lockout
+from portal.accounts.models import User
 from portal.accounts.people import MAX_EMAIL_LENGTH
 from portal.accounts.teams import MAX_NAME_LENGTH
+from portal.forms import EditForm
 
 
 class SetupForm(forms.Form):
@@ -30,6 +33,35 @@ class SetupForm(forms.Form):
 
 class TeamForm(forms.Form):
     name = forms.CharField(label="Team name", max_length=MAX_NAME_LENGTH)
+
+
+class RenameTeamForm(EditForm, TeamForm):
+    pass
+
+
+class PasswordCheckForm(allauth_forms.ReauthenticateForm):  # type: ignore[misc]
+    """Wrong passwords count toward the same lock as at sign-in."""
+
+    password = forms.CharField(
+        strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, *args: Any, user: User, **options: Any) -> None:
+        super().__init__(*args, user=user, **options)
+        if not user.has_usable_password():  # it signs in with GitHub
+            del self.fields["password"]
+
+    def clean_password(self) -> str:
+        # allauth finds the account by its address, which release 1.0.0 could leave blank.
+        if not self.user.email and self.user.check_password(self.cleaned_data["password"]):
+            return ""
+        return str(super().clean_password())
+
+
+class EmailForm(PasswordCheckForm):
+    email = forms.EmailField(label="New email", max_length=MAX_EMAIL_LENGTH)
+
+    field_order = ["email", "password"]
 
 
 class OnceForm(forms.Form):

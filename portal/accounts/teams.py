@@ -1,15 +1,22 @@
-"""Making teams, and joining and leaving them."""
+"""Making, renaming and deleting teams, and joining and leaving them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from judging import audit, benchmarks
 from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.formats.text import storable
-from leaderboard.models import Membership, Team
+from judging.core.redacting import holds_canary
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.models import Entry, Membership, Team
+from leaderboard.workflow import publish
 from portal.accounts.models import Invitation, User
 from portal.accounts.tokens import digest_of, lock_person, new_secret, origin_of, require_new_form
 
@@ -30,17 +37,45 @@ def clean_name(name: str) -> str:
 
 
 def create_team(name: str, owner: User) -> Team:
+    """The name of a team that this person deleted brings that team back."""
     name = clean_name(name)
+    with _as_unique(name):
+        team = Team.objects.filter(name__iexact=name, deleted_by=owner).first()
+        _require_room(owner, team)
+        team = team or Team(name=name, founder=owner)
+        team.deleted_by = None
+        team.save()
+        Membership.objects.create(team=team, user=owner, is_owner=True)
+    return team
+
+
+@contextmanager
+def _as_unique(name: str) -> Iterator[None]:
     try:
         with transaction.atomic():
-            _require_room(owner)
-            team = Team.objects.create(name=name, founder=owner)
-            Membership.objects.create(team=team, user=owner, is_owner=True)
+            yield
     except IntegrityError:
         raise InputError(
             f"A team named “{name}” already exists. Choose another name, or ask it to invite you."
         ) from None
-    return team
+
+
+def rename(team: Team, name: str, by: User) -> None:
+    name = clean_name(name)
+    with _as_unique(name):
+        entered = _lock_with_benchmarks(team)
+        require_owner(team, by)
+        team.refresh_from_db()
+        if name == team.name:
+            return
+        if any(holds_canary(name, benchmark.canary) for benchmark in entered):
+            raise InputError("That name contains a benchmark's canary. Choose another name.")
+        team.name, team.former_names = name, [*team.former_names, team.name]
+        team.save(update_fields=["name", "former_names"])
+        for benchmark in entered:
+            if team.entries.filter(benchmark=benchmark, state=Entry.State.PUBLISHED).exists():
+                benchmarks.touch(benchmark)
+        audit.record("team.renamed", team, benchmark=None, actor=by)
 
 
 def _require_room(user: User, joining: Team | None = None) -> None:
@@ -51,31 +86,52 @@ def _require_room(user: User, joining: Team | None = None) -> None:
     if len(counted) >= limit and joining not in list(counted):
         raise Conflict(
             f"A person can have at most {limit} teams, including those that they founded and "
-            "left. Delete a team that has no submission, or leave one that someone else founded."
+            "then left or deleted. Delete a team that has no submission, or leave one that "
+            "someone else founded."
         )
 
 
 @transaction.atomic
 def join(team: Team, user: User) -> None:
+    if team.deleted_by_id:
+        raise Conflict(f"The team {team.name} was deleted. Choose another name.")
     _require_room(user, team)
     Membership.objects.get_or_create(team=team, user=user)
 
 
 @transaction.atomic
 def delete_team(team: Team, by: User) -> None:
-    _lock(team)
-    _require_owner(team, by)
-    try:
+    """Published entries stay, under the team's name. Its other submissions are withdrawn."""
+    _lock_with_benchmarks(team)
+    if others_in(team, by).exists():
+        require_owner(team, by)
+        if team.entries.exists():
+            raise Conflict(
+                "A team that has made a submission can be deleted only by its last member. "
+                "Remove the others first."
+            )
+    elif not team.memberships.filter(user=by).exists():
+        raise NotAllowed("Only a member of the team may do this.")
+    audit.record("team.deleted", team, benchmark=None, actor=by)
+    if not team.entries.exists():
         team.delete()
-    except ProtectedError:
-        raise Conflict("A team that has made a submission cannot be deleted.") from None
+        return
+    for entry in team.entries.filter(state=Entry.State.RECEIVED):
+        publish.withdraw(entry, Viewer(by), "The team was deleted.")
+    team.invitations.all().delete()
+    team.memberships.all().delete()
+    Team.objects.filter(pk=team.pk).update(deleted_by=by)
+
+
+def others_in(team: Team, user: User) -> QuerySet[Membership]:
+    return team.memberships.filter(user__is_active=True).exclude(user=user)
 
 
 def is_owner(team: Team, user: User) -> bool:
     return team.memberships.filter(user=user, is_owner=True).exists()
 
 
-def _require_owner(team: Team, user: User) -> None:
+def require_owner(team: Team, user: User) -> None:
     if not is_owner(team, user):
         raise NotAllowed("Only an owner of the team may do this.")
 
@@ -95,7 +151,7 @@ def invitations_by(user: User) -> QuerySet[Invitation]:
 def invite(team: Team, by: User, form_key: str = "") -> str:
     """The secret of a link that lets one person join, for as long as its maker is an owner."""
     _lock(team)
-    _require_owner(team, by)
+    require_owner(team, by)
     team.invitations.filter(expires_at__lte=timezone.now()).delete()
     require_new_form(team.invitations.all(), form_key)
     limit = settings.CLAIMBOARD_INVITATIONS_PER_TEAM
@@ -112,7 +168,7 @@ def invite(team: Team, by: User, form_key: str = "") -> str:
 
 
 def revoke_invitation(invitation: Invitation, by: User) -> None:
-    _require_owner(invitation.team, by)
+    require_owner(invitation.team, by)
     invitation.delete()
 
 
@@ -133,7 +189,7 @@ def accept(invitation: Invitation, user: User) -> None:
 @transaction.atomic
 def set_owner(membership: Membership, by: User, *, owner: bool) -> None:
     _lock(membership.team)
-    _require_owner(membership.team, by)
+    require_owner(membership.team, by)
     if not owner:
         _step_down(membership)
     membership.is_owner = owner
@@ -145,7 +201,7 @@ def remove(membership: Membership, by: User) -> None:
     """An owner removes anyone; anyone may leave."""
     _lock(membership.team)
     if membership.user_id != by.pk:
-        _require_owner(membership.team, by)
+        require_owner(membership.team, by)
     _step_down(membership)
     membership.delete()
 
@@ -153,6 +209,15 @@ def remove(membership: Membership, by: User) -> None:
 def _lock(team: Team) -> None:
     if not Team.objects.select_for_update(no_key=True).filter(pk=team.pk):
         raise Conflict("This team has just been deleted.")
+
+
+def _lock_with_benchmarks(team: Team) -> list[Benchmark]:
+    """Lock the benchmarks that the team has submitted to, then the team. Return the former."""
+    entered = list(Benchmark.objects.filter(entries__team=team).distinct().order_by("pk"))
+    for benchmark in entered:
+        benchmarks.lock(benchmark)
+    _lock(team)
+    return entered
 
 
 def _step_down(membership: Membership) -> None:

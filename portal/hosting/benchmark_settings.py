@@ -11,7 +11,7 @@ from judging.core.checks.canary import check_canary
 from judging.core.errors import InputError, Problem
 from judging.core.redacting import holds_canary
 from judging.judges import offline_judge
-from judging.models import Benchmark
+from judging.models import Benchmark, FormerSlug
 from leaderboard import canary
 from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board
@@ -21,7 +21,7 @@ from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
 
 _PUBLIC_TEXTS = (
-    *("name", "description", "brief", "links", "licence", "citation"),
+    *("name", "slug", "description", "brief", "links", "licence", "citation"),
     "strata_descriptions",
 )
 _OPENNESS = ("private", "sealed", "public")
@@ -37,13 +37,19 @@ def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) ->
         raise InputError("Enter a URL name in Latin letters, digits and hyphens.", place="slug")
     try:
         with transaction.atomic():
+            if Benchmark.objects.named(slug).exists():
+                raise _taken(slug)
             benchmark = Benchmark.objects.create(name=name, slug=slug, **fields)
             if benchmark.first_judge:
                 switch_judge.adopt(benchmark, benchmark.first_judge, by)
             audit.record("benchmark.created", benchmark, benchmark=benchmark, actor=by.user)
     except IntegrityError:
-        raise InputError(f"/b/{slug}/ is taken. Choose another URL name.", place="slug") from None
+        raise _taken(slug) from None
     return benchmark
+
+
+def _taken(slug: str) -> InputError:
+    return InputError(f"/b/{slug}/ is taken. Choose another URL name.", place="slug")
 
 
 def reveals_more(before: str, after: str) -> bool:
@@ -64,6 +70,8 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
         return []
     if changed.get("first_judge"):
         switch_judge.adopt(benchmark, changed["first_judge"], by)
+    if "slug" in changed:
+        FormerSlug.objects.update_or_create(slug=benchmark.slug, defaults={"benchmark": benchmark})
     was_sealed = benchmark.is_sealed
     for name, value in changed.items():
         setattr(benchmark, name, value)
@@ -102,6 +110,8 @@ def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Prob
     def value(name: str) -> Any:
         return changed.get(name, getattr(benchmark, name))
 
+    if "slug" in changed and Benchmark.objects.named(changed["slug"]).exclude(pk=benchmark.pk):
+        yield from _taken(changed["slug"]).problems
     if "first_judge" in changed and claimsets.current(benchmark):
         yield Problem("The claims are released, so change the judge under Judges and boards.")
     if "run_count" in changed and benchmark.entries.filter(state__in=Entry.LIVE).exists():

@@ -1,10 +1,12 @@
 from django.urls import include, path
 
-from portal.hosting.views import claims, release, settings, versions
+from portal.hosting.views import claims, ending, release, settings, versions
 
 _manage = [
     path("", settings.settings, name="manage"),
     path("limits/", settings.limits, name="manage_limits"),
+    path("archive/", ending.archive, name="archive_benchmark"),
+    path("delete/", ending.delete, name="delete_benchmark"),
     path("about/", settings.about, name="manage_about"),
     path("people/", settings.people, name="manage_people"),
     path("people/<int:user_id>/revoke/", settings.revoke, name="revoke_role"),

@@ -40,7 +40,11 @@ _STAFF_ACTIONS = (
     "job.",
     "record.attached",
 )
-_SITE_ACTIONS = Q(action__startswith="judge.") | Q(action__startswith="site_maintainer.")
+_SITE_ACTIONS = (
+    Q(action="benchmark.deleted")
+    | Q(action__startswith="judge.")
+    | Q(action__startswith="site_maintainer.")
+)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ def why_closed(benchmark: Benchmark) -> str:
     now = timezone.now()
     if benchmark.kind != Benchmark.Kind.BOOKS:
         return f"{benchmark.name} is graded elsewhere and does not accept submissions."
+    if benchmark.is_archived:
+        return f"{benchmark.name} is archived and no longer accepts submissions."
     if claimsets.current(benchmark) is None:
         return f"{benchmark.name} accepts submissions once its claims are released."
     if benchmark.opens_at and now < benchmark.opens_at:

@@ -13,9 +13,10 @@ from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Membership, Team
 from portal.accounts import teams
-from portal.accounts.forms import OnceForm
+from portal.accounts.forms import OnceForm, RenameTeamForm
 from portal.accounts.models import signed_in
 from portal.accounts.tokens import AlreadyMade
+from portal.forms import bind, showing_refusals
 
 
 def _own_team(request: HttpRequest, team_id: int) -> Team:
@@ -26,7 +27,7 @@ def _membership(request: HttpRequest, team_id: int, membership_id: int) -> Membe
     return get_object_or_404(_own_team(request, team_id).memberships, pk=membership_id)
 
 
-def _page(request: HttpRequest, team: Team, link: str = "") -> HttpResponse:
+def _page(request: HttpRequest, team: Team, link: str = "", **more: object) -> HttpResponse:
     benchmarks = Viewer(request.user).benchmarks()
     invitations = teams.open_invitations().filter(team=team).select_related("made_by__user")
     context = {
@@ -36,11 +37,13 @@ def _page(request: HttpRequest, team: Team, link: str = "") -> HttpResponse:
         "invitations": invitations.order_by("pk"),
         "invitation_form": OnceForm(),
         "has_submitted": team.entries.exists(),
-        "benchmarks": benchmarks.filter(kind=Benchmark.Kind.BOOKS),
+        "benchmarks": benchmarks.filter(kind=Benchmark.Kind.BOOKS, is_archived=False),
         "days": teams.INVITATION_DAYS,
         "link": link,
+        "is_last": not teams.others_in(team, signed_in(request)).exists(),
+        "rename_form": RenameTeamForm(initial={"name": team.name}),
     }
-    return render(request, "accounts/team.html", context)
+    return render(request, "accounts/team.html", context | more)
 
 
 @login_required
@@ -60,6 +63,20 @@ def invite(request: HttpRequest, team_id: int) -> HttpResponse:
         messages.info(request, str(repeated))
         return redirect("team", team_id)
     return _page(request, team, request.build_absolute_uri(reverse("invitation", args=[secret])))
+
+
+@login_required
+@require_POST
+def rename(request: HttpRequest, team_id: int) -> HttpResponse:
+    team = _own_team(request, team_id)
+    teams.require_owner(team, signed_in(request))
+    form = bind(RenameTeamForm, request, initial={"name": team.name})
+    if form.is_valid():
+        with showing_refusals(form):
+            teams.rename(team, form.cleaned_data["name"], signed_in(request))
+            messages.success(request, f"The team is now called {team.name}.")
+            return redirect("team", team_id)
+    return _page(request, _own_team(request, team_id), rename_form=form)
 
 
 @login_required

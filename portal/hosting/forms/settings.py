@@ -52,7 +52,7 @@ class NewBenchmarkForm(forms.Form):
         label="URL name",
         max_length=80,
         required=False,
-        help_text="As in /b/url-name/. It cannot be changed. If empty, it is made from the name.",
+        help_text="As in /b/url-name/. If empty, it is made from the name.",
     )
     visibility = _visibility()
 
@@ -180,6 +180,12 @@ class SiteCeilingForm(EditForm):
 
 class AboutForm(BenchmarkForm):
     name = forms.CharField(max_length=200)
+    slug = forms.SlugField(
+        label="URL name",
+        max_length=80,
+        required=False,
+        help_text="As in /b/url-name/. Links and commands that use an earlier one keep working.",
+    )
     description = Text(rows=6, required=False, help_text="Markdown.")
     brief = Text(
         rows=8, required=False, help_text="The task that teams give their agents. Markdown."
@@ -194,6 +200,10 @@ class AboutForm(BenchmarkForm):
             link["url"] if link["title"] == link["url"][:200] else f"{link['title']} {link['url']}"
             for link in benchmark.links
         ]
+
+    def clean_slug(self) -> str:
+        typed, current = str(self.cleaned_data["slug"]), self.benchmark.slug
+        return current if typed in ("", current) else typed.lower()
 
     def clean_links(self) -> list[dict[str, str]]:
         lines = self.cleaned_data["links"]

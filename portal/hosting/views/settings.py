@@ -14,7 +14,7 @@ from portal.accounts.lockout import is_verified
 from portal.accounts.models import User
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
-from portal.hosting import benchmark_settings, roles
+from portal.hosting import benchmark_settings, deletion, roles
 from portal.hosting.forms.settings import (
     BenchmarkForm,
     BenchmarkLimitsForm,
@@ -41,7 +41,8 @@ def new_benchmark(request: HttpRequest) -> HttpResponse:
 @for_maintainers
 def settings(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(SettingsForm, request, benchmark=benchmark, viewer=viewer)
-    return _edit(request, viewer, form, "settings", "manage", official=official_board(benchmark))
+    more = {"official": official_board(benchmark), "kept": deletion.obstacle(benchmark, viewer)}
+    return _edit(request, viewer, form, "settings", "manage", **more)
 
 
 @for_maintainers

@@ -47,6 +47,21 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
         case "claimset.released" if subject.version > 1:
             news = f"version {subject.version} of the claims is released"
             _tell_entrants(subject.benchmark, news, "Your scores may have changed.", "versions")
+        case "benchmark.configured" if event.detail.get("is_archived") == "True":
+            _tell_entrants(subject, "it is now archived", "Published entries stay.", "board")
+        case "benchmark.configured" if event.detail.keys() & {"name", "slug"}:
+            _tell_entrants(subject, "this is its new name", "Old links keep working.", "board")
+        case "benchmark.deleted":
+            involved = Q(roles__benchmark=subject) | Q(
+                memberships__team__entries__benchmark=subject
+            )
+            _tell_others(event, involved, f"{subject.name} was deleted", reverse("home"))
+        case "team.renamed":
+            news = f"Your team {subject.former_names[-1]} is now called {subject.name}"
+            _tell_others(event, Q(memberships__team=subject), news, reverse("account"))
+        case "team.deleted":
+            news = f"Your team {subject.name} was deleted"
+            _tell_others(event, Q(memberships__team=subject), news, reverse("account"))
         case "appeal.filed":
             news = f"submission {subject.entry.reference} has an appeal to answer"
             _tell_staff(subject.entry.benchmark, news, level=Role.Level.REVIEWER)
@@ -85,6 +100,11 @@ def _tell_entrants(benchmark: Benchmark, news: str, body: str, route: str) -> No
     members = User.objects.filter(memberships__team__entries__in=live, is_active=True).distinct()
     admitted = [u for u in members if Viewer(u).benchmarks().filter(pk=benchmark.pk).exists()]
     notify(admitted, f"{benchmark.name}: {news}", body, reverse(route, args=[benchmark.slug]))
+
+
+def _tell_others(event: AuditEvent, who: Q, title: str, path: str) -> None:
+    people = User.objects.filter(who, is_active=True).exclude(pk=event.actor_id or 0)
+    notify(people.distinct(), title, "", path)
 
 
 def _judged(entry: Entry) -> None:

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from portal.accounts import tasks, tokens
 from portal.accounts.mail.retries import MAIL_ATTEMPTS
-from portal.accounts.models import UnsentMail
+from portal.accounts.models import UnsentMail, User
 from portal.submissions.models import Notice
 from portal.submissions.notices import delivery
 from tests.support.accounts import (
@@ -162,3 +162,12 @@ def test_a_notice_arrives_whole_even_if_the_clock_was_set_back(smtp):
     # A long header is folded, which can leave a space before it.
     assert mail["Subject"].lstrip() == "[Claimboard] Zoë’s entry Bcc: x@example.org"
     assert mail["Bcc"] is None
+
+
+def test_a_new_email_takes_effect_only_once_it_is_confirmed(client, smtp):
+    sign_up(client, ADA)
+    client.post(smtp.last_link())
+    client.post(reverse("account_email"), {"email": "lovelace@example.org", "action_add": ""})
+    assert User.objects.get().email == ADA
+    client.post(smtp.last_link())
+    assert User.objects.get().email == "lovelace@example.org"

@@ -178,13 +178,14 @@ def test_handing_over_or_joining_does_not_evade_the_limit_on_teams(settings):
     assert (teams.teams_of(founder).get(), Team.objects.count()) == (team, 2)
 
 
-def test_only_a_team_with_no_submission_can_be_deleted(benchmark, settings):
+def test_a_team_with_others_in_it_can_be_deleted_only_before_it_submits(benchmark, settings):
     settings.CLAIMBOARD_TEAMS_PER_PERSON = 1
     team, owner = make_team("Kiln")
     client = client_for(owner)
     client.post(reverse("delete_team", args=[team.pk]))
     again = teams.create_team("Kiln", owner)
     make_entry(benchmark, team=again)
+    make_user(team=again)
     assert client.post(reverse("delete_team", args=[again.pk])).status_code == 409
     assert teams.teams_of(owner).get() == again
 
