@@ -57,7 +57,7 @@ class Export:
 
     def files(self) -> Iterator[File]:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
-        return write_layout(self._definition(), self._manifest(), self._entries())
+        return write_layout(self._definition(), self._manifest(), map(self.entry, self.rows))
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
         """The rows and the id of the last ruling in them. Votes never change, so need no copy."""
@@ -112,10 +112,8 @@ class Export:
         note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest, erratum=erratum)
         return Manifest(judge=self.board.judge.name, claim_set=note, figures_only=self.figures_only)
 
-    def _entries(self) -> Iterator[ExportedEntry]:
-        for entry_id, row in self.rows.items():
-            export = EntryExport(Entry.objects.get(pk=entry_id), self.board, self._canary)
-            if self.figures_only:
-                yield export.figures_only(row)
-            else:
-                yield export.in_full(row, self._last_ruling)
+    def entry(self, entry_id: uuid.UUID) -> ExportedEntry:
+        export = EntryExport(Entry.objects.get(pk=entry_id), self.board, self._canary)
+        if self.figures_only:
+            return export.figures_only(self.rows[entry_id])
+        return export.in_full(self.rows[entry_id], self._last_ruling)

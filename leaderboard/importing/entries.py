@@ -9,11 +9,11 @@ from django.utils import timezone
 from judging import books
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
-from judging.models import Benchmark, StoredFile
+from judging.models import Benchmark, Book, StoredFile
 from leaderboard import canary, entries
 from leaderboard.checks import run as checks
 from leaderboard.core.export_format.additions import WithheldFile, book_name
-from leaderboard.core.export_format.entries import EntryFolder
+from leaderboard.core.export_format.entries import BookFile, EntryFolder
 from leaderboard.core.export_format.integrity import check_provenance
 from leaderboard.models import Attachment, Entry, Run
 
@@ -23,11 +23,44 @@ _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
 def find_entry(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
     """The entry that this folder was imported as, or exported from."""
     entry = benchmark.entries.filter(slug=folder.slug).first()
-    exported_id = folder.provenance.entry_id if folder.provenance else ""
-    if entry and not entry.is_imported and exported_id != str(entry.id):
+    if entry and not entry.is_imported and not is_same_entry(entry, folder):
         cause = "An uploaded entry already has this name. Rename the folder."
         raise InputError(cause, file=folder.path)
-    return entry
+    return entry or find_by_books(benchmark, folder)
+
+
+def is_same_entry(entry: Entry, folder: EntryFolder) -> bool:
+    """Whether a folder that has the entry's name is that entry, and not another."""
+    books = entry.books
+    if len(books) != len(folder.books):
+        return False
+    if folder.provenance and not entry.is_imported:
+        return folder.provenance.entry_id == str(entry.id)
+    if any(_differs(book, file) for book, file in zip(books, folder.books, strict=True)):
+        return False
+    if entry.is_imported:
+        return True
+    # An upload is only in a checkout if it was published and exported.
+    is_like = any(folder.books) or folder.metadata.system_name == entry.system_name
+    return entry.published_at is not None and is_like
+
+
+def find_by_books(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
+    """The upload that `export_board --into` wrote, if its folder was renamed since."""
+    if folder.provenance or not (folder.books and all(folder.books)):
+        return None
+    uploads = benchmark.entries.filter(is_imported=False, system_name=folder.metadata.system_name)
+    hashes = [digest_bytes(file.data) for file in folder.books if file]
+    similar = uploads.filter(runs__number=1, runs__book__sha256=hashes[0]).order_by("created_at")
+    return next((entry for entry in similar if is_same_entry(entry, folder)), None)
+
+
+def _differs(book: Book, file: BookFile | None) -> bool:
+    """Line ends do not count, because git changes them."""
+    if file is None or not book.sha256:
+        return False
+    unix = file.data.replace(b"\r\n", b"\n")
+    return book.sha256 not in map(digest_bytes, (file.data, unix, unix.replace(b"\n", b"\r\n")))
 
 
 def create_published(
@@ -123,7 +156,7 @@ def store_files(entry: Entry, folder: EntryFolder, *, search: bool = True) -> bo
 def _store_book(run: Run, folder: EntryFolder) -> bool:
     book, file = run.book, folder.books[run.number - 1]
     if book.sha256:
-        if file and digest_bytes(file.data) != book.sha256:
+        if file and _differs(book, file):
             cause = (
                 f"Run {run.number} of this entry already has another book, and books never "
                 "change. Put the new books in a folder of their own."

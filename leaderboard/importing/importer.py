@@ -23,7 +23,7 @@ from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import entries as imported
-from leaderboard.importing import loose_ends, records, votes
+from leaderboard.importing import loose_ends, records, versions, votes
 from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
 from leaderboard.importing.steps import in_steps, is_one_writer, only_import
@@ -151,20 +151,16 @@ def _matching_version(benchmark: Benchmark, definition: Definition, run_count: i
     if run_count != benchmark.run_count and not definition.is_tasks:
         cause = f"{benchmark.slug} needs {benchmark.run_count} runs, not {run_count}. {elsewhere}"
         raise InputError(cause, place="--slug")
-    given = {(claim.spec.code, claim.spec.digest) for claim in definition.claims}
-
-    def changes(claim_set: ClaimSet) -> set[str]:
-        return {code for code, _ in given ^ {(c.code, c.digest) for c in claim_set.claims}}
-
-    versions = benchmark.claim_sets.filter(released_at__isnull=False).order_by("-version")
-    if matching := [version for version in versions if not changes(version)]:
-        return max(matching, key=lambda version: version.digest == definition.digest)
+    if found := versions.matching(versions.released(benchmark), definition):
+        return found
     current = claimsets.require_current(benchmark)
     cause = f"These claims differ from released {current} of {benchmark.slug}."
     remedy = "To change them, publish an erratum first, or import them under another slug."
     if definition.is_tasks:
         remedy = "Import them under another slug."
-    raise InputError(f"{cause} {remedy}", place=name_claims(changes(current)))
+    raise InputError(
+        f"{cause} {remedy}", place=name_claims(versions.differing(current, definition))
+    )
 
 
 def _left_as_they_are(
@@ -268,7 +264,8 @@ class _Importer:
     def store_records(self, entry: Entry, folder: EntryFolder) -> bool:
         before = self.report.records
         for judging in folder.judgings:
-            judge = records.judge_for(judging, from_export=self.from_export)
+            is_ours = self.from_export or votes.were_cast_here(entry, self.claim_set, judging)
+            judge = records.judge_for(judging, from_export=is_ours)
             board, *other_versions = self.boards_of(judge)
             if votes.store_results(entry, board, judging) or not boards.score_of(entry, board):
                 records.note_judged_on(board, judging.judged_on)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from judging.core.errors import InputError
 from judging.core.quotes import QuoteFinder
 from judging.core.replies import is_at_odds, lacks_quote, locate_quotes
-from judging.models import Book, Claim, Ruling, Verdict, Vote
+from judging.models import Book, Claim, ClaimSet, Judge, Ruling, Verdict, Vote
 from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import name_claims
@@ -27,6 +27,17 @@ def store_results(entry: Entry, board: Board, judging: Judging) -> bool:
         added |= cells.store_votes()
         added |= cells.store_rulings()
     return added
+
+
+def were_cast_here(entry: Entry, claim_set: ClaimSet, judging: Judging) -> bool:
+    """Whether a judge that runs here cast just these votes, as after `export_board --into`."""
+    record = judging.results.record
+    judge = Judge.objects.filter(name=record.judge.name).exclude(kind=Judge.Kind.IMPORTED).first()
+    if judge is None or not entry.scores.filter(board__judge=judge).exists():
+        return False
+    board = Board(claim_set=claim_set, judge=judge)
+    books = (_BookCells(board, book, judging, run) for run, book in enumerate(entry.books))
+    return all(cells.are_all_stored() and not cells.changed_votes() for cells in books)
 
 
 class _BookCells:
@@ -103,12 +114,18 @@ class _BookCells:
         Verdict.objects.filter(pk__in=unquoted).update(lacks_quote=True)
         Verdict.objects.filter(pk__in=at_odds).update(is_at_odds=True)
 
-    def require_same_votes(self) -> None:
+    def are_all_stored(self) -> bool:
+        return self.verdicts.filter(claim__in=self.claims).count() == len(self.claims)
+
+    def changed_votes(self) -> list[str]:
         stored: dict[int, dict[int, str]] = defaultdict(dict)
         cast = Vote.objects.filter(verdict__in=self.verdicts.exclude(value=""))
         for claim_id, number, value in cast.values_list("verdict__claim", "pass_number", "value"):
             stored[claim_id][number] = value
-        changed = [c.code for c in self.claims if c.pk in stored and stored[c.pk] != self.votes(c)]
+        return [c.code for c in self.claims if c.pk in stored and stored[c.pk] != self.votes(c)]
+
+    def require_same_votes(self) -> None:
+        changed = self.changed_votes()
         if not changed:
             return
         remedy = "If it was judged again, give the record a judge.name of its own."

@@ -36,6 +36,7 @@ class BookFile:
     name: str
     data: bytes
     text: str
+    path: str = ""  # from the checkout's root
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class EntryFolder:
     provenance: Provenance | None = None
     warnings: list[str] = field(default_factory=list)
     unpaired: list[str] = field(default_factory=list)  # verified files that have no record
+    metadata_path: str = ""  # empty if the folder is not an entry
 
     @property
     def path(self) -> str:
@@ -149,7 +151,7 @@ class _EntryReader:
         if not found:
             cause = "This file is missing. Add it, with at least a system_name."
             raise InputError(cause, file=self.path("metadata.yaml"))
-        path = self.path(min(found, key=len))
+        path = self.entry.metadata_path = self.path(min(found, key=len))
         self.entry.metadata, warnings = read_metadata(self.folder.read(path), path)
         self.entry.warnings += warnings
         if not self.entry.metadata.system_name:
@@ -259,4 +261,4 @@ class _EntryReader:
 
     def book(self, path: str) -> BookFile:
         data = self.folder.read(path)
-        return BookFile(clean_path(posixpath.basename(path)), data, decode_book(data, path))
+        return BookFile(clean_path(posixpath.basename(path)), data, decode_book(data, path), path)

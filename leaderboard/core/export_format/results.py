@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -54,6 +54,16 @@ class Results:
             code: [judged or ruled for judged, ruled in zip(runs, self.reviewed[code], strict=True)]
             for code, runs in self.judged.items()
         }
+
+    def with_book_names(self, names: Sequence[str]) -> "Results":
+        new = dict(zip(self.record.books, names, strict=True))
+        record = replace(
+            self.record,
+            books={new[book]: passes for book, passes in self.record.books.items()},
+            unanswered=frozenset((new[book], code) for book, code in self.record.unanswered),
+        )
+        rulings = [each.model_copy(update={"book": new[each.book]}) for each in self.rulings]
+        return replace(self, record=record, rulings=rulings)
 
     def row_counts(self) -> dict[str, int]:
         """Count the cells that are contradicted, and those that a ruling raised or lowered."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from judging.core.digests import digest_bytes
 from judging.core.errors import Problem, collecting
+from judging.core.replies import rates_evidence
 from leaderboard.core.export_format.additions import (
     BOARD,
     MANIFEST,
@@ -18,14 +19,17 @@ from leaderboard.core.export_format.additions import (
     read_manifest,
 )
 from leaderboard.core.export_format.checkout import Checkout
+from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.folders import Folder, open_folder
 from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
+from leaderboard.core.export_format.results import Results
 from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
 
 _ABSENT = object()
+BoardRow = tuple[Tally, dict[str, Any]]
 
 
 @dataclass
@@ -99,7 +103,7 @@ class _Examiner:
         self.saw_provenance = False
         self.judges: dict[str, tuple[RecordedJudge, str]] = {}
         # For the board of an export: each entry's counts and figures under its judge.
-        self.rows: dict[str, tuple[Tally, dict[str, Any]]] = {}
+        self.rows: dict[str, BoardRow] = {}
 
     def take(self, entry: EntryFolder) -> None:
         findings = self.findings
@@ -150,24 +154,36 @@ class _Examiner:
             for kind, file in (("entry", judging.entry_file), ("verdicts", judging.verdicts_file)):
                 if file is None:
                     yield Problem(f"This record's verified_{kind} file is missing.", judging.path)
-            row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
-            row["pass_all"] = figures[f"pass{len(results.record.books)}"]
-            row["pass_any"] = figures["any_run"]
-            row |= results.row_counts() | results.reply_figures(definition)
-            self.rows[slug] = Tally.of(results.solved), row
+            self.rows[slug] = board_row(results, definition)
 
     def check_board(self) -> Iterator[Problem]:
         published = self.checkout.folder.parse(BoardRows, BOARD).rows
-        standings = ranks.standings([tally for tally, _ in self.rows.values()])
-        computed = {
-            slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
-            for (slug, (_, row)), at in zip(self.rows.items(), standings, strict=True)
-        }
-        for slug, row in published.items():
-            # Null where the judge does not look for contradictions; older exports have 0 there.
-            if isinstance(row, dict) and row.get("contradictions", 0) is None:
-                published[slug] = row | {"contradictions": 0}
+        computed = ranked(self.rows)
+        for slug in computed.keys() & published.keys():
+            # Exports from 1.0.0 have 0 where the judge does not look for contradictions.
+            if published[slug].get("contradictions") == 0:
+                computed[slug]["contradictions"] = computed[slug]["contradictions"] or 0
         return _compare(published, computed, BOARD)
+
+
+def board_row(results: Results, definition: Definition) -> BoardRow:
+    figures = results.verified_entry(definition)
+    row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
+    row["pass_all"] = figures[f"pass{len(results.record.books)}"]
+    row["pass_any"] = figures["any_run"]
+    row |= results.row_counts() | results.reply_figures(definition)
+    if not (row["contradictions"] or rates_evidence(results.record.judge.name)):
+        row["contradictions"] = None  # the offline judge does not look for them
+    return Tally.of(results.solved), row
+
+
+def ranked(rows: dict[str, BoardRow]) -> dict[str, dict[str, Any]]:
+    """The rows of `board.json`."""
+    standings = ranks.standings([tally for tally, _ in rows.values()])
+    return {
+        slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
+        for (slug, (_, row)), at in zip(rows.items(), standings, strict=True)
+    }
 
 
 def _check_passes(judging: Judging) -> Iterator[Problem]:

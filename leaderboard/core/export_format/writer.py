@@ -74,6 +74,15 @@ def prompt_paths(names: Sequence[str]) -> list[str]:
     return paths
 
 
+def published_entry(
+    entry: ExportedEntry, contents: Contents, definition: Definition
+) -> dict[str, Any]:
+    """What `verified_entry.json` says."""
+    figures = contents.results.verified_entry(definition)
+    judged = {"verified_at": str(contents.judged_on)} if contents.judged_on else {}
+    return figures | {"verified": True, "date": str(entry.date)} | judged
+
+
 def _files(
     definition: Definition, entries: Iterable[ExportedEntry], *, figures_only: bool
 ) -> Iterator[File]:
@@ -104,10 +113,7 @@ def _entry_files(entry: ExportedEntry, definition: Definition) -> Iterator[File]
     yield "judge_record.json", write_record(results.record, len(definition.codes))
     if results.rulings:
         yield "rulings.json", _dump(Rulings(rulings=list(results.rulings)))
-    published = results.verified_entry(definition) | {"verified": True, "date": str(entry.date)}
-    if contents.judged_on:
-        published["verified_at"] = str(contents.judged_on)
-    yield "verified_entry.json", dump_json(published)
+    yield "verified_entry.json", dump_json(published_entry(entry, contents, definition))
     yield "verified_verdicts.json", dump_json(results.verified_verdicts())
 
 

@@ -1,0 +1,1 @@
+"""Adding entries to an existing checkout, in its own names and formats."""
