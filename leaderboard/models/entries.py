@@ -1,10 +1,12 @@
 import uuid
+from datetime import datetime
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from judging.models import Benchmark, Book, StoredFile
+from judging.models.base import WriteOnce
 from leaderboard.models.people import Team
 
 
@@ -32,6 +34,9 @@ class Entry(models.Model):
     )
     state = models.CharField(max_length=10, choices=State, default=State.RECEIVED)
     state_reason = models.TextField(blank=True)
+    withdrawn_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     nonce = models.CharField(max_length=64)
     is_imported = models.BooleanField(default=False)
     by_maintainers = models.BooleanField(default=False)
@@ -62,11 +67,16 @@ class Entry(models.Model):
     )
     # When the team first read a verdict, or a judge finished. See `leaderboard.quota_use`.
     charged_at = models.DateTimeField(null=True, blank=True)
+    # Set if it was reinstated after its own quota window had passed without it being counted.
+    requeued_at = models.DateTimeField(null=True, blank=True)
     # Fixed at publication. A live count would show when a blind submission is the same team's.
     judged_submissions = models.PositiveIntegerField(null=True, blank=True)
     review_closed_at = models.DateTimeField(null=True, blank=True)
     unsealed_at = models.DateTimeField(null=True, blank=True)
+    # The first publication. It stays set when the entry is withdrawn or rejected.
     published_at = models.DateTimeField(null=True, blank=True)
+    # The team deleted its files. The row stays, because quota and spending are counted from it.
+    deleted_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "entries"
@@ -88,6 +98,11 @@ class Entry(models.Model):
     def uses_quota(self) -> bool:
         return bool(self.charged_at or self.judged_board_id or self.published_at)
 
+    @property
+    def quota_from(self) -> datetime:
+        """When its slot in the team's quota begins."""
+        return self.requeued_at or self.created_at
+
     def count_judged_submissions(self) -> int | None:
         """How many the team has had judged here so far, published or not. None without a team."""
         own = Entry.objects.filter(benchmark=self.benchmark_id, team=self.team_id)
@@ -97,6 +112,25 @@ class Entry(models.Model):
     def books(self) -> list[Book]:
         """In run order, with their text left to load on first use."""
         return [run.book for run in self.runs.select_related("book").defer("book__text")]
+
+
+class Correction(WriteOnce):
+    """A change of an entry's metadata. The entry has the new values, and this keeps the old."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="corrections")
+    changes = models.JSONField()  # a list of `leaderboard.core.uploads.corrections.Change`
+    reason = models.TextField(blank=True)
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    after_publication = models.BooleanField()  # only these are public
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "pk"]
+
+    def __str__(self) -> str:
+        return f"correction {self.pk}"
 
 
 class Run(models.Model):
