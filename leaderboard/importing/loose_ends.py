@@ -8,7 +8,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
-from judging import claimsets, storage
+from judging import claimsets, jobs, storage
 from judging.models import Benchmark, Book, Job, Judge, Verdict
 from leaderboard import boards, entries
 from leaderboard.checks import run as checks
@@ -38,7 +38,9 @@ def follow_up(on_queued: Callable[[Job, Judge], None] = lambda *_: None) -> None
             for board in boards_of(entry.benchmark):
                 if boards.score_of(entry, board) is None:
                     job = entries.start_judging(entry, board, priority=Job.Priority.BACKGROUND)
-                    on_queued(job, board.judge)
+                    on_queued(job, job.judge)
+                elif board.judge.is_imported and (unneeded := entries.job_on(entry, board)):
+                    jobs.cancel(unneeded)  # its record has arrived
             keep_up(entry)
         LooseEnd.objects.filter(pk=loose_end).delete()
 

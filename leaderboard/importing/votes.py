@@ -5,15 +5,20 @@ from datetime import UTC, datetime, time
 
 from django.utils import timezone
 
+from judging import leases
 from judging.core.errors import InputError
 from judging.core.quotes import QuoteFinder
 from judging.core.replies import is_at_odds, lacks_quote, locate_quotes
-from judging.models import Book, Claim, ClaimSet, Judge, Ruling, Verdict, Vote
+from judging.models import PENDING, Book, Claim, ClaimSet, Judge, Ruling, Verdict, Vote
 from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.importing.inserting import insert_rows
 from leaderboard.models import Board, Entry
+
+
+class VotesDiffer(InputError):
+    """A record's votes are not those that are stored already."""
 
 
 def store_results(entry: Entry, board: Board, judging: Judging) -> bool:
@@ -52,17 +57,22 @@ class _BookCells:
         code = claim.code
         return {n: each.votes[code].value for n, each in self.passes.items() if code in each.votes}
 
-    def refusal(self, cause: str, codes: list[str]) -> InputError:
-        return InputError(cause, file=self.judging.path, place=f"{self.name}, {name_claims(codes)}")
+    def refusal(
+        self, cause: str, codes: list[str], kind: type[InputError] = InputError
+    ) -> InputError:
+        return kind(cause, file=self.judging.path, place=f"{self.name}, {name_claims(codes)}")
 
     def store_votes(self) -> bool:
         present = set(self.verdicts.values_list("claim_id", flat=True))
+        # A record fills the empty cells that were queued for a judge that took over.
+        empty = self.verdicts.filter(PENDING, votes=None)
+        queued = set(empty.values_list("claim_id", flat=True)) if present else set()
         if present:
             self.require_same_votes()
-        new = {claim: self.votes(claim) for claim in self.claims if claim.pk not in present}
+        new = {c: self.votes(c) for c in self.claims if c.pk in queued or c.pk not in present}
         if not new:
             return False
-        self.store_verdicts(new)
+        self.store_verdicts(new, queued)
         ids = dict(self.verdicts.values_list("claim_id", "pk"))
         bare = (
             (ids[claim.pk], number, value)
@@ -74,20 +84,25 @@ class _BookCells:
         self.store_replies({claim.code: ids[claim.pk] for claim in new})
         return True
 
-    def store_verdicts(self, new: dict[Claim, dict[int, str]]) -> None:
-        rows = []
+    def store_verdicts(self, new: dict[Claim, dict[int, str]], queued: set[int]) -> None:
+        names, rows = ("claim_id", "value", "is_unanswered", "is_split"), []
         for claim, votes in new.items():
             value = self.results.judged[claim.code][self.run]
             is_split = len(set(votes.values())) > 1
             rows.append((claim.pk, value.value if value else "", value is None, is_split))
         day = self.judging.judged_on
+        decided_at = datetime.combine(day, time(), UTC) if day else timezone.now()
+        for row in rows:
+            if row[0] in queued:
+                fields = dict(zip(names, row, strict=True)) | leases.RELEASED
+                self.verdicts.filter(claim=row[0]).update(job=None, decided_at=decided_at, **fields)
         insert_rows(
             Verdict,
-            ("claim_id", "value", "is_unanswered", "is_split"),
-            rows,
+            names,
+            (row for row in rows if row[0] not in queued),
             book_id=self.book.pk,
             judge_id=self.board.judge_id,
-            decided_at=datetime.combine(day, time(), UTC) if day else timezone.now(),
+            decided_at=decided_at,
         )
 
     def store_replies(self, verdict_ids: dict[str, int]) -> None:
@@ -119,7 +134,7 @@ class _BookCells:
 
     def changed_votes(self) -> list[str]:
         stored: dict[int, dict[int, str]] = defaultdict(dict)
-        cast = Vote.objects.filter(verdict__in=self.verdicts.exclude(value=""))
+        cast = Vote.objects.filter(verdict__in=self.verdicts.filter(is_unanswered=False))
         for claim_id, number, value in cast.values_list("verdict__claim", "pass_number", "value"):
             stored[claim_id][number] = value
         return [c.code for c in self.claims if c.pk in stored and stored[c.pk] != self.votes(c)]
@@ -132,7 +147,7 @@ class _BookCells:
         if self.board.claim_set.benchmark.kind == "tasks":
             remedy = "To add a run, give the earlier runs as well, in the same order."
         cause = f"Different results from {self.board.judge} are already stored and cannot change."
-        raise self.refusal(f"{cause} {remedy}", changed)
+        raise self.refusal(f"{cause} {remedy}", changed, VotesDiffer)
 
     def store_rulings(self) -> bool:
         by_claim: dict[str, list[RecordedRuling]] = defaultdict(list)

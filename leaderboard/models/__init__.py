@@ -3,7 +3,9 @@ from leaderboard.models.entries import Attachment, Entry, Run
 from leaderboard.models.flags import Flag
 from leaderboard.models.importing import LooseEnd
 from leaderboard.models.people import Membership, Role, Team
+from leaderboard.models.record_changes import RecordChange
 from leaderboard.models.screening import BookCitations, Fingerprint, ScreeningLease
+from leaderboard.models.takeovers import Takeover
 
 __all__ = [
     "Attachment",
@@ -14,9 +16,11 @@ __all__ = [
     "Flag",
     "LooseEnd",
     "Membership",
+    "RecordChange",
     "Role",
     "Run",
     "Score",
     "ScreeningLease",
+    "Takeover",
     "Team",
 ]
