@@ -33,13 +33,26 @@ class ClaimSpec:
 
 
 @dataclass(frozen=True)
+class SourcedClaim(ClaimSpec):
+    """A claim on its way to a judge whose protocol file sends it from its source."""
+
+    source: str = ""
+
+
+@dataclass(frozen=True)
 class TaggedClaim:
-    """A claim as a claim set lists it. Tags and extras can change without judging again."""
+    """A claim as a claim set lists it. Only a protocol file can send its extras to a judge."""
 
     spec: ClaimSpec
     tags: dict[str, str] = field(default_factory=dict)
     # The claim file's other keys, kept so that an export writes them back.
     extras: dict[str, Any] = field(default_factory=dict)
+    # See `formats.claimsource`. Empty for a claim from a form, or one that 1.0.0 stored.
+    source: str = field(default="", compare=False)
+
+    @property
+    def sourced(self) -> SourcedClaim:
+        return SourcedClaim(**vars(self.spec), source=self.source)
 
 
 def claim_set_digest(specs: Iterable[ClaimSpec], estate: dict[str, list[str]] | None) -> str:

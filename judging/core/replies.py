@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from judging.core.claims import ClaimSpec
 from judging.core.quotes import QuoteFinder
 from judging.core.verdicts import Outcome
 
@@ -22,10 +23,12 @@ class Finding(BaseModel):
 
 
 class Reply(BaseModel):
+    """Under a protocol file, whatever the reply lacks is empty or None."""
+
     points: list[Finding]
     forbidden: list[Finding]
     justification: str
-    book_evidence: Literal["specific", "weak", "none"]
+    book_evidence: Literal["specific", "weak", "none"] | None
     verdict: Outcome
 
     def without_words(self) -> "Reply":
@@ -34,6 +37,12 @@ class Reply(BaseModel):
         for finding in (*bare.points, *bare.forbidden):
             finding.quotes = []
         return bare
+
+
+def answers_each_point(reply: Reply, claim: ClaimSpec) -> bool:
+    """A protocol file's reply may also leave out the points, the forbidden points or the traps."""
+    forbidden = (0, len(claim.forbidden), len(claim.must_not_say))
+    return len(reply.points) in (0, len(claim.points)) and len(reply.forbidden) in forbidden
 
 
 def locate_quotes(reply: Reply, finder: QuoteFinder) -> list[dict[str, Any]]:

@@ -5,12 +5,21 @@ from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError, Problem
+from judging.llm.own_protocol import OwnProtocol
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS, Prompt
-from judging.llm.protocols import PROTOCOLS, Protocol
+from judging.llm.protocols import PROTOCOLS, Protocol, from_file
 
 ProviderName = Literal["google", "vertex", "anthropic", "bedrock", "openai", "openai-compatible"]
 Thinking = Literal["off", "minimal", "low", "medium", "high"]
@@ -44,6 +53,9 @@ class ModelConfig(BaseModel):
     model: str = Field(min_length=1, max_length=200, pattern=r"^[!-~]+$")
     base_url: str = Field("", max_length=500)
     key_variable: str = ""
+    # From a protocol file. Its system prompt is `instructions`, and the digest covers both.
+    own_protocol: OwnProtocol | None = None
+    protocol_digest: str = ""
     instructions: str = Field(DEFAULT_INSTRUCTIONS, max_length=100_000)
     temperature: float | None = Field(None, ge=0, le=2)
     thinking: Thinking | None = None
@@ -61,7 +73,14 @@ class ModelConfig(BaseModel):
 
     @property
     def protocol(self) -> Protocol:
-        return PROTOCOLS[self.protocol_version]
+        return (
+            from_file(self.own_protocol) if self.own_protocol else PROTOCOLS[self.protocol_version]
+        )
+
+    @property
+    def protocol_file(self) -> str:
+        """The judge's own protocol as one file, or "" if it has the built-in protocol."""
+        return self.own_protocol.as_file(self.instructions) if self.own_protocol else ""
 
     def prompt_for(self, book_text: str, claim: ClaimSpec) -> Prompt:
         return self.protocol.build_prompt(self.instructions, book_text, claim)
@@ -95,10 +114,10 @@ class ModelConfig(BaseModel):
 
     @field_validator("instructions")
     @classmethod
-    def _readable(cls, text: str) -> str:
+    def _readable(cls, text: str, info: ValidationInfo) -> str:
         if not text.strip() or "\0" in text:
             raise ValueError("the prompt is empty or is not text")
-        return text.replace("\r\n", "\n").strip()
+        return text if info.data.get("own_protocol") else text.replace("\r\n", "\n").strip()
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -110,6 +129,8 @@ class ModelConfig(BaseModel):
             raise ValueError("The counted reply format is for openai-compatible servers only.")
         if self.service_tier and self.provider == "anthropic":
             raise ValueError("Anthropic has no flex tier. Leave out the service tier.")
+        if self.own_protocol and self.reply_format != "text":
+            raise ValueError("A protocol file sends no schema. Leave out the reply format.")
         prices = (self.input_price, self.output_price)
         if None in prices and any(price is not None for price in (*prices, self.cached_price)):
             raise ValueError("Give both the input price and the output price, or no price.")
@@ -126,6 +147,9 @@ def configure(model: str, **settings: Any) -> ModelConfig:
     if given.get("thinking") in ("medium", "high"):
         # Thinking counts as output, and Claude's budget for it must fit within the limit.
         given.setdefault("max_output_tokens", 24_576)
+    if own := given.get("own_protocol"):
+        given.setdefault("reply_format", "text")
+        given["protocol_digest"] = own.digest(given["instructions"])
     if given.get("service_tier") == "flex":
         given.setdefault("timeout", FLEX_TIMEOUT)
     try:

@@ -29,7 +29,12 @@ def read_reply(raw: str, claim: ClaimSpec) -> Reply:
     # A second reply may be one that the book planted and the model repeated.
     if any(other != candidates[0] for other in candidates):
         raise UnreadableReply("It holds several different replies.")
-    fields = {"forbidden": []} | {k: v for k, v in candidates[0].items() if k in _KEYS}
+    return checked_reply(candidates[0], claim)
+
+
+def checked_reply(found: dict[str, Any], claim: ClaimSpec) -> Reply:
+    """A reply in the built-in format, which must have every part."""
+    fields = {"forbidden": []} | {k: v for k, v in found.items() if k in _KEYS}
     for key in ("verdict", "book_evidence"):
         if isinstance(fields.get(key), str):
             fields[key] = fields[key].strip().lower()
@@ -38,6 +43,8 @@ def read_reply(raw: str, claim: ClaimSpec) -> Reply:
     except ValidationError as error:
         fault = error.errors()[0]
         raise UnreadableReply(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    if reply.book_evidence is None:
+        raise UnreadableReply("book_evidence: Input should be 'specific', 'weak' or 'none'.")
     for name, given, wanted in (
         ("required points", reply.points, claim.points),
         ("forbidden statements", reply.forbidden, claim.must_not_say),

@@ -6,13 +6,15 @@ schema or the parser, add a protocol at the end of `PROTOCOLS`. New judges get t
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from judging.core.claims import ClaimSpec
 from judging.core.replies import Reply
 from judging.llm import parse_reply, prompt
+from judging.llm.own_protocol import OwnProtocol, system_digest
+from judging.llm.reply_json import find_reply
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,13 @@ PROTOCOLS = {
         parse_reply.read_reply,
     ),
 }
+# The same wording. It also reads a reply after a bare </think>, and one with slips in its JSON.
+PROTOCOLS["1.1"] = replace(
+    PROTOCOLS["1"],
+    read_reply=lambda raw, claim: parse_reply.checked_reply(find_reply(raw, "verdict"), claim),
+)
+
+
+def from_file(own: OwnProtocol) -> Protocol:
+    """It sends no reply schema."""
+    return Protocol(own.build_prompt, system_digest, {}, own.read_reply)

@@ -1,6 +1,7 @@
 """Claim files, read and written: YAML lists of claims, with more tags in category_maps.json."""
 
 import difflib
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -13,8 +14,9 @@ import yaml
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats import claimtags
+from judging.core.formats.claimsource import source_of, updated
 from judging.core.formats.jsonfile import dump_json, load_json
-from judging.core.formats.yamlfile import load_yaml
+from judging.core.formats.yamlfile import UNQUOTED, as_text, load_marked_yaml
 
 CATEGORY_MAP = "category_maps.json"
 MAX_ID_LENGTH = 100
@@ -55,7 +57,7 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
     claims: list[TaggedClaim] = []
     first_seen: dict[str, str] = {}
     for name, position, fields in listed:
-        reader = _ClaimReader(fields, tasks)
+        reader = _ClaimReader(as_text(fields), tasks)
         spec, extras = reader.read()
         if spec.code in first_seen:
             reader.causes.append(f"This id is already used in {first_seen[spec.code]}.")
@@ -64,7 +66,8 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
         place = f"claim {spec.code}" if spec.code else f"claim number {position}"
         problems += [Problem(cause, name, place) for cause in reader.causes]
         own_tags = claimtags.tags_of(extras, categories.get(spec.code, {}))
-        claims.append(TaggedClaim(spec, own_tags, extras))
+        source = "" if tasks or reader.causes else source_of(fields)
+        claims.append(TaggedClaim(spec, own_tags, extras, source))
 
     if not claims and not problems:
         problems.append(Problem("There are no claims. Provide .yaml files that list claims."))
@@ -76,13 +79,17 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
 
 
 def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
-    """Files that `read_claims` reads back with the same digests and tags."""
+    """Files that `read_claims` reads back with the same digests, tags and sources."""
     documents, categories = [], {}
     for claim in claims:
         extras = dict(claim.extras)
         if extras.get("tags"):
             extras["tags"] = {key: claim.tags[key] for key in extras["tags"] if key in claim.tags}
-        documents.append(_document(claim.spec, extras))
+        if claim.source:
+            tags = {"tags": extras["tags"]} if "tags" in extras else {}
+            documents.append(json.loads(source_after_edit(claim.source, claim)) | tags)
+        else:
+            documents.append(_document(claim.spec, extras))
         categories[claim.spec.code] = claimtags.map_entry(claim.tags, extras)
     style: dict[str, Any] = {"Dumper": _PlainDumper, "sort_keys": False, "width": 100}
     text = yaml.dump(documents, allow_unicode=True, **style)
@@ -92,8 +99,34 @@ def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
     return {"claims.yaml": text.encode(), CATEGORY_MAP: dump_json({"claims": categories})}
 
 
+def source_after_edit(source: str, claim: TaggedClaim) -> str:
+    """`source` with the values of `claim`. What is unchanged keeps its place, spelling and type."""
+    extras = {key: value for key, value in claim.extras.items() if key != "tags"}
+    wanted = _document(claim.spec, extras)
+    if not source:
+        return source_of(wanted)
+    document = json.loads(source)
+    held = _document(*_ClaimReader(as_text(document), tasks=False).read())
+    wanted, held = (each.pop("match") | each for each in (wanted, held))
+    for key in (key for key in held | wanted if held.get(key) != wanted.get(key)):
+        place, name = _place_of(key, document)
+        if key in wanted:
+            place[name] = updated(place.get(name), wanted[key])
+        else:
+            del place[name]
+    return source_of(document)
+
+
+def _place_of(key: str, document: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The mapping and the name under which a claim's file keeps a key, or would keep it."""
+    if key in _MATCH_KEYS and key not in document and document.get("match"):
+        return document["match"], key
+    short = key.removeprefix("claim_")
+    return document, short if short in ("id", "text") and short in document else key
+
+
 def _read_list(data: bytes, name: str) -> list[Any]:
-    document = load_yaml(data, name)
+    document = load_marked_yaml(data, name)
     if isinstance(document, dict):
         document = document.get("claims", [document])
     if document is not None and not isinstance(document, list):
@@ -201,7 +234,7 @@ class _ClaimReader:
 def _document(spec: ClaimSpec, extras: dict[str, Any]) -> dict[str, Any]:
     match = {"must_include": list(spec.points), "must_not_include": list(spec.forbidden)}
     flags = {
-        key: extras[key] == "true"
+        key: UNQUOTED + extras[key]
         for key in claimtags.HISTORY_FLAGS
         if extras.get(key) in ("true", "false")
     }
@@ -218,3 +251,13 @@ def _document(spec: ClaimSpec, extras: dict[str, Any]) -> dict[str, Any]:
 class _PlainDumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_marked(self: Any, text: str) -> Any:
+        if not text.startswith(UNQUOTED):
+            return self.represent_str(text)
+        return self.represent_scalar(
+            self.resolve(yaml.ScalarNode, text[1:], (True, False)), text[1:]
+        )
+
+
+_PlainDumper.add_representer(str, _PlainDumper.represent_marked)

@@ -1,6 +1,9 @@
 """YAML read as plain text, lists and mappings: `1.10`, `off` and `41e3537` stay as typed."""
 
+import math
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -20,14 +23,60 @@ _TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = [
     _TAG + kind for kind in ("str", "int", "float", "bool", "timestamp", "merge", "value")
 ]
+_TYPED_TAGS = [_TAG + kind for kind in ("int", "float", "bool")]
 _PLAIN_TAGS = {None, "!", *_TEXT_TAGS, _TAG + "null", _TAG + "seq", _TAG + "map"}
 _NO_BREAK_AFTER_KEY = re.compile(r"^(\w+:)\xa0", re.MULTILINE)
 # libyaml refuses the surrogate pairs that JSON writers escape emoji with.
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89abAB]")
+# Loading removes this character from text, so it is free to use as a mark.
+UNQUOTED = "\0"
+
+
+class Located(str):
+    line: int
 
 
 def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
     """The file's one document. Every scalar is a `str`, except that null is `None`."""
+    return _load(_Loader, data, name, limit)
+
+
+def load_located_yaml(data: bytes, name: str, *, limit: int) -> object:
+    """Like `load_yaml`, but every key and text is `Located`."""
+    return _load(_LocatingLoader, data, name, limit)
+
+
+def load_marked_yaml(data: bytes, name: str) -> object:
+    """Like `load_yaml`, but an unquoted number or boolean starts with `UNQUOTED`."""
+    return _load(_MarkingLoader, data, name, MAX_YAML_BYTES)
+
+
+def as_text(marked: Any) -> Any:
+    """What `load_yaml` gives for a marked value."""
+    return _unmarked(marked, str)
+
+
+def with_types(marked: Any) -> Any:
+    """The value with numbers and booleans as PyYAML reads them. Dates stay text, as in JSON."""
+    return _unmarked(marked, _typed)
+
+
+def _unmarked(value: Any, convert: Callable[[str], object]) -> Any:
+    if isinstance(value, dict):
+        return {key: _unmarked(item, convert) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unmarked(item, convert) for item in value]
+    return convert(value[1:]) if isinstance(value, str) and value.startswith(UNQUOTED) else value
+
+
+def _typed(text: str) -> object:
+    with suppress(ValueError, OverflowError):
+        if math.isfinite(value := yaml.safe_load(text)):
+            return value
+    return text
+
+
+def _load(loader: "type[_Loader]", data: bytes, name: str, limit: int) -> object:
     if len(data) > limit:
         raise InputError(
             f"This file is too large: the limit is {describe_size(limit)}. Shorten it.", file=name
@@ -35,7 +84,7 @@ def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
     text = without_fence(decode_text(data, name))
     text = _NO_BREAK_AFTER_KEY.sub(r"\1 ", text)
     try:
-        return _Loader(text, name).only_document()
+        return loader(text, name).only_document()
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         cause = f"YAML does not allow the control character U+{error.character:04X}. Remove it."
@@ -140,5 +189,20 @@ class _Loader(yaml.SafeLoader):
         return InputError(cause, file=self.name, place=f"line {at.start_mark.line + 1}")
 
 
+class _LocatingLoader(_Loader):
+    def construct_text(self, node: Any) -> str:
+        text = Located(super().construct_text(node))
+        text.line = node.start_mark.line + 1
+        return text
+
+
+class _MarkingLoader(_Loader):
+    def construct_text(self: Any, node: Any) -> str:
+        text = super().construct_text(node)
+        is_typed = node.tag in _TYPED_TAGS and text == text.strip()
+        is_unquoted = is_typed and self.resolve(yaml.ScalarNode, text, (True, False)) == node.tag
+        return UNQUOTED + text if is_unquoted else text
+
+
 for _tag in _TEXT_TAGS:
-    _Loader.add_constructor(_tag, _Loader.construct_text)
+    _Loader.add_constructor(_tag, lambda loader, node: loader.construct_text(node))

@@ -1,0 +1,47 @@
+"""A claim's source: its keys and values in the order and with the types of its file.
+
+A protocol file says which of them a judge is sent. The source is JSON text, because PostgreSQL
+reorders the keys of a JSON column. An unquoted number or boolean keeps its spelling, after the
+mark `UNQUOTED`: a claim reads `1.10` as that text, while a protocol sends it as a number.
+The claim's own `tags` are left out, so that changing them never needs judging.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from judging.core.claims import TaggedClaim
+from judging.core.digests import digest_json
+from judging.core.formats.yamlfile import as_text, with_types
+
+
+def source_of(marked: dict[str, Any]) -> str:
+    """`marked` is one claim from `load_marked_yaml`."""
+    kept = {key: value for key, value in marked.items() if key != "tags"}
+    return json.dumps(kept, ensure_ascii=False)
+
+
+def values_in(source: str) -> dict[str, Any]:
+    return dict(with_types(json.loads(source)))
+
+
+def sources_digest(claims: Iterable[TaggedClaim]) -> str:
+    """A version's second digest. It is empty while any claim lacks its source."""
+    sources = sorted((claim.spec.code, claim.source) for claim in claims)
+    return digest_json(sources) if all(source for _, source in sources) else ""
+
+
+def updated(old: Any, new: Any) -> Any:
+    """`new`, in the order and with the types that the marked `old` has for the same things."""
+    if as_text(old) == new:
+        return old
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: updated(old.get(key), new[key]) for key in old | new if key in new}
+    if isinstance(old, list) and isinstance(new, list):
+        texts = as_text(old)
+        places = (texts.index(item) if item in texts else n for n, item in enumerate(new))
+        return [
+            updated(old[n], item) if n < len(old) else item
+            for n, item in zip(places, new, strict=True)
+        ]
+    return new
