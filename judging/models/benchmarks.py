@@ -106,10 +106,14 @@ class Claim(WriteOnce):
     traps = models.JSONField(default=list)
     rubric = models.TextField(blank=True)
     evidence = models.JSONField(default=list)
+    # Tells apart claims that differ only in a key that a protocol file sends, such as `scope`.
+    variant = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["benchmark", "code", "digest"], name="unique_claim")
+            models.UniqueConstraint(
+                fields=["benchmark", "code", "digest", "variant"], name="unique_claim"
+            )
         ]
 
     def __str__(self) -> str:
@@ -134,6 +138,8 @@ class ClaimSet(models.Model):
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="claim_sets")
     version = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
+    # Over the claims' sources. Empty while it lacks any, as a version from 1.0.0 does.
+    source_digest = models.CharField(max_length=64, blank=True)
     erratum = models.TextField(blank=True)
     strata = models.JSONField(default=list)  # the tags that results are broken down by
     estate = models.JSONField(null=True, blank=True)
@@ -178,6 +184,7 @@ class ListedClaim(WriteOnce):
     claim = models.ForeignKey(Claim, models.CASCADE, related_name="listings")
     tags = models.JSONField(default=dict)
     extras = models.JSONField(default=dict)
+    source = models.TextField(blank=True)  # see judging.core.formats.claimsource
 
     class Meta:
         constraints = [
@@ -186,4 +193,4 @@ class ListedClaim(WriteOnce):
 
     @property
     def tagged(self) -> TaggedClaim:
-        return TaggedClaim(self.claim.spec, self.tags, self.extras)
+        return TaggedClaim(self.claim.spec, self.tags, self.extras, self.source)

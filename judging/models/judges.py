@@ -21,6 +21,8 @@ class Judge(WriteOnce):
         OFFLINE = "offline"
         LLM = "llm"
         IMPORTED = "imported"  # records only; cannot be run
+        FAILED = "failed"  # an LLM judge that was not added, because its trial failed
+        REMOVED = "removed"  # kept only so that its spending still counts
 
     name = models.CharField(max_length=200, unique=True)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -57,7 +59,25 @@ class Judge(WriteOnce):
     def stop_rule(self) -> StopRule:
         return StopRule(self.passes, self.stop_when_decided, self.stop_after_agreeing)
 
+    @property
+    def has_failed_trial(self) -> bool:
+        """Whether its latest trial failed, and it has not answered since."""
+        finished = self.trials.exclude(report="").select_related("attempt")
+        trial = finished.order_by("pk").last() if self.is_paid else None
+        if trial is None or trial.attempt is None:
+            return False
+        return not self.attempts.filter(
+            pk__gte=trial.attempt.pk, outcome=trial.attempt.ANSWERED
+        ).exists()
+
+    @property
+    def label(self) -> str:
+        """Its name in a list to choose from."""
+        return f"{self.name} (its trial failed)" if self.has_failed_trial else self.name
+
     def require_runnable(self) -> None:
+        if self.kind in (self.Kind.FAILED, self.Kind.REMOVED):
+            raise Conflict(f"{self.name} failed its trial or was removed, so it cannot be run.")
         if not (self.is_paid or self.name == OFFLINE):
             what = "an imported record" if self.is_imported else "an earlier offline judge"
             raise Conflict(f"{self.name} is {what} and cannot be run.")

@@ -80,6 +80,8 @@ class Trial(models.Model):
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="trials")
     attempt = models.OneToOneField(Attempt, models.CASCADE, null=True, related_name="+")
     report = models.TextField(blank=True)
+    # The judge is added only if this trial succeeds.
+    is_required = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
