@@ -129,6 +129,22 @@ def cancel(job: Job) -> None:
     _move(job, Job.UNFINISHED, Job.State.CANCELLED, finished_at=timezone.now())
 
 
+def reopen(job: Job) -> None:
+    """Undo `cancel`. The job keeps its votes, its approval and what it has spent of its cap."""
+    fields: dict[str, object] = {"finished_at": None}
+    if job.approved_at is None and job.claim_set.benchmark.needs_approval:
+        state = Job.State.WAITING
+    elif job.pause_kind == Job.Pause.JOB:
+        state = Job.State.PAUSED  # only a maintainer may resume it
+    else:  # a worker pauses it again if the cause is still there
+        state = Job.State.RUNNING
+        fields |= {"approved_at": job.approved_at or timezone.now(), **_UNPAUSED}
+    if _move(job, [Job.State.CANCELLED], state, **fields):
+        books = list(job.books.defer("text"))
+        _take_cells(job, books, {(b.pk, c.pk) for b, c in product(books, job.claim_set.claims)})
+        _wake_for(job)
+
+
 def finish_if_done(job: Job) -> bool:
     """Close a job that has no pending cell, and rescore in the same transaction.
 

@@ -1,5 +1,5 @@
 from leaderboard.models.boards import Board, Score
-from leaderboard.models.entries import Attachment, Entry, Run
+from leaderboard.models.entries import Attachment, Correction, Entry, Run
 from leaderboard.models.flags import Flag
 from leaderboard.models.importing import LooseEnd
 from leaderboard.models.people import Membership, Role, Team
@@ -11,6 +11,7 @@ __all__ = [
     "Attachment",
     "Board",
     "BookCitations",
+    "Correction",
     "Entry",
     "Fingerprint",
     "Flag",

@@ -25,11 +25,8 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     if not file.is_stored:
         raise Conflict("This file is already taken down, or was never stored on this site.")
     as_stored = copy(file)
-    file.storage_name, file.taken_down_at, file.takedown_reason = "", timezone.now(), reason
-    file.save()
-    file.flags.update(passages=[])
+    _forget(file, reason)
     if isinstance(file, Book):
-        _erase_words(file)
         _stop_judging(file)
         advance(benchmark)
     benchmarks.touch(benchmark)
@@ -44,6 +41,21 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     )
     # Do this last: if the storage fails, the transaction rolls back and no takedown is recorded.
     storage.remove(as_stored)
+
+
+def erase(file: Book | Attachment, reason: str) -> None:
+    """Delete the file and every quote from it. Call last in a transaction, under the lock."""
+    as_stored = copy(file)
+    _forget(file, reason)
+    storage.remove(as_stored)
+
+
+def _forget(file: Book | Attachment, reason: str) -> None:
+    file.storage_name, file.taken_down_at, file.takedown_reason = "", timezone.now(), reason
+    file.save()
+    file.flags.update(passages=[])
+    if isinstance(file, Book):
+        _erase_words(file)
 
 
 def _erase_words(book: Book) -> None:
