@@ -8,9 +8,10 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from judging.models import PENDING, Job, Judge, Verdict
+from judging.models import PENDING, Job, Judge, ProviderHealth, Verdict
 
 RELEASED = {"lease_token": None, "leased_until": None}
+_LONGEST_GAP = timedelta(minutes=30)  # between two requests under a rate limit
 
 
 def available() -> QuerySet[Verdict]:
@@ -86,6 +87,8 @@ def correct_for_clock_change() -> None:
     for field in ("leased_until", "retry_at"):
         if (too_late := Verdict.objects.filter(PENDING, **{f"{field}__gt": latest})).exists():
             too_late.update(**{field: _expiry()})
+    if (slowed := ProviderHealth.objects.filter(next_send_at__gt=latest + _LONGEST_GAP)).exists():
+        slowed.update(seconds_a_byte=0, slowed_at=None, next_send_at=None)
 
 
 def _expiry() -> datetime:

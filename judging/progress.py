@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from judging import leases
-from judging.core.early_stop import passes_needed
 from judging.core.humanize import counted
 from judging.models import PENDING, Attempt, Job, Judge, Verdict, Vote
 
@@ -58,7 +57,7 @@ def _seconds_for(judge: Judge, pending: QuerySet[Verdict]) -> float | None:
     latencies = [latency or 0 for latency in latest]
     if not latencies:
         return None
-    passes = passes_needed([], judge.passes) if judge.stop_when_decided else judge.passes
+    passes = judge.stop_rule.still_needs()
     requests = max(cells, cells * passes - Vote.objects.filter(verdict__in=pending).count())
     in_flight = leases.in_flight().filter(job__judge=judge).count()
     # Assume one worker, unless more requests than that are running now.

@@ -3,7 +3,7 @@ from typing import Any
 from celery import shared_task, signals
 from django.db.models import Exists, OuterRef
 
-from judging import jobs, judge_trials, leases
+from judging import answering_models, jobs, judge_trials, leases
 from judging.enqueue import wake
 from judging.judges import config_of
 from judging.models import PENDING, Job, Judge, Trial, Verdict
@@ -39,6 +39,7 @@ def try_judges() -> None:
 def sweep() -> None:
     """Pick up work left by a dead worker or a lost message. Leases expire by themselves."""
     leases.correct_for_clock_change()
+    answering_models.fill_in_earlier_judges()
     has_pending = Exists(Verdict.objects.filter(PENDING, job=OuterRef("pk")))
     for job in Job.objects.filter(Job.ACTIVE, ~has_pending):
         jobs.finish_if_done(job)

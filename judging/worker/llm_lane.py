@@ -7,6 +7,7 @@ from collections import deque
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from judging import jobs, leases
 from judging.llm.results import Answer, Cause, Failure
@@ -29,12 +30,14 @@ class PaidLane(Lane):
         self._returned: deque[tuple[Request, Answer | Failure]] = deque()
         self._loaded: dict[int, job_inputs.Materials] = {}
         self._renewed_at = 0.0
+        self._next_step = _BUSY_SECONDS
 
     @property
     def is_busy(self) -> bool:
         return bool(self._out)
 
     def step(self) -> float:
+        self._next_step = min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4)
         self._renew_leases()
         for _ in range(len(self._returned)):
             self._record_next()
@@ -43,7 +46,7 @@ class PaidLane(Lane):
         if not self._out and not self.scope.filter(state=Job.State.RUNNING).exists():
             self._loaded.clear()
             return _IDLE_SECONDS
-        return float(min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4))
+        return self._next_step
 
     def _renew_leases(self) -> None:
         if time.monotonic() - self._renewed_at > settings.CLAIMBOARD_LEASE_SECONDS / 3:
@@ -103,6 +106,9 @@ class PaidLane(Lane):
             # A daemon thread, so that the process can exit even if the provider never answers.
             threading.Thread(target=self._send, args=[request], daemon=True).start()
             self._out[request.attempt.pk] = request
+        if reservation.next_send_at:
+            wait = (reservation.next_send_at - timezone.now()).total_seconds()
+            self._next_step = min(self._next_step, max(wait, 0.001))
         return reservation.leaves_room
 
     @property

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from judging import jobs
 from judging.llm.results import Cause, Failure, Remedy
-from judging.models import Job, ProviderHealth
+from judging.models import Attempt, Job, ProviderHealth
+from judging.worker import rate_limits
 
 # After this many failures in a row, requests go one at a time.
 _UNWELL_AFTER = 5
@@ -50,36 +51,49 @@ def note_reply(job: Job, sent_at: datetime) -> None:
     # A request sent before the pause does not show that the problem is fixed.
     if health.paused_at is not None and sent_at < health.paused_at:
         return
-    if is_quiet(health) and not is_unwell(health):
-        _rows(job).update(failures=0, failing_since=None)
+    if is_quiet(health) or rate_limits.is_slowed(health):
+        # The provider's Retry-After and its rate limit still hold.
+        if health.failures or health.paused_at:
+            _rows(job).update(failures=0, failing_since=None, paused_at=None)
     elif health.pk:
         health.delete()
     if job.resumes_by_itself or health.paused_at is not None:
         jobs.resume_all(_sharing_provider(job).filter(pause_kind=Job.Pause.PROVIDER))
 
 
-def note_failure(job: Job, failure: Failure) -> ProviderHealth:
+def note_failure(job: Job, failure: Failure, attempt: Attempt) -> ProviderHealth:
     """Record a failure of the provider, not of one cell. Call with the judge locked."""
     now = timezone.now()
     health = _rows(job).first() or ProviderHealth(judge_id=job.judge_id, is_local=job.is_local)
-    health.failures += 1
-    health.failing_since = health.failing_since or now
-    failing_for = now - health.failing_since
-    needs_a_person = failure.remedy is Remedy.PAUSE
-    wait = timedelta(seconds=min(failure.retry_after or 0, _LONGEST_RETRY_AFTER.total_seconds()))
-    if needs_a_person:
-        wait = max(wait, backoff(_WAIT_FOR_A_PERSON))
-    elif is_unwell(health):
-        wait = max(wait, backoff(1), min(failing_for / 2, backoff(_LONGEST_WAIT)))
-    health.quiet_until = max(now + wait, health.quiet_until or now)
-    is_outage = is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER)
-    if needs_a_person or is_outage or wait > _LONGEST_SILENT_WAIT:
+    if failure.is_throttling:
+        must_pause = rate_limits.note_refusal(health, failure, attempt)
+    else:
+        must_pause = _back_off(health, failure)
+    asked = timedelta(seconds=min(failure.retry_after or 0, _LONGEST_RETRY_AFTER.total_seconds()))
+    health.quiet_until = max(now + asked, health.quiet_until or now)
+    if must_pause or asked > _LONGEST_SILENT_WAIT:
         health.paused_at = health.paused_at or now
         # A server error may quote the request, and other benchmarks' maintainers can read this.
         detail = "" if failure.cause is Cause.SERVER_ERROR else failure.detail
         jobs.pause_all(_sharing_provider(job), Job.Pause.PROVIDER, failure.summary, detail)
     health.save()
     return health
+
+
+def _back_off(health: ProviderHealth, failure: Failure) -> bool:
+    """Count the failure and set the wait. Returns whether the judge's jobs must pause."""
+    now = timezone.now()
+    health.failures += 1
+    health.failing_since = health.failing_since or now
+    failing_for = now - health.failing_since
+    needs_a_person = failure.remedy is Remedy.PAUSE
+    wait = timedelta()
+    if needs_a_person:
+        wait = backoff(_WAIT_FOR_A_PERSON)
+    elif is_unwell(health):
+        wait = max(backoff(1), min(failing_for / 2, backoff(_LONGEST_WAIT)))
+    health.quiet_until = max(now + wait, health.quiet_until or now)
+    return needs_a_person or (is_unwell(health) and failing_for >= backoff(_OUTAGE_AFTER))
 
 
 def _sharing_provider(job: Job) -> QuerySet[Job]:

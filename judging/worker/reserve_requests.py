@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,7 +14,7 @@ from judging.llm.config import ModelConfig
 from judging.llm.prices import worst_case
 from judging.llm.prompt import Prompt
 from judging.models import Attempt, Benchmark, Job, Judge
-from judging.worker import provider_backoff
+from judging.worker import provider_backoff, rate_limits
 from judging.worker.cell_order import Cell, choose
 from judging.worker.job_inputs import Materials
 
@@ -35,6 +36,8 @@ class Reservation:
     requests: list[Request] = field(default_factory=list)
     # Whether there is room for the judge's next job in the queue.
     leaves_room: bool = False
+    # Under a rate limit, when the judge's next request may go.
+    next_send_at: datetime | None = None
 
 
 @transaction.atomic
@@ -46,13 +49,18 @@ def reserve(materials: Materials, most: int) -> Reservation:
     room = min(most, (1 if is_unwell else concurrency) - in_flight)
     if room <= 0 or provider_backoff.is_quiet(provider):
         return Reservation()
+    if rate_limits.must_wait(provider):
+        return Reservation(next_send_at=provider.next_send_at)
     job = leases.lock_if_active(materials.job)
     if job is None:
         return Reservation(leaves_room=True)
     # While the provider is failing, choose at random, in case it fails on only one cell.
     choice = choose(job, concurrency, at_random=is_unwell)
     wanted = choice.cells[:room]
-    requests = _within_caps(job, materials, wanted, concurrency) if wanted else []
+    allowed = rate_limits.admit(provider, [materials.books[cell.book_id].size for cell in wanted])
+    requests = _within_caps(job, materials, wanted[:allowed], concurrency) if allowed else []
+    if rate_limits.must_wait(provider):
+        return Reservation(requests, next_send_at=provider.next_send_at)
     return Reservation(requests, leaves_room=len(requests) + choice.waiting < room)
 
 

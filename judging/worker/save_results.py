@@ -6,8 +6,7 @@ from dataclasses import replace
 from django.db import transaction
 from django.utils import timezone
 
-from judging import jobs, leases
-from judging.core.early_stop import is_decided
+from judging import answering_models, jobs, leases
 from judging.core.replies import Reply, is_at_odds, lacks_quote, locate_quotes
 from judging.core.verdicts import majority
 from judging.costs import spend
@@ -46,7 +45,8 @@ def record(request: Request, result: Answer | Failure) -> bool:
         elif vote is not None and not _was_taken_down(job, cell):
             provider_backoff.note_reply(job, request.attempt.started_at)
             vote.cost_usd = None if result.usage is None else billed.cost_usd
-            _count(cell, vote, request)
+            if _is_from_the_judge(job, vote, request):
+                _count(cell, vote, request)
         cell.save(update_fields=_CHANGING)
     return not cell.is_pending
 
@@ -61,6 +61,19 @@ def _was_taken_down(job: Job, cell: Verdict) -> bool:
     """A vote quotes its book. A takedown stops the job, so a running job can skip the query."""
     taken_down = Book.objects.filter(pk=cell.book_id, taken_down_at__isnull=False)
     return job.state != Job.State.RUNNING and taken_down.exists()
+
+
+def _is_from_the_judge(job: Job, vote: Vote, request: Request) -> bool:
+    """If another model answered, its reply is dropped and the benchmark's judging pauses."""
+    judge, benchmark = request.materials.job.judge, request.materials.job.claim_set.benchmark
+    # The votes of `score` reach no board, and it prints a warning itself.
+    if job.is_local and request.materials.books[request.cell.book_id].is_scratch:
+        answering_models.note_answer(judge, vote.model)
+        return True
+    if answering_models.counts(judge, benchmark, vote.model):
+        return True
+    answering_models.pause_for(job, vote.model)
+    return False
 
 
 def _vote(request: Request, answer: Answer) -> Vote:
@@ -82,11 +95,11 @@ def _count(cell: Verdict, vote: Vote, request: Request) -> None:
     judge = request.materials.job.judge
     vote.save()
     cell.failures, cell.retry_at, cell.last_error = 0, None, ""
-    if vote.pass_number < judge.passes and not judge.stop_when_decided:
+    if vote.pass_number < judge.stop_rule.still_needs():
         return
     votes = list(cell.votes.defer("raw_text"))
     values = [each.value for each in votes]
-    if not is_decided(values, judge.passes):
+    if not judge.stop_rule.is_met(values):
         return
     cell.value, cell.decided_at = majority(values), timezone.now()
     cell.is_split = len(set(values)) > 1
@@ -105,8 +118,9 @@ def _fail(job: Job, cell: Verdict, request: Request, failure: Failure) -> None:
     if failure.remedy is Remedy.ASK_AGAIN:
         provider_backoff.note_reply(job, request.attempt.started_at)
         cell.failures += 1
-    elif _is_the_cells_own(job, failure, provider_backoff.note_failure(job, failure)):
-        cell.failures += 1
+    else:
+        provider = provider_backoff.note_failure(job, failure, request.attempt)
+        cell.failures += _is_the_cells_own(job, failure, provider)
     cell.is_unanswered = cell.failures >= MOST_FAILURES
     wait = min(2 ** (cell.failures - 1), _LONGEST_RETRY_WAIT) * random.uniform(0.5, 1)
     cell.retry_at = timezone.now() + provider_backoff.backoff(wait)

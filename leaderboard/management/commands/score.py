@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import benchmarks, claimsets, cli, jobs, scratch_books
+from judging import answering_models, benchmarks, claimsets, cli, jobs, scratch_books
 from judging.core.errors import Conflict, InputError, Problem, collecting
 from judging.core.formats.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
 from judging.costs import estimates
@@ -44,6 +44,8 @@ class Command(BaseCommand):
         books = list(by_text.values())
         try:
             self._judge(claim_set, judge, books, yes=options["yes"])
+            if warning := answering_models.warning_for(judge, benchmark, books):
+                self.stderr.write(warning)
             named = [(str(path), by_text[text]) for path, text in zip(paths, texts, strict=True)]
             report = local_report.report(claim_set, judge, named)
         finally:
