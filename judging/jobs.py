@@ -20,10 +20,13 @@ from judging.models import (
     Judge,
     ProviderHealth,
     Verdict,
+    Vote,
 )
 from judging.signals import verdicts_changed
 
 _UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
+# We can't tell whether a command is still running, so its job counts as abandoned too.
+_ABANDONED = Q(job=None) | Q(job__state=Job.State.CANCELLED) | Q(job__is_local=True)
 
 
 @transaction.atomic
@@ -36,13 +39,18 @@ def open_job(
     approved: bool = False,
     priority: Job.Priority = Job.Priority.SUBMISSION,
     is_local: bool = False,
+    continues: Judge | None = None,
 ) -> Job:
-    """Queue `cells` (by default, all cells of `books`), except those already decided or queued."""
+    """Queue `cells` (by default, all cells of `books`), except those already decided or queued.
+
+    The verdicts are stored under `continues`, if it is given.
+    """
     judge.require_runnable()
     benchmarks.lock(claim_set.benchmark)
     runs_now = approved or not (judge.is_paid and claim_set.benchmark.needs_approval)
     job = Job.objects.create(
         judge=judge,
+        continues=None if continues == judge else continues,
         claim_set=claim_set,
         priority=priority,
         is_local=is_local,
@@ -51,23 +59,44 @@ def open_job(
     )
     job.books.set(books)
     wanted = product(books, claim_set.claims) if cells is None else cells
-    _take_cells(job, books, {(book.pk, claim.pk) for book, claim in wanted})
+    _take_cells(job, {(book.pk, claim.pk) for book, claim in wanted})
     if runs_now:
         _wake_for(job)
     return job
 
 
-def _take_cells(job: Job, books: Sequence[Book], wanted: set[tuple[int, int]]) -> None:
-    # We can't tell whether a command is still running, so its job counts as abandoned too.
-    abandoned = Q(job=None) | Q(job__state=Job.State.CANCELLED) | Q(job__is_local=True)
-    left = Verdict.objects.filter(PENDING, abandoned, book__in=books, judge=job.judge)
+def _take_cells(job: Job, wanted: set[tuple[int, int]]) -> None:
+    books, judge = {book for book, _ in wanted}, job.board_judge_id
+    if job.judge.is_paid:
+        _copy_decided(job, wanted)
+    left = Verdict.objects.filter(PENDING, _ABANDONED, book__in=books, judge=judge)
     adopted = [pk for pk, *cell in left.values_list("pk", "book", "claim") if tuple(cell) in wanted]
     Verdict.objects.filter(pk__in=adopted).update(job=job)
     # In book order, which is the order of judging, so that a book stays in the provider's cache.
     Verdict.objects.bulk_create(
-        (Verdict(book_id=b, claim_id=c, judge=job.judge, job=job) for b, c in sorted(wanted)),
+        (Verdict(book_id=b, claim_id=c, judge_id=judge, job=job) for b, c in sorted(wanted)),
         ignore_conflicts=True,
     )
+
+
+def _copy_decided(job: Job, wanted: set[tuple[int, int]]) -> None:
+    """Reuse the votes that the job's judge has cast for another board, but not the rulings."""
+    cells = Verdict.objects.filter(book__in={book for book, _ in wanted})
+    cast = cells.filter(job__judge=job.judge).exclude(judge=job.board_judge_id).exclude(value="")
+    found = {key: cell for cell in cast if (key := (cell.book_id, cell.claim_id)) in wanted}
+    if not found:
+        return
+    own = cells.filter(judge=job.board_judge_id)
+    unstarted = own.filter(PENDING, _ABANDONED, votes=None).values_list("pk", "book", "claim")
+    own.filter(pk__in=[pk for pk, b, c in unstarted if (b, c) in found]).delete()
+    for key in sorted(found.keys() - set(own.values_list("book", "claim"))):
+        cell = found[key]
+        votes = list(cell.votes.all())
+        cell.pk, cell.judge_id, cell.job, cell.ruled_value = None, job.board_judge_id, job, ""
+        cell.save()
+        for vote in votes:
+            vote.pk, vote.verdict = None, cell
+        Vote.objects.bulk_create(votes)
 
 
 @transaction.atomic
@@ -161,7 +190,7 @@ def finish_if_done(job: Job) -> bool:
         book_ids = list(job.books.values_list("pk", flat=True))
         unanswered = job.verdicts.filter(UNANSWERED).count()
         _record("job.finished", job, None, unanswered=unanswered)
-        verdicts_changed.send(Job, book_ids=book_ids, judge=job.judge)
+        verdicts_changed.send(Job, book_ids=book_ids, judge=job.continues or job.judge)
     return True
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 from django.http import Http404
 
 from judging import claimsets
 from judging.judges import OFFLINE, offline_judge
 from judging.models import Benchmark, ClaimSet, Judge
-from leaderboard.models import Board, Entry, Score
+from leaderboard.models import Board, Entry, Score, Takeover
 
 # Entries with equal scores share a rank, and the earliest is listed first.
 RANK_ORDER = ("ahead", "entry__date", "entry__published_at", "entry__slug")
@@ -44,14 +44,23 @@ def _released(benchmarks: list[Benchmark]) -> dict[int, list[Board]]:
 
 def by_precedence(boards: list[Board]) -> list[Board]:
     """Each judge's newest board, beginning with the one shown first."""
-    newest = {board.judge_id: board for board in reversed(boards)}.values()
+
+    def recency(board: Board) -> tuple[bool, int]:
+        # A record on an unpublished submission must not hide the judge's earlier board.
+        is_idle = board.judge.is_imported and not (board.entry_count or board.is_official)
+        return not is_idle, board.claim_set.version
+
+    newest = {board.judge_id: board for board in sorted(boards, key=recency)}.values()
     latest_version = max((board.claim_set.version for board in newest), default=0)
 
     def precedence(board: Board) -> tuple[object, ...]:
+        is_current, has_entries = board.claim_set.version == latest_version, board.entry_count > 0
         return (
             board.is_chosen,
-            board.is_official and board.claim_set.version == latest_version,
-            board.judge.is_imported or board.judged_on is not None,
+            board.is_official and is_current,
+            has_entries,
+            is_current,
+            has_entries and (board.judge.is_imported or board.judged_on is not None),
             board.judge.name == OFFLINE,
             board.entry_count,
             board.judged_on or date.min,
@@ -95,7 +104,9 @@ def official_board(benchmark: Benchmark) -> Board | None:
 def boards_in_use(claim_set: ClaimSet | None) -> QuerySet[Board]:
     """The boards that still get new verdicts: the official one, its successor and the preview."""
     in_use = Q(is_official=True) | Q(is_successor=True) | Q(judge__name=OFFLINE)
-    boards = Board.objects.filter(in_use, claim_set=claim_set, judge__in=Judge.objects.runnable())
+    continued = Takeover.objects.active().filter(benchmark=OuterRef("claim_set__benchmark"))
+    can_run = Q(judge__in=Judge.objects.runnable()) | Q(judge__in=continued.values("imported"))
+    boards = Board.objects.filter(in_use, can_run, claim_set=claim_set)
     return boards.select_related("judge").order_by("-is_official", "-is_successor")
 
 
@@ -121,11 +132,26 @@ def _official_or_preview(boards: list[Board]) -> list[Board]:
     ]
 
 
+def has_own_judge(boards: list[Board]) -> bool:
+    """Whether one of `released_boards` is official for the current claims, or is about to be."""
+    current = [b for b in boards if b.claim_set_id == boards[0].claim_set_id]
+    return any(board.is_official or board.is_successor for board in current)
+
+
+def record_board(benchmark: Benchmark) -> Board | None:
+    """The imported board that new submissions need a record for, as no judge here replaces it."""
+    boards = released_boards(benchmark)
+    if has_own_judge(boards):
+        return None
+    return next((board for board in by_precedence(boards) if board.judge.is_imported), None)
+
+
 def deciding_boards(entries: Sequence[Entry]) -> dict[Entry, Board | None]:
     """For each entry, the board whose verdicts it shows. It needs a score there to be published.
 
     This is one of `counting_boards`. But a published, rejected or withdrawn entry that has no
-    score there keeps a board where it has one.
+    score there keeps a board where it has one. So does one that cannot be judged again, because a
+    book was taken down.
     """
     released = _released([entry.benchmark for entry in entries])
     scores = set(Score.objects.filter(entry__in=entries).values_list("entry", "board"))
@@ -134,8 +160,13 @@ def deciding_boards(entries: Sequence[Entry]) -> dict[Entry, Board | None]:
         boards = released[entry.benchmark_id]
         scored = by_precedence([b for b in boards if (entry.pk, b.pk) in scores])
         board = next(iter(_official_or_preview(boards) + scored), None)
-        keeps_score = scored and board not in scored and entry.state != Entry.State.RECEIVED
-        return scored[0] if keeps_score else board
+        if not scored or board in scored:
+            return board
+        if entry.state != Entry.State.RECEIVED:
+            return scored[0]
+        told = next((b for b in boards if b.pk == entry.judged_board_id), None)
+        is_stranded = told and not all(book.is_stored for book in entry.books)
+        return told if is_stranded else board
 
     return {entry: decide(entry) for entry in entries}
 

@@ -6,7 +6,7 @@ from datetime import date
 from django.db import transaction
 from django.utils import timezone
 
-from judging import benchmarks, claimsets
+from judging import benchmarks, claimsets, jobs
 from judging.core.errors import InputError
 from judging.core.replies import rates_evidence
 from judging.judges import OFFLINE, offline_judge
@@ -15,6 +15,7 @@ from leaderboard.boards import ensure_board
 from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, read_record
 from leaderboard.core.export_format.results import Results
+from leaderboard.entries import job_on
 from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
 from leaderboard.workflow.after_verdicts import update_scores
@@ -30,17 +31,29 @@ def attach_record(entry: Entry, data: bytes, name: str) -> Board:
     Safe to repeat. The caller decides who may do this, and logs it.
     """
     benchmarks.lock(entry.benchmark)
+    board, judging = read_for(entry, data, name)
+    store_record(entry, board, judging)
+    return board
+
+
+def read_for(entry: Entry, data: bytes, name: str) -> tuple[Board, Judging]:
+    """Check a record against the entry's books and the current claims, and find its board."""
     claim_set = claimsets.require_current(entry.benchmark)
     codes = [claim.code for claim in claim_set.claims]
     record = _in_run_order(read_record(data, name, codes), entry.books, name)
     results = Results(record, codes)
     results.require_whole((claim.spec for claim in claim_set.claims), name)
     judging = Judging(name, results)
-    board = ensure_board(claim_set, judge_for(judging))
+    return ensure_board(claim_set, judge_for(judging)), judging
+
+
+def store_record(entry: Entry, board: Board, judging: Judging) -> None:
+    # After a takeover, the record makes the entry's job unnecessary.
+    if job := job_on(entry, board):
+        jobs.cancel(job)
     if store_results(entry, board, judging):
         note_judged_on(board, timezone.localdate())
     update_scores(entry, board.judge)
-    return board
 
 
 def _in_run_order(record: JudgeRecord, books: list[Book], file: str) -> JudgeRecord:

@@ -1,10 +1,11 @@
 from django.db import models
 
 from judging.core.verdicts import Outcome
-from judging.models import ClaimSet, Judge
+from judging.models import Benchmark, ClaimSet, Job, Judge
 from leaderboard.core.stats.ranks import Standing
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.models.entries import Entry
+from leaderboard.models.takeovers import Takeover
 
 OUTCOME_LETTERS = {
     Outcome.CORRECT: "c",
@@ -43,6 +44,30 @@ class Board(models.Model):
     def __str__(self) -> str:
         return f"{self.judge}, {self.claim_set}"
 
+    @property
+    def runner(self) -> Judge:
+        """The judge that is asked for new verdicts: its own, or the one that took over from it."""
+        if self.judge.is_imported:
+            takeovers = Takeover.objects.active().filter(benchmark=self.claim_set.benchmark_id)
+            if takeover := takeovers.filter(imported=self.judge).select_related("judge").first():
+                return takeover.judge
+        return self.judge
+
+    @property
+    def jobs(self) -> models.QuerySet[Job]:
+        return self.claim_set.jobs.filter(Job.on_board_of(self.judge), is_local=False)
+
+
+class FirstBoard(models.Model):
+    """The board that a benchmark's maintainers last knew to be shown first."""
+
+    benchmark = models.OneToOneField(Benchmark, models.CASCADE, related_name="+")
+    judge_name = models.CharField(max_length=200)
+    version = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.judge_name}, version {self.version}"
+
 
 class Score(models.Model):
     """An entry's figures on a board, as shares from 0 to 1. Derived, so it can be rebuilt."""
@@ -69,6 +94,9 @@ class Score(models.Model):
     split_cells = models.PositiveIntegerField()
     raised = models.PositiveIntegerField()
     lowered = models.PositiveIntegerField()
+    # On an imported judge's board, "here" if a judge that took over decided every cell, and
+    # "both" if it decided some, as after an erratum. Otherwise blank.
+    continued = models.CharField(max_length=4, blank=True, default="")
     # None if the votes do not have the data for it. This is not the same as zero.
     pass_recalls = models.JSONField(null=True, blank=True)
     evidence_coverage = models.FloatField(null=True, blank=True)
@@ -98,6 +126,11 @@ class Score(models.Model):
     @property
     def tally(self) -> Tally:
         return Tally(self.counts, len(self.run_recalls))
+
+    @property
+    def judged_where(self) -> str:
+        """One of "here", "elsewhere" and "both"."""
+        return self.continued or ("elsewhere" if self.board.judge.is_imported else "here")
 
     @property
     def standing(self) -> Standing:

@@ -20,6 +20,7 @@ class _Cell:
     claim: Claim
     judged: Outcome
     reviewed: Outcome
+    has_job: bool
     votes: list[str] = field(default_factory=list)
     replies: list[dict[str, Any]] = field(default_factory=list)
 
@@ -57,6 +58,7 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
     shared = {
         "raised": sum(c.reviewed == Outcome.CORRECT != c.judged for c in cells),
         "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
+        "continued": _continued(cells) if board.judge.is_imported else "",
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
         "pass_recalls": _pass_recalls(cells),
         "evidence_coverage": evidence_coverage(replied),
@@ -74,10 +76,14 @@ def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
     claims = {claim.pk: claim for claim in board.claim_set.claims}
     # Filtering by book alone keeps the query on its index, however large the tables grow.
     verdicts = Verdict.objects.filter(book_id__in=book_ids)
-    rows = verdicts.values_list("judge_id", "book_id", "claim_id", "pk", "value", FINAL_VALUE)
+    rows = verdicts.values_list(
+        "judge_id", "book_id", "claim_id", "pk", "job", "value", FINAL_VALUE
+    )
     found = {
-        (book_id, claim_id): _Cell(pk, claims[claim_id], Outcome(value or final), Outcome(final))
-        for judge_id, book_id, claim_id, pk, value, final in rows
+        (book_id, claim_id): _Cell(
+            pk, claims[claim_id], Outcome(value or final), Outcome(final), job is not None
+        )
+        for judge_id, book_id, claim_id, pk, job, value, final in rows
         if judge_id == board.judge_id and claim_id in claims and final
     }
     if len(found) < len(book_ids) * len(claims):
@@ -89,6 +95,13 @@ def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
         if reply:
             by_id[verdict_id].replies.append(reply)
     return [[found[book_id, claim_id] for claim_id in claims] for book_id in book_ids]
+
+
+def _continued(cells: list[_Cell]) -> str:
+    """A cell from a record has no job."""
+    if all(cell.has_job for cell in cells):
+        return "here"
+    return "both" if any(cell.has_job for cell in cells) else ""
 
 
 def _figures(codes: list[str], runs: list[list[Outcome]]) -> dict[str, Any]:

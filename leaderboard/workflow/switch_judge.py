@@ -5,16 +5,18 @@ from django.db.models import Q, QuerySet
 
 from judging import audit, benchmarks, claimsets, jobs
 from judging.core.errors import Conflict, NotAllowed
+from judging.core.humanize import listed
 from judging.judges import offline_judge
-from judging.models import Benchmark, Job, Judge
+from judging.models import Benchmark, ClaimSet, Job, Judge
 from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board, released_boards
 from leaderboard.entries import judgeable as judgeable
 from leaderboard.entries import start_judging
 from leaderboard.models import Board, Entry, Run
+from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.publish import advance
 from leaderboard.workflow.successor import awaited as awaited
-from leaderboard.workflow.successor import retire
+from leaderboard.workflow.successor import left_behind, retire, taken_down
 from leaderboard.workflow.successor import switch_if_ready as switch_if_ready
 
 
@@ -56,11 +58,24 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     adopt(benchmark, judge, by)
+    return nominate(ensure_board(version_to_judge(benchmark), judge), by, approved=approved)
+
+
+def version_to_judge(benchmark: Benchmark) -> ClaimSet:
     claim_set = claimsets.require_current(benchmark)
     if claimsets.open_draft(benchmark):
         raise Conflict("Release or discard the draft version before changing the judge.")
-    board = ensure_board(claim_set, judge)
-    retire(claim_set.boards.exclude(pk=board.pk), "is_successor")
+    return claim_set
+
+
+def nominate(board: Board, by: Viewer, *, approved: bool) -> Board:
+    """Start the change to this board. Call under the benchmark's lock."""
+    benchmark, judge = board.claim_set.benchmark, board.judge
+    others = board.claim_set.boards.exclude(pk=board.pk)
+    retire(others, "is_successor", f"The maintainers chose {judge} instead.", by.user)
+    # The entries' own jobs must be able to take the cells of this judge's sample.
+    for sample in Job.objects.filter(takeovers__benchmark=benchmark, judge=judge):
+        jobs.cancel(sample)
     if not board.is_official:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
@@ -70,6 +85,37 @@ def make_official(benchmark: Benchmark, judge: Judge, by: Viewer, *, approved: b
     advance(benchmark)
     board.refresh_from_db()
     return board
+
+
+@transaction.atomic
+def cancel_switch(benchmark: Benchmark, by: Viewer) -> Board:
+    """Keep the present judge. The other's verdicts are kept, so starting again reuses them."""
+    by.require_maintainer(benchmark)
+    benchmarks.lock(benchmark)
+    successors = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True)
+    board = successors.first()
+    if board is None:
+        raise Conflict("No change of judge is under way. To go back, choose the earlier judge.")
+    retire(successors, "is_successor", "The change of judge was cancelled.", by.user)
+    name = board.judge.name
+    audit.record("judge.switch_cancelled", board, benchmark=benchmark, actor=by.user, judge=name)
+    benchmarks.touch(benchmark)
+    advance(benchmark)
+    return board
+
+
+def describe_left_behind(board: Board) -> list[str]:
+    """For a command: a sentence for each group of entries that cannot be judged for the board."""
+    entries = left_behind(board)
+    groups = {
+        "a book was taken down": taken_down(entries),
+        "the books are not stored here": entries.exclude(pk__in=taken_down(entries)),
+    }
+    return [
+        f"Not on the board of {board.judge.name}, because {cause}: {listed(names)}."
+        for cause, group in groups.items()
+        if (names := [entry.slug if entry.is_published else entry.reference for entry in group])
+    ]
 
 
 @transaction.atomic
@@ -85,6 +131,7 @@ def show_first(benchmark: Benchmark, board: Board | None, by: Viewer) -> None:
     benchmarks.touch(benchmark)
     judge = board.judge.name if board else ""
     audit.record("board.chosen", benchmark, benchmark=benchmark, actor=by.user, judge=judge)
+    note_first_board(benchmark, tell=False)
 
 
 def replace_old_offline_judge() -> None:

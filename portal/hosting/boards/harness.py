@@ -6,11 +6,14 @@ import zipfile
 from django.db import transaction
 
 from judging import audit, benchmarks, storage
-from judging.core.errors import Conflict
+from judging.core.errors import Conflict, InputError, Problem
 from leaderboard import importing
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import mask_seen_by
+from leaderboard.importing import record_changes
+from leaderboard.importing.votes import VotesDiffer
 from leaderboard.models import Board, Entry
+from leaderboard.workflow.first_board import note_first_board
 
 
 def pack_books(entry: Entry, by: Viewer) -> bytes:
@@ -31,14 +34,52 @@ def pack_books(entry: Entry, by: Viewer) -> bytes:
 
 
 @transaction.atomic
-def attach(entry: Entry, data: bytes, file_name: str, by: Viewer) -> Board:
-    by.require_maintainer(entry.benchmark)
-    benchmarks.lock(entry.benchmark)
-    entry.refresh_from_db(fields=["state"])
+def attach(
+    entry: Entry,
+    data: bytes,
+    file_name: str,
+    by: Viewer,
+    *,
+    replace: bool = False,
+    reason: str = "",
+) -> Board:
+    """With `replace`, the record may differ from one of the same judge that is there already."""
+    _lock(entry, by)
     if entry.state not in Entry.LIVE:
         raise Conflict(f"This submission is {entry.state}, so a record cannot be attached.")
-    board = importing.attach_record(entry, data, file_name)
-    audit.record(
-        "record.attached", entry, benchmark=entry.benchmark, actor=by.user, judge=board.judge.name
-    )
+    if replace:
+        board, change = record_changes.replace_record(entry, data, file_name, reason)
+    else:
+        board, change = _attach_new(entry, data, file_name), None
+    if change:
+        _record("record.replaced", entry, by, board.judge.name, change.reason)
+    else:
+        _record("record.attached", entry, by, board.judge.name)
     return board
+
+
+@transaction.atomic
+def detach(entry: Entry, judge_name: str, by: Viewer, reason: str = "") -> None:
+    _lock(entry, by)
+    change = record_changes.detach_record(entry, judge_name, reason)
+    _record("record.detached", entry, by, judge_name, change.reason)
+
+
+def _attach_new(entry: Entry, data: bytes, file_name: str) -> Board:
+    try:
+        return importing.attach_record(entry, data, file_name)
+    except VotesDiffer as error:
+        hint = Problem("If the earlier record was a mistake, send this one with “replace”.")
+        raise InputError([*error.problems, hint]) from None
+
+
+def _lock(entry: Entry, by: Viewer) -> None:
+    by.require_maintainer(entry.benchmark)
+    benchmarks.lock(entry.benchmark)
+    entry.refresh_from_db(fields=["state", "published_at"])
+    note_first_board(entry.benchmark)  # a benchmark from an earlier release has no note yet
+
+
+def _record(action: str, entry: Entry, by: Viewer, judge: str, reason: str = "") -> None:
+    benchmark = entry.benchmark
+    audit.record(action, entry, benchmark=benchmark, actor=by.user, reason=reason, judge=judge)

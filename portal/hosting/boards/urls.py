@@ -1,13 +1,21 @@
 from django.urls import include, path
 
-from portal.hosting.boards import views
+from portal.hosting.boards import api, takeover_views, views
 
 _routes = [
     path("", views.overview, name="manage_boards"),
     path("again/", views.judge_again, name="judge_again"),
+    path("again/cancel/", views.cancel_switch, name="cancel_switch"),
+    path("continue/", takeover_views.propose, name="propose_takeover"),
+    path("continue/<int:takeover_id>/", takeover_views.takeover, name="takeover"),
     path("first/", views.show_first, name="show_first"),
     path("harness/<uuid:entry_id>/", views.own_harness, name="own_harness"),
     path("harness/<uuid:entry_id>/books.zip", views.download_books, name="download_books"),
+    path("harness/<uuid:entry_id>/detach/", views.detach_record, name="detach_record"),
 ]
 
-urlpatterns = [path("b/<slug:slug>/manage/boards/", include(_routes))]
+urlpatterns = [
+    path("b/<slug:slug>/manage/boards/", include(_routes)),
+    path("api/v1/submissions/<uuid:entry_id>/books/", api.books, name="api_books"),
+    path("api/v1/submissions/<uuid:entry_id>/records/", api.records, name="api_records"),
+]

@@ -4,6 +4,7 @@ import uuid
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -17,12 +18,18 @@ from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
 from leaderboard.display.responses import page_of, saved_as
-from leaderboard.models import Entry
+from leaderboard.entries import has_books
+from leaderboard.importing import record_changes
+from leaderboard.models import Board, Entry
+from leaderboard.takeover import steps
 from leaderboard.workflow import switch_judge
+from leaderboard.workflow.records_due import awaiting_record
+from leaderboard.workflow.successor import left_behind, taken_down
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting.boards import harness
 from portal.hosting.claim_uploads import read_within_limit
+from portal.submissions.progress import MAX_REASON
 
 SUBMISSIONS_A_PAGE = 25
 
@@ -33,9 +40,35 @@ class RecordForm(forms.Form):
         help_text="JSON with books.LABEL.pass1.verdicts.CLAIM, and judge.name or judge_model.",
         widget=forms.FileInput({"accept": ".json"}),
     )
+    replace = forms.BooleanField(
+        label="Replace this judge’s earlier record",
+        help_text="Rulings and appeals stay. The team is told.",
+        required=False,
+    )
+    reason = forms.CharField(
+        label="Reason for replacing it",
+        help_text="Shown with the entry. A published entry needs one.",
+        required=False,
+        max_length=MAX_REASON,
+    )
 
 
-def _render(request: HttpRequest, name: str, benchmark: Benchmark, **more: object) -> HttpResponse:
+def posted_reason(request: HttpRequest) -> str:
+    reason = request.POST.get("reason", "")
+    if len(reason) > MAX_REASON:
+        raise InputError(f"Write at most {MAX_REASON:,} characters.", place="reason")
+    return reason
+
+
+def left_behind_context(board: Board) -> dict[str, object]:
+    """The context of hosting/boards/left_behind.html."""
+    entries = left_behind(board)
+    return {"left_behind": entries, "taken_down": set(taken_down(entries))}
+
+
+def render_page(
+    request: HttpRequest, name: str, benchmark: Benchmark, **more: object
+) -> HttpResponse:
     context = {"benchmark": benchmark, "tab": "manage_boards", **more}
     return render(request, f"hosting/boards/{name}.html", context)
 
@@ -46,8 +79,9 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
     offline_judge()
     released = boards.released_boards(benchmark)
     successor = next((board for board in released if board.is_successor), None)
-    with_books = switch_judge.judgeable(benchmark).order_by("-created_at")
-    return _render(
+    uploaded = Q(is_imported=False, state__in=Entry.LIVE)
+    with_books = benchmark.entries.filter(uploaded | Q(pk__in=switch_judge.judgeable(benchmark)))
+    return render_page(
         request,
         "overview",
         benchmark,
@@ -55,10 +89,13 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         leading=boards.by_precedence(released),
         official=boards.official_board(benchmark),
         successor=successor,
+        takeovers=benchmark.takeovers.filter(ended_at=None).select_related("judge", "imported"),
+        imported=steps.imported_judges(benchmark),
+        due=set(awaiting_record(benchmark).values_list("pk", flat=True)),
         awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
         judges=viewer.judges_for(benchmark).order_by("-pk"),
-        page=page_of(request, with_books, SUBMISSIONS_A_PAGE),
+        page=page_of(request, with_books.order_by("-created_at"), SUBMISSIONS_A_PAGE),
     )
 
 
@@ -79,19 +116,28 @@ def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
         messages.success(request, f"{judge.name} {outcome}.")
         return redirect("manage_boards", benchmark.slug)
     covered = switch_judge.covered_by_approval(benchmark)
-    published = benchmark.entries.filter(state=Entry.State.PUBLISHED)
     books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
-    return _render(
+    return render_page(
         request,
         "judge_again",
         benchmark,
         judge=judge,
         entries=covered.count(),
-        left_behind=published.exclude(pk__in=covered).order_by("slug"),
+        **left_behind_context(Board(claim_set=claim_set, judge=judge)),
         estimate=estimates.for_books(claim_set, judge, books),
         spending=spend.this_month(benchmark),
         warning=checks.prompt_warning(judge.prompt, benchmark),
     )
+
+
+@for_maintainers
+@require_POST
+def cancel_switch(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    board = switch_judge.cancel_switch(benchmark, viewer)
+    messages.success(
+        request, f"The change to {board.judge.name} is cancelled. Its verdicts are kept."
+    )
+    return redirect("manage_boards", benchmark.slug)
 
 
 @for_maintainers
@@ -108,16 +154,40 @@ def show_first(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
 def own_harness(
     request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
 ) -> HttpResponse:
-    entry = get_object_or_404(switch_judge.judgeable(benchmark), pk=entry_id)
+    entry = get_object_or_404(benchmark.entries, pk=entry_id)
+    records = record_changes.recorded_scores(entry)
     form = bind(RecordForm, request)
     if form.is_valid():
         with showing_refusals(form):
-            file = form.cleaned_data["record"]
-            board = harness.attach(entry, read_within_limit(file, file.name), file.name, viewer)
+            file = form.cleaned_data.pop("record")
+            data = read_within_limit(file, file.name)
+            board = harness.attach(entry, data, file.name, viewer, **form.cleaned_data)
             messages.success(request, f"{entry.reference} has a score under {board.judge.name}.")
             return redirect("manage_boards", benchmark.slug)
-    is_masked = not viewer.sight(entry).identity
-    return _render(request, "own_harness", benchmark, entry=entry, form=form, is_masked=is_masked)
+    if not (records or form.errors):
+        del form.fields["replace"], form.fields["reason"]
+    return render_page(
+        request,
+        "own_harness",
+        benchmark,
+        entry=entry,
+        form=form,
+        records=records,
+        has_books=has_books(entry),
+        is_masked=not viewer.sight(entry).identity,
+    )
+
+
+@for_maintainers
+@require_POST
+def detach_record(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry_id: uuid.UUID
+) -> HttpResponse:
+    entry = get_object_or_404(benchmark.entries, pk=entry_id)
+    judge = request.POST.get("judge", "")
+    harness.detach(entry, judge, viewer, posted_reason(request))
+    messages.success(request, f"The record from {judge} is detached.")
+    return redirect("own_harness", benchmark.slug, entry.pk)
 
 
 @for_maintainers

@@ -1,0 +1,1 @@
+"""Continuing an imported board with a judge that runs here."""
