@@ -1,5 +1,7 @@
 """The models whose votes are on a judge's boards, for its public page and for exports."""
 
+from typing import Any
+
 from django.db.models import Q
 
 from judging.models import AnsweringModel, Benchmark, Job, Judge
@@ -21,3 +23,9 @@ def models_of(judge: Judge, benchmark: Benchmark) -> list[RecordedModel]:
             day = each.first_seen_at.date()
             found.append(RecordedModel(model=each.name, first_seen=day, note=each.note))
     return found
+
+
+def for_export(judge: Judge, benchmark: Benchmark) -> dict[str, Any]:
+    """The key that they add to a record's `judge` object, if there are any."""
+    models = [each.model_dump(mode="json") for each in models_of(judge, benchmark)]
+    return {ANSWERING_MODELS: models} if models else {}

@@ -1,6 +1,6 @@
 """What a record says about how its judge voted: when a cell ends, and which models answered."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Self
 
@@ -48,11 +48,12 @@ def describe_rule(rule: StopRule) -> dict[str, Any]:
     return {"stop_after_agreeing": rule.after_agreeing, "most_passes": rule.passes}
 
 
-def broken_rule(rule: StopRule, votes: Mapping[int, str]) -> Iterator[str]:
-    """Why a cell with these votes, by pass number, cannot have ended under the rule."""
+def why_broken(rule: StopRule, votes: Mapping[int, str]) -> str:
+    """Why a cell with these votes, by pass number, cannot have ended under the rule, or ""."""
     if list(votes) != list(range(1, len(votes) + 1)):
-        yield "A pass is missing here, although a later one has a vote."
-    elif (end := rule.ends_after(list(votes.values()))) != len(votes):
+        return "A pass is missing here, although a later one has a vote."
+    if (end := rule.ends_after(list(votes.values()))) != len(votes):
         verdict = "needs more" if end is None else f"ends it after {end}"
         has = counted(len(votes), "vote")
-        yield f"This cell has {has}, but the judge's rule ({rule}) {verdict}."
+        return f"This cell has {has}, but the judge's rule ({rule}) {verdict}."
+    return ""
