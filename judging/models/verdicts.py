@@ -28,6 +28,8 @@ class Verdict(models.Model):
     # A copy of the latest ruling's value.
     ruled_value = models.CharField(max_length=12, choices=OUTCOME_CHOICES, blank=True)
     decided_at = models.DateTimeField(null=True, blank=True)
+    # Copied from the claim as it was before its evidence changed, and not judged again.
+    is_carried = models.BooleanField(default=False)
 
     # Reasons to put the cell in the review queue.
     is_split = models.BooleanField(default=False)

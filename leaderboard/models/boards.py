@@ -94,6 +94,7 @@ class Score(models.Model):
     split_cells = models.PositiveIntegerField()
     raised = models.PositiveIntegerField()
     lowered = models.PositiveIntegerField()
+    carried_cells = models.PositiveIntegerField(default=0)  # see `Verdict.is_carried`
     # On an imported judge's board, "here" if a judge that took over decided every cell, and
     # "both" if it decided some, as after an erratum. Otherwise blank.
     continued = models.CharField(max_length=4, blank=True, default="")

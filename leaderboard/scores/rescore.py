@@ -21,6 +21,7 @@ class _Cell:
     judged: Outcome
     reviewed: Outcome
     has_job: bool
+    is_carried: bool
     votes: list[str] = field(default_factory=list)
     replies: list[dict[str, Any]] = field(default_factory=list)
 
@@ -59,6 +60,7 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
         "raised": sum(c.reviewed == Outcome.CORRECT != c.judged for c in cells),
         "lowered": sum(c.judged == Outcome.CORRECT != c.reviewed for c in cells),
         "continued": _continued(cells) if board.judge.is_imported else "",
+        "carried_cells": sum(cell.is_carried for cell in cells),
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
         "pass_recalls": _pass_recalls(cells),
         "evidence_coverage": evidence_coverage(replied),
@@ -77,13 +79,13 @@ def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
     # Filtering by book alone keeps the query on its index, however large the tables grow.
     verdicts = Verdict.objects.filter(book_id__in=book_ids)
     rows = verdicts.values_list(
-        "judge_id", "book_id", "claim_id", "pk", "job", "value", FINAL_VALUE
+        "judge_id", "book_id", "claim_id", "pk", "job", "is_carried", "value", FINAL_VALUE
     )
     found = {
         (book_id, claim_id): _Cell(
-            pk, claims[claim_id], Outcome(value or final), Outcome(final), job is not None
+            pk, claims[claim_id], Outcome(value or final), Outcome(final), job is not None, carried
         )
-        for judge_id, book_id, claim_id, pk, job, value, final in rows
+        for judge_id, book_id, claim_id, pk, job, carried, value, final in rows
         if judge_id == board.judge_id and claim_id in claims and final
     }
     if len(found) < len(book_ids) * len(claims):
