@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from judging.core.digests import digest_bytes
 from judging.judges import config_of
 from judging.llm.config import PROVIDERS
+from judging.llm.own_protocol import system_digest
 from judging.models import Judge
 
 # How a host lists a model, around the model's own name: "bedrock/us.anthropic.NAME-v1:0".
@@ -34,7 +34,7 @@ def compare(judge: Judge, imported: Judge) -> Comparison:
             )
 
     # An outside harness hashes the system prompt. An export gives the judge's whole digest.
-    own_hash, recorded_hash = digest_bytes(judge.prompt.encode()), imported.prompt_digest.lower()
+    own_hash, recorded_hash = system_digest(judge.prompt), imported.prompt_digest.lower()
     check("prompt hash", recorded_hash, own_hash, recorded_hash in (own_hash, judge.prompt_digest))
     check("model", imported.model, config.model, is_same_model(imported.model, config.model))
     check("number of passes", imported.passes, judge.passes, imported.passes == judge.passes)

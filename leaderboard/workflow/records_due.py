@@ -1,5 +1,7 @@
 """The submissions that wait for a record from the maintainers' own harness."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 
 from judging import claimsets
@@ -24,3 +26,11 @@ def lacking_record(benchmark: Benchmark, judge_name: str) -> QuerySet[Entry]:
         board__claim_set=claimsets.current(benchmark), board__judge__name=judge_name
     )
     return judgeable(benchmark).exclude(pk__in=scores.values("entry")).order_by("created_at")
+
+
+def list_for_harness(benchmark: Benchmark, judge_name: str = "") -> list[dict[str, Any]]:
+    """What a script has to judge, the oldest first. Nothing in it identifies a submitter."""
+    board = None if judge_name else record_board(benchmark)
+    entries = lacking_record(benchmark, judge_name) if judge_name else awaiting_record(benchmark)
+    judge = board.judge.name if board else judge_name or None
+    return [row | {"judge": judge} for row in entries.values("id", "state", "created_at")]
