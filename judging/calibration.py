@@ -1,8 +1,8 @@
 """Measuring a judge against people's ratings (`Label` rows). Rulings are ignored."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from judging import jobs
@@ -17,6 +17,8 @@ from judging.models.calibration import Label
 Cell = tuple[int, int]  # the ids of its book and its claim
 # Every pair of raters is compared, so only those with the most ratings are shown one by one.
 _MOST_RATERS = 6
+# Two people who work apart rarely agree this often on this many cells.
+_COPY_SHARE, _COPY_CELLS = 0.98, 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Rater:
 
     number: int
     labels: dict[Cell, str]
+    first_label: Label | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,28 @@ class Calibration:
 def raters_of(labels: Iterable[Label]) -> list[Rater]:
     """Each rater's latest rating for each cell."""
     latest: dict[tuple[int | None, str], dict[Cell, str]] = defaultdict(dict)
+    first: dict[tuple[int | None, str], Label] = {}
     for label in sorted(labels, key=lambda label: label.pk):
+        first.setdefault((label.user_id, label.rater), label)
         latest[label.user_id, label.rater][label.book_id, label.claim_id] = label.value
-    return [Rater(number, cells) for number, cells in enumerate(latest.values(), 1)]
+    return [Rater(number, latest[who], first[who]) for number, who in enumerate(latest, 1)]
+
+
+def is_copy(labels: Mapping[Cell, str], original: Mapping[Cell, str]) -> bool:
+    """Whether these look like one person's ratings under two names, which gives a false kappa."""
+    same = [value == original[cell] for cell, value in labels.items() if cell in original]
+    is_enough = len(same) >= _COPY_CELLS or labels.keys() == original.keys()
+    return is_enough and len(same) > 1 and sum(same) >= _COPY_SHARE * len(same)
+
+
+def likely_copies(raters: list[Rater]) -> list[tuple[Rater, Rater]]:
+    """Among the pairs whose agreement is shown."""
+    return [(a, b) for a, b in combinations(_shown(raters), 2) if is_copy(b.labels, a.labels)]
+
+
+def _shown(raters: list[Rater]) -> list[Rater]:
+    busiest = sorted(raters, key=lambda rater: -len(rater.labels))[:_MOST_RATERS]
+    return sorted(busiest, key=lambda rater: rater.number) if len(raters) > 1 else []
 
 
 def labelled_cells(raters: Iterable[Rater]) -> set[Cell]:
@@ -123,8 +145,7 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
     }
     split = [cell for cell, row in verdicts.items() if row.is_split]
     wrong = [c for c in split if (agreed[c] == Outcome.CORRECT) != (judged[c] == Outcome.CORRECT)]
-    busiest = sorted(raters, key=lambda rater: -len(rater.labels))[:_MOST_RATERS]
-    shown = sorted(busiest, key=lambda rater: rater.number) if len(raters) > 1 else []
+    shown = _shown(raters)
     return Calibration(
         raters,
         _agreement(agreed, judged),

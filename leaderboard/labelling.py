@@ -1,16 +1,20 @@
 """Collecting ratings (`Label` rows): from a random sample rated here, or from a table."""
 
 import random
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from judging import audit, benchmarks, claimsets
+from judging.calibration import Cell, is_copy, raters_of
 from judging.core.errors import Conflict, InputError, Problem
 from judging.core.formats.labelfiles import MAX_PROBLEMS, MAX_RATER_LENGTH, LabelRow, read_labels
 from judging.core.formats.text import storable
+from judging.core.humanize import counted
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Book, Claim, ClaimSet
 from judging.models.calibration import Label, Sample, SampledCell
@@ -20,10 +24,15 @@ from leaderboard.models import Entry, Run
 
 @dataclass(frozen=True)
 class ImportedLabels:
-    labels: list[Label]  # one for each rated row, whether or not it was stored before
+    # One for each rated row that counts, whether or not it was stored before.
+    labels: list[Label]
     new: int
     changed: int
     blank: int
+    # How many rows were left out because they had been withdrawn.
+    withdrawn: int = 0
+    # The raters that were left out, each with the rater whose ratings they repeat.
+    copies: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         counts = {
@@ -32,8 +41,17 @@ class ImportedLabels:
             "already here": len(self.labels) - self.new - self.changed,
         }
         told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        blank = f" Rows left without a verdict: {self.blank:,}." if self.blank else ""
-        return f"Ratings read: {told}.{blank}"
+        said = [f"Ratings read: {told}." if told else "No rating was imported."]
+        if self.blank:
+            said.append(f"Rows left without a verdict: {self.blank:,}.")
+        if self.withdrawn:
+            said.append(f"Left out {counted(self.withdrawn, 'rating')} that had been withdrawn.")
+        said += [
+            f"Warning: the ratings of {copy} repeat those of {original}, so they were left out. "
+            "One person's ratings under two names would publish a false agreement between raters."
+            for copy, original in self.copies.items()
+        ]
+        return " ".join(said)
 
 
 def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
@@ -66,10 +84,9 @@ def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sa
 
 def cells_for(viewer: Viewer, benchmark: Benchmark) -> QuerySet[SampledCell]:
     """The sampled cells that this rater can rate. `is_labelled` marks the ones they have rated."""
-    own = Label.objects.filter(
-        book=OuterRef("book"), claim=OuterRef("claim"), user=viewer.user.pk if viewer.user else 0
-    )
-    cells = SampledCell.objects.filter(book__in=readable_books(benchmark))
+    own = Label.objects.counted().made_by(viewer.user)
+    own = own.filter(book=OuterRef("book"), claim=OuterRef("claim"))
+    cells = SampledCell.objects.filter(book__in=readable_books(benchmark), sample__withdrawal=None)
     return cells.annotate(is_labelled=Exists(own))
 
 
@@ -78,6 +95,8 @@ def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> 
     benchmark = cell.claim.benchmark
     by.require_reviewer(benchmark)
     benchmarks.lock(benchmark)
+    if Sample.objects.get(pk=cell.sample_id).is_withdrawn:
+        raise Conflict("This sample has been withdrawn, so your rating was not saved.")
     label = Label.objects.create(
         book_id=cell.book_id,
         claim_id=cell.claim_id,
@@ -95,9 +114,19 @@ def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> 
 
 @transaction.atomic
 def import_labels(
-    claim_set: ClaimSet, by: Viewer, data: bytes, name: str, *, rater: str = ""
+    claim_set: ClaimSet,
+    by: Viewer,
+    data: bytes,
+    name: str,
+    *,
+    rater: str = "",
+    restore_withdrawn: bool = False,
+    allow_copies: bool = False,
 ) -> ImportedLabels:
-    """All or nothing, and safe to repeat. `rater` is used for rows without a rater."""
+    """Safe to repeat; one bad row refuses all. `rater` is used for rows without a rater.
+
+    Withdrawn ratings, and a rater who repeats another, are left out unless they are asked for.
+    """
     benchmark = claim_set.benchmark
     by.require_maintainer(benchmark)
     if len(rater := storable(rater).strip()) > MAX_RATER_LENGTH:
@@ -106,16 +135,32 @@ def import_labels(
     file = read_labels(data, name)
     benchmarks.lock(benchmark)
     read = _Placer(claim_set, by).place(file.labels, name, rater)
-    earlier = Label.objects.filter(claim__benchmark=benchmark, user=None).order_by("pk")
-    stored = {_key(label): label for label in earlier}
-    new = [label for key, label in read.items() if key not in stored]
-    changed = [read[key] for key in read if key in stored and stored[key].value != read[key].value]
-    stored |= {_key(label): label for label in Label.objects.bulk_create([*new, *changed])}
-    if new or changed:
+    all_labels = Label.objects.filter(claim__benchmark=benchmark).defer("note").order_by("pk")
+    standing = list(all_labels.counted().prefetch_related("user"))
+    stored = {_key(label): label for label in standing if label.user_id is None}
+    fresh = {k: v for k, v in read.items() if k not in stored or stored[k].value != v.value}
+    gone = all_labels.filter(user=None, withdrawals__isnull=False)
+    withdrawn = {_key(w) for w in gone if _key(w) in fresh and fresh[_key(w)].value == w.value}
+    if restore_withdrawn:
+        withdrawn = set()
+    read = {key: label for key, label in read.items() if key not in withdrawn}
+    adding = {label.rater for key, label in fresh.items() if key not in withdrawn}
+    copies = {} if allow_copies else _copies(list(read.values()), adding, standing)
+    read = {key: label for key, label in read.items() if label.rater not in copies}
+
+    added = {key: label for key, label in read.items() if key in fresh}
+    changed = len(added.keys() & stored.keys())
+    stored |= {_key(label): label for label in Label.objects.bulk_create(added.values())}
+    labels = [stored[key] for key in read]
+    counts: dict[str, Any] = {"new": len(added) - changed, "changed": changed}
+    if added:
+        benchmark.label_imports.create(file_name=storable(PurePath(name).name)).labels.set(labels)
         benchmarks.touch(benchmark)
-        counts: dict[str, Any] = {"new": len(new), "changed": len(changed)}
         audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
-    return ImportedLabels([stored[key] for key in read], len(new), len(changed), file.blank)
+    named = {Label(rater=copy).rater_name: original for copy, original in copies.items()}
+    return ImportedLabels(
+        labels, blank=file.blank, withdrawn=len(withdrawn), copies=named, **counts
+    )
 
 
 _Key = tuple[int, int, str]
@@ -123,6 +168,23 @@ _Key = tuple[int, int, str]
 
 def _key(label: Label) -> _Key:
     return label.book_id, label.claim_id, label.rater
+
+
+def _copies(read: list[Label], adding: set[str], standing: list[Label]) -> dict[str, str]:
+    """Those of the raters in `adding` who repeat a stored rater, or an earlier one in the file."""
+    in_file: dict[str, dict[Cell, str]] = defaultdict(dict)
+    for label in read:
+        in_file[label.rater][label.book_id, label.claim_id] = label.value
+    others = [(r.first_label, r.labels) for r in raters_of(standing) if r.first_label]
+    copies = {}
+    for rater, cells in in_file.items():
+        for other, theirs in others if rater in adding else []:
+            if (other.user_id or other.rater != rater) and is_copy(cells, theirs):
+                copies[rater] = other.rater_name
+                break
+        else:
+            others.append((Label(rater=rater), cells))
+    return copies
 
 
 class _Placer:

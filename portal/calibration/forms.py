@@ -1,3 +1,5 @@
+from typing import Self
+
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
@@ -33,6 +35,20 @@ class ImportForm(forms.Form):
         max_length=MAX_RATER_LENGTH,
         help_text="Name each new rater, or their ratings replace earlier ones. Never public.",
     )
+    # These two are shown only after an import has left something out.
+    restore_withdrawn = forms.BooleanField(
+        required=False, label="Count the withdrawn ratings again"
+    )
+    allow_copies = forms.BooleanField(
+        required=False,
+        label="They are different people, who rated without seeing each other’s work",
+    )
+
+    def offer(self, *names: str) -> Self:
+        for name in {"restore_withdrawn", "allow_copies"} - {*names}:
+            if not self.data.get(name):
+                self.fields[name].widget = forms.HiddenInput()
+        return self
 
     def clean_file(self) -> UploadedFile:
         file: UploadedFile = self.cleaned_data["file"]

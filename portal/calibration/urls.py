@@ -1,12 +1,15 @@
 from django.urls import include, path
 
-from portal.calibration.views import judges, labelling
+from portal.calibration.views import judges, labelling, rating
 
 _ratings = [
     path("", labelling.overview, name="labelling"),
     path("samples/", labelling.draw_sample, name="draw_sample"),
     path("import/", labelling.import_labels, name="import_labels"),
-    path("samples/<int:sample_id>/<int:position>/", labelling.label_cell, name="label_cell"),
+    path("withdraw/", labelling.withdraw_ratings, name="withdraw_ratings"),
+    path("restore/", labelling.restore_ratings, name="restore_ratings"),
+    path("samples/<int:sample_id>/", rating.own_ratings, name="own_ratings"),
+    path("samples/<int:sample_id>/<int:position>/", rating.label_cell, name="label_cell"),
 ]
 urlpatterns = [
     path("b/<slug:slug>/judges/", judges.judges, name="judges"),

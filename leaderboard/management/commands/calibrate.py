@@ -33,13 +33,24 @@ class Command(BaseCommand):
             help="import these ratings and measure against them; default: every stored rating",
         )
         parser.add_argument("--rater", default="", metavar="NAME", help="for rows with no rater")
+        parser.add_argument(
+            "--restore-withdrawn", action="store_true", help="also import withdrawn ratings again"
+        )
+        parser.add_argument(
+            "--allow-copies", action="store_true", help="also import a rater who repeats another"
+        )
         parser.add_argument("--json", action="store_true", help="print the figures as JSON")
         parser.add_argument("--yes", action="store_true", help="don't ask before paid judging")
 
     def handle(self, *args: Any, **options: Any) -> None:
         benchmark, judge = benchmarks.find(options["benchmark"]), find_judge(options["judge"])
         claim_set = _claims_judged_by(judge, benchmark)
-        raters = calibration.raters_of(self._labels(claim_set, options["labels"], options["rater"]))
+        raters = calibration.raters_of(self._labels(claim_set, options))
+        for first, second in calibration.likely_copies(raters):
+            self._tell(
+                f"Warning: raters {first.number} and {second.number} have nearly the same ratings. "
+                "If they are one person, withdraw one of them on the Ratings page."
+            )
         if warning := checks.prompt_warning(judge.prompt, benchmark):
             self._tell(warning)
 
@@ -62,9 +73,10 @@ class Command(BaseCommand):
         else:
             self.stdout.write("\n".join(_as_text(judge, measured, measured.agreement)))
 
-    def _labels(self, claim_set: ClaimSet, path: Path | None, rater: str) -> list[Label]:
+    def _labels(self, claim_set: ClaimSet, options: dict[str, Any]) -> list[Label]:
+        path: Path | None = options["labels"]
         if path is None:
-            labels = list(Label.objects.filter(claim__listings__claim_set=claim_set))
+            labels = list(Label.objects.counted().filter(claim__listings__claim_set=claim_set))
             if not labels:
                 raise Conflict("No cell has a rating yet. Give --labels, or rate a sample first.")
             return labels
@@ -72,8 +84,16 @@ class Command(BaseCommand):
             data = path.read_bytes()
         except OSError as error:
             raise InputError(f"{error.strerror}.", file=str(path)) from None
-        read = labelling.import_labels(claim_set, OPERATOR, data, str(path), rater=rater)
-        self._tell(str(read))
+        asked = {name: options[name] for name in ("rater", "restore_withdrawn", "allow_copies")}
+        read = labelling.import_labels(claim_set, OPERATOR, data, str(path), **asked)
+        said = [str(read)]
+        if read.withdrawn:
+            said.append("To count the withdrawn ratings again, add --restore-withdrawn.")
+        if read.copies:
+            said.append("If they are different people, add --allow-copies.")
+        if not read.labels:
+            raise Conflict(" ".join(said))
+        self._tell(" ".join(said))
         return read.labels
 
     def _tell(self, sentence: str) -> None:
