@@ -146,7 +146,12 @@ def start_judging(
     if job is not None and job.state != Job.State.CANCELLED:
         return job
     return jobs.open_job(
-        board.claim_set, board.judge, entry.books, approved=approved, priority=priority
+        board.claim_set,
+        board.runner,
+        entry.books,
+        approved=approved,
+        priority=priority,
+        continues=board.judge,
     )
 
 

@@ -13,6 +13,7 @@ from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Flag, Score
 from leaderboard.scores import standings
+from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.judge_draft import keep_up
 from leaderboard.workflow.status import status_of
 from leaderboard.workflow.successor import switch_if_ready
@@ -93,6 +94,7 @@ def publish(entry: Entry, by: Viewer) -> None:
     entry.published_at = timezone.now()
     entry.judged_submissions = entry.count_judged_submissions()
     _change_state(entry, Entry.State.PUBLISHED, by)
+    note_first_board(entry.benchmark)
     keep_up(entry)
 
 
@@ -105,6 +107,7 @@ def advance(benchmark: Benchmark) -> None:
     benchmarks.lock(benchmark)
     benchmark.refresh_from_db(fields=["auto_publish", "visibility"])
     switch_if_ready(benchmark)
+    note_first_board(benchmark)
     counting = counting_boards(benchmark)
     scores = Score.objects.filter(entry=OuterRef("pk"), board__in=counting)
     scored = benchmark.entries.filter(Exists(scores), state=Entry.State.RECEIVED)

@@ -121,6 +121,9 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
         switch_judge.make_official(benchmark, benchmark.first_judge, by, approved=False)
     for board in carried:
         _carry(board, ensure_board(draft, board.judge))
+    # A choice that did not move to the new version would keep visitors on the old claims.
+    earlier = Board.objects.filter(claim_set__benchmark=benchmark).exclude(claim_set=draft)
+    earlier.update(is_chosen=False)
     boards_for_uploads(draft)
     advance(benchmark)
 
@@ -167,4 +170,11 @@ def _follow(entry: Entry, old: Board, new: Board) -> None:
     if not rescore(entry, new):
         priority = Job.Priority.BACKGROUND if entry.is_published else Job.Priority.SUBMISSION
         approved = was_approved or entry.scores.filter(board=old).exists()
-        jobs.open_job(new.claim_set, new.judge, entry.books, approved=approved, priority=priority)
+        jobs.open_job(
+            new.claim_set,
+            new.runner,
+            entry.books,
+            approved=approved,
+            priority=priority,
+            continues=new.judge,
+        )

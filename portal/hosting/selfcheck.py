@@ -126,7 +126,7 @@ def judge_of(draft: ClaimSet) -> Judge:
     if (current := claimsets.current(draft.benchmark)) is None:
         return draft.benchmark.first_judge or offline_judge()
     board = boards_in_use(current).filter(is_official=True).first()
-    return board.judge if board else offline_judge()
+    return board.runner if board else offline_judge()
 
 
 def report(draft: ClaimSet) -> Report:

@@ -24,7 +24,7 @@ def limit_benchmark(
     judges = list(judges)
     current = claimsets.current(benchmark)
     first = None if current else benchmark.first_judge
-    for judge in (first, *(board.judge for board in boards_in_use(current))):
+    for judge in (first, *(board.runner for board in boards_in_use(current))):
         if judge and judge.is_paid and judge not in judges:
             cause = f"{benchmark.name} uses {judge.name}. Give it another official judge first."
             raise InputError(cause, place="judges")

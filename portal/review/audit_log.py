@@ -38,7 +38,7 @@ _STAFF_ACTIONS = (
     "file.taken_down",
     "flag.",
     "job.",
-    "record.attached",
+    "record.",
 )
 _SITE_ACTIONS = (
     Q(action="benchmark.deleted")

@@ -60,6 +60,8 @@ TABLE = [
     (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),
     (MAINTAINERS, "POST", "check_draft judge_draft resume_draft discard_draft show_first"),
     (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),
+    (MAINTAINERS, "GET", "propose_takeover takeover api_books"),
+    (MAINTAINERS, "POST", "cancel_switch detach_record api_records"),
     ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge manage_limits"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),
     (NOBODY, "GET", "review_file"),  # until the submission is unsealed
@@ -109,7 +111,7 @@ def world(benchmark, provider):
     clients = {role: client_for(user) for role, user in people.items()}
     published = factories.make_published(benchmark, team=team)
     with_prompt(published)
-    factories.make_recorded(benchmark, ["cccmmm"] * 3)
+    recorded = factories.make_recorded(benchmark, ["cccmmm"] * 3).scores.first().board.judge
     hidden = factories.make_entry(benchmark, team=team, keep_private=True)
     factories.drain()
     judge = make_llm_judge(provider)
@@ -137,6 +139,7 @@ def world(benchmark, provider):
         "job_id": jobs.open_job(draft, judge, published.books).pk,
         "sample_id": labelling.draw_sample(benchmark, OPERATOR, size=3, seed=1).pk,
         "position": 1,
+        "takeover_id": benchmark.takeovers.create(judge=judge, imported=recorded).pk,
     }
     return SimpleNamespace(clients=clients, values=values, hidden=hidden)
 

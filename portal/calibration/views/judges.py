@@ -15,6 +15,7 @@ from leaderboard.boards import by_precedence, listed_scores, released_boards
 from leaderboard.checks import run as checks
 from leaderboard.display.caching import public_page
 from leaderboard.models import Board, Entry, Score
+from leaderboard.takeover import sample
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         raise Http404("This benchmark has no judge of that name.")
     measured = found[0]
     context = _context(viewer, benchmark, labels) | vars(measured)
+    context["takeovers"] = sample.history(benchmark, measured.judge)
     context["board_splits"] = _splits(measured.board, benchmark)
     if viewer.maintains(benchmark):
         context["prompt_warning"] = checks.prompt_warning(measured.judge.prompt, benchmark)
@@ -76,6 +78,8 @@ def _measured(benchmark: Benchmark, labels: QuerySet[Label], name: str = "") -> 
     boards = {board.judge: board for board in by_precedence(released_boards(benchmark))}
     claim_sets = {judge: board.claim_set for judge, board in boards.items()}
     if current := claimsets.current(benchmark):
+        for takeover in benchmark.takeovers.accepted():
+            claim_sets.setdefault(takeover.judge, current)
         decided = Verdict.objects.filter(judge=OuterRef("pk"), book__in=labels.values("book"))
         for judge in Judge.objects.filter(Exists(decided.exclude(value=""))).order_by("name"):
             claim_sets.setdefault(judge, current)

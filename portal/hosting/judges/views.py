@@ -48,7 +48,7 @@ def site_judges(request: HttpRequest) -> HttpResponse:
     judges.offline_judge()
     official = Board.objects.filter(is_official=True, claim_set__released_at__isnull=False)
     by_version = official.select_related("claim_set__benchmark").order_by("claim_set__version")
-    judge_of = {board.claim_set.benchmark: board.judge_id for board in by_version}
+    judge_of = {board.claim_set.benchmark: board.runner.pk for board in by_version}
     rows = [
         (judge, [benchmark for benchmark, judge_id in judge_of.items() if judge_id == judge.pk])
         for judge in Judge.objects.filter(loose_ends=None).order_by("-pk")

@@ -136,9 +136,11 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
         is_running=pending.filter(state=Job.State.RUNNING).exists(),
         paused=pending.filter(state=Job.State.PAUSED).first(),
         unanswered=list(release_claims.unanswered(board, draft)),
-        estimate=estimates.for_books(draft, board.judge, awaited_books),
+        estimate=estimates.for_books(draft, board.runner, awaited_books, continues=board.judge),
         followers=followers.count(),
-        followers_estimate=estimates.for_books(draft, board.judge, followers_books),
+        followers_estimate=estimates.for_books(
+            draft, board.runner, followers_books, continues=board.judge
+        ),
         lapsing_rulings=lapsing.count(),
         moves=[] if count else release_claims.moves(board, draft),
     )

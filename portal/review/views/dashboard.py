@@ -9,9 +9,11 @@ from django.views.decorators.http import require_safe
 from judging.costs import spend
 from judging.models import Benchmark
 from leaderboard.access import Viewer
+from leaderboard.boards import record_board
 from leaderboard.display.responses import page_of
 from leaderboard.display.search import containing
 from leaderboard.models import Entry, Run
+from leaderboard.workflow.records_due import awaiting_record
 from portal.decorators import for_reviewers
 from portal.ops.monitoring import heartbeat
 from portal.review import dashboard_items
@@ -34,6 +36,8 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
         "tab": "dashboard",
         "maintains": maintains,
         "jobs": describe_jobs(jobs, benchmark, viewer),
+        "awaiting_record": awaiting_record(benchmark),
+        "record_board": record_board(benchmark),
         "queue": queue,
         "reasons": [(reason, reasons[reason]) for reason in Reason if reasons[reason]],
         "to_review": to_review,

@@ -145,10 +145,20 @@ class QuotaSerializer(serializers.Serializer[Any]):
     obstacle = CharField(allow_blank=True)
 
 
+class AwaitingRecordSerializer(serializers.Serializer[Any]):
+    id = UUIDField()
+    state = CharField()
+    created_at = serializers.DateTimeField()
+    judge = CharField(allow_null=True, help_text="The judge whose record it lacks.")
+
+
 class OwnSubmissionsSerializer(serializers.Serializer[Any]):
     closed = CharField(allow_blank=True, help_text="Why nobody can submit now; blank if open.")
     quotas = QuotaSerializer(many=True)
     submissions = ListedSubmissionSerializer(many=True)
+    awaiting_record = AwaitingRecordSerializer(
+        many=True, required=False, help_text="For maintainers only, from all teams."
+    )
 
 
 class PointSerializer(serializers.Serializer[Any]):

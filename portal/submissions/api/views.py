@@ -19,6 +19,7 @@ from leaderboard.access import Viewer
 from leaderboard.core.uploads.metadata import RUN_FIELDS
 from leaderboard.models import Entry
 from leaderboard.workflow import publish as publishing
+from leaderboard.workflow.records_due import list_for_harness
 from portal.accounts.models import signed_in
 from portal.accounts.teams import teams_of
 from portal.submissions import quotas, scorecard_files
@@ -35,6 +36,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 _UPLOAD = {"multipart/form-data": serializers.UploadSerializer}
 _JUDGE = OpenApiParameter("judge", str, description="By default the official judge, else offline.")
+_LACKING = OpenApiParameter("judge", str, description="List what lacks a record from this judge.")
 _LISTS = "Your teams' submissions and quotas."
 _SUBMITS = "Make a submission. Repeating the request within an hour returns the same submission."
 _REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
@@ -50,7 +52,11 @@ def _schema(
 
 
 @_schema(
-    "list_submissions", serializers.OwnSubmissionsSerializer, methods=["GET"], description=_LISTS
+    "list_submissions",
+    serializers.OwnSubmissionsSerializer,
+    methods=["GET"],
+    description=_LISTS,
+    parameters=[_LACKING],
 )
 @_schema("submit", status=201, methods=["POST"], request=_UPLOAD, description=_SUBMITS)
 @api_view(["GET", "POST"])
@@ -65,13 +71,16 @@ def submissions(request: Request, slug: str) -> Response:
         response["Location"] = reverse("api_submission", args=[entry.pk])
         return response
     teams = teams_of(user)
-    own = {
+    own: dict[str, object] = {
         "closed": quotas.why_closed(benchmark),
         "quotas": [quotas.quota_of(team, benchmark) for team in teams],
         "submissions": benchmark.entries.filter(team__in=teams)
         .select_related("team")
         .order_by("-created_at"),
     }
+    if Viewer(user).maintains(benchmark):
+        judge = request.query_params.get("judge", "")
+        own["awaiting_record"] = list_for_harness(benchmark, judge)
     return Response(serializers.OwnSubmissionsSerializer(own).data)
 
 

@@ -13,6 +13,7 @@ from judging.models import AuditEvent, Benchmark, Book, Job
 from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Entry, Role
 from leaderboard.workflow.publish import unfinished_jobs
+from leaderboard.workflow.records_due import awaiting_record
 from leaderboard.workflow.status import status_of
 from portal.accounts.models import User
 from portal.submissions.notices.delivery import notify
@@ -25,6 +26,23 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
     match event.action:
         case "entry.received" if unfinished_jobs(subject).filter(state=Job.State.WAITING).exists():
             _tell_staff(subject.benchmark, f"submission {subject.reference} needs approval")
+        case "entry.received" if awaiting_record(subject.benchmark).filter(pk=subject.pk).exists():
+            _tell_staff(subject.benchmark, f"submission {subject.reference} waits for a record")
+        case "record.replaced" | "record.detached":
+            done = event.action.removeprefix("record.")
+            _tell_team(subject, f"a judge record of {{}} was {done}", reason)
+        case "entry.left_behind":
+            body = "A book was taken down, so it cannot be judged again. Earlier scores are kept."
+            _tell_team(subject, "{} is not on the new judge's board", body)
+            news = f"submission {subject.reference} is not on the board of {event.detail['judge']}"
+            _tell_staff(subject.benchmark, news, body)
+        case "board.first_changed":
+            news = f"visitors now see the board of {subject} first"
+            body = f"Before, it was {event.detail['previous']}. Choose under Judges and boards."
+            _tell_staff(subject.claim_set.benchmark, news, body)
+        case "job.finished" if subject.takeovers.exists():
+            news = f"{subject.judge.name} has judged its sample"
+            _tell_staff(subject.claim_set.benchmark, news, "Decide under Judges and boards.")
         case "entry.judged":
             _judged(subject)
         case "entry.publication_requested":

@@ -14,6 +14,7 @@ from judging.llm.results import Answer, Cause, Failure, Remedy
 from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
 from leaderboard.workflow import switch_judge
+from portal.hosting.boards import takeover_command
 from portal.hosting.judges.prompts import prompt_warnings
 
 _MODEL_OPTIONS = set(ModelConfig.model_fields) - {"provider", "model", "instructions"}
@@ -49,11 +50,13 @@ class Command(BaseCommand):
         for kind in ("input", "cached", "output"):
             add(f"--{kind}-price", metavar="USD", help="per million tokens")
         add("--no-try", action="store_true", help="skip the trial, as when only workers have keys")
-        add("--yes", action="store_true", help="do not ask before judging entries again")
+        add("--yes", action="store_true", help="do not ask before judging or taking over")
+        takeover_command.add_arguments(parser)
 
     def handle(self, *, name: str, official_for: str | None, **options: Any) -> None:
         benchmark = benchmarks.find(official_for) if official_for else None
         judge = _define(name, options)
+        takeover = takeover_command.check(judge, options, official_for)
         for warning in prompt_warnings(judge):
             self.stderr.write(warning)
         trial = None if options["no_try"] else self._try(judge)
@@ -69,6 +72,8 @@ class Command(BaseCommand):
         )
         if benchmark:
             self._make_official(benchmark, judge, yes=options["yes"])
+        if takeover:
+            takeover_command.take_over(takeover, options, self.stdout.write)
 
     def _try(self, judge: Judge) -> Answer | Failure:
         result = judge_trials.ask_once(judge)
@@ -85,6 +90,8 @@ class Command(BaseCommand):
         claim_set = claimsets.require_current(benchmark)
         cli.confirm(estimates.for_books(claim_set, judge, books), yes=yes)
         board = switch_judge.make_official(benchmark, judge, OPERATOR, approved=True)
+        for sentence in switch_judge.describe_left_behind(board):
+            self.stderr.write(sentence)
         if board.is_official:
             self.stdout.write(f"{judge.name} is the official judge of {benchmark.name}.")
         else:
