@@ -9,7 +9,7 @@ from django.shortcuts import render
 from judging import claimsets
 from judging.calibration import Calibration, calibrate, raters_of
 from judging.models import Benchmark, ClaimSet, Judge, Verdict
-from judging.models.calibration import Label
+from judging.models.calibration import Label, RatingWithdrawal
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, listed_scores, released_boards
 from leaderboard.checks import run as checks
@@ -56,7 +56,7 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 
 def _labels(viewer: Viewer, benchmark: Benchmark) -> QuerySet[Label]:
     """Only staff see ratings of unpublished books, since the figures would reveal verdicts."""
-    labels = Label.objects.filter(claim__benchmark=benchmark).defer("note")
+    labels = Label.objects.counted().filter(claim__benchmark=benchmark).defer("note")
     if viewer.reviews(benchmark):
         return labels
     return labels.filter(book__run__entry__state=Entry.State.PUBLISHED)
@@ -70,6 +70,9 @@ def _context(viewer: Viewer, benchmark: Benchmark, labels: QuerySet[Label]) -> d
         "tab": "judges",
         "is_staff": is_staff,
         "counts_unpublished": is_staff and unpublished.exists(),
+        "has_withdrawn": benchmark.rating_withdrawals.exclude(
+            kind=RatingWithdrawal.Kind.RATING
+        ).exists(),
     }
 
 

@@ -86,6 +86,28 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
         case "appeal.answered":
             outcome = "accepted" if subject.is_upheld else "not accepted"
             _tell_team(subject.entry, "an appeal on {} is answered", f"The appeal was {outcome}.")
+        case "appeal.answered_again":
+            _tell_team(subject.entry, "a cell that you appealed in {} has a new ruling")
+        case "appeal.corrected" | "appeal.withdrawn":
+            news = f"an appeal on submission {subject.entry.reference} was {event.action[7:]}"
+            _tell_staff(subject.entry.benchmark, news, level=Role.Level.REVIEWER)
+        case "entry.review_reopened":
+            news = f"the review of submission {subject.reference} is open again"
+            _tell_staff(subject.benchmark, news, level=Role.Level.REVIEWER)
+        case "flag.reopened":
+            _tell_staff(
+                subject.benchmark, f"a flag on submission {subject.reference} is open again"
+            )
+        case "reason.redacted":
+            if event.detail["shown_to_team"]:
+                _tell_team(subject, "a reason given on {} was redacted", "The decision stands.")
+            news = f"{subject.benchmark.name}: your reason on {subject.reference} was redacted"
+            path = reverse("review_reasons", args=[subject.pk])
+            _tell_others(event, Q(pk=event.detail["author"]), news, path)
+        case "labels.withdrawn" | "labels.restored":
+            news = f"{subject.benchmark.name}: some of your ratings were {event.action[7:]}"
+            path = reverse("labelling", args=[subject.benchmark.slug])
+            _tell_others(event, Q(pk__in=subject.labels.values("user")), news, path)
         case "file.taken_down":
             owning = Q(runs__book=subject) if isinstance(subject, Book) else Q(attachments=subject)
             for entry in Entry.objects.filter(owning):
