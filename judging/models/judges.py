@@ -1,6 +1,9 @@
+from functools import cached_property
 from typing import Self
 
+from django.apps import apps
 from django.db import models
+from django.db.models import Exists, OuterRef
 
 from judging.core.early_stop import StopRule
 from judging.core.errors import Conflict
@@ -12,6 +15,17 @@ class JudgeQuerySet(models.QuerySet["Judge"]):
     def runnable(self) -> Self:
         """Not imported records, nor earlier versions of the offline judge."""
         return self.filter(models.Q(kind=Judge.Kind.LLM) | models.Q(name=OFFLINE))
+
+    def with_trial_result(self) -> Self:
+        """Adds `has_failed_trial`: a trial failed, and the judge has not answered since."""
+        attempts = apps.get_model("judging", "Attempt").objects
+        answers = attempts.filter(
+            judge=OuterRef("judge"), pk__gte=OuterRef("attempt"), outcome="answered"
+        )
+        trials = apps.get_model("judging", "Trial").objects.filter(judge=OuterRef("pk"))
+        return self.annotate(
+            has_failed_trial=Exists(trials.exclude(report="").filter(~Exists(answers)))
+        )
 
 
 class Judge(WriteOnce):
@@ -59,16 +73,11 @@ class Judge(WriteOnce):
     def stop_rule(self) -> StopRule:
         return StopRule(self.passes, self.stop_when_decided, self.stop_after_agreeing)
 
-    @property
+    @cached_property
     def has_failed_trial(self) -> bool:
-        """Whether its latest trial failed, and it has not answered since."""
-        finished = self.trials.exclude(report="").select_related("attempt")
-        trial = finished.order_by("pk").last() if self.is_paid else None
-        if trial is None or trial.attempt is None:
-            return False
-        return not self.attempts.filter(
-            pk__gte=trial.attempt.pk, outcome=trial.attempt.ANSWERED
-        ).exists()
+        """For many judges, use `with_trial_result`."""
+        found = Judge.objects.filter(pk=self.pk).with_trial_result()
+        return self.is_paid and found.filter(has_failed_trial=True).exists()
 
     @property
     def label(self) -> str:
