@@ -27,6 +27,11 @@ class Attempt(models.Model):
     tokens = models.PositiveIntegerField()
     cost_usd = models.DecimalField(max_digits=14, decimal_places=8, null=True)
     cached_tokens = models.PositiveIntegerField(default=0)
+    # Estimates learn from these. `sent_bytes` is 0 unless the provider counted the whole request.
+    sent_bytes = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    on_flex = models.BooleanField(default=False)
     latency_ms = models.PositiveIntegerField(null=True)
     started_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
