@@ -25,7 +25,7 @@ def changed(benchmark: Benchmark) -> None:
     has_canary = bool(current(benchmark))
     _mark(benchmark.entries.all(), holds_canary=None if has_canary else False)
     if has_canary:
-        benchmark.entries.filter(state=Entry.State.RECEIVED).update(checked_at=None)
+        benchmark.entries.exclude(state=Entry.State.PUBLISHED).update(checked_at=None)
         wake("leaderboard.tasks.sweep")
     benchmarks.touch(benchmark)
 

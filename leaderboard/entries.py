@@ -44,10 +44,8 @@ def create_entry(
 ) -> Entry:
     """Create an entry with empty books. Their labels do not depend on anything uploaded."""
     entry_id = fields.pop("id", None) or uuid.uuid4()
-    # Always add a suffix, so that a slug never shows that an unpublished entry has the same name.
-    name = slugify(f"{metadata.system_name} {metadata.version}".replace(".", "-"))[:60]
     defaults = {
-        "slug": f"{name or 'entry'}-{entry_id.hex[:8]}",
+        "slug": slug_for(metadata, entry_id),
         "nonce": secrets.token_hex(16),
         "extras": dict(metadata.extras),
         "has_prompt": bool(metadata.prompt_files),
@@ -59,6 +57,29 @@ def create_entry(
     for number in range(1, (run_count or benchmark.run_count) + 1):
         add_run(entry, number, metadata)
     return entry
+
+
+def slug_for(metadata: Metadata, entry_id: uuid.UUID) -> str:
+    # Always add a suffix, so that a slug never shows that an unpublished entry has the same name.
+    name = slugify(f"{metadata.system_name} {metadata.version}".replace(".", "-"))[:60]
+    return f"{name or 'entry'}-{entry_id.hex[:8]}"
+
+
+def metadata_of(entry: Entry) -> Metadata:
+    """The entry's texts and its runs' figures, as they are now."""
+    values = {field: getattr(entry, field) for field in TEXT_FIELDS}
+    runs = list(entry.runs.all())
+    for field in RUN_FIELDS:
+        reported = tuple(getattr(run, field) for run in runs)
+        values[field] = reported if any(each is not None for each in reported) else ()
+    return Metadata(**values)
+
+
+def earlier_values(entry: Entry, *keys: str) -> list[str]:
+    """The texts that these metadata keys had before they were corrected."""
+    changes = (change for each in entry.corrections.all() for change in each.changes)
+    before = (change["before"] for change in changes if change["key"] in keys)
+    return [value for value in before if value and isinstance(value, str)]
 
 
 def add_run(entry: Entry, number: int, metadata: Metadata) -> None:
@@ -103,6 +124,7 @@ def declared_names(entry: Entry) -> list[str]:
         entry.model,
         entry.submitted_by,
         entry.contact,
+        *earlier_values(entry, "system_name", "model", "submitted_by", "contact"),
         *(run.file_name for run in entry.runs.all()),
         *(attachment.name for attachment in entry.attachments.all()),
     ]

@@ -16,10 +16,11 @@ from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.core.humanize import counted, listed
 from judging.core.masking.mask import Mask
+from judging.core.redacting import holds_canary
 from judging.models import Benchmark, Book
 from leaderboard.core.uploads.unpacking import Unpacker
 from leaderboard.display.name_mask import mask_for, mask_of_entries
-from leaderboard.entries import TEXT_FIELDS, declared_names, titled_attachments
+from leaderboard.entries import TEXT_FIELDS, declared_names, earlier_values, titled_attachments
 from leaderboard.models import Attachment, Entry, Flag
 
 File = Book | Attachment
@@ -120,9 +121,18 @@ class Inspection:
         if not self._canary:
             return
         fields = [getattr(self._entry, name) for name in TEXT_FIELDS]
+        # Removing the canary does not change the fact that the team has seen it.
+        fields += earlier_values(self._entry, *TEXT_FIELDS)
         if find_canary("\n".join([*fields, *declared_names(self._entry)]), self._canary):
-            detail = "The metadata or a file's name contains the canary."
+            detail = "The metadata or a file's name contains the canary, or once did."
             self._flag(Flag.Kind.CANARY, None, detail, _Matches())
+
+    def _metadata_key(self) -> str:
+        """A correction that adds the canary needs a new flag, even if one was cleared."""
+        for correction in reversed(self._entry.corrections.all()):
+            if holds_canary([change["after"] for change in correction.changes], self._canary):
+                return f"correction {correction.pk}"
+        return "metadata"
 
     def _texts(self, file: File) -> Iterable[str]:
         return [file.text] if isinstance(file, Book) else self._unpacker.texts(storage.read(file))
@@ -133,7 +143,7 @@ class Inspection:
             matches.excerpts.append(excerpt(text, passage, self._mask, self._canary))
 
     def _flag(self, kind: Flag.Kind, file: File | None, detail: str, matches: _Matches) -> None:
-        key = f"{file._meta.model_name} {file.pk}" if file else "metadata"
+        key = f"{file._meta.model_name} {file.pk}" if file else self._metadata_key()
         if kind == Flag.Kind.CANARY:  # a new canary needs a new flag, even if one was cleared
             key += f" {digest_bytes(self._canary.encode())[:16]}"
         self._found.flags.append(

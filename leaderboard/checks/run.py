@@ -50,7 +50,8 @@ def screen(entry: Entry) -> None:
     if not _take_lease(entry):
         return
     try:
-        _screen(Entry.objects.select_related("benchmark").get(pk=entry.pk))
+        corrections = entry.corrections.count()
+        _screen(Entry.objects.select_related("benchmark").get(pk=entry.pk), corrections)
     except Exception as error:  # a failure in one entry must not stop the checks of the others
         logger.exception("The checks of submission %s failed", entry.reference)
         _note_failure(entry, error)
@@ -100,7 +101,7 @@ def prompt_warning(prompt: str, benchmark: Benchmark) -> str:
     )
 
 
-def _screen(entry: Entry) -> None:
+def _screen(entry: Entry, corrections: int) -> None:
     secret = entry.benchmark.canary
     is_unchecked = entry.checked_at is None
     # This comes first, because the mask of the other checks finds copies in the same index.
@@ -113,6 +114,8 @@ def _screen(entry: Entry) -> None:
         benchmarks.lock(entry.benchmark)
         if canary.current(entry.benchmark) != secret:
             return  # the canary changed during the checks; the next sweep repeats them
+        if entry.corrections.count() != corrections:
+            return  # the same, if the metadata was corrected
         _store(entry, findings)
         if is_unchecked:
             Entry.objects.filter(pk=entry.pk, checked_at=None).update(checked_at=timezone.now())

@@ -5,13 +5,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from judging import audit, benchmarks, jobs
-from judging.core.errors import Conflict, InputError
+from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.formats.text import storable
 from judging.models import Benchmark, Job
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
-from leaderboard.models import Entry, Flag, Score
+from leaderboard.models import Entry, Flag, Membership, Score
 from leaderboard.scores import standings
 from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.judge_draft import keep_up
@@ -44,7 +44,7 @@ def obstacle(entry: Entry) -> str:
 def approve(entry: Entry, by: Viewer) -> None:
     """Let the entry's paid judging start."""
     by.require_maintainer(entry.benchmark)
-    _lock(entry)
+    lock_entry(entry)
     waiting = unfinished_jobs(entry).filter(state=Job.State.WAITING)
     if not waiting:
         raise Conflict("This submission is not waiting for approval.")
@@ -58,7 +58,7 @@ def unseal(entry: Entry, by: Viewer, reason: str) -> None:
     by.require_maintainer(entry.benchmark)
     if not reason.strip():
         raise InputError("Give a reason for revealing the submitter early.", place="reason")
-    _lock(entry)
+    lock_entry(entry)
     if entry.unsealed_at:
         raise Conflict("The submitter has already been revealed.")
     entry.unsealed_at = timezone.now()
@@ -70,7 +70,7 @@ def unseal(entry: Entry, by: Viewer, reason: str) -> None:
 def close_review(entry: Entry, by: Viewer) -> None:
     """End blind review, which reveals the submitter."""
     by.require_maintainer(entry.benchmark)
-    _lock(entry)
+    lock_entry(entry)
     if entry.review_closed_at:
         raise Conflict("The review of this submission is already closed.")
     if entry.state not in Entry.LIVE:
@@ -85,7 +85,7 @@ def close_review(entry: Entry, by: Viewer) -> None:
 @transaction.atomic
 def publish(entry: Entry, by: Viewer) -> None:
     by.require_maintainer(entry.benchmark)
-    _lock(entry)
+    lock_entry(entry)
     if entry.is_published:
         return
     if cause := obstacle(entry):
@@ -93,7 +93,7 @@ def publish(entry: Entry, by: Viewer) -> None:
     _close_review(entry)
     entry.published_at = timezone.now()
     entry.judged_submissions = entry.count_judged_submissions()
-    _change_state(entry, Entry.State.PUBLISHED, by)
+    change_state(entry, Entry.State.PUBLISHED, by)
     note_first_board(entry.benchmark)
     keep_up(entry)
 
@@ -123,7 +123,7 @@ def advance(benchmark: Benchmark) -> None:
 @transaction.atomic
 def publish_if_automatic(entry: Entry) -> None:
     if entry.benchmark.auto_publish:
-        _lock(entry)
+        lock_entry(entry)
         if not obstacle(entry):
             publish(entry, OPERATOR)
 
@@ -132,14 +132,29 @@ def publish_if_automatic(entry: Entry) -> None:
 def request_publication(entry: Entry, by: Viewer) -> None:
     """Turn off "keep private" at the team's request."""
     by.require_owner(entry)
-    _lock(entry)
-    if entry.state != Entry.State.RECEIVED or not entry.keep_private:
+    lock_entry(entry)
+    if not entry.keep_private:
         raise Conflict("This submission is not being kept private.")
+    if entry.state != Entry.State.RECEIVED:
+        raise Conflict(f"This submission is {entry.state}, so it cannot be published.")
     entry.keep_private = False
     entry.save(update_fields=["keep_private"])
     _record("entry.publication_requested", entry, by)
     advance(entry.benchmark)
-    _lock(entry)  # reload the entry, which may be published now
+    lock_entry(entry)  # reload the entry, which may be published now
+
+
+@transaction.atomic
+def keep_private(entry: Entry, by: Viewer) -> None:
+    """Turn on "keep private" at the team's request."""
+    by.require_owner(entry)
+    lock_entry(entry)
+    if entry.published_at:
+        raise Conflict("This entry has already been published. An owner can withdraw it.")
+    if not entry.keep_private:
+        entry.keep_private = True
+        entry.save(update_fields=["keep_private"])
+        _record("entry.kept_private", entry, by)
 
 
 @transaction.atomic
@@ -151,22 +166,31 @@ def reject(entry: Entry, by: Viewer, reason: str = "") -> None:
 @transaction.atomic
 def withdraw(entry: Entry, by: Viewer, reason: str = "") -> None:
     by.require_owner(entry)
+    lock_entry(entry)
+    if entry.is_published and not is_team_owner(by, entry):
+        raise NotAllowed("Only an owner of the team may withdraw a published entry.")
     _retire(entry, Entry.State.WITHDRAWN, by, reason)
 
 
+def is_team_owner(viewer: Viewer, entry: Entry) -> bool:
+    owners = Membership.objects.filter(team=entry.team_id, is_owner=True)
+    return viewer.user is not None and owners.filter(user=viewer.user.pk).exists()
+
+
 def _retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
-    _lock(entry)
+    lock_entry(entry)
     if entry.state == state:
         return
     if entry.state not in Entry.LIVE:
         raise Conflict(f"This submission is already {entry.state}.")
     for job in unfinished_jobs(entry):
         jobs.cancel(job)
-    _change_state(entry, state, by, reason)
+    change_state(entry, state, by, reason)
     advance(entry.benchmark)
 
 
-def _lock(entry: Entry) -> None:
+def lock_entry(entry: Entry) -> None:
+    """Take the benchmark's lock, and reload the entry."""
     benchmark = entry.benchmark
     benchmarks.lock(benchmark)
     entry.refresh_from_db()
@@ -178,13 +202,18 @@ def _close_review(entry: Entry) -> None:
     entry.unsealed_at = entry.unsealed_at or entry.review_closed_at
 
 
-def _change_state(entry: Entry, state: Entry.State, by: Viewer, reason: str = "") -> None:
-    entry.state, entry.state_reason = state, storable(reason.strip())
+def change_state(
+    entry: Entry, state: Entry.State, by: Viewer, reason: str = "", *, action: str = ""
+) -> None:
+    """Call under the lock. It is logged as `action`, by default under the new state's name."""
+    reason = storable(reason.strip())
+    entry.state, entry.state_reason = state, "" if state in Entry.LIVE else reason
+    entry.withdrawn_by_id = by.user.pk if by.user and state == Entry.State.WITHDRAWN else None
     entry.save()
     for score in entry.scores.all():
         standings.set_listed(score, entry.is_published)
     benchmarks.touch(entry.benchmark)
-    _record(f"entry.{state}", entry, by, entry.state_reason)
+    _record(action or f"entry.{state}", entry, by, reason)
 
 
 def _record(action: str, entry: Entry, by: Viewer, reason: str = "") -> None:

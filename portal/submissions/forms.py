@@ -1,4 +1,4 @@
-"""The submit page's fields."""
+"""The fields of the submit page, and of the page that corrects a submission."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,8 +18,12 @@ from leaderboard.core.uploads.metadata import (
 )
 from leaderboard.models import Team
 from portal.accounts import teams
+from portal.forms import EditForm
+from portal.submissions.progress import MAX_REASON
 
 _TEXT_FIELDS = (*NAME_FIELDS, "track", "notes")
+_TRACK_LABEL = "What was the system given?"
+_TRACKS = [(FROZEN_BRIEF, "The released brief, unchanged"), (CUSTOM, "A custom prompt")]
 _RUN_HEADINGS = {
     "model_cost": "Model cost, $",
     "warehouse_cost": "Warehouse cost, $",
@@ -34,7 +38,7 @@ def _name(label: str, help_text: str = "", *, required: bool = False) -> forms.C
     )
 
 
-class SubmitForm(forms.Form):
+class MetadataForm(forms.Form):
     system_name = _name("System name", required=True)
     version = _name("Version")
     model = _name("Model")
@@ -43,8 +47,8 @@ class SubmitForm(forms.Form):
     submitted_by = _name("Submitted by", "A handle or organisation.")
     contact = _name("Contact", "Never public.")
     track = forms.ChoiceField(
-        label="What was the system given?",
-        choices=[(FROZEN_BRIEF, "The released brief, unchanged"), (CUSTOM, "A custom prompt")],
+        label=_TRACK_LABEL,
+        choices=_TRACKS,
         widget=forms.RadioSelect,
         help_text="You can attach your system’s own prompt files with either answer.",
         error_messages={"required": "Say whether you used the released brief or a custom prompt."},
@@ -55,16 +59,10 @@ class SubmitForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 3}),
         help_text="Anything unusual about the runs.",
     )
-    keep_private = forms.BooleanField(
-        label="Keep private",
-        required=False,
-        help_text="It is judged and uses your quota, but is not published until you ask.",
-    )
 
-    def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
+    def __init__(self, *args: Any, run_count: int, **options: Any):
         super().__init__(*args, **options)
         self.runs = range(1, run_count + 1)
-        self.fields["team"] = _team_field(own_teams)
         for key, parse in RUN_FIELDS.items():
             for run in self.runs:
                 label = f"Run {run}: {_RUN_HEADINGS[key]}"
@@ -93,6 +91,38 @@ class SubmitForm(forms.Form):
         return {key: valid[key] for key in _TEXT_FIELDS if key in valid} | {
             key: [valid.get(f"{key}_{run}", "") for run in self.runs] for key in RUN_FIELDS
         }
+
+
+class SubmitForm(MetadataForm):
+    keep_private = forms.BooleanField(
+        label="Keep private",
+        required=False,
+        help_text="It is judged and uses your quota, but is not published until you ask.",
+    )
+
+    def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
+        super().__init__(*args, run_count=run_count, **options)
+        self.fields["team"] = _team_field(own_teams)
+
+
+class CorrectionForm(MetadataForm, EditForm):
+    # An upload through the API, or an import, need not declare its track.
+    track = forms.ChoiceField(
+        label=_TRACK_LABEL,
+        choices=[*_TRACKS, ("", "Not declared")],
+        widget=forms.RadioSelect,
+        required=False,
+    )
+    reason = forms.CharField(required=False, max_length=MAX_REASON)
+
+    def ask_for_reason(self, *, by_team: bool, is_public: bool) -> None:
+        self["reason"].label = "Reason (optional)" if by_team else "Reason"
+        self["reason"].help_text = "This is public." if is_public else "The team reads this."
+
+    def edited_metadata(self) -> dict[str, object]:
+        """The metadata keys that have an edited field."""
+        edited = {name.rstrip("0123456789").removesuffix("_") for name in self.edited}
+        return {key: value for key, value in self.typed_metadata().items() if key in edited}
 
 
 def values_from(metadata: Metadata) -> dict[str, str]:

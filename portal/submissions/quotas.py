@@ -1,7 +1,7 @@
 """When a team may submit: opening dates, the quota, one at a time, spending, storage, throttle."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -93,9 +93,9 @@ class Quota:
 def quota_of(team: Team, benchmark: Benchmark) -> Quota:
     window = timedelta(days=benchmark.quota_days)
     since = timezone.now() - window
-    bearing = Q(created_at__gt=since) | Q(state=Entry.State.RECEIVED)
-    entries = list(benchmark.entries.filter(bearing, team=team).order_by("created_at"))
-    charged = [entry for entry in entries if entry.created_at > since and not is_free(entry)]
+    bearing = Q(created_at__gt=since) | Q(requeued_at__gt=since) | Q(state=Entry.State.RECEIVED)
+    entries = sorted(benchmark.entries.filter(bearing, team=team), key=lambda e: e.quota_from)
+    charged = [entry for entry in entries if entry.quota_from > since and not is_free(entry)]
     surplus = max(0, len(charged) - benchmark.quota_submissions)
     books = benchmark.books.filter(run__entry__team=team)
     return Quota(
@@ -103,7 +103,7 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
         limit=benchmark.quota_submissions,
         days=benchmark.quota_days,
         used=len(charged),
-        next_slot_at=charged[surplus].created_at + window if charged[surplus:] else None,
+        next_slot_at=charged[surplus].quota_from + window if charged[surplus:] else None,
         active=next(filter(_is_active, entries), None),
         is_over_cap=spend.of_uploads(books, benchmark).is_used_up,
     )
@@ -111,7 +111,29 @@ def quota_of(team: Team, benchmark: Benchmark) -> Quota:
 
 def require_slot(team: Team, benchmark: Benchmark) -> None:
     """Call with the team locked, in the transaction that makes the submission."""
-    quota = quota_of(team, benchmark)
+    _refuse_obstacle(quota_of(team, benchmark))
+
+
+def require_room_for(entry: Entry, *, needs_judging: bool) -> None:
+    """Like `require_slot`, for a withdrawn submission. It does not take a second slot."""
+    if entry.team is None or entry.published_at:
+        return
+    quota = quota_of(entry.team, entry.benchmark)
+    _refuse_obstacle(
+        replace(
+            quota,
+            limit=0 if entry.uses_quota else quota.limit,
+            active=quota.active if needs_judging and entry.judged_board_id is None else None,
+            is_over_cap=quota.is_over_cap and needs_judging,
+        )
+    )
+
+
+def is_in_window(entry: Entry) -> bool:
+    return entry.quota_from > timezone.now() - timedelta(days=entry.benchmark.quota_days)
+
+
+def _refuse_obstacle(quota: Quota) -> None:
     if quota.obstacle:
         seconds = _ASK_AGAIN_SECONDS
         if quota.is_full and quota.next_slot_at:
@@ -132,7 +154,8 @@ def require_storage(team: Team, size: int) -> None:
         raise InputError(
             f"This upload takes {describe_size(size)}, and {team.name} already stores "
             f"{describe_size(used)}. The limit for one team is {describe_size(limit)}. Leave out "
-            "or compress the trajectories, or ask a maintainer to take down old files."
+            "or compress the trajectories, delete a withdrawn or rejected submission, or ask a "
+            "maintainer to take down old files."
         )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from judging.core.verdicts import Outcome
 from judging.models import Claim
@@ -9,6 +10,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, deciding_board, released_boards, score_of
 from leaderboard.core.stats import scoring
 from leaderboard.display.cells import Cell, Reader
+from leaderboard.display.rows import row
 from leaderboard.models import Board, Entry, Run, Score
 from leaderboard.scores import standings
 
@@ -51,6 +53,11 @@ class Scorecard:
     books: list[BookResult]
     claims: list[ClaimResult]  # empty on a sealed benchmark
 
+    @property
+    def is_ranked(self) -> bool:
+        """A withdrawn or rejected submission has no place on the board to wait for."""
+        return self.entry.state in Entry.LIVE
+
 
 def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | None:
     """Use the named judge, or the one that counts, or the preview. None if there is no score."""
@@ -83,6 +90,12 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
             ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda cell: cell.claim)
         ],
     )
+
+
+def submission_row(score: Score, *, identity: bool = True) -> dict[str, Any]:
+    """The submission's row. It has no rank while it is withdrawn or rejected."""
+    unranked = {} if score.entry.state in Entry.LIVE else {"rank": None, "rank_range": None}
+    return row(score, identity=identity) | unranked
 
 
 def _scored_boards(entry: Entry) -> list[Board]:

@@ -10,10 +10,10 @@ from judging.core.errors import Conflict
 from leaderboard.access import Viewer
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.cells import Cell, Point
-from leaderboard.display.rows import difference, row
+from leaderboard.display.rows import difference
 from leaderboard.models import Entry
 from leaderboard.templatetags import figures
-from portal.submissions.scorecard import Change, Scorecard, scorecard_of
+from portal.submissions.scorecard import Change, Scorecard, scorecard_of, submission_row
 
 # An underscore within a word does not mean emphasis, and table names contain many.
 _MARKDOWN_MARK = re.compile(r"[\\`*\[\]<|]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -24,7 +24,8 @@ def require_scorecard(viewer: Viewer, entry: Entry, judge: str) -> Scorecard:
         return card
     if not viewer.sight(entry).scores:
         raise Conflict("This benchmark is sealed, so a score is shown only once it is published.")
-    raise Conflict(f"This submission has no score{' under that judge' if judge else ' yet'}.")
+    when = " yet" if entry.state in Entry.LIVE else f", because it is {entry.state}"
+    raise Conflict(f"This submission has no score{' under that judge' if judge else when}.")
 
 
 def as_json(card: Scorecard) -> dict[str, Any]:
@@ -35,7 +36,7 @@ def as_json(card: Scorecard) -> dict[str, Any]:
         "judge": card.board.judge.name,
         "is_preview": card.board.judge.is_offline,
         "claim_set": {"version": claim_set.version, "digest": claim_set.digest},
-        "score": row(card.score),
+        "score": submission_row(card.score),
         "entries": card.field_size,
         "since_last": _change_as_json(card.change) if card.change else None,
         "books": [
@@ -102,10 +103,13 @@ def _summary(card: Scorecard) -> Iterator[str]:
     if len(card.books) > 1:
         yield f"- Correct in every run: {figures.percent(score.pass_all)}%"
         yield f"- Correct in any run: {figures.percent(score.pass_any)}%"
-    best, worst = card.rank_range
-    spread = f" ({best} to {worst} is plausible)" if best != worst else ""
-    heading = "Rank" if score.is_listed else "Would rank"
-    yield f"- {heading}: {card.rank} of {card.field_size}{spread}"
+    if card.is_ranked:
+        best, worst = card.rank_range
+        spread = f" ({best} to {worst} is plausible)" if best != worst else ""
+        heading = "Rank" if score.is_listed else "Would rank"
+        yield f"- {heading}: {card.rank} of {card.field_size}{spread}"
+    else:
+        yield f"- Not ranked: the submission is {entry.state}"
     if change := card.change:
         low, high = map(figures.signed_percent, change.mean_recall.ci95)
         yield (

@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from portal.submissions.delete import finish_deletions
 from portal.submissions.notices import delivery
 from portal.submissions.upload import pending
 
@@ -11,6 +12,7 @@ def send_mail() -> None:
 
 @shared_task
 def sweep() -> None:
-    """Send emails that failed or whose task was lost, and delete expired pending uploads."""
+    """Send emails that failed or whose task was lost, and delete files that are due to go."""
     delivery.send_due_mail()
     pending.discard(pending.expired())
+    finish_deletions()

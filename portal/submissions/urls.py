@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.submissions.views import notices, submission, submit
+from portal.submissions.views import corrections, notices, submission, submit
 
 _ONE = "submissions/<uuid:entry_id>/"
 
@@ -17,6 +17,10 @@ urlpatterns = [
         submission.request_publication,
         name="submission_request_publication",
     ),
+    path(f"{_ONE}keep-private/", submission.keep_private, name="submission_keep_private"),
+    path(f"{_ONE}delete/", submission.delete, name="submission_delete"),
+    path(f"{_ONE}correct/", corrections.correct_metadata, name="submission_correct"),
+    path(f"{_ONE}reinstate/", corrections.reinstate, name="submission_reinstate"),
     path("notices/", notices.notices, name="notices"),
     path("notices/read/", notices.mark_all_read, name="notices_read"),
 ]

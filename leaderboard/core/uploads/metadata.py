@@ -101,13 +101,21 @@ def parse_metadata(
 
     Each problem's `place` is its field.
     """
+    metadata, left_out = parse_fields(given, name, over=over)
+    return metadata, [str(note) for note in left_out]
+
+
+def parse_fields(
+    given: Mapping[str, object], name: str = "", *, over: Metadata | None = None
+) -> tuple[Metadata, list[Problem]]:
+    """Like `parse_metadata`, with each warning as a problem that names its field."""
     values: dict[str, Any] = {}
     extras: dict[str, object] = {}
     notes: list[Problem] = []
     problems: list[Problem] = []
     # Old names go last, so that the current name wins where a file has both.
     for typed_key, value in sorted(given.items(), key=lambda item: _key(item[0]) in _OTHER_NAMES):
-        key = _OTHER_NAMES.get(_key(typed_key), _key(typed_key))
+        key = current_key(typed_key)
         if key not in _KEYS:
             extras[typed_key] = value
             continue
@@ -128,7 +136,12 @@ def parse_metadata(
         listed = ", ".join(map(_with_suggestion, unknown[:10])) + ("…" if unknown[10:] else "")
         notes.append(Problem(f"These keys are not known and are not shown: {listed}.", name))
     base = over or Metadata()
-    return replace(base, **values, extras=base.extras | extras), [str(note) for note in notes]
+    return replace(base, **values, extras=base.extras | extras), notes
+
+
+def current_key(typed: str) -> str:
+    """A key under today's name, however it was spelled."""
+    return _OTHER_NAMES.get(_key(typed), _key(typed))
 
 
 def fit_to_runs(metadata: Metadata, run_count: int) -> tuple[Metadata, list[str]]:

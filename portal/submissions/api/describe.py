@@ -7,11 +7,14 @@ from typing import Any
 from django.urls import reverse
 
 from judging.models import FINAL_VALUE, Verdict
-from leaderboard.access import Viewer
-from leaderboard.display.rows import row
+from leaderboard.access import Sight, Viewer
+from leaderboard.core.uploads.corrections import CORRECTABLE
+from leaderboard.display.corrections import private_corrections, public_corrections
+from leaderboard.entries import metadata_of
 from leaderboard.models import Board, Entry
 from leaderboard.quota_use import readable_by
 from portal.submissions.progress import track
+from portal.submissions.scorecard import submission_row
 
 
 def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
@@ -28,10 +31,14 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "reason": tracking.reason,
         "created_at": entry.created_at,
         "keep_private": entry.keep_private,
+        "metadata": _metadata(entry, sight),
+        "corrections": (private_corrections if sight.private else public_corrections)(entry),
+        "withdrawn_by": entry.withdrawn_by.email if entry.withdrawn_by and sight.private else None,
+        "deleted_at": entry.deleted_at,
         "judge": board.judge.name if board else None,
         "progress": asdict(tracking.progress) if tracking.progress else None,
         "warnings": entry.warnings if sight.private else [],
-        "score": row(score, identity=sight.identity) if score and sight.scores else None,
+        "score": submission_row(score, identity=sight.identity) if score and sight.scores else None,
         "books": [
             {"run": run, "label": b.label, "sha256": b.sha256, "verdicts": verdicts.get(b.pk, {})}
             for run, b in enumerate(entry.books, 1)
@@ -43,6 +50,13 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
             for flag in entry.flags.all()
         ]
     return described
+
+
+def _metadata(entry: Entry, sight: Sight) -> dict[str, Any] | None:
+    if not sight.identity:
+        return None
+    metadata = metadata_of(entry)
+    return {key: getattr(metadata, key) for key in CORRECTABLE if sight.private or key != "contact"}
 
 
 def _verdicts(viewer: Viewer, entry: Entry, board: Board) -> dict[int, dict[str, str]]:

@@ -12,6 +12,8 @@ from rest_framework.serializers import (
     UUIDField,
 )
 
+from leaderboard.core.uploads.metadata import NAME_FIELDS, RUN_FIELDS
+from leaderboard.display.corrections import CorrectionSerializer
 from leaderboard.display.rows import RowSerializer, interval_field
 from portal.submissions.progress import MAX_REASON
 
@@ -68,6 +70,26 @@ class ReasonSerializer(serializers.Serializer[Any]):
     reason = CharField(required=False, allow_blank=True, default="", max_length=MAX_REASON)
 
 
+class CorrectingSerializer(ReasonSerializer):
+    """Send only the keys to change. A maintainer must give a reason."""
+
+    keep_private = BooleanField(required=False, help_text="For the team, before publication.")
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        texts = {key: _optional_text() for key in (*NAME_FIELDS, "track", "notes")}
+        figures = {
+            key: ListField(child=FloatField(allow_null=True), required=False) for key in RUN_FIELDS
+        }
+        return {**texts, **figures, **super().get_fields()}
+
+
+class SubmissionRowSerializer(RowSerializer):
+    """A row of the board. It has no rank while the submission is withdrawn or rejected."""
+
+    rank = IntegerField(allow_null=True, help_text="If unpublished, the rank it would have.")
+    rank_range = ListField(child=IntegerField(), min_length=2, max_length=2, allow_null=True)
+
+
 class UnderstoodBookSerializer(serializers.Serializer[Any]):
     run = IntegerField()
     file = CharField()
@@ -120,10 +142,14 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     reason = CharField(allow_blank=True, help_text="Why the submission has that status.")
     created_at = serializers.DateTimeField()
     keep_private = BooleanField()
+    metadata = serializers.DictField(allow_null=True, help_text="Null for staff while it is blind.")
+    corrections = CorrectionSerializer(many=True, help_text="Of its metadata, oldest first.")
+    withdrawn_by = CharField(allow_null=True, help_text="The email of the member who withdrew it.")
+    deleted_at = serializers.DateTimeField(allow_null=True)
     judge = CharField(allow_null=True, help_text="The official judge, else offline.")
     progress = ProgressSerializer(allow_null=True, help_text="Null unless judging is unfinished.")
     warnings = _texts("Empty for staff until the submitter is revealed.")
-    score = RowSerializer(allow_null=True)
+    score = SubmissionRowSerializer(allow_null=True)
     books = SubmittedBookSerializer(many=True)
     flags = FlagSerializer(many=True, required=False, help_text="For maintainers only.")
 
@@ -141,7 +167,9 @@ class QuotaSerializer(serializers.Serializer[Any]):
     limit = IntegerField(help_text="Submissions allowed in `days` days; 0 for no limit.")
     days = IntegerField()
     used = IntegerField()
-    next_slot_at = serializers.DateTimeField(allow_null=True)
+    next_slot_at = serializers.DateTimeField(
+        allow_null=True, help_text="When a used slot is next freed. Others may be free already."
+    )
     obstacle = CharField(allow_blank=True)
 
 
@@ -203,7 +231,7 @@ class ScorecardSerializer(serializers.Serializer[Any]):
     judge = CharField()
     is_preview = BooleanField()
     claim_set = ScorecardClaimSetSerializer()
-    score = RowSerializer()
+    score = SubmissionRowSerializer()
     entries = IntegerField(help_text="Entries on the board, including this one.")
     since_last = ChangeSerializer(allow_null=True)
     books = ScoredBookSerializer(many=True)

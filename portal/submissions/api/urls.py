@@ -14,5 +14,6 @@ urlpatterns = [
     path(f"{_ONE}publish/", views.publish, name="api_publish"),
     path(f"{_ONE}reject/", views.reject, name="api_reject"),
     path(f"{_ONE}withdraw/", views.withdraw, name="api_withdraw"),
+    path(f"{_ONE}reinstate/", views.reinstate, name="api_reinstate"),
     path(f"{_ONE}request-publication/", views.request_publication, name="api_request_publication"),
 ]

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 from uuid import UUID
 
+from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -22,11 +23,13 @@ from leaderboard.workflow import publish as publishing
 from leaderboard.workflow.records_due import list_for_harness
 from portal.accounts.models import signed_in
 from portal.accounts.teams import teams_of
-from portal.submissions import quotas, scorecard_files
+from portal.submissions import quotas, scorecard_files, undo
 from portal.submissions.api import serializers
 from portal.submissions.api.describe import describe
 from portal.submissions.api.serializers import ReasonSerializer, SubmissionSerializer
+from portal.submissions.correct import correct
 from portal.submissions.create import Order, choose_team, stored_size, submit
+from portal.submissions.delete import delete
 from portal.submissions.progress import MAX_REASON
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
@@ -39,6 +42,10 @@ _JUDGE = OpenApiParameter("judge", str, description="By default the official jud
 _LACKING = OpenApiParameter("judge", str, description="List what lacks a record from this judge.")
 _LISTS = "Your teams' submissions and quotas."
 _SUBMITS = "Make a submission. Repeating the request within an hour returns the same submission."
+_GETS = "One submission, for its team and the benchmark's staff."
+_CORRECTS = "Correct the metadata: the team before publication, and a maintainer afterwards."
+_DELETES = "The team deletes the files of a withdrawn or rejected submission that was never public."
+_CORRECTION = {"application/json": serializers.CorrectingSerializer}
 _REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
 _YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
 
@@ -74,7 +81,7 @@ def submissions(request: Request, slug: str) -> Response:
     own: dict[str, object] = {
         "closed": quotas.why_closed(benchmark),
         "quotas": [quotas.quota_of(team, benchmark) for team in teams],
-        "submissions": benchmark.entries.filter(team__in=teams)
+        "submissions": benchmark.entries.filter(team__in=teams, deleted_at=None)
         .select_related("team")
         .order_by("-created_at"),
     }
@@ -146,11 +153,39 @@ def _reason(request: Request) -> str:
     return str(given.validated_data["reason"])
 
 
-@_schema("get_submission")
-@api_view(["GET"])
+@_schema("get_submission", methods=["GET"], description=_GETS)
+@_schema("correct", methods=["PATCH"], request=_CORRECTION, description=_CORRECTS)
+@_schema("delete_submission", None, status=204, methods=["DELETE"], description=_DELETES)
+@api_view(["GET", "PATCH", "DELETE"])
 def submission(request: Request, entry_id: UUID) -> Response:
-    """One submission, for its team and the benchmark's staff."""
-    return _answer(request, *_find(request, entry_id))
+    viewer, entry = _find(request, entry_id)
+    if request.method == "DELETE":
+        delete(entry, viewer)
+        return Response(status=204)
+    if request.method == "PATCH":
+        _patch(request, viewer, entry)
+    return _answer(request, viewer, entry)
+
+
+@transaction.atomic
+def _patch(request: Request, viewer: Viewer, entry: Entry) -> None:
+    if not isinstance(request.data, dict) or isinstance(request.data, QueryDict):
+        raise InputError("Send a JSON object with the keys to change, as application/json.")
+    typed = {key: value for key, value in request.data.items() if key != "reason"}
+    if not typed:
+        raise InputError("Send at least one key to change, such as system_name.")
+    is_private = typed.pop("keep_private", None)
+    if "keep_private" in request.data and not isinstance(is_private, bool):
+        raise InputError("Write true or false.", place="keep_private")
+    # First, so that automatic publication waits for the checks of the new metadata.
+    if typed:
+        correct(entry, viewer, typed, _reason(request))
+    if is_private is not None:
+        viewer.require_owner(entry)
+        if is_private != entry.keep_private:
+            (publishing.keep_private if is_private else publishing.request_publication)(
+                entry, viewer
+            )
 
 
 @_schema("get_scorecard", serializers.ScorecardSerializer, parameters=[_JUDGE])
@@ -203,9 +238,18 @@ def reject(request: Request, entry_id: UUID) -> Response:
 @_schema("withdraw", request=ReasonSerializer)
 @api_view(["POST"])
 def withdraw(request: Request, entry_id: UUID) -> Response:
-    """The team withdraws a submission permanently. Its judging stops and it leaves the board."""
+    """The team withdraws a submission, and its judging stops. A published one needs an owner."""
     viewer, entry = _find(request, entry_id)
     publishing.withdraw(entry, viewer, _reason(request))
+    return _answer(request, viewer, entry)
+
+
+@_schema("reinstate", request=ReasonSerializer)
+@api_view(["POST"])
+def reinstate(request: Request, entry_id: UUID) -> Response:
+    """A maintainer undoes a rejection or a withdrawal, or the team undoes its own withdrawal."""
+    viewer, entry = _find(request, entry_id)
+    undo.reinstate(entry, viewer, _reason(request))
     return _answer(request, viewer, entry)
 
 

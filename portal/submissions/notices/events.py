@@ -24,10 +24,8 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
     """An action's first word says what `subject` is: an entry, a job, an appeal and so on."""
     reason = f"The reason given: {event.reason}" if event.reason else ""
     match event.action:
-        case "entry.received" if unfinished_jobs(subject).filter(state=Job.State.WAITING).exists():
-            _tell_staff(subject.benchmark, f"submission {subject.reference} needs approval")
-        case "entry.received" if awaiting_record(subject.benchmark).filter(pk=subject.pk).exists():
-            _tell_staff(subject.benchmark, f"submission {subject.reference} waits for a record")
+        case "entry.received":
+            _ask_for_judging(subject)
         case "record.replaced" | "record.detached":
             done = event.action.removeprefix("record.")
             _tell_team(subject, f"a judge record of {{}} was {done}", reason)
@@ -51,6 +49,28 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
             _tell_team(subject, "{} is published", "It is now on the board.")
         case "entry.rejected":
             _tell_team(subject, "{} was rejected", reason)
+        case "entry.withdrawn":
+            _tell_teammates(subject, event, "{} was withdrawn", "withdrew it")
+            if subject.published_at:
+                _tell_staff(subject.benchmark, f"published entry {subject.reference} was withdrawn")
+        case "entry.reinstated":
+            _tell_team(subject, "{} was reinstated by a maintainer", reason)
+            _ask_for_judging(subject)
+        case "entry.withdrawal_undone":
+            _tell_teammates(subject, event, "{} was reinstated", "undid the withdrawal")
+            _tell_staff(subject.benchmark, f"submission {subject.reference} was reinstated")
+            _ask_for_judging(subject)
+        case "entry.corrected":
+            _tell_teammates(subject, event, "the metadata of {} was corrected", "corrected it")
+            if subject.unsealed_at:  # a maintainer may have checked the earlier values
+                news = f"the metadata of submission {subject.reference} was corrected"
+                _tell_staff(subject.benchmark, news, "Check it again before you publish it.")
+        case "entry.corrected_by_maintainer":
+            _tell_team(subject, "a maintainer corrected the metadata of {}", reason)
+        case "entry.kept_private":
+            _tell_teammates(subject, event, "{} is now kept private", "chose this")
+        case "entry.deleted":
+            _tell_teammates(subject, event, "{} was deleted", "deleted it")
         case "job.paused":
             news = f"judging by {subject.judge.name} is paused"
             _tell_staff(subject.claim_set.benchmark, news, subject.pause_reason)
@@ -114,13 +134,19 @@ def on_event(*, event: AuditEvent, subject: Any, **_: Any) -> None:
                 _tell_team(entry, "a file of {} was taken down", reason)
 
 
-def _tell_team(entry: Entry, news: str, body: str = "") -> None:
+def _tell_teammates(entry: Entry, event: AuditEvent, news: str, deed: str) -> None:
+    """Tell the rest of the team what one member did. Each sees the reason on the page."""
+    who = event.actor.get_username() if event.actor else "A member"
+    _tell_team(entry, news, f"{who} {deed}.", but=event.actor_id)
+
+
+def _tell_team(entry: Entry, news: str, body: str = "", *, but: int | None = None) -> None:
     if entry.team_id is None:
         return
     members = User.objects.filter(memberships__team=entry.team_id, is_active=True)
     notify(
         # A team member may have no access to a private benchmark.
-        [user for user in members if Viewer(user).sight(entry).private],
+        [user for user in members if user.pk != but and Viewer(user).sight(entry).private],
         f"{entry.benchmark.name}: {news.format(f'your submission {entry.reference}')}",
         tellable(body, entry.benchmark),
         reverse("submission", args=[entry.pk]),
@@ -153,6 +179,13 @@ def _judged(entry: Entry) -> None:
     _tell_team(entry, "{} is judged", sealed if benchmark.is_sealed else "Its scorecard is ready.")
     if not entry.keep_private:
         _ask_for_review(entry)
+
+
+def _ask_for_judging(entry: Entry) -> None:
+    if unfinished_jobs(entry).filter(state=Job.State.WAITING).exists():
+        _tell_staff(entry.benchmark, f"submission {entry.reference} needs approval")
+    elif awaiting_record(entry.benchmark).filter(pk=entry.pk).exists():
+        _tell_staff(entry.benchmark, f"submission {entry.reference} waits for a record")
 
 
 def _ask_for_review(entry: Entry) -> None:

@@ -12,6 +12,9 @@ from leaderboard.core.uploads.metadata import Metadata, fit_to_runs, parse_metad
 from leaderboard.display.name_mask import mask_of
 from portal.submissions.upload.parse import Upload
 
+_BLANK_COST = "is blank for some runs"
+_OWN_NAME = "mentions a name that you declared"
+
 
 def amend(
     upload: Upload, typed: Mapping[str, object], benchmark: Benchmark, team_name: str
@@ -23,15 +26,26 @@ def amend(
         metadata, prompt_files=sent.prompt_files, trajectories_included=sent.trajectories_included
     )
     metadata, figure_warnings = fit_to_runs(metadata, benchmark.run_count)
-    names = [team_name, metadata.system_name, metadata.model, metadata.submitted_by]
+    texts = {book.path: book.text for book in upload.books}
     warnings = [
         *upload.warnings,
         *typing_warnings,
         *figure_warnings,
-        *_partial_costs(metadata),
-        *_own_names(upload, [*names, metadata.contact], benchmark),
+        *metadata_warnings(metadata, texts, benchmark, team_name),
     ]
     return replace(upload, metadata=metadata, warnings=warnings)
+
+
+def metadata_warnings(
+    metadata: Metadata, texts: Mapping[str, str], benchmark: Benchmark, team_name: str
+) -> list[str]:
+    """The warnings that a correction can change. `texts` has each book by its file's name."""
+    names = [team_name, metadata.system_name, metadata.model, metadata.submitted_by]
+    return [*_partial_costs(metadata), *_own_names(texts, [*names, metadata.contact], benchmark)]
+
+
+def is_about_metadata(warning: str) -> bool:
+    return _BLANK_COST in warning or _OWN_NAME in warning
 
 
 def require_system_name(upload: Upload) -> None:
@@ -60,19 +74,19 @@ def summary(upload: Upload) -> dict[str, Any]:
 def _partial_costs(metadata: Metadata) -> list[str]:
     costs = {"model_cost": metadata.model_cost, "warehouse_cost": metadata.warehouse_cost}
     return [
-        f"{field} is blank for some runs, so the total cost covers only the other runs."
+        f"{field} {_BLANK_COST}, so the total cost covers only the other runs."
         for field, figures in costs.items()
         if None in figures
     ]
 
 
-def _own_names(upload: Upload, names: list[str], benchmark: Benchmark) -> list[str]:
+def _own_names(texts: Mapping[str, str], names: list[str], benchmark: Benchmark) -> list[str]:
     names = [name for name in names if name]
     # The reviewers' mask skips words used in the claims, so it would leak those words to a team.
     mask = Mask(names) if benchmark.is_sealed else mask_of(names, benchmark)
     return [
-        f"{book.path} mentions a name that you declared: {listed([f'“{n}”' for n in found])}. "
+        f"{path} {_OWN_NAME}: {listed([f'“{n}”' for n in found])}. "
         "Review is blind, so reviewers see the name masked. The judge reads the book unchanged."
-        for book in upload.books
-        if (found := mask.found(book.text))
+        for path, text in texts.items()
+        if (found := mask.found(text))
     ]

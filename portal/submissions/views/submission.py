@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from judging.core.errors import Refusal
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
@@ -17,8 +18,10 @@ from leaderboard.display.responses import page_of, saved_as
 from leaderboard.models import Entry, Score
 from leaderboard.views.board import PAGE_SIZE as BOARD_PAGE_SIZE
 from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import reinstate
 from portal.accounts.models import signed_in
-from portal.submissions import quotas, scorecard_files
+from portal.submissions import delete as deleting
+from portal.submissions import quotas, scorecard_files, undo
 from portal.submissions.list_rows import overview
 from portal.submissions.notices import delivery
 from portal.submissions.progress import MAX_REASON, track
@@ -38,12 +41,13 @@ def _own(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
 @require_safe
 def submissions(request: HttpRequest) -> HttpResponse:
     viewer = Viewer(request.user)
-    own = viewer.submissions().filter(team__in=viewer.team_ids).select_related("team")
-    page = page_of(request, own.order_by("-created_at"), _PAGE_SIZE)
+    own = viewer.submissions().filter(team__in=viewer.team_ids, deleted_at=None)
+    page = page_of(request, own.select_related("team").order_by("-created_at"), _PAGE_SIZE)
+    with_books = viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS)
     context = {
         "page": page,
         "rows": overview(viewer, list(page)),
-        "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
+        "benchmarks": [each for each in with_books if not quotas.why_closed(each)],
     }
     return render(request, "submissions/list.html", context)
 
@@ -70,7 +74,11 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "runs": entry.runs.select_related("book").defer("book__text"),
         "reads_books": viewer.sight(entry).contents,
         "attachments": entry.attachments.all(),
-        "can_withdraw": entry.state in Entry.LIVE,
+        "maintains": viewer.maintains(entry.benchmark),
+        "closed": quotas.why_closed(entry.benchmark),
+        "is_team_owner": publishing.is_team_owner(viewer, entry),
+        "is_deletable": not (entry.deleted_at or deleting.obstacle(entry)),
+        "may_delete": deleting.may_delete(viewer, entry),
         "max_reason": MAX_REASON,
     }
     return render(request, "submissions/submission.html", context)
@@ -99,10 +107,22 @@ def _progress_context(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "entry": entry,
         "tracking": tracking,
         "is_free": tracking.status.name == "paused" and quotas.is_free(entry),
+        "undo_obstacle": _undo_obstacle(viewer, entry),
         "board_page": _board_page(tracking.status.score),
         # When this value changes, the script reloads the whole page.
         "phase": f"{tracking.status.name}-{scores}",
     }
+
+
+def _undo_obstacle(viewer: Viewer, entry: Entry) -> str:
+    if cause := reinstate.obstacle(entry):
+        return cause
+    try:
+        if not viewer.maintains(entry.benchmark):
+            undo.require_team_may_undo(entry, viewer)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def _board_page(score: Score | None) -> int:
@@ -145,3 +165,21 @@ def request_publication(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     if not entry.is_published:
         messages.success(request, "You have asked for this submission to be published.")
     return redirect("submission", entry.pk)
+
+
+@login_required
+@require_POST
+def keep_private(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer, entry = _own(request, entry_id)
+    publishing.keep_private(entry, viewer)
+    messages.success(request, "This submission will not be published until you ask.")
+    return redirect("submission", entry.pk)
+
+
+@login_required
+@require_POST
+def delete(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer, entry = _own(request, entry_id)
+    deleting.delete(entry, viewer)
+    messages.success(request, f"Submission {entry.reference} is deleted.")
+    return redirect("submissions")
