@@ -169,8 +169,8 @@ def reopen(job: Job) -> None:
         state = Job.State.RUNNING
         fields |= {"approved_at": job.approved_at or timezone.now(), **_UNPAUSED}
     if _move(job, [Job.State.CANCELLED], state, **fields):
-        books = list(job.books.defer("text"))
-        _take_cells(job, books, {(b.pk, c.pk) for b, c in product(books, job.claim_set.claims)})
+        books = job.books.values_list("pk", flat=True)
+        _take_cells(job, set(product(books, (claim.pk for claim in job.claim_set.claims))))
         _wake_for(job)
 
 

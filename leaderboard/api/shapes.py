@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from leaderboard.display.corrections import CorrectionSerializer
 from leaderboard.display.rows import RowSerializer, interval_field
 
 
@@ -35,6 +36,7 @@ class EntrySerializer(_BoardFacts, RowSerializer):
         help_text="By dimension, then by group. A sealed benchmark omits groups under five claims.",
     )
     marks = serializers.ListField(child=serializers.CharField(), help_text="Its tags on the board.")
+    corrections = CorrectionSerializer(many=True, help_text="Of its metadata, since publication.")
     judged_submissions = serializers.IntegerField(
         allow_null=True,
         help_text="The team's judged submissions, published or not.",

@@ -14,6 +14,7 @@ from leaderboard.core.stats import scoring
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display import filters
 from leaderboard.display.board_context import Scene
+from leaderboard.display.corrections import public_corrections
 from leaderboard.display.entry_badges import judged_submissions, marks_of
 from leaderboard.display.rows import board_facts, difference, row
 from leaderboard.models import Score
@@ -86,6 +87,7 @@ class EntryView(_BoardView):
                 for dimension in strata.dimensions(scene.board.claim_set, [score], scene.viewer)
             },
             "marks": [mark.name for mark in marks_of(score.entry, scene.board.judge)],
+            "corrections": public_corrections(score.entry),
             "judged_submissions": judged_submissions(score.entry),
         }
         return Response(board_facts(scene.board, scene.basis) | row(score) | details)

@@ -21,7 +21,9 @@ def sharing_text_with(entry: Entry) -> QuerySet[Entry]:
     for book in entry.books:
         books.update(_sharing(book, entry))
     others = Entry.objects.filter(runs__book__in=books).exclude(pk=entry.pk).distinct()
-    return others.select_related("team", "benchmark").prefetch_related("runs", "attachments")
+    return others.select_related("team", "benchmark").prefetch_related(
+        "runs", "attachments", "corrections"
+    )
 
 
 def _sharing(book: Book, entry: Entry) -> list[int]:

@@ -7,7 +7,7 @@ from judging.core.masking.mask import Mask
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.display.copies import sharing_text_with
-from leaderboard.entries import declared_names
+from leaderboard.entries import declared_names, earlier_values
 from leaderboard.models import Entry, Membership
 
 NO_MASK = Mask([])
@@ -33,6 +33,7 @@ def mask_of_entries(entries: Sequence[Entry], more_names: Iterable[str] = ()) ->
     members = Membership.objects.filter(team__in={entry.team_id for entry in entries})
     details = [
         *(each for e in entries for each in (e.version, e.effort, e.environment_mode)),
+        *(v for e in entries for v in earlier_values(e, "version", "effort", "environment_mode")),
         *members.values_list("user__email", flat=True),
     ]
     vocabulary = vocabulary_of(entries[0].benchmark)

@@ -16,6 +16,7 @@ from judging.core.verdicts import Outcome
 from judging.models import Ruling, StoredFile, Verdict, Vote
 from leaderboard.core.export_format.additions import (
     Provenance,
+    RecordedCorrection,
     RecordedRuling,
     RunProof,
     WithheldFile,
@@ -25,6 +26,7 @@ from leaderboard.core.export_format.records import JudgeRecord, RecordedPass
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, prompt_paths
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
+from leaderboard.display.corrections import public_corrections
 from leaderboard.entries import TEXT_FIELDS
 from leaderboard.exporting.canonical import canonical
 from leaderboard.importing.records import describe_judge
@@ -88,6 +90,7 @@ class EntryExport:
             imported=entry.is_imported,
             by_maintainers=entry.by_maintainers,
             withheld=withheld,
+            corrections=[RecordedCorrection(**each) for each in public_corrections(entry)],
         )
         return ExportedEntry(entry.slug, self._metadata(), entry.date, provenance, row, contents)
 

@@ -22,8 +22,8 @@ from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
+from leaderboard.importing import corrections, loose_ends, records, versions, votes
 from leaderboard.importing import entries as imported
-from leaderboard.importing import loose_ends, records, versions, votes
 from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
 from leaderboard.importing.steps import in_steps, is_one_writer, only_import
@@ -248,7 +248,9 @@ class _Importer:
         folder.metadata = redacted(folder.metadata, self.benchmark.canary)
         known = imported.find_entry(self.benchmark, folder)
         entry = known or imported.create_published(self.benchmark, folder, self.new_ids)
+        self.report.warnings += corrections.keep_corrected(entry, folder) if known else []
         changed = known is not None and imported.update(entry, folder)
+        changed |= corrections.store_exported(entry, folder)
         has_new_files = imported.store_files(entry, folder, search=False)
         changed |= self.store_records(entry, folder) or has_new_files
         if has_new_files or all(folder.books):

@@ -31,7 +31,9 @@ _STAFF_ACTIONS = (
     "appeal.answered",
     "books.downloaded",
     "cell.",
+    "entry.corrected_by_maintainer",
     "entry.published",
+    "entry.reinstated",
     "entry.rejected",
     "entry.review_closed",
     "entry.unsealed",
@@ -112,5 +114,7 @@ def _entries_of(events: list[AuditEvent]) -> dict[tuple[str, str], Entry]:
             if entry_id:
                 owners[kind, str(pk)] = entry_id
     related = Entry.objects.select_related("benchmark", "team")
-    entries = related.prefetch_related("runs", "attachments").in_bulk(set(owners.values()))
+    entries = related.prefetch_related("runs", "attachments", "corrections").in_bulk(
+        set(owners.values())
+    )
     return {subject: entries[entry_id] for subject, entry_id in owners.items()}

@@ -43,6 +43,10 @@ TABLE = [
     (SIGNED_IN, "POST", "new_team new_token notices_read api_submission_check"),
     (TEAM, "GET", "team appeal"),
     (TEAM, "POST", "submission_withdraw submission_request_publication"),
+    (TEAM, "POST", "submission_keep_private"),
+    (TEAM, "GET", "submission_correct"),  # and maintainers, once the submitter is revealed
+    (TEAM | MAINTAINERS, "POST", "submission_reinstate api_reinstate"),
+    ({"owner"}, "POST", "submission_delete"),
     (TEAM, "POST", "api_withdraw api_request_publication remove_member"),
     ({"owner"}, "POST", "invite revoke_invitation set_owner delete_team rename_team"),
     ({"member"}, "POST", "revoke_token"),

@@ -9,6 +9,7 @@ from judging.core.errors import InputError
 from judging.core.formats.jsonfile import load_json
 from judging.core.verdicts import Outcome
 from leaderboard.core.export_format.shapes import parse_shape
+from leaderboard.core.uploads.corrections import CORRECTABLE
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -51,6 +52,20 @@ class WithheldFile(BaseModel):
     reason: str
 
 
+class RecordedChange(BaseModel):
+    key: Annotated[str, Field(pattern=f"^({'|'.join(CORRECTABLE)})$")]
+    before: str | list[int | float | None] | None
+    after: str | list[int | float | None] | None
+
+
+class RecordedCorrection(BaseModel):
+    """A maintainer's change of the metadata after publication."""
+
+    at: Moment
+    reason: str
+    changes: list[RecordedChange]
+
+
 class Provenance(BaseModel):
     """Where an entry came from. Each label is `mint_label(nonce, entry_id, run)`."""
 
@@ -62,6 +77,7 @@ class Provenance(BaseModel):
     by_maintainers: bool = False
     # Files left out of the export, by the name they would have had.
     withheld: dict[str, WithheldFile] = {}
+    corrections: list[RecordedCorrection] = Field(default=[], exclude_if=lambda made: not made)
 
 
 class BoardRows(BaseModel):
