@@ -8,6 +8,7 @@ from operator import add
 from django.db.models import Q, QuerySet
 
 from judging.core.claims import ClaimSpec
+from judging.costs.history import habits_of
 from judging.judges import config_of
 from judging.llm.estimates import Estimate, estimate
 from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, Verdict
@@ -18,7 +19,12 @@ def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) ->
     if not judge.is_paid:
         return None
     found = estimate(
-        config_of(judge), books, passes=judge.passes, stop_when_decided=judge.stop_when_decided
+        config_of(judge),
+        books,
+        passes=judge.passes,
+        stop_when_decided=judge.stop_when_decided,
+        stop_after_agreeing=judge.stop_after_agreeing,
+        habits=habits_of(judge),
     )
     return found if found.requests else None
 

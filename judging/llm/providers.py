@@ -26,9 +26,12 @@ class MissingCredentials(Exception):
     pass
 
 
-def build_model(config: ModelConfig, key: str) -> Model:
+def build_model(config: ModelConfig, key: str, *, newer_limit_name: bool = False) -> Model:
+    """`newer_limit_name` is for a compatible server that wants `max_completion_tokens`."""
     if not (key.isascii() and key.isprintable()):
         raise MissingCredentials(f"{config.key_variables[0]} contains invalid characters.")
+    if newer_limit_name:
+        return _openai(config, key, newer_limit_name=True)
     return _BUILDERS[config.provider](config, key)
 
 
@@ -41,8 +44,9 @@ def request_settings(config: ModelConfig, prompt: Prompt) -> ModelSettings:
         # The SDK's own retries would not be counted against the spending caps.
         settings |= {"max_retries": 0, "timeout": config.timeout}
     if config.provider == "openai":
-        # Routes the requests about one book to the machine that has it cached.
-        settings["openai_prompt_cache_key"] = digest_bytes(prompt.book.encode())[:32]
+        # Routes the requests that share a prefix to the machine that has it cached.
+        shared = prompt.shared_by_book or prompt.user
+        settings["openai_prompt_cache_key"] = digest_bytes(shared.encode())[:32]
     if config.service_tier:
         settings["service_tier"] = config.service_tier
     if config.temperature is not None:
@@ -92,8 +96,9 @@ def _anthropic(config: ModelConfig, key: str) -> Model:
 def _bedrock(config: ModelConfig, key: str) -> Model:
     import boto3
     from botocore.config import Config
-    from pydantic_ai.models.bedrock import BedrockConverseModel
     from pydantic_ai.providers.bedrock import BedrockProvider
+
+    from judging.llm.bedrock_model import BedrockModel
 
     session = boto3.Session(region_name=os.environ.get("AWS_REGION") or None)
     if not session.region_name:
@@ -109,13 +114,15 @@ def _bedrock(config: ModelConfig, key: str) -> Model:
             max_pool_connections=MOST_CONNECTIONS,
         ),
     )
-    return BedrockConverseModel(config.model, provider=BedrockProvider(bedrock_client=client))
+    return BedrockModel(config.model, provider=BedrockProvider(bedrock_client=client))
 
 
-def _openai(config: ModelConfig, key: str) -> Model:
+def _openai(config: ModelConfig, key: str, *, newer_limit_name: bool = False) -> Model:
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
+
+    from judging.llm.compatible_model import CompatibleModel
 
     if config.provider == "openai" or config.key_variable:
         _required(config, key)
@@ -125,12 +132,12 @@ def _openai(config: ModelConfig, key: str) -> Model:
         return OpenAIChatModel(config.model, provider=provider)
     profile = OpenAIModelProfile(
         # Ollama ignores the newer name, which would leave a reply's length unbounded.
-        openai_chat_supports_max_completion_tokens=False,
+        openai_chat_supports_max_completion_tokens=newer_limit_name,
         # Otherwise a chat-template token in a book could end the message before the book's end.
         may_tokenize_special_tokens_in_content=True,
         supports_thinking=config.thinking is not None,
     )
-    return OpenAIChatModel(config.model, provider=provider, profile=profile)
+    return CompatibleModel(config.model, provider=provider, profile=profile)
 
 
 _BUILDERS: dict[str, Callable[[ModelConfig, str], Model]] = {

@@ -1,6 +1,6 @@
 """The result of one request: an answer, or a failure that says what to do about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from judging.core.replies import Reply
@@ -14,10 +14,17 @@ class Usage:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    # Served on the flex tier, whichever tier was asked for.
+    flex: bool = False
+    # For a stored cache: the tokens put in it, which `input` leaves out, and its storage.
+    stored: int = 0
+    stored_token_seconds: int = 0
+    # The size of the request, if the provider itself counted its tokens.
+    sent_bytes: int = field(default=0, compare=False)
 
     @property
     def total(self) -> int:
-        return self.input + self.output
+        return self.input + self.output + self.stored
 
 
 class _Timed:
@@ -67,7 +74,11 @@ _MEANINGS = {
     Cause.SERVER_ERROR: (Remedy.WAIT, "The provider had a server error"),
     Cause.UNREACHABLE: (Remedy.WAIT, "The provider could not be reached"),
     Cause.REFUSAL: (Remedy.ASK_AGAIN, "The model refused to answer"),
-    Cause.TRUNCATED: (Remedy.ASK_AGAIN, "The reply was cut off at the limit on output tokens"),
+    Cause.TRUNCATED: (
+        Remedy.ASK_AGAIN,
+        "The reply was cut off at the limit on output tokens, which includes thinking. "
+        "If this is common, add a judge with a higher --max-output-tokens",
+    ),
     Cause.UNREADABLE: (Remedy.ASK_AGAIN, "The reply could not be read"),
     Cause.BAD_KEY: (Remedy.PAUSE, "The provider's key is missing or was not accepted"),
     Cause.QUOTA: (Remedy.PAUSE, "The quota or credit at the provider is used up"),
