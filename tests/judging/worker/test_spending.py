@@ -14,6 +14,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.workflow import publish as publishing
 from tests.support import factories
 from tests.support.llm import make_llm_judge, step_until
+from tests.support.provider import RECORDED
 from tests.support.provider_wire import wire_for
 
 # A request's worst case is about 4,400 tokens, and it is billed about 800.
@@ -96,6 +97,7 @@ def test_rejection_stops_the_spending(benchmark, provider, lane):
 
 
 def test_an_estimate_covers_what_is_left_and_is_near_the_bill(benchmark, open_job, provider):
+    provider.counting = RECORDED
     job = open_job("The studio has a long history.\n" * 1000, passes=2, output_price=0)
     claim_set, books = claimsets.current(benchmark), job.books.all()
     before = estimates.for_job(job)
@@ -133,7 +135,7 @@ def test_answers_that_count_no_tokens_are_charged_by_their_size(
     wire = type(wire_for("/v1/chat/completions"))
     counted = wire.reply
     monkeypatch.setattr(wire, "reply", lambda *given: counted(*given) | {"usage": None})
-    job = open_job(priced=False, passes=1)
+    job = open_job(priced=False, passes=1, max_output_tokens=400)
     estimate = estimates.for_job(job)
     worker.work(job.pk)
     assert 0.5 * estimate.tokens < spend.this_month(benchmark).tokens <= estimate.tokens
