@@ -112,11 +112,16 @@ def settle(reserved: Attempt, config: ModelConfig, result: Answer | Failure) -> 
     attempt = Attempt(tokens=reserved.tokens, cost_usd=reserved.cost_usd)
     if result.usage is not None:
         price(attempt, config, result.usage)
+    counted = result.usage or Usage()
     is_first = Attempt.objects.filter(pk=reserved.pk, finished_at=None).update(
         outcome=Attempt.ANSWERED if isinstance(result, Answer) else result.cause,
         detail="" if isinstance(result, Answer) else result.detail,
         tokens=attempt.tokens,
         cached_tokens=attempt.cached_tokens,
+        sent_bytes=counted.sent_bytes,
+        input_tokens=counted.input,
+        output_tokens=counted.output,
+        on_flex=counted.flex,
         cost_usd=attempt.cost_usd,
         latency_ms=result.milliseconds,
         finished_at=timezone.now(),

@@ -40,6 +40,8 @@ def work(job_id: int, *, on_step: Callable[[], None] = lambda: None) -> None:
         while lane.is_busy:
             lane.rest(lane.step())
         raise
+    finally:
+        lane.close()
 
 
 class Crew:
@@ -89,4 +91,5 @@ def _serve(lane: Lane) -> None:
                 logger.exception("Judging failed with an unexpected error")
             connection.close()
             time.sleep(min(1, settings.CLAIMBOARD_LEASE_SECONDS / 6))
+    lane.close()
     connection.close()

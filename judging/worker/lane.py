@@ -33,6 +33,9 @@ class Lane(ABC):
         """Whether the result of any paid request is not stored yet."""
         return False
 
+    def close(self) -> None:  # noqa: B027
+        """Give back what the lane holds outside the database. Call it after the last step."""
+
     def rest(self, seconds: float) -> None:
         self.woken.wait(seconds)
         self.woken.clear()

@@ -13,6 +13,7 @@ from judging import jobs, leases
 from judging.llm.results import Answer, Cause, Failure
 from judging.models import Job
 from judging.worker import job_inputs, provider_backoff
+from judging.worker.cache_use import CacheUse, Caching
 from judging.worker.lane import PASSING_TROUBLE, Lane, pausing_on_fault
 from judging.worker.reserve_requests import Request, reserve
 from judging.worker.save_results import record
@@ -29,6 +30,7 @@ class PaidLane(Lane):
         self._out: dict[int, Request] = {}
         self._returned: deque[tuple[Request, Answer | Failure]] = deque()
         self._loaded: dict[int, job_inputs.Materials] = {}
+        self._caches = CacheUse()
         self._renewed_at = 0.0
         self._next_step = _BUSY_SECONDS
 
@@ -43,10 +45,14 @@ class PaidLane(Lane):
             self._record_next()
         if not self.is_closing:
             self._fill()
+        self._caches.sweep(self._out.values())
         if not self._out and not self.scope.filter(state=Job.State.RUNNING).exists():
             self._loaded.clear()
             return _IDLE_SECONDS
         return self._next_step
+
+    def close(self) -> None:
+        self._caches.close()
 
     def _renew_leases(self) -> None:
         if time.monotonic() - self._renewed_at > settings.CLAIMBOARD_LEASE_SECONDS / 3:
@@ -103,8 +109,9 @@ class PaidLane(Lane):
             del self._loaded[next(iter(self._loaded))]
         reservation = reserve(loaded, self._room)
         for request in reservation.requests:
+            caching = self._caches.plan(job, request)
             # A daemon thread, so that the process can exit even if the provider never answers.
-            threading.Thread(target=self._send, args=[request], daemon=True).start()
+            threading.Thread(target=self._send, args=[request, caching], daemon=True).start()
             self._out[request.attempt.pk] = request
         if reservation.next_send_at:
             wait = (reservation.next_send_at - timezone.now()).total_seconds()
@@ -115,7 +122,7 @@ class PaidLane(Lane):
     def _room(self) -> int:
         return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
 
-    def _send(self, request: Request) -> None:
+    def _send(self, request: Request, caching: Caching) -> None:
         """Always reports a result. Otherwise the request would keep its lease forever."""
         try:
             from judging.llm.client import ask
@@ -124,7 +131,6 @@ class PaidLane(Lane):
             result: Answer | Failure = Failure(Cause.REJECTED, detail)
         else:
             claim = request.materials.claims[request.cell.claim_id]
-            more_passes = request.materials.job.judge.passes > 1
-            result = ask(request.config, request.prompt, claim, more_passes=more_passes)
+            result = ask(request.config, request.prompt, claim, **caching)
         self._returned.append((request, result))
         self.woken.set()
