@@ -1,14 +1,16 @@
 """Drafting, releasing and checking versions of a benchmark's claims."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db import transaction
 from django.utils import timezone
 
-from judging import audit, benchmarks, jobs
+from judging import audit, benchmarks, jobs, sources
 from judging.core.claims import TaggedClaim, claim_set_digest
 from judging.core.errors import Conflict, InputError
+from judging.core.formats.claimfiles import source_after_edit
+from judging.core.formats.claimsource import sources_digest
 from judging.models import Benchmark, Claim, ClaimSet, ListedClaim
 
 
@@ -42,26 +44,56 @@ def draft(
     if not claims:
         raise InputError("A version needs at least one claim.")
     benchmarks.lock(benchmark)
-    discard_draft(benchmark)
     latest = current(benchmark)
+    if benchmark.kind == Benchmark.Kind.BOOKS:
+        claims = _with_sources(claims, open_draft(benchmark) or latest)
+    discard_draft(benchmark)
+    rows = list(zip(claims, sources.choose_variants(benchmark, claims), strict=True))
     claim_set = ClaimSet.objects.create(
         benchmark=benchmark,
         version=version or (latest.version + 1 if latest else 1),
         digest=claim_set_digest((claim.spec for claim in claims), estate),
+        source_digest=sources_digest(claims),
         strata=list(strata),
         estate=estate or None,
         erratum=erratum,
     )
     Claim.objects.bulk_create(
-        (Claim(benchmark=benchmark, digest=c.spec.digest, **asdict(c.spec)) for c in claims),
+        (
+            Claim(benchmark=benchmark, digest=c.spec.digest, variant=n, **asdict(c.spec))
+            for c, n in rows
+        ),
         ignore_conflicts=True,
     )
-    ids = dict(benchmark.claims.values_list("digest", "pk"))
+    ids = {
+        (digest, n): pk for digest, n, pk in benchmark.claims.values_list("digest", "variant", "pk")
+    }
     ListedClaim.objects.bulk_create(
-        ListedClaim(claim_set=claim_set, claim_id=ids[c.spec.digest], tags=c.tags, extras=c.extras)
-        for c in claims
+        ListedClaim(
+            claim_set=claim_set,
+            claim_id=ids[c.spec.digest, n],
+            tags=c.tags,
+            extras=c.extras,
+            source=c.source,
+        )
+        for c, n in rows
     )
     return claim_set
+
+
+def _with_sources(claims: Sequence[TaggedClaim], base: ClaimSet | None) -> list[TaggedClaim]:
+    """A claim that was edited, and not read from a file, builds on its source in `base`."""
+    before = {claim.spec.code: claim for claim in base.tagged} if base else {}
+
+    def source(claim: TaggedClaim) -> str:
+        earlier = before.get(claim.spec.code)
+        if claim.source or earlier is None:
+            return source_after_edit(claim.source, claim)
+        if earlier.contents == claim.contents:
+            return earlier.source  # which only its file can give, if it is from 1.0.0
+        return source_after_edit(earlier.source, claim)
+
+    return [replace(claim, source=source(claim)) for claim in claims]
 
 
 def discard_draft(benchmark: Benchmark) -> None:
@@ -82,6 +114,12 @@ def discard_draft(benchmark: Benchmark) -> None:
 def release(claim_set: ClaimSet, *, actor: audit.Actor = None) -> None:
     benchmark = claim_set.benchmark
     benchmarks.lock(benchmark)
+    variants = [claim.variant for claim in claim_set.claims]
+    if current(benchmark) and variants != sources.choose_variants(benchmark, claim_set.tagged):
+        raise Conflict(
+            "A judge with a protocol file was first used after this draft was saved, and the draft "
+            "changes what it is sent. Discard the draft and make its changes again."
+        )
     claim_set.released_at = timezone.now()
     drafts = ClaimSet.objects.filter(pk=claim_set.pk, released_at=None, discarded_at=None)
     if not drafts.update(released_at=claim_set.released_at, erratum=claim_set.erratum):
@@ -99,6 +137,8 @@ def release(claim_set: ClaimSet, *, actor: audit.Actor = None) -> None:
 
 
 def is_intact(claim_set: ClaimSet) -> bool:
-    """Whether the claims and estate index, as loaded, still give the version's digest."""
+    """Whether the claims and estate index, as loaded, still give the version's digests."""
+    if claim_set.source_digest and sources_digest(claim_set.tagged) != claim_set.source_digest:
+        return False
     specs = (claim.spec for claim in claim_set.claims)
     return claim_set_digest(specs, claim_set.estate) == claim_set.digest

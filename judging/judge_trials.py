@@ -10,9 +10,10 @@ from judging import audit
 from judging.core.claims import ClaimSpec
 from judging.core.errors import Conflict
 from judging.core.humanize import dollars
+from judging.core.replies import Reply
 from judging.costs import spend
 from judging.enqueue import wake
-from judging.judges import config_of
+from judging.judges import add_after_all, config_of
 from judging.llm.prices import cost_of, worst_case
 from judging.llm.results import Answer, Failure
 from judging.models import Attempt, Judge, Trial
@@ -24,6 +25,7 @@ _CLAIM = ClaimSpec(
     points=("The lens is cleaned once a week.",),
     forbidden=("The lens is never cleaned.",),
 )
+WRONG_VERDICT = "but the expected verdict was correct."
 
 
 def ask_once(judge: Judge) -> Answer | Failure:
@@ -38,12 +40,21 @@ def describe(judge: Judge, result: Answer | Failure) -> str:
         return str(result)
     verdict = result.reply.verdict
     said = f"{result.model} answered in {result.seconds:.1f} s with the verdict {verdict}"
-    said += "." if verdict == "correct" else ", but the expected verdict was correct."
+    said += "." if verdict == "correct" else f", {WRONG_VERDICT}"
+    if lacking := _lacking(judge, result.reply):
+        said += f" Its reply had no usable {', '.join(lacking)}; check the protocol file."
     if result.usage is None:
         return f"{said} It reported no token counts, so spending will be an estimate."
     cost = cost_of(config_of(judge), result.usage)
     price = "at an unknown price" if cost is None else f"about {dollars(cost)}"
     return f"{said} That used {result.usage.total:,} tokens, {price}."
+
+
+def _lacking(judge: Judge, reply: Reply) -> list[str]:
+    """The keys that a protocol file names in vain."""
+    own = config_of(judge).own_protocol
+    parts = ("points", "forbidden", "justification", "book_evidence") if own else ()
+    return [key for part in parts if (key := getattr(own, part)) and not getattr(reply, part)]
 
 
 @transaction.atomic
@@ -53,12 +64,13 @@ def keep(judge: Judge, result: Answer | Failure) -> None:
 
 
 @transaction.atomic
-def request_trial(judge: Judge, *, actor: audit.Actor) -> None:
-    if not judge.is_paid:
+def request_trial(judge: Judge, *, actor: audit.Actor, is_required: bool = False) -> None:
+    """If a required trial fails, the judge is left out until a later one succeeds."""
+    if judge.kind not in (Judge.Kind.LLM, Judge.Kind.FAILED):
         raise Conflict("Only an LLM judge can be tried.")
     latest = judge.trials.order_by("pk").last()
     if latest is None or not is_open(latest):
-        Trial.objects.create(judge=judge)
+        Trial.objects.create(judge=judge, is_required=is_required)
         audit.record("judge.tried", judge, benchmark=None, actor=actor, judge=judge.name)
         wake("judging.tasks.try_judges")
 
@@ -98,3 +110,12 @@ def _finish(trial: Trial, result: Answer | Failure) -> None:
     assert trial.attempt is not None
     spend.settle(trial.attempt, config_of(trial.judge), result)
     Trial.objects.filter(pk=trial.pk).update(report=describe(trial.judge, result))
+    if isinstance(result, Answer):
+        add_after_all(trial.judge)
+    elif trial.is_required and not _is_chosen(trial.judge):
+        Judge.objects.filter(pk=trial.judge_id).update(kind=Judge.Kind.FAILED)
+
+
+def _is_chosen(judge: Judge) -> bool:
+    """A maintainer may choose a judge while its trial waits for a worker."""
+    return judge.allowed_for.exists() or judge.jobs.exists()

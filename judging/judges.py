@@ -11,7 +11,8 @@ from judging.core import offline
 from judging.core.errors import Conflict, InputError
 from judging.core.replies import OFFLINE as OFFLINE
 from judging.llm.config import ModelConfig
-from judging.models import Judge
+from judging.llm.own_protocol import OwnProtocol
+from judging.models import Job, Judge
 
 DEFAULT_PASSES, MOST_PASSES = 5, 15
 DEFAULT_CONCURRENCY, MOST_CONCURRENCY = 16, 256
@@ -33,9 +34,10 @@ def offline_judge() -> Judge:
 
 
 def find_judge(name: str) -> Judge:
-    judge = offline_judge() if name == OFFLINE else Judge.objects.filter(name=name).first()
+    judges = Judge.objects.exclude(kind=Judge.Kind.REMOVED)
+    judge = offline_judge() if name == OFFLINE else judges.filter(name=name).first()
     if judge is None:
-        known = ", ".join(sorted({OFFLINE, *Judge.objects.values_list("name", flat=True)}))
+        known = ", ".join(sorted({OFFLINE, *judges.values_list("name", flat=True)}))
         raise InputError(f"There is no judge named {name!r}. The judges are: {known}.")
     return judge
 
@@ -46,6 +48,19 @@ def config_of(judge: Judge) -> ModelConfig:
     return ModelConfig.model_validate(
         {"provider": provider, "model": model, **columns, **judge.settings}
     )
+
+
+def own_protocol_of(judge: Judge) -> OwnProtocol | None:
+    """None unless the judge was added with a protocol file."""
+    return config_of(judge).own_protocol if judge.is_paid else None
+
+
+def is_as_pinned(judge: Judge) -> bool:
+    """Whether an LLM judge's prompt and protocol still give the digests that it was added with."""
+    config = config_of(judge)
+    if config.own_protocol and config.own_protocol.digest(judge.prompt) != config.protocol_digest:
+        return False
+    return config.protocol.prompt_digest(judge.prompt) == judge.prompt_digest
 
 
 def define_judge(
@@ -83,7 +98,7 @@ def define_judge(
         prompt_digest=config.protocol.prompt_digest(config.instructions),
         concurrency=concurrency,
     )
-    namesake = Judge.objects.filter(name__iexact=name).first()
+    namesake = Judge.objects.exclude(kind=Judge.Kind.FAILED).filter(name__iexact=name).first()
     if namesake is None:
         return judge
     if not namesake.is_paid or _chosen_settings(namesake) != _chosen_settings(judge):
@@ -99,9 +114,18 @@ def define_judge(
 def add_judge(judge: Judge, *, actor: audit.Actor = None) -> Judge:
     """Save the result of `define_judge`. Safe to repeat."""
     if judge.pk is None:
+        Judge.objects.filter(kind=Judge.Kind.FAILED, name__iexact=judge.name).delete()
         judge.save()
         _record("judge.added", judge, actor, model=judge.model)
     return judge
+
+
+@transaction.atomic
+def add_after_all(judge: Judge, *, actor: audit.Actor = None) -> None:
+    """Add a judge that was left out because its trial failed."""
+    if Judge.objects.filter(pk=judge.pk, kind=Judge.Kind.FAILED).update(kind=Judge.Kind.LLM):
+        judge.kind = Judge.Kind.LLM
+        _record("judge.added", judge, actor, model=judge.model)
 
 
 @transaction.atomic
@@ -116,12 +140,22 @@ def set_concurrency(judge: Judge, concurrency: int, *, actor: audit.Actor = None
 
 @transaction.atomic
 def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
-    """Delete a judge that was never used except in trials, so that its name is free again."""
+    """Remove a judge that has no boards or verdicts, so that its name is free again."""
+    in_use = Conflict(f"{judge.name} has been used, so it cannot be removed.")
+    if judge.verdicts.exists() or judge.jobs.filter(state__in=Job.UNFINISHED).exists():
+        raise in_use
     _record("judge.removed", judge, actor)
+    if judge.attempts.exclude(benchmark=None).exists():
+        # Its requests and jobs stay, because a team's monthly spending is counted from them.
+        name = f"{judge.name} (removed judge {judge.pk})"
+        Judge.objects.filter(pk=judge.pk).update(kind=Judge.Kind.REMOVED, name=name)
+        judge.allowed_for.clear()
+        return
     try:
+        judge.jobs.all().delete()
         judge.delete()
     except ProtectedError:
-        raise Conflict(f"{judge.name} has been used, so it cannot be removed.") from None
+        raise in_use from None
 
 
 def _chosen_settings(judge: Judge) -> tuple[object, ...]:

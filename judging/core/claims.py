@@ -51,6 +51,11 @@ class TaggedClaim:
     source: str = field(default="", compare=False)
 
     @property
+    def contents(self) -> tuple[ClaimSpec, dict[str, Any]]:
+        """What its source says, apart from order and types."""
+        return self.spec, {key: value for key, value in self.extras.items() if key != "tags"}
+
+    @property
     def sourced(self) -> SourcedClaim:
         return SourcedClaim(**vars(self.spec), source=self.source)
 

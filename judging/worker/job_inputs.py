@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from judging import books, claimsets, jobs
+from judging import books, claimsets, jobs, sources
 from judging.core import offline
 from judging.core.claims import ClaimSpec
 from judging.core.quotes import QuoteFinder
-from judging.judges import config_of
+from judging.judges import is_as_pinned, own_protocol_of
 from judging.models import PENDING, Book, Job
 
 
@@ -29,21 +29,26 @@ def load(job_id: int) -> Materials | None:
         return None
     return Materials(
         job,
-        claims={claim.pk: claim.spec for claim in job.claim_set.claims},
+        claims=_claims(job),
         books=loaded,
         finders={pk: QuoteFinder(book.text) for pk, book in loaded.items()},
     )
+
+
+def _claims(job: Job) -> dict[int, ClaimSpec]:
+    if own_protocol_of(job.judge):
+        return {item.claim_id: item.tagged.sourced for item in job.claim_set.listing}
+    return {claim.pk: claim.spec for claim in job.claim_set.claims}
 
 
 def _changed_terms(job: Job) -> str:
     if not claimsets.is_intact(job.claim_set):
         return f"The claims of {job.claim_set} no longer match their digest."
     judge = job.judge
-    protocol = config_of(judge).protocol if judge.is_paid else None
-    if protocol and protocol.prompt_digest(judge.prompt) != judge.prompt_digest:
+    if judge.is_paid and not is_as_pinned(judge):
         return f"The prompt of {judge.name} no longer matches its digest. Add a new judge."
     if judge.is_offline and judge.model != offline.VERSION:
         return (
             f"This job needs version {judge.model} of the offline judge, which this worker lacks."
         )
-    return ""
+    return sources.obstacle(job.claim_set, judge)

@@ -54,6 +54,7 @@ class Pass:
     value: str
     justification: str
     evidence: str  # specific, weak or none; "" where the record does not say
+    has_reply: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,11 @@ class Cell:
 
     @property
     def has_replies(self) -> bool:
-        return any(each.evidence for each in self.passes)
+        return any(each.has_reply for each in self.passes)
+
+    @property
+    def has_points(self) -> bool:
+        return any(point.answers for point in self.points)
 
     @property
     def spans(self) -> list[Span]:
@@ -175,8 +180,9 @@ class Reader:
     def _pass(self, vote: Vote, book: Book) -> Pass:
         reply = vote.reply or {}
         justification = reply.get("justification", "") if book.is_servable else ""
-        evidence = reply.get("book_evidence", "")
-        return Pass(vote.pass_number, vote.value, self._screened(justification), evidence)
+        evidence = reply.get("book_evidence") or ""
+        reasoning = self._screened(justification)
+        return Pass(vote.pass_number, vote.value, reasoning, evidence, has_reply=bool(reply))
 
     def _points(self, claim: Claim, votes: list[Vote], book: Book) -> list[Point]:
         rubric = [("required", "points", index, text) for index, text in enumerate(claim.points)]

@@ -101,8 +101,7 @@ def write_claims(claims: Iterable[TaggedClaim]) -> dict[str, bytes]:
 
 def source_after_edit(source: str, claim: TaggedClaim) -> str:
     """`source` with the values of `claim`. What is unchanged keeps its place, spelling and type."""
-    extras = {key: value for key, value in claim.extras.items() if key != "tags"}
-    wanted = _document(claim.spec, extras)
+    wanted = _document(*claim.contents)
     if not source:
         return source_of(wanted)
     document = json.loads(source)

@@ -11,19 +11,21 @@ Cells = Sequence[tuple[ClaimSpec, Sequence[dict[str, Any]]]]
 
 def evidence_coverage(cells: Cells) -> float | None:
     """The share of cells where most votes found a specific source cited."""
-    if not any(replies for _, replies in cells):
+    rated = [[r["book_evidence"] for r in replies if r["book_evidence"]] for _, replies in cells]
+    if not any(rated):
         return None
-    cited = [_most([r["book_evidence"] == "specific" for r in replies]) for _, replies in cells]
-    return sum(cited) / len(cells)
+    # Replies under a protocol file may not say. Their cells are left out.
+    said = [words for words, (_, replies) in zip(rated, cells, strict=True) if words or not replies]
+    return sum(_most([word == "specific" for word in words]) for words in said) / len(said)
 
 
 def trap_rate(cells: Cells) -> float | None:
     """The share of traps, over all books, that most votes found repeated."""
     sprung = [
-        _most([reply["forbidden"][index]["found"] for reply in replies])
+        _most(answers)
         for claim, replies in cells
-        if replies
         for index in range(len(claim.forbidden), len(claim.must_not_say))
+        if (answers := [r["forbidden"][index]["found"] for r in replies if r["forbidden"][index:]])
     ]
     return sum(sprung) / len(sprung) if sprung else None
 

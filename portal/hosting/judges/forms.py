@@ -3,6 +3,8 @@ from typing import Any, get_args
 from django import forms
 
 from judging import judges
+from judging.core.errors import InputError
+from judging.llm import protocol_file
 from judging.llm.config import (
     DEFAULT_TIMEOUT,
     FLEX_TIMEOUT,
@@ -11,8 +13,10 @@ from judging.llm.config import (
     Thinking,
     configure,
 )
+from judging.llm.own_protocol import OwnProtocol
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 from judging.models import Judge
+from portal.hosting.forms.fields import Text
 
 _PROVIDER_NAMES = {
     "google": "Gemini",
@@ -76,6 +80,26 @@ class JudgeForm(ConcurrencyForm):
         help_text="Flex is half price, but a reply can take 15 minutes. OpenAI, Gemini, Vertex and "
         "Bedrock offer it for some models.",
     )
+    protocol = forms.FileField(
+        label="Protocol file",
+        required=False,
+        help_text="Only if your benchmark has its own judge. This YAML file gives the prompt, the "
+        "message and how to read the reply. Nothing is added to what it sends.",
+    )
+    system_file = forms.FileField(
+        label="Its system prompt file",
+        required=False,
+        help_text="The file that the protocol names in system_file, if it names one.",
+    )
+    # A browser forgets the chosen files when a form is refused, so their contents come back here.
+    protocol_text = Text(
+        label="Protocol",
+        rows=14,
+        max_length=protocol_file.MAX_BYTES,
+        required=False,
+        help_text="Choosing a protocol file replaces this. Empty it to use the built-in protocol.",
+    )
+    force = forms.BooleanField(label="Add the judge even if its trial fails", required=False)
 
     key_variable = forms.CharField(
         required=False, help_text="A variable name ending in _API_KEY. Do not enter the key itself."
@@ -121,10 +145,44 @@ class JudgeForm(ConcurrencyForm):
         "stop_when_decided",
         "service_tier",
         "concurrency",
+        "protocol",
+        "system_file",
+        "protocol_text",
     )
 
     def main_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self._MAIN]
+        return [self[name] for name in self._MAIN if name != "protocol_text" or self[name].value()]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        try:
+            found = self._read_protocol()
+        except InputError as error:
+            self.add_error("protocol", [str(problem) for problem in error.problems])
+            return given
+        if found:
+            system, own = found
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["protocol_text"] = own.as_file(system)  # type: ignore[index]
+            if given.get("instructions", "").split() not in ([], DEFAULT_INSTRUCTIONS.split()):
+                self.add_error("instructions", "A protocol has its own prompt. Empty this one.")
+            given |= {"instructions": system, "own_protocol": own, "reply_format": "text"}
+        return given
+
+    def _read_protocol(self) -> tuple[str, OwnProtocol] | None:
+        file, system, text = map(
+            self.cleaned_data.get, ("protocol", "system_file", "protocol_text")
+        )
+        others = {system.name: system.read(protocol_file.MAX_BYTES + 1)} if system else {}
+        if file:
+            return protocol_file.read_uploads(
+                file.name, file.read(protocol_file.MAX_BYTES + 1), others
+            )
+        if text:
+            return protocol_file.read_uploads("Protocol", f"{text}\n".encode(), others)
+        if system and "protocol" not in self.errors:
+            raise InputError(f"Choose the protocol file that names {system.name}.")
+        return None
 
     def other_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in self._MAIN]
@@ -162,6 +220,9 @@ def initial_from(judge: Judge) -> dict[str, Any]:
         # Left blank, the usual time-out follows a change of tier.
         "timeout": None if config.timeout in (DEFAULT_TIMEOUT, FLEX_TIMEOUT) else config.timeout,
         "stop_after_agreeing": judge.stop_after_agreeing or None,
+        "name": judge.name if judge.kind == Judge.Kind.FAILED else "",
+        "instructions": DEFAULT_INSTRUCTIONS if config.own_protocol else config.instructions,
+        "protocol_text": config.protocol_file,
         "passes": judge.passes,
         "stop_when_decided": judge.stop_when_decided,
         "concurrency": judge.concurrency,

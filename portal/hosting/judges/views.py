@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from judging import judge_trials, judges
+from judging import claimsets, judge_trials, judges, sources
 from judging.core.claims import ClaimSpec
 from judging.costs import spend
 from judging.llm.prices import is_priced
@@ -19,12 +19,14 @@ from leaderboard.display import name_mask
 from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
 from portal.hosting.forms.settings import SiteCeilingForm
+from portal.hosting.judges import removal
 from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
 from portal.hosting.judges.prompts import prompt_warnings
 from portal.hosting.spending_limits import limit_site
 from portal.ops.monitoring.heartbeat import live_workers
 
 _SHOWN = 10
+_CONFIGURED = (Judge.Kind.LLM, Judge.Kind.FAILED)
 
 
 def _maintainer(request: HttpRequest) -> Viewer:
@@ -34,7 +36,7 @@ def _maintainer(request: HttpRequest) -> Viewer:
 
 
 def _llm_judge(judge_id: int) -> Judge:
-    return get_object_or_404(Judge, pk=judge_id, kind=Judge.Kind.LLM)
+    return get_object_or_404(Judge, pk=judge_id, kind__in=_CONFIGURED)
 
 
 @login_required
@@ -49,9 +51,10 @@ def site_judges(request: HttpRequest) -> HttpResponse:
     official = Board.objects.filter(is_official=True, claim_set__released_at__isnull=False)
     by_version = official.select_related("claim_set__benchmark").order_by("claim_set__version")
     judge_of = {board.claim_set.benchmark: board.runner.pk for board in by_version}
+    listed = Judge.objects.filter(loose_ends=None).exclude(kind=Judge.Kind.REMOVED)
     rows = [
         (judge, [benchmark for benchmark, judge_id in judge_of.items() if judge_id == judge.pk])
-        for judge in Judge.objects.filter(loose_ends=None).order_by("-pk")
+        for judge in listed.with_trial_result().order_by("-pk")
     ]
     with_books = viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS)
     context = {
@@ -68,12 +71,14 @@ def site_judges(request: HttpRequest) -> HttpResponse:
 @login_required
 def new_judge(request: HttpRequest) -> HttpResponse:
     viewer = _maintainer(request)
-    like = Judge.objects.filter(kind=Judge.Kind.LLM, name=request.GET.get("like", "")).first()
+    like = Judge.objects.filter(kind__in=_CONFIGURED, name=request.GET.get("like", "")).first()
     form = bind(JudgeForm, request, initial=initial_from(like) if like else {})
     if form.is_valid():
         with showing_refusals(form), transaction.atomic():
-            judge = judges.add_judge(form.define(), actor=viewer.user)
-            judge_trials.request_trial(judge, actor=viewer.user)
+            judge = form.define()
+            is_required = judge.pk is None and not form.cleaned_data["force"]
+            judges.add_judge(judge, actor=viewer.user)
+            judge_trials.request_trial(judge, actor=viewer.user, is_required=is_required)
             return redirect("site_judge", judge.pk)
     if form.is_bound:
         form.forget_secrets()
@@ -96,10 +101,11 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         "config": config,
         "is_priced": is_priced(config),
         "prompt": config.prompt_for("", ClaimSpec("")).system,
-        "warnings": prompt_warnings(judge),
+        "warnings": [*prompt_warnings(judge), *_claim_warnings(judge)],
         "form": form,
         "trial": trial,
         "is_trying": is_trying,
+        "has_wrong_verdict": trial is not None and judge_trials.WRONG_VERDICT in trial.report,
         "has_workers": bool(live_workers()),
         "paused": judge.jobs.filter(Job.ACTIVE, state=Job.State.PAUSED, is_local=False).first(),
         "totals": judge.attempts.aggregate(
@@ -109,13 +115,19 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
             cached=Sum("cached_tokens"),
         ),
         "failures": _latest_failures(judge, viewer),
-        "is_unused": not (judge.jobs.exists() or judge.boards.exists()),
+        "why_it_stays": removal.obstacle(judge),
+        "official_for": removal.official_for(judge),
         "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
     }
     response = render(request, "hosting/judges/judge.html", context)
     if is_trying:
         response["Refresh"] = "2" if context["has_workers"] else "15"
     return response
+
+
+def _claim_warnings(judge: Judge) -> list[str]:
+    versions = filter(None, map(claimsets.current, judge.allowed_for.all()))
+    return [warning for each in versions if (warning := sources.absent_keys_warning(each, judge))]
 
 
 def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
@@ -133,7 +145,10 @@ def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
 @require_POST
 def try_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     viewer = _maintainer(request)
-    judge_trials.request_trial(_llm_judge(judge_id), actor=viewer.user)
+    if "force" in request.POST:
+        judges.add_after_all(_llm_judge(judge_id), actor=viewer.user)
+    else:
+        judge_trials.request_trial(_llm_judge(judge_id), actor=viewer.user)
     return redirect("site_judge", judge_id)
 
 
@@ -141,6 +156,6 @@ def try_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
 @require_POST
 def remove_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     viewer, judge = _maintainer(request), _llm_judge(judge_id)
-    judges.remove_judge(judge, actor=viewer.user)
+    removal.remove(judge, viewer)
     messages.success(request, f"{judge.name} was removed.")
     return redirect("site_judges")

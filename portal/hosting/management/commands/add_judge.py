@@ -5,12 +5,13 @@ from typing import Any, get_args
 from django.core.management.base import BaseCommand
 from django.db import transaction
 
-from judging import benchmarks, claimsets, cli, judge_trials, judges
+from judging import benchmarks, claimsets, cli, judge_trials, judges, sources
 from judging.core.errors import InputError, Refusal
 from judging.core.formats.text import decode_text
 from judging.costs import estimates
 from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, ServiceTier, Thinking, configure
-from judging.llm.results import Answer, Cause, Failure, Remedy
+from judging.llm.protocol_file import read_from_disk
+from judging.llm.results import Answer, Failure
 from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
 from leaderboard.workflow import switch_judge
@@ -41,6 +42,7 @@ class Command(BaseCommand):
         votes = "votes for each cell (default 5)"
         add("--passes", type=int, default=judges.DEFAULT_PASSES, metavar="N", help=votes)
         add("--prompt", type=Path, metavar="FILE", help="a file with your own instructions")
+        add("--protocol", type=Path, metavar="FILE", help="a file with your own request and reply")
         add("--key-variable", metavar="NAME_API_KEY", help="the variable that has the API key")
         add("--temperature", metavar="T")
         add("--thinking", choices=get_args(Thinking))
@@ -50,6 +52,7 @@ class Command(BaseCommand):
         for kind in ("input", "cached", "output"):
             add(f"--{kind}-price", metavar="USD", help="per million tokens")
         add("--no-try", action="store_true", help="skip the trial, as when only workers have keys")
+        add("--force", action="store_true", help="add the judge even if its trial fails")
         add("--yes", action="store_true", help="do not ask before judging or taking over")
         takeover_command.add_arguments(parser)
 
@@ -59,7 +62,9 @@ class Command(BaseCommand):
         takeover = takeover_command.check(judge, options, official_for)
         for warning in prompt_warnings(judge):
             self.stderr.write(warning)
-        trial = None if options["no_try"] else self._try(judge)
+        if target := takeover.claim_set.benchmark if takeover else benchmark:
+            self._check_claims(target, judge)
+        trial = None if options["no_try"] else self._try(judge, force=options["force"])
         with transaction.atomic():
             judges.add_judge(judge)
             if options["concurrency"] is not None:
@@ -70,19 +75,28 @@ class Command(BaseCommand):
             f"Judge {judge.name}: {judge.model}, votes per cell {judge.passes}, "
             f"concurrency {judge.concurrency}, prompt {judge.prompt_digest[:12]}."
         )
+        if digest := judges.config_of(judge).protocol_digest:
+            self.stdout.write(f"Its protocol file has the digest {digest[:12]}.")
         if benchmark:
             self._make_official(benchmark, judge, yes=options["yes"])
         if takeover:
             takeover_command.take_over(takeover, options, self.stdout.write)
 
-    def _try(self, judge: Judge) -> Answer | Failure:
+    def _check_claims(self, benchmark: Benchmark, judge: Judge) -> None:
+        if claim_set := claimsets.current(benchmark):
+            sources.require_for(claim_set, judge)
+            if warning := sources.absent_keys_warning(claim_set, judge):
+                self.stderr.write(warning)
+
+    def _try(self, judge: Judge, *, force: bool) -> Answer | Failure:
         result = judge_trials.ask_once(judge)
         if isinstance(result, Answer):
             self.stdout.write(judge_trials.describe(judge, result))
-        elif result.remedy is Remedy.PAUSE or (result.cause is Cause.UNREACHABLE and result.usage):
-            raise Refusal(f"{result}\nNothing was changed. To skip the trial, add --no-try.")
+        elif force:
+            self.stderr.write(f"The trial failed. {result}")
         else:
-            self.stderr.write(f"The trial failed, but judging retries this kind of error. {result}")
+            advice = "To add the judge anyway, add --force. To skip the trial, add --no-try."
+            raise Refusal(f"The trial failed. {result}\nNothing was changed. {advice}")
         return result
 
     def _make_official(self, benchmark: Benchmark, judge: Judge, *, yes: bool) -> None:
@@ -103,8 +117,12 @@ class Command(BaseCommand):
 
 def _define(name: str, options: dict[str, Any]) -> Judge:
     settings = {option: options.get(option) for option in _MODEL_OPTIONS}
+    if options["prompt"] and options["protocol"]:
+        raise InputError("A protocol file has its own prompt. Leave out --prompt.")
     if path := options["prompt"]:
         settings["instructions"] = _read_prompt(path)
+    if path := options["protocol"]:
+        settings["instructions"], settings["own_protocol"] = read_from_disk(path)
     concurrency = options["concurrency"]
     return judges.define_judge(
         name,

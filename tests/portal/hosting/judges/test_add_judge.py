@@ -57,7 +57,7 @@ def test_repeating_it_can_change_the_concurrency_and_nothing_else(add_judge):
         add_judge("--passes", 3)
 
 
-@pytest.mark.parametrize("failure", ["bad_key", "retired", "rejected"])
+@pytest.mark.parametrize("failure", ["bad_key", "retired", "rate_limit", "bad_json"])
 def test_a_judge_that_cannot_work_is_not_added(add_judge, provider, failure):
     provider.failing = failure
     with pytest.raises(Refusal, match="--no-try") as refusal:
@@ -66,9 +66,9 @@ def test_a_judge_that_cannot_work_is_not_added(add_judge, provider, failure):
     assert not Judge.objects.exists()
 
 
-def test_a_passing_failure_is_only_reported(add_judge, provider):
+def test_a_failed_trial_can_be_overridden(add_judge, provider):
     provider.failing = "rate_limit"
-    assert "rate limit" in add_judge().err
+    assert "rate limit" in add_judge("--force").err
     assert Judge.objects.exists()
 
 

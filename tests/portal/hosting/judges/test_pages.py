@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from judging import judge_trials
 from judging.models import Attempt, Judge, Trial
-from tests.support.factories import client_for, make_user
+from tests.support.factories import client_for, make_entry, make_user
 from tests.support.llm import make_llm_judge
 
 
@@ -33,8 +33,12 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
     judge_trials.run_waiting()
 
     page = maintainer.get(reverse("site_judge", args=[judge.pk]))
-    assert "The trial succeeded." in page.text and "Refresh" not in page
-    assert len(provider.requests) == 1
+    assert "answered, but wrongly" in page.text and "success" not in page.text
+    assert len(provider.requests) == 1 and "Refresh" not in page
+    provider.vote = lambda cell: "correct"
+    maintainer.post(reverse("try_judge", args=[judge.pk]))
+    judge_trials.run_waiting()
+    assert "The trial succeeded." in maintainer.get(reverse("site_judge", args=[judge.pk])).text
     assert "openai:gpt-5.6" in maintainer.get(reverse("site_judges")).text
 
 
@@ -69,6 +73,7 @@ def test_a_refused_form_keeps_what_was_typed_except_a_key(maintainer, provider):
 
 def test_a_judge_in_use_stays_but_its_concurrency_can_change(maintainer, provider, benchmark):
     judge = make_llm_judge(provider, official_for=benchmark)
+    make_entry(benchmark)
     assert maintainer.post(reverse("remove_judge", args=[judge.pk])).status_code == 409
     maintainer.post(reverse("site_judge", args=[judge.pk]), {"concurrency": 2})
     assert Judge.objects.get(pk=judge.pk).concurrency == 2
