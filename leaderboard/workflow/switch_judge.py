@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from judging import audit, benchmarks, claimsets, jobs
+from judging import audit, benchmarks, claimsets, jobs, sources
 from judging.core.errors import Conflict, NotAllowed
 from judging.core.humanize import listed
 from judging.judges import offline_judge
@@ -45,6 +45,7 @@ def adopt(benchmark: Benchmark, judge: Judge, by: Viewer) -> None:
     judge.require_runnable()
     if not by.judges_for(benchmark).filter(pk=judge.pk).exists():
         raise NotAllowed("This benchmark may not use that judge. Ask a site maintainer.")
+    sources.require_for(claimsets.current(benchmark), judge)
     if judge.is_paid:
         benchmark.allowed_judges.add(judge)
 

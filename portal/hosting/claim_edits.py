@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from django.db import transaction
 
-from judging import audit, benchmarks, claimsets
+from judging import audit, benchmarks, claimsets, sources
 from judging.core.citations.estate import Estate
 from judging.core.claim_diff import changes
 from judging.core.claims import TaggedClaim
@@ -42,13 +42,17 @@ def take_upload(
     benchmark: Benchmark, by: Viewer, upload: ClaimUpload, *, retire_others: bool
 ) -> list[str]:
     """Put the uploaded claims in the draft. Return notes on what was ignored or changed."""
-    base = _begin(benchmark, by)
+    _begin(benchmark, by)
+    is_filled = sources.fill(benchmark, upload.found.claims)
+    base = working_set(benchmark)
     before = claims_of(base)
     claims = {} if retire_others else dict(before)
     for claim in upload.found.claims:
         earlier = None if upload.has_category_map else before.get(claim.spec.code)
         claims[claim.spec.code] = _with_mapped_tags(claim, earlier) if earlier else claim
     notes = [f"Ignored (not claim files): {', '.join(upload.ignored)}."] if upload.ignored else []
+    if is_filled:
+        notes.append("The claims are now also stored as their files have them, for protocol files.")
     _redraft(benchmark, by, claims, upload.estate or (base.estate if base else None))
     if upload.settings and claimsets.current(benchmark):
         notes.append(f"{SETTINGS} was ignored: after the first release, use the settings page.")
@@ -159,7 +163,8 @@ def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | 
     if holding := [code for code in claims if holds_canary(claims[code], benchmark.canary)]:
         cause = "The canary appears in this claim, which pages may show. Move it to a # comment."
         raise InputError(Problem(cause, place=f"claim {code}") for code in holding)
-    if base and (before, base.estate) == (claims, estate):
+    is_same = before == claims and not changes(before.values(), claims.values())
+    if base and is_same and base.estate == estate:
         return
     if latest and latest.estate == estate and not changes(latest.tagged, claims.values()):
         discard(benchmark, by)

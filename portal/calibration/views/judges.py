@@ -14,6 +14,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, listed_scores, released_boards
 from leaderboard.checks import run as checks
 from leaderboard.display.caching import public_page
+from leaderboard.display.protocols import shown_protocol
 from leaderboard.models import Board, Entry, Score
 from leaderboard.takeover import sample
 
@@ -48,6 +49,8 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     measured = found[0]
     context = _context(viewer, benchmark, labels) | vars(measured)
     context["takeovers"] = sample.history(benchmark, measured.judge)
+    runner = measured.board.runner if measured.board else measured.judge
+    context["protocol"] = shown_protocol(runner, benchmark, viewer)
     context["board_splits"] = _splits(measured.board, benchmark)
     if viewer.maintains(benchmark):
         context["prompt_warning"] = checks.prompt_warning(measured.judge.prompt, benchmark)

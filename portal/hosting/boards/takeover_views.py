@@ -20,12 +20,13 @@ from leaderboard.takeover import sample, steps
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting.boards.views import left_behind_context, posted_reason, render_page
+from portal.hosting.judges.choosing import JudgeChoice
 from portal.submissions.progress import MAX_REASON
 
 
 class ChoiceForm(forms.Form):
     imported = forms.ChoiceField(label="Imported judge")
-    judge = forms.ModelChoiceField(
+    judge = JudgeChoice(
         Judge.objects.none(), to_field_name="name", empty_label=None, label="Judge that takes over"
     )
     sample = forms.IntegerField(

@@ -94,7 +94,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         due=set(awaiting_record(benchmark).values_list("pk", flat=True)),
         awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
-        judges=viewer.judges_for(benchmark).order_by("-pk"),
+        judges=viewer.judges_for(benchmark).with_trial_result().order_by("has_failed_trial", "-pk"),
         page=page_of(request, with_books.order_by("-created_at"), SUBMISSIONS_A_PAGE),
     )
 

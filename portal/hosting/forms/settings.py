@@ -16,6 +16,7 @@ from leaderboard.models import Entry, Role
 from portal.forms import EditForm
 from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
+from portal.hosting.judges.choosing import JudgeChoice, JudgeChoices
 
 _VISIBILITIES = [
     ("public", "Public: anyone sees the board, the claims and the published books."),
@@ -102,7 +103,7 @@ class SettingsForm(BenchmarkForm):
         max_value=_MOST,
         help_text="0 turns appeals off. A sealed benchmark has no appeals.",
     )
-    first_judge = forms.ModelChoiceField(
+    first_judge = JudgeChoice(
         label="Official judge",
         queryset=Judge.objects.none(),
         required=False,
@@ -164,7 +165,7 @@ class SettingsForm(BenchmarkForm):
 class BenchmarkLimitsForm(EditForm):
     usd = _dollars("Ceiling for a month ($)", help_text="The highest monthly cap that it can set.")
     tokens = _tokens("Ceiling for a month (tokens)", help_text="For models with no known price.")
-    judges = forms.ModelMultipleChoiceField(
+    judges = JudgeChoices(
         label="Paid judges that it may use",
         queryset=Judge.objects.filter(kind=Judge.Kind.LLM).order_by("name"),
         required=False,
