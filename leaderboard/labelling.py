@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -122,10 +123,13 @@ def import_labels(
     rater: str = "",
     restore_withdrawn: bool = False,
     allow_copies: bool = False,
+    lines: Container[int] | None = None,
+    from_repository: bool = False,
 ) -> ImportedLabels:
     """Safe to repeat; one bad row refuses all. `rater` is used for rows without a rater.
 
     Withdrawn ratings, and a rater who repeats another, are left out unless they are asked for.
+    With `lines`, only the rows on those lines are taken.
     """
     benchmark = claim_set.benchmark
     by.require_maintainer(benchmark)
@@ -134,7 +138,8 @@ def import_labels(
         raise InputError(cause, place="rater")
     file = read_labels(data, name)
     benchmarks.lock(benchmark)
-    read = _Placer(claim_set, by).place(file.labels, name, rater)
+    rows = [row for row in file.labels if lines is None or row.line in lines]
+    read = _Placer(claim_set, by).place(rows, name, rater)
     all_labels = Label.objects.filter(claim__benchmark=benchmark).defer("note").order_by("pk")
     standing = list(all_labels.counted().prefetch_related("user"))
     stored = {_key(label): label for label in standing if label.user_id is None}
@@ -154,7 +159,9 @@ def import_labels(
     labels = [stored[key] for key in read]
     counts: dict[str, Any] = {"new": len(added) - changed, "changed": changed}
     if added:
-        benchmark.label_imports.create(file_name=storable(PurePath(name).name)).labels.set(labels)
+        benchmark.label_imports.create(
+            file_name=storable(PurePath(name).name), from_repository=from_repository
+        ).labels.set(labels)
         benchmarks.touch(benchmark)
         audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
     named = {Label(rater=copy).rater_name: original for copy, original in copies.items()}

@@ -48,6 +48,7 @@ class LabelImport(WriteOnce):
 
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="label_imports")
     file_name = models.TextField()
+    from_repository = models.BooleanField(default=False)  # it came with `import_benchmark`
     labels = models.ManyToManyField(Label, related_name="imports")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -81,6 +81,7 @@ class Cell:
     passes: list[Pass]
     points: list[Point]
     rulings: list[ShownRuling]
+    is_carried: bool = False
 
     @property
     def has_replies(self) -> bool:
@@ -161,6 +162,7 @@ class Reader:
             value=verdict.final_value,
             judged_value=verdict.value,
             is_unanswered=verdict.is_unanswered,
+            is_carried=verdict.is_carried,
             absence=self.absence(run.book),
             passes=[self._pass(vote, run.book) for vote in votes],
             points=self._points(verdict.claim, [vote for vote in votes if vote.reply], run.book),

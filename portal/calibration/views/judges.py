@@ -73,6 +73,7 @@ def _context(viewer: Viewer, benchmark: Benchmark, labels: QuerySet[Label]) -> d
         "tab": "judges",
         "is_staff": is_staff,
         "counts_unpublished": is_staff and unpublished.exists(),
+        "has_repository_ratings": labels.filter(imports__from_repository=True).exists(),
         "has_withdrawn": benchmark.rating_withdrawals.exclude(
             kind=RatingWithdrawal.Kind.RATING
         ).exists(),
