@@ -146,12 +146,13 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
     split = [cell for cell, row in verdicts.items() if row.is_split]
     wrong = [c for c in split if (agreed[c] == Outcome.CORRECT) != (judged[c] == Outcome.CORRECT)]
     shown = _shown(raters)
+    shows_splits = judge.passes > 1 and not judge.stop_after_agreeing
     return Calibration(
         raters,
         _agreement(agreed, judged),
         unjudged=len(cells) - len(judged),
-        split=len(split) if judge.passes > 1 else None,
-        split_disagreements=len(wrong) if judge.passes > 1 else None,
+        split=len(split) if shows_splits else None,
+        split_disagreements=len(wrong) if shows_splits else None,
         by_rater=[(r.number, found) for r in shown if (found := _agreement(r.labels, judged))],
         between_raters=[
             (first.number, second.number, found)

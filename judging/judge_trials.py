@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from judging import audit
+from judging import answering_models, audit
 from judging.core.claims import ClaimSpec
 from judging.core.errors import Conflict
 from judging.core.humanize import dollars
@@ -109,7 +109,11 @@ def _reserve(judge: Judge) -> Attempt:
 def _finish(trial: Trial, result: Answer | Failure) -> None:
     assert trial.attempt is not None
     spend.settle(trial.attempt, config_of(trial.judge), result)
-    Trial.objects.filter(pk=trial.pk).update(report=describe(trial.judge, result))
+    report = describe(trial.judge, result)
+    if isinstance(result, Answer):
+        answering_models.note_answer(trial.judge, result.model)
+        report += f" {answering_models.describe_change(trial.judge, [result.model])}".rstrip()
+    Trial.objects.filter(pk=trial.pk).update(report=report)
     if isinstance(result, Answer):
         add_after_all(trial.judge)
     elif trial.is_required and not _is_chosen(trial.judge):

@@ -14,6 +14,9 @@ class _BoardFacts(serializers.Serializer[Any]):
     claim_set_version = serializers.IntegerField()
     claim_set_digest = serializers.CharField()
     scores = serializers.CharField(help_text="`reviewed`, or `judge` if rulings are left out.")
+    stop_after_agreeing = serializers.IntegerField(
+        required=False, help_text="Only if the judge ends a cell when this many first votes agree."
+    )
 
 
 class LeaderboardSerializer(_BoardFacts):

@@ -84,12 +84,14 @@ def difference(gap: Difference) -> dict[str, Any]:
 
 def board_facts(board: Board, basis: Score.Basis) -> dict[str, Any]:
     """The facts that identify the board. Cite them with any of its figures."""
+    agreeing = board.judge.stop_after_agreeing
     return {
         "benchmark": board.claim_set.benchmark.slug,
         "judge": board.judge.name,
         "claim_set_version": board.claim_set.version,
         "claim_set_digest": board.claim_set.digest,
         "scores": basis.value,
+        **({"stop_after_agreeing": agreeing} if agreeing else {}),
     }
 
 

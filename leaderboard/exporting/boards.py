@@ -19,8 +19,10 @@ from leaderboard.core.export_format.additions import ClaimSetNote, Manifest
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.settings import Settings
+from leaderboard.core.export_format.voting import describe_rule
 from leaderboard.core.export_format.writer import ExportedEntry, write_layout
 from leaderboard.core.stats.scoring import percent
+from leaderboard.display import answering_models
 from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
@@ -110,7 +112,12 @@ class Export:
         claim_set = self.board.claim_set
         erratum = "" if self.figures_only else redacted(claim_set.erratum, self._canary)
         note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest, erratum=erratum)
-        return Manifest(judge=self.board.judge.name, claim_set=note, figures_only=self.figures_only)
+        judge = self.board.judge
+        manifest = Manifest(judge=judge.name, claim_set=note, figures_only=self.figures_only)
+        if self.figures_only:
+            models = redacted(answering_models.for_export(judge, self.benchmark), self._canary)
+            manifest.voting = describe_rule(judge.stop_rule) | models
+        return manifest
 
     def entry(self, entry_id: uuid.UUID) -> ExportedEntry:
         export = EntryExport(Entry.objects.get(pk=entry_id), self.board, self._canary)

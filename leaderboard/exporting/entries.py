@@ -26,6 +26,7 @@ from leaderboard.core.export_format.records import JudgeRecord, RecordedPass
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, prompt_paths
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
+from leaderboard.display import answering_models
 from leaderboard.display.corrections import public_corrections
 from leaderboard.entries import TEXT_FIELDS
 from leaderboard.exporting.canonical import canonical
@@ -129,7 +130,8 @@ class EntryExport:
         cells = self._cells
         unanswered = frozenset((c.book, c.code) for c in cells.values() if not c.is_answered)
         judge = describe_judge(self.board.judge)
-        judge = replace(judge, details=canonical(judge.details))
+        models = answering_models.for_export(self.board.judge, self.board.claim_set.benchmark)
+        judge = replace(judge, details=canonical(judge.details | redacted(models, self.canary)))
         record = JudgeRecord(judge, self._passes(), unanswered)
         ruled_on = [pk for pk, cell in cells.items() if cell.is_ruled]
         made = Ruling.objects.filter(verdict__in=ruled_on, pk__lte=last_ruling).order_by("pk")
@@ -143,11 +145,14 @@ class EntryExport:
         withheld = {name for name, b in self.books.items() if b.sha256 and not b.is_servable}
         cells = self._cells
         cast = Vote.objects.filter(verdict__in=cells).order_by()
-        rows = cast.values_list("verdict", "pass_number", "value", "reply")
-        for verdict_id, number, value, reply in sorted(rows, key=lambda r: (r[1], cells[r[0]])):
+        rows = cast.values_list("verdict", "pass_number", "value", "reply", "model")
+        in_order = sorted(rows, key=lambda row: (row[1], cells[row[0]]))
+        for verdict_id, number, value, reply, model in in_order:
             book, code, *_ = cells[verdict_id]
             recorded = by_book[book][number]
             recorded.votes[code] = Outcome(value)
+            if model:
+                recorded.models[code] = model
             if reply:
                 shown = Reply.model_validate(redacted(reply, self.canary))
                 recorded.replies[code] = shown.without_words() if book in withheld else shown

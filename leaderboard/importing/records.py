@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from judging import benchmarks, claimsets, jobs
+from judging.core.early_stop import StopRule
 from judging.core.errors import InputError
 from judging.core.replies import rates_evidence
 from judging.judges import OFFLINE, offline_judge
@@ -15,6 +16,7 @@ from leaderboard.boards import ensure_board
 from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, read_record
 from leaderboard.core.export_format.results import Results
+from leaderboard.core.export_format.voting import ANSWERING_MODELS, describe_rule
 from leaderboard.entries import job_on
 from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
@@ -77,7 +79,7 @@ def describe_judge(judge: Judge) -> RecordedJudge:
     }
     details = judge.settings if judge.is_imported else {}
     stated = {key: value for key, value in pinned.items() if value}
-    return RecordedJudge(judge.name, judge.model, details | stated)
+    return RecordedJudge(judge.name, judge.model, details | stated | describe_rule(judge.stop_rule))
 
 
 def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
@@ -91,24 +93,30 @@ def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
     # The names of the offline judge's other versions are reserved for this site's own.
     is_reserved = not rates_evidence(name) and not name.endswith("-imported")
     if is_reserved or (found and not found.is_imported):
-        if from_export and found and describe_judge(found) == recorded:
+        fixed = {key: value for key, value in recorded.details.items() if key != ANSWERING_MODELS}
+        if from_export and found and describe_judge(found) == replace(recorded, details=fixed):
             return found
         name = f"{name}-imported"
     digest = str(recorded.details.get("prompt_sha256") or "")
+    most = max((max(by, default=1) for by in record.books.values()), default=1)
+    rule = recorded.stop_rule or StopRule(most)
     judge, is_new = Judge.objects.get_or_create(
         name=name,
         defaults={
             "kind": Judge.Kind.IMPORTED,
             "model": recorded.model[:300],
             "settings": {k: v for k, v in recorded.details.items() if k not in _OCCASIONAL},
-            "passes": max((max(by, default=1) for by in record.books.values()), default=1),
+            "passes": rule.passes,
+            "stop_when_decided": rule.when_decided,
+            "stop_after_agreeing": rule.after_agreeing,
             "prompt_digest": digest if len(digest) <= 64 else "",
         },
     )
     known = replace(describe_judge(judge), name=recorded.name)
     if not (is_new or (judge.is_imported and recorded.could_be(known))):
         cause = (
-            f"A judge named {name} already exists, with another model, prompt or effort. "
+            f"A judge named {name} already exists, with another model, prompt, effort or "
+            "rule for stopping. "
             "A board has only one judge, so give this record a different judge.name."
         )
         raise InputError(cause, file=judging.path)

@@ -75,12 +75,12 @@ class _BookCells:
         self.store_verdicts(new, queued)
         ids = dict(self.verdicts.values_list("claim_id", "pk"))
         bare = (
-            (ids[claim.pk], number, value)
+            (ids[claim.pk], number, value, self.passes[number].models.get(claim.code, ""))
             for claim, votes in new.items()
             for number, value in votes.items()
             if claim.code not in self.passes[number].replies
         )
-        insert_rows(Vote, ("verdict_id", "pass_number", "value"), bare)
+        insert_rows(Vote, ("verdict_id", "pass_number", "value", "model"), bare)
         self.store_replies({claim.code: ids[claim.pk] for claim in new})
         return True
 
@@ -108,7 +108,7 @@ class _BookCells:
     def store_replies(self, verdict_ids: dict[str, int]) -> None:
         """Store the votes that have replies, and mark them for review like votes cast here."""
         replies = [
-            (verdict_ids[code], number, recorded.votes[code], reply)
+            (verdict_ids[code], number, recorded.votes[code], reply, recorded.models.get(code, ""))
             for number, recorded in self.passes.items()
             for code, reply in recorded.replies.items()
             if code in verdict_ids
@@ -117,8 +117,8 @@ class _BookCells:
             return
         finder = QuoteFinder(self.book.text)
         votes, unquoted, at_odds = [], set(), set()
-        for verdict_id, number, value, reply in replies:
-            vote = Vote(verdict_id=verdict_id, pass_number=number, value=value)
+        for verdict_id, number, value, reply, model in replies:
+            vote = Vote(verdict_id=verdict_id, pass_number=number, value=value, model=model)
             vote.reply, vote.passages = reply.model_dump(mode="json"), locate_quotes(reply, finder)
             votes.append(vote)
             if self.book.is_stored and lacks_quote(reply, vote.passages):

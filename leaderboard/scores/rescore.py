@@ -62,7 +62,8 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
         "continued": _continued(cells) if board.judge.is_imported else "",
         "carried_cells": sum(cell.is_carried for cell in cells),
         "split_cells": sum(len(set(cell.votes)) > 1 for cell in cells),
-        "pass_recalls": _pass_recalls(cells),
+        # Two agreeing passes say little about how far a judge's passes differ.
+        "pass_recalls": None if board.judge.stop_after_agreeing else _pass_recalls(cells),
         "evidence_coverage": evidence_coverage(replied),
         "trap_rate": trap_rate(replied),
     }

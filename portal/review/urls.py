@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from portal.review.views import appeal, audit, cell, dashboard, decisions, jobs, queue, submission
+from portal.review.views.answering_models import new_models
 
 _of_a_benchmark = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -9,6 +10,7 @@ _of_a_benchmark = [
     path("log/", audit.audit, name="audit"),
     path("approve/", jobs.approve_jobs, name="approve_jobs"),
     path("resume/", jobs.resume_jobs, name="resume_jobs"),
+    path("models/", new_models, name="new_models"),
 ]
 _of_a_submission = [
     path("", submission.review_submission, name="review_submission"),

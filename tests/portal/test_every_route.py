@@ -61,7 +61,7 @@ TABLE = [
     (MAINTAINERS, "POST", "review_clear_flag review_take_down draw_sample import_labels"),
     (MAINTAINERS, "GET", "manage manage_about manage_people manage_claims manage_release"),
     (MAINTAINERS, "POST", "archive_benchmark delete_benchmark"),
-    (MAINTAINERS, "GET", "add_claim edit_claim download_claims"),
+    (MAINTAINERS, "GET", "new_models add_claim edit_claim download_claims"),
     (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),
     (MAINTAINERS, "POST", "check_draft judge_draft resume_draft discard_draft show_first"),
     (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),

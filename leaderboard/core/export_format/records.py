@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from judging.core.early_stop import StopRule
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.jsonfile import dump_json, load_json
 from judging.core.humanize import listed
 from judging.core.replies import Reply
 from judging.core.verdicts import Outcome, majority
 from leaderboard.core.export_format.shapes import parse_shape
+from leaderboard.core.export_format.voting import Voting, why_broken
 
 MAX_JUDGE_NAME = 100
 _PROTOCOL = "A verdict is the most frequent vote; a tie goes to the later of " + ", ".join(Outcome)
@@ -28,8 +30,14 @@ class RecordedJudge:
     # The rest of the record's `judge` object, such as `prompt_sha256` and `effort`.
     details: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def stop_rule(self) -> StopRule | None:
+        return Voting.model_validate(self.details).rule
+
     def could_be(self, other: "RecordedJudge") -> bool:
         """Whether the two judges agree on every setting that both records give."""
+        if self.stop_rule != other.stop_rule:
+            return False
         pairs = [(self.details.get(key), other.details.get(key)) for key in _PINNED]
         if self.model != self.name and other.model != other.name:
             pairs.append((self.model, other.model))
@@ -43,6 +51,8 @@ class RecordedPass:
     votes: dict[str, Outcome]
     replies: dict[str, Reply] = field(default_factory=dict)
     claim_recall: float | None = None
+    # The model that cast each vote, where it is known.
+    models: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,10 @@ class _Unanswered(BaseModel):
     unanswered: list[tuple[str, str]] = []
 
 
+class _Models(BaseModel):
+    models: dict[str, Annotated[str, Field(max_length=300)]] = {}
+
+
 def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
     """Read a record of votes on the claims with these ids. An InputError lists all its errors.
 
@@ -92,6 +106,8 @@ def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
     if reader.even and not reader.problems and len(set(counts.values())) > 1:
         listed = ", ".join(f"{book} has {count}" for book, count in counts.items())
         reader.note(f"Every book needs the same number of votes for each claim, but {listed}.")
+    if not reader.problems and (rule := record.judge.stop_rule):
+        reader.check_stops(record, rule)
     if reader.problems:
         raise InputError(reader.problems)
     return record
@@ -132,6 +148,8 @@ def _pass_document(recorded: RecordedPass, claims: int) -> dict[str, object]:
     if len(recorded.votes) == claims:
         document["claim_recall"] = pass_recall(recorded, claims)
     document["verdicts"] = recorded.votes
+    if recorded.models:
+        document["models"] = recorded.models
     if recorded.replies:
         document["replies"] = {
             code: reply.model_dump(mode="json") for code, reply in recorded.replies.items()
@@ -161,7 +179,16 @@ class _RecordReader:
             return RecordedJudge("")
         if len(name) > MAX_JUDGE_NAME or not name.isprintable():
             self.note(f"A judge's name must be one line of at most {MAX_JUDGE_NAME} characters.")
+        with collecting(self.problems):
+            parse_shape(Voting, details, self.name, "judge")
         return RecordedJudge(name.strip(), model, details)
+
+    def check_stops(self, record: JudgeRecord, rule: StopRule) -> None:
+        for book, passes in record.books.items():
+            for code in sorted(self.codes):
+                votes = {n: each.votes[code] for n, each in passes.items() if code in each.votes}
+                if record.verdict(book, code) and (cause := why_broken(rule, votes)):
+                    self.note(cause, f"{book}, claim {code}")
 
     def book(self, book: str, passes: object) -> dict[int, RecordedPass]:
         if not isinstance(passes, dict) or (self.even and not passes):
@@ -198,7 +225,9 @@ class _RecordReader:
         recall = content.get("claim_recall")
         if not isinstance(recall, int | float | None):
             self.note("claim_recall must be a number.", place)
-        return RecordedPass(votes, self.replies(content.get("replies") or {}, votes, place), recall)
+        replies = self.replies(content.get("replies") or {}, votes, place)
+        models = parse_shape(_Models, content, self.name, place).models
+        return RecordedPass(votes, replies, recall, models)
 
     def replies(self, given: object, votes: dict[str, Outcome], place: str) -> dict[str, Reply]:
         if not isinstance(given, dict):

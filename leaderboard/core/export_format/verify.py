@@ -130,7 +130,8 @@ class _Examiner:
         first, path = self.judges.setdefault(judge.name, (judge, judging.path))
         if not judge.could_be(first):
             cause = (
-                f"{path} also names the judge {judge.name}, but with another model or prompt. "
+                f"{path} also names the judge {judge.name}, but with another model or prompt, or "
+                "another rule for stopping. "
                 "A board has only one judge, so give each record its own judge.name."
             )
             self.findings.faults.append(Problem(cause, judging.path))

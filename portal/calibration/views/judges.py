@@ -13,6 +13,7 @@ from judging.models.calibration import Label, RatingWithdrawal
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, listed_scores, released_boards
 from leaderboard.checks import run as checks
+from leaderboard.display.answering_models import models_of
 from leaderboard.display.caching import public_page
 from leaderboard.display.protocols import shown_protocol
 from leaderboard.models import Board, Entry, Score
@@ -52,7 +53,9 @@ def judge(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     runner = measured.board.runner if measured.board else measured.judge
     context["protocol"] = shown_protocol(runner, benchmark, viewer)
     context["board_splits"] = _splits(measured.board, benchmark)
+    context["answering"] = models_of(measured.judge, benchmark)
     if viewer.maintains(benchmark):
+        context["maintains"] = True
         context["prompt_warning"] = checks.prompt_warning(measured.judge.prompt, benchmark)
     return render(request, "calibration/judge.html", context)
 
@@ -100,7 +103,7 @@ def _measured(benchmark: Benchmark, labels: QuerySet[Label], name: str = "") -> 
 
 def _splits(board: Board | None, benchmark: Benchmark) -> dict[str, float] | None:
     """How often the votes disagreed over the whole board, from the stored scores."""
-    if board is None or board.judge.passes < 2:
+    if board is None or board.judge.passes < 2 or board.judge.stop_after_agreeing:
         return None
     scores = listed_scores(board, Score.Basis.JUDGE)
     sums = scores.aggregate(split=Sum("split_cells"), entries=Count("pk"))
