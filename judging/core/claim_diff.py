@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
 
@@ -61,6 +61,12 @@ def changes(before: Iterable[TaggedClaim], after: Iterable[TaggedClaim]) -> list
         for code in sorted(old | new)
         if _substance(old.get(code)) != _substance(new.get(code))
     ]
+
+
+def differs_only_in_evidence(before: TaggedClaim, after: TaggedClaim) -> bool:
+    """Tags may differ too. The claim file's other keys may not: a judge could be sent them."""
+    same_evidence = replace(before.spec, evidence=after.spec.evidence)
+    return before.spec != after.spec == same_evidence and before.extras == after.extras
 
 
 def _substance(claim: TaggedClaim | None) -> object:

@@ -79,6 +79,8 @@ class Export:
     def _row(self, score: Score) -> dict[str, Any]:
         shown = api_row(score)
         row = {key: shown[key] for key in _CHECKABLE_FIGURES}
+        if score.carried_cells:
+            row["carried_over"] = score.carried_cells
         if not self.figures_only:
             return row
         row["strata"] = {

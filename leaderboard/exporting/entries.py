@@ -42,6 +42,7 @@ class _Cell(NamedTuple):
     code: str
     is_answered: bool
     is_ruled: bool
+    is_carried: bool
 
 
 class EntryExport:
@@ -119,10 +120,12 @@ class EntryExport:
     def _cells(self) -> dict[int, _Cell]:
         """By verdict id. Other versions' claims are left out."""
         names = {book.pk: name for name, book in self.books.items()}
-        rows = self._verdicts.values_list("pk", "book", "claim", "value", "ruled_value")
+        rows = self._verdicts.values_list(
+            "pk", "book", "claim", "value", "ruled_value", "is_carried"
+        )
         return {
-            pk: _Cell(names[book_id], self.codes[claim_id], bool(value), bool(ruled))
-            for pk, book_id, claim_id, value, ruled in rows
+            pk: _Cell(names[book_id], self.codes[claim_id], bool(value), bool(ruled), carried)
+            for pk, book_id, claim_id, value, ruled, carried in rows
             if claim_id in self.codes
         }
 
@@ -132,7 +135,8 @@ class EntryExport:
         judge = describe_judge(self.board.judge)
         models = answering_models.for_export(self.board.judge, self.board.claim_set.benchmark)
         judge = replace(judge, details=canonical(judge.details | redacted(models, self.canary)))
-        record = JudgeRecord(judge, self._passes(), unanswered)
+        carried = frozenset((c.book, c.code) for c in cells.values() if c.is_carried)
+        record = JudgeRecord(judge, self._passes(), unanswered, carried)
         ruled_on = [pk for pk, cell in cells.items() if cell.is_ruled]
         made = Ruling.objects.filter(verdict__in=ruled_on, pk__lte=last_ruling).order_by("pk")
         rulings = [self._ruling(ruling, cells[ruling.verdict_id]) for ruling in made]

@@ -30,6 +30,15 @@ def summarise(report: Imported) -> Iterator[str]:
         f"/b/{benchmark.slug}/. Entries: {report.added} added, {report.updated} updated, "
         f"{report.unchanged} unchanged. Judge records: {report.records} added."
     )
+    if report.is_erratum:
+        yield (
+            f"Released {report.claim_set} with the new evidence. Its verdicts are carried over, "
+            f"and marked as not judged again: /b/{benchmark.slug}/versions/"
+        )
+    if report.credited:
+        yield f"Set from CITATION.cff or the licence file: {', '.join(report.credited)}."
+    if report.ratings:
+        yield report.ratings
     yield from (f"Difference: {difference}" for difference in report.differences)
     if report.differences:
         found = counted(len(report.differences), "difference")

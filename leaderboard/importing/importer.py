@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from judging import audit, benchmarks, claimsets, storage
 from judging.core.checks.canary import check_canary
@@ -20,7 +21,6 @@ from leaderboard import boards
 from leaderboard.core.export_format.additions import ClaimSetNote
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder
-from leaderboard.core.export_format.records import name_claims
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
 from leaderboard.importing import corrections, loose_ends, records, versions, votes
 from leaderboard.importing import entries as imported
@@ -51,6 +51,10 @@ class Imported:
     # Published figures that do not match the votes, and how many files were compared.
     differences: list[Problem] = field(default_factory=list)
     verified_files: int = 0
+    claim_set: ClaimSet | None = None  # the version that the entries were added to
+    is_erratum: bool = False  # whether the import released that version, with verdicts carried over
+    credited: list[str] = field(default_factory=list)  # settings filled from the repository's files
+    ratings: str = ""  # what became of the checkout's ratings
 
 
 def check_slug(slug: str) -> None:
@@ -68,9 +72,14 @@ def import_entries(
     *,
     run_count: int,
     version: ClaimSetNote | None = None,
+    carry_over: str = "",
+    credits: dict[str, str] | None = None,
     **new_fields: Any,
 ) -> Imported:
-    """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark."""
+    """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark.
+
+    `carry_over` is the erratum for changed evidence. `credits` fill settings that are empty.
+    """
     if len(new_fields.get("name", "")) > MAX_NAME_LENGTH:
         raise InputError(f"A name may have at most {MAX_NAME_LENGTH} characters.", place="--name")
     given = definition.settings.model_dump(exclude_none=True, exclude={"kind", "runs", "strata"})
@@ -79,10 +88,15 @@ def import_entries(
         loose_ends.discard_unpublished()  # of an import that was killed
         try:
             # PostgreSQL lets others write meanwhile, so there the import is one transaction.
-            with nullcontext() if is_one_writer() else storage.atomic_with_files():
-                claim_set = _claim_set_for(slug, definition, given, run_count, version)
+            # So it is with an erratum, which must not stay published if the import fails.
+            in_one = carry_over or not is_one_writer()
+            with storage.atomic_with_files() if in_one else nullcontext():
+                started = timezone.now()
+                claim_set = _claim_set_for(slug, definition, given, run_count, version, carry_over)
                 importer = _Importer(slug, claim_set, run_count, from_export=version is not None)
-                if not importer.report.is_new:
+                importer.credits = {k: v for k, v in (credits or {}).items() if not given.get(k)}
+                if claim_set.released_at:
+                    importer.report.is_erratum = claim_set.released_at >= started
                     importer.report.warnings += _left_as_they_are(claim_set, definition, given)
                 importer.take_all(folders)
                 loose_ends.follow_up(importer.note_job)
@@ -100,13 +114,16 @@ def _claim_set_for(
     given: dict[str, Any],
     run_count: int,
     version: ClaimSetNote | None,
+    erratum: str,
 ) -> ClaimSet:
     """The version to add entries to. A new benchmark gets its slug and its release at the end."""
     if benchmark := Benchmark.objects.named(slug).first():
         benchmarks.lock(benchmark)
         benchmark.refresh_from_db()
         _require_no_wider(benchmark, given.get("visibility"))
-        return _matching_version(benchmark, definition, run_count)
+        _require_same_kind(benchmark, definition, run_count)
+        found = versions.matching(versions.released(benchmark), definition)
+        return found or versions.release_new_evidence(benchmark, definition, erratum)
     _require_secrecy(definition, given)
     defaults = {"name": slug, "kind": definition.settings.kind, "run_count": run_count}
     benchmark = Benchmark.objects.create(slug=f"importing-{uuid.uuid4().hex}", **defaults | given)
@@ -143,7 +160,7 @@ def _require_no_wider(benchmark: Benchmark, wanted: str | None) -> None:
         )
 
 
-def _matching_version(benchmark: Benchmark, definition: Definition, run_count: int) -> ClaimSet:
+def _require_same_kind(benchmark: Benchmark, definition: Definition, run_count: int) -> None:
     elsewhere = "Import it under another slug."
     if benchmark.kind != definition.settings.kind:
         cause = f"{benchmark.slug} is a benchmark of {benchmark.kind}. {elsewhere}"
@@ -151,16 +168,6 @@ def _matching_version(benchmark: Benchmark, definition: Definition, run_count: i
     if run_count != benchmark.run_count and not definition.is_tasks:
         cause = f"{benchmark.slug} needs {benchmark.run_count} runs, not {run_count}. {elsewhere}"
         raise InputError(cause, place="--slug")
-    if found := versions.matching(versions.released(benchmark), definition):
-        return found
-    current = claimsets.require_current(benchmark)
-    cause = f"These claims differ from released {current} of {benchmark.slug}."
-    remedy = "To change them, publish an erratum first, or import them under another slug."
-    if definition.is_tasks:
-        remedy = "Import them under another slug."
-    raise InputError(
-        f"{cause} {remedy}", place=name_claims(versions.differing(current, definition))
-    )
 
 
 def _left_as_they_are(
@@ -184,7 +191,9 @@ class _Importer:
         self.slug, self.claim_set, self.run_count = slug, claim_set, run_count
         self.benchmark = claim_set.benchmark
         self.report = Imported(self.benchmark, is_new=claim_set.released_at is None)
+        self.report.claim_set = claim_set
         self.from_export = from_export
+        self.credits: dict[str, str] = {}
         self.known_boards: dict[Judge, list[Board]] = {}
         self.rescored: set[Board] = set()
         self.new_ids: set[uuid.UUID] = set()
@@ -225,13 +234,14 @@ class _Importer:
             self.benchmark.slug = self.slug
         self.benchmark.run_count = max(self.benchmark.run_count, self.run_count)
         self.benchmark.save(update_fields=["slug", "run_count"])
+        self.fill_credits()
         if self.report.is_new:
             claimsets.release(self.claim_set)
         loose_ends.judging_boards(self.benchmark)  # makes the preview's board
         for board in self.rescored:
             standings.rerank(board, self.ranker)
         report = self.report
-        if report.is_new or report.added or report.updated:
+        if report.is_new or report.added or report.updated or report.credited:
             advance(self.benchmark)
             benchmarks.touch(self.benchmark)
             audit.record(
@@ -243,6 +253,16 @@ class _Importer:
                 records=report.records,
             )
             wake("leaderboard.tasks.sweep")
+
+    def fill_credits(self) -> None:
+        """The stored row is tested, since a maintainer may have set one during the import."""
+        for key, value in self.credits.items():
+            unset = self.slug if key == "name" else ""
+            row = Benchmark.objects.filter(pk=self.benchmark.pk, **{key: unset})
+            is_usable = value != unset and not holds_canary(value, self.benchmark.canary)
+            if is_usable and row.update(**{key: value}):
+                setattr(self.benchmark, key, value)
+                self.report.credited.append(key)
 
     def take(self, folder: EntryFolder) -> None:
         folder.metadata = redacted(folder.metadata, self.benchmark.canary)

@@ -85,11 +85,12 @@ class _BookCells:
         return True
 
     def store_verdicts(self, new: dict[Claim, dict[int, str]], queued: set[int]) -> None:
-        names, rows = ("claim_id", "value", "is_unanswered", "is_split"), []
+        names, rows = ("claim_id", "value", "is_unanswered", "is_split", "is_carried"), []
         for claim, votes in new.items():
             value = self.results.judged[claim.code][self.run]
             is_split = len(set(votes.values())) > 1
-            rows.append((claim.pk, value.value if value else "", value is None, is_split))
+            is_carried = (self.name, claim.code) in self.results.record.carried_over
+            rows.append((claim.pk, value.value if value else "", not value, is_split, is_carried))
         day = self.judging.judged_on
         decided_at = datetime.combine(day, time(), UTC) if day else timezone.now()
         for row in rows:

@@ -16,6 +16,7 @@ from leaderboard.entries import jobs_of, judgeable
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores.rescore import rescore
 from leaderboard.workflow import switch_judge
+from leaderboard.workflow.carry_over import carry, claims_to_carry
 from leaderboard.workflow.judge_draft import awaited as awaited
 from leaderboard.workflow.judge_draft import carried_boards as carried_boards
 from leaderboard.workflow.judge_draft import keep_up as keep_up
@@ -102,8 +103,12 @@ def obstacle(draft: ClaimSet) -> str:
 
 
 @transaction.atomic
-def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
-    """Make the draft the current version. After the first, each needs a public erratum."""
+def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, carry_over: bool = False) -> None:
+    """Make the draft the current version. After the first, each needs a public erratum.
+
+    With `carry_over`, claims whose evidence alone changed keep their verdicts, and every board
+    of the current version moves, even if its judge cannot run.
+    """
     benchmark = draft.benchmark
     by.require_maintainer(benchmark)
     lock_draft(draft)
@@ -111,16 +116,20 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "") -> None:
     draft.erratum = storable(erratum).strip()
     if not (is_first or draft.erratum):
         raise InputError("Say what was wrong and what has changed.", place="erratum")
+    carried = carried_boards(benchmark)
+    moving = _carry_verdicts(draft) if carry_over else carried
     if cause := obstacle(draft):
         raise Conflict(cause)
-    carried = carried_boards(benchmark)
-    _drop_boards(draft.boards.exclude(judge__in=[board.judge for board in carried]))
+    _drop_boards(draft.boards.exclude(judge__in=[board.judge for board in moving]))
     claimsets.release(draft, actor=by.user)
     benchmark.refresh_from_db()
     if is_first and benchmark.first_judge:
         switch_judge.make_official(benchmark, benchmark.first_judge, by, approved=False)
-    for board in carried:
-        _carry(board, ensure_board(draft, board.judge))
+    for board in moving:
+        moved = ensure_board(draft, board.judge)
+        _pass_roles(board, moved)
+        for entry in followers(board) if board in carried else ():
+            _follow(entry, board, moved)
     # A choice that did not move to the new version would keep visitors on the old claims.
     earlier = Board.objects.filter(claim_set__benchmark=benchmark).exclude(claim_set=draft)
     earlier.update(is_chosen=False)
@@ -150,15 +159,21 @@ def _drop_boards(boards: QuerySet[Board]) -> None:
         board.delete()
 
 
-def _carry(old: Board, new: Board) -> None:
+def _carry_verdicts(draft: ClaimSet) -> list[Board]:
+    if not (pairs := claims_to_carry(draft)):
+        raise Conflict("Verdicts carry over only where evidence alone has changed in the claims.")
+    boards = list(claimsets.require_current(draft.benchmark).boards.select_related("judge"))
+    carry(pairs, boards, draft)
+    return boards
+
+
+def _pass_roles(old: Board, new: Board) -> None:
     """The old board keeps `is_official`, as a record of what it was for its version."""
     new.is_official, new.is_successor = old.is_official, old.is_successor
     new.is_chosen = old.is_chosen
     old.is_successor = old.is_chosen = False
     for board in (old, new):
         board.save(update_fields=["is_official", "is_successor", "is_chosen"])
-    for entry in followers(old):
-        _follow(entry, old, new)
 
 
 def _follow(entry: Entry, old: Board, new: Board) -> None:

@@ -62,6 +62,8 @@ class JudgeRecord:
     books: dict[str, dict[int, RecordedPass]]
     # Cells, as (book, claim id), where the judge gave up: they have no verdict.
     unanswered: frozenset[tuple[str, str]] = frozenset()
+    # Cells whose votes were cast before the claim's evidence changed: not judged again.
+    carried_over: frozenset[tuple[str, str]] = frozenset()
 
     def votes(self, book: str, code: str) -> list[Outcome]:
         return [each.votes[code] for each in self.books[book].values() if code in each.votes]
@@ -77,8 +79,9 @@ class JudgeRecord:
         return votes[0] if votes.count(votes[0]) * 2 > len(votes) else majority(votes)
 
 
-class _Unanswered(BaseModel):
+class _MarkedCells(BaseModel):
     unanswered: list[tuple[str, str]] = []
+    carried_over: list[tuple[str, str]] = []
 
 
 class _Models(BaseModel):
@@ -97,11 +100,16 @@ def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
         cause = "A judge record needs a 'books' object: books.<book>.<pass>.verdicts.<claim id>."
         raise InputError(cause, file=name)
     reader = _RecordReader(name, set(codes), even=document.get("uneven_passes") is not True)
+    marked = parse_shape(_MarkedCells, document, name)
     record = JudgeRecord(
         reader.judge(document),
         {book: reader.book(book, passes) for book, passes in books.items()},
-        frozenset(parse_shape(_Unanswered, document, name).unanswered),
+        frozenset(marked.unanswered),
+        frozenset(marked.carried_over),
     )
+    for book, code in sorted(record.carried_over):
+        if book not in record.books or code not in reader.codes:
+            reader.note("The record has no such cell.", f"carried_over, {book}, claim {code}")
     counts = {book: len(passes) for book, passes in record.books.items()}
     if reader.even and not reader.problems and len(set(counts.values())) > 1:
         listed = ", ".join(f"{book} has {count}" for book, count in counts.items())
@@ -124,6 +132,7 @@ def write_record(record: JudgeRecord, claims: int) -> bytes:
             "judge": {**record.judge.details, "name": record.judge.name},
             **({} if even else {"uneven_passes": True}),
             **({"unanswered": sorted(record.unanswered)} if record.unanswered else {}),
+            **({"carried_over": sorted(record.carried_over)} if record.carried_over else {}),
             "books": {
                 book: {f"pass{n}": _pass_document(each, claims) for n, each in sorted(by.items())}
                 for book, by in record.books.items()

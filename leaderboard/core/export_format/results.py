@@ -61,6 +61,7 @@ class Results:
             self.record,
             books={new[book]: passes for book, passes in self.record.books.items()},
             unanswered=frozenset((new[book], code) for book, code in self.record.unanswered),
+            carried_over=frozenset((new[book], code) for book, code in self.record.carried_over),
         )
         rulings = [each.model_copy(update={"book": new[each.book]}) for each in self.rulings]
         return replace(self, record=record, rulings=rulings)
@@ -77,6 +78,11 @@ class Results:
             "raised": sum(ruled == Outcome.CORRECT != judged for judged, ruled in cells),
             "lowered": sum(judged == Outcome.CORRECT != ruled for judged, ruled in cells),
         }
+
+    @property
+    def carried(self) -> dict[str, int]:
+        """The number of cells that were not judged again, as a key to add if there are any."""
+        return {"carried_over": len(self.record.carried_over)} if self.record.carried_over else {}
 
     def reply_figures(self, definition: Definition) -> dict[str, float | None]:
         cells = [
@@ -118,6 +124,7 @@ class Results:
         return {
             **headline,
             "judge": self.record.judge.name,
+            **self.carried,
             "verdict_counts": {outcome.value: counts[outcome] for outcome in Outcome},
             "without_rulings": headline if unruled == self.solved else _headline(unruled),
             "strata": {dimension: groups for dimension, groups in by_tag.items() if groups},

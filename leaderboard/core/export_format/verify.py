@@ -172,9 +172,9 @@ def board_row(results: Results, definition: Definition) -> BoardRow:
     row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
     row["pass_all"] = figures[f"pass{len(results.record.books)}"]
     row["pass_any"] = figures["any_run"]
-    row |= results.row_counts() | results.reply_figures(definition)
-    if not (row["contradictions"] or rates_evidence(results.record.judge.name)):
-        row["contradictions"] = None  # the offline judge does not look for them
+    row |= results.row_counts() | results.reply_figures(definition) | results.carried
+    if definition.is_tasks or not rates_evidence(results.record.judge.name):
+        row["contradictions"] = row["contradictions"] or None  # nothing looked for them
     return Tally.of(results.solved), row
 
 

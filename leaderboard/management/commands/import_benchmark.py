@@ -24,6 +24,13 @@ class Command(BaseCommand):
             help="import nothing if a published figure or hash differs",
         )
         parser.add_argument(
+            "--carry-over",
+            default="",
+            metavar="ERRATUM",
+            help="if only the claims' evidence has changed: publish this erratum, and keep the "
+            "verdicts, marked as not judged again",
+        )
+        parser.add_argument(
             "--no-wait",
             action="store_true",
             help="leave the offline judging of the books to the site's workers",
@@ -31,7 +38,11 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         report = import_benchmark(
-            options["path"], options["slug"], strict=options["strict"], **benchmark_fields(options)
+            options["path"],
+            options["slug"],
+            strict=options["strict"],
+            carry_over=options["carry_over"],
+            **benchmark_fields(options),
         )
         if report.job_ids and options["no_wait"]:
             self.stdout.write(f"Queued {counted(len(report.job_ids), 'job')} for the workers.")

@@ -129,7 +129,7 @@ class Style:
             record = self._record_like(load_json(plain, ""), record, results, contents.judged_on)
             if like["entry"]:
                 known = published | {"track": entry.metadata.track}
-                wanted = [*load_json(like["entry"], ""), "date"]
+                wanted = [*load_json(like["entry"], ""), "date", "carried_over"]
                 published = {key: known[key] for key in wanted if key in known}
             if not like["verdicts"]:
                 verdicts = {}

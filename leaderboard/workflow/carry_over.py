@@ -1,0 +1,94 @@
+"""Keeping the verdicts on claims whose evidence alone has changed, without judging them again."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db.models import Model
+
+from judging import claimsets, jobs
+from judging.core.claim_diff import differs_only_in_evidence
+from judging.models import Claim, ClaimSet, Job, Ruling, Verdict, Vote
+from leaderboard.boards import ensure_board
+from leaderboard.models import Board, Entry
+from leaderboard.scores import standings
+from leaderboard.scores.rescore import rescore
+
+_Row = TypeVar("_Row", bound=Model)
+_CELLS_AT_ONCE = 500
+_UNDECIDED = {"value": "", "ruled_value": ""}
+# Nothing was spent on a copy.
+_NO_USAGE = dict.fromkeys(("input_tokens", "output_tokens", "cost_usd", "latency_ms"))
+
+
+def claims_to_carry(draft: ClaimSet) -> list[tuple[Claim, Claim]]:
+    """Each changed claim, before and after. Empty if a claim is new, or changed in another way."""
+    released = claimsets.current(draft.benchmark)
+    old = {item.claim.code: item for item in released.listing} if released else {}
+    pairs = []
+    for new in draft.listing:
+        before = old.get(new.claim.code)
+        if before and before.claim_id == new.claim_id:
+            continue
+        if before is None or not differs_only_in_evidence(before.tagged, new.tagged):
+            return []
+        pairs.append((before.claim, new.claim))
+    return pairs
+
+
+def has_carried_verdicts(earlier: ClaimSet, claim_set: ClaimSet) -> bool:
+    """Whether a version was released with verdicts carried over from the one before it."""
+    changed = claim_set.listed_claims.exclude(claim__listings__claim_set=earlier)
+    return Verdict.objects.filter(claim__in=changed.values("claim"), is_carried=True).exists()
+
+
+def carry(pairs: list[tuple[Claim, Claim]], boards: list[Board], draft: ClaimSet) -> None:
+    """Give the draft a copy of each board. Call under the benchmark's lock."""
+    for job in draft.jobs.filter(state__in=Job.UNFINISHED, books__is_scratch=False).distinct():
+        jobs.cancel(job)
+    for old, new in pairs:
+        _copy_verdicts(old, new, [board.judge_id for board in boards])
+        _copy_ratings(old, new)
+    for board in boards:
+        moved = ensure_board(draft, board.judge)
+        moved.judged_on = board.judged_on
+        moved.save(update_fields=["judged_on"])
+        for entry in Entry.objects.filter(pk__in=board.scores.values("entry")):
+            rescore(entry, moved, rank=False)
+        standings.rerank(moved)
+
+
+def _copy_verdicts(old: Claim, new: Claim, judges: list[int]) -> None:
+    """A cell that was already judged on the new claim keeps that verdict."""
+    on_new = new.verdicts.filter(judge__in=judges, book__is_scratch=False)
+    judged = set(on_new.exclude(**_UNDECIDED).values_list("book", "judge"))
+    on_new.filter(**_UNDECIDED).delete()
+    decided = old.verdicts.filter(judge__in=judges, book__is_scratch=False).exclude(**_UNDECIDED)
+    originals = (each for each in decided if (each.book_id, each.judge_id) not in judged)
+    while batch := list(islice(originals, _CELLS_AT_ONCE)):
+        copies = Verdict.objects.bulk_create(
+            _copy(each, claim_id=new.pk, is_carried=True) for each in batch
+        )
+        ids = {original.pk: copy.pk for original, copy in zip(batch, copies, strict=True)}
+        Vote.objects.bulk_create(_moved(Vote.objects.filter(verdict__in=ids), ids, **_NO_USAGE))
+        Ruling.objects.bulk_create(_moved(Ruling.objects.filter(verdict__in=ids), ids))
+
+
+def _copy_ratings(old: Claim, new: Claim) -> None:
+    """A copy belongs to the same import as its original, and is withdrawn with it."""
+    rated = set(new.labels.values_list("book", "user", "rater"))
+    for label in old.labels.order_by("pk").prefetch_related("imports", "withdrawals"):
+        if (label.book_id, label.user_id, label.rater) not in rated:
+            copy = _copy(label, claim_id=new.pk)
+            copy.save()
+            copy.imports.add(*label.imports.all())
+            copy.withdrawals.add(*label.withdrawals.all())
+
+
+def _moved(rows: Iterable[Any], verdict_ids: dict[int, int], **changed: Any) -> list[Any]:
+    return [_copy(row, verdict_id=verdict_ids[row.verdict_id], **changed) for row in rows]
+
+
+def _copy(row: _Row, **changed: Any) -> _Row:
+    names = (field.attname for field in row._meta.fields if not field.primary_key)
+    return type(row)(**{name: getattr(row, name) for name in names} | changed)
