@@ -133,7 +133,14 @@ def discard(benchmark: Benchmark, by: Viewer) -> None:
 
 
 @transaction.atomic
-def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, unchecked: bool = False) -> None:
+def release(
+    draft: ClaimSet,
+    by: Viewer,
+    erratum: str = "",
+    *,
+    unchecked: bool = False,
+    carry_over: bool = False,
+) -> None:
     """Release the draft. `unchecked` allows a self-check that has not passed, and is logged."""
     _begin(draft.benchmark, by)
     if holds_canary(erratum, draft.benchmark.canary):
@@ -143,7 +150,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, unchecked: bool =
             cause = "The self-check has not passed. Tick the override box to release anyway."
             raise InputError(cause, place="unchecked")
         _record("claimset.check_waived", draft, by)
-    release_claims.release(draft, by, erratum)
+    release_claims.release(draft, by, erratum, carry_over=carry_over)
 
 
 def _begin(benchmark: Benchmark, by: Viewer) -> ClaimSet | None:

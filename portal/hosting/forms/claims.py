@@ -48,6 +48,7 @@ class StrataForm(EditForm):
 class ReleaseForm(forms.Form):
     erratum = Text(rows=4, required=False)
     unchecked = forms.BooleanField(label="Override the self-check and release", required=False)
+    carry_over = forms.BooleanField(required=False)  # the second button
 
 
 class ClaimForm(EditForm):

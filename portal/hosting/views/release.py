@@ -17,6 +17,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, released_boards
 from leaderboard.models import Board
 from leaderboard.workflow import release_claims
+from leaderboard.workflow.carry_over import claims_to_carry
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import claim_edits, selfcheck
@@ -71,6 +72,7 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
         "outlooks": outlooks,
         "can_judge": any(outlook.unstarted for outlook in outlooks),
         "staying": [b for b in by_precedence(released_boards(benchmark)) if b not in carried],
+        "can_carry_over": bool(claims_to_carry(draft)),
         "obstacle": release_claims.obstacle(draft),
         "is_busy": checking or any(outlook.is_running for outlook in outlooks),
     }

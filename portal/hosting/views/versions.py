@@ -12,6 +12,7 @@ from leaderboard.boards import released_boards
 from leaderboard.display.caching import public_page
 from leaderboard.display.responses import page_of
 from leaderboard.models import Board
+from leaderboard.workflow.carry_over import has_carried_verdicts
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Version:
     erratum: str
     changes: list[Change]
     has_new_estate: bool
+    is_carried_over: bool = False
 
 
 @public_page
@@ -38,6 +40,7 @@ def versions(request: HttpRequest, slug: str) -> HttpResponse:
             erratum=claim_set.erratum if is_open else "",
             changes=changes(earlier.tagged, claim_set.tagged) if earlier and is_open else [],
             has_new_estate=earlier is not None and earlier.estate != claim_set.estate,
+            is_carried_over=earlier is not None and has_carried_verdicts(earlier, claim_set),
         )
         for earlier, claim_set in zip([None, *released], released, strict=False)
     ]
