@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from judging.models import Benchmark
 from leaderboard.access import Viewer
+from leaderboard.display.parameters import PARAMETERS, kept_for, with_query
 
 register = template.Library()
 
@@ -17,11 +18,12 @@ class Tab:
     title: str
     url: str
     is_current: bool
+    route: str = ""
 
 
 def _tabs(benchmark: Benchmark, current: str, offered: list[tuple[str, str, bool]]) -> list[Tab]:
     return [
-        Tab(title, reverse(route, args=[benchmark.slug]), route == current)
+        Tab(title, reverse(route, args=[benchmark.slug]), route == current, route)
         for route, title, is_offered in offered
         if is_offered
     ]
@@ -30,6 +32,16 @@ def _tabs(benchmark: Benchmark, current: str, offered: list[tuple[str, str, bool
 @register.simple_tag
 def viewer_of(request: HttpRequest) -> Viewer:
     return Viewer(getattr(request, "user", None))
+
+
+@register.simple_tag(takes_context=True)
+def kept(context: template.Context, route: str) -> str:
+    """The query for a link from a public page: its judge, its version and the reader's choices."""
+    request = context.get("request")
+    here = request and request.resolver_match
+    if not (request and here and here.view_name in PARAMETERS):
+        return ""
+    return with_query("", kept_for(route, request.GET))
 
 
 @register.simple_tag

@@ -36,7 +36,8 @@ class EntrySerializer(_BoardFacts, RowSerializer):
 
     strata = serializers.DictField(
         child=serializers.DictField(child=StratumSerializer()),
-        help_text="By dimension, then by group. A sealed benchmark omits groups under five claims.",
+        help_text="By dimension, then by group. A sealed benchmark omits groups under five claims, "
+        "and one more if their score would follow by subtraction.",
     )
     marks = serializers.ListField(child=serializers.CharField(), help_text="Its tags on the board.")
     corrections = CorrectionSerializer(many=True, help_text="Of its metadata, since publication.")

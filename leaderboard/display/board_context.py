@@ -1,10 +1,9 @@
 """The context of a public view: the viewer, the board, and whether rulings count."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any
-from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -18,6 +17,7 @@ from leaderboard.boards import board_or_404, by_precedence, listed_scores, match
 from leaderboard.display.caching import View, public_page
 from leaderboard.display.claim_index import ClaimIndex
 from leaderboard.display.names import words_for
+from leaderboard.display.parameters import kept_for, spell_out, with_query
 from leaderboard.models import Board, Entry, Score
 
 
@@ -28,6 +28,8 @@ class Scene:
     boards: list[Board]  # every released one
     board: Board
     basis: Score.Basis
+    # The page's query. Links keep its search, filters, order and chosen entries.
+    choices: QueryDict = field(default_factory=QueryDict, compare=False)
 
     @classmethod
     def asked_for(cls, viewer: Viewer, benchmark: Benchmark, query: QueryDict) -> "Scene":
@@ -39,27 +41,42 @@ class Scene:
         if basis not in Score.Basis.values:
             raise InputError("Use `reviewed`, or `judge` to leave rulings out.", place="scores")
         board = board_or_404(boards, query.get("judge", ""), query.get("version", ""))
-        return cls(viewer, benchmark, boards, board, Score.Basis(basis))
+        return cls(viewer, benchmark, boards, board, Score.Basis(basis), query)
 
     def on(self, board: Board) -> "Scene":
         return replace(self, board=board)
 
     @cached_property
     def query(self) -> dict[str, str]:
-        """The fewest query parameters that select this scene."""
-        leading = by_precedence(self.boards)
-        query = {} if self.board == leading[0] else {"judge": self.board.judge.name}
-        if self.board not in leading:
-            query["version"] = str(self.board.claim_set.version)
+        """Names even the board shown first, so that a copied link always gives the same board."""
+        # Graded tasks have one judge, whose name means nothing to a reader.
+        query = {"judge": self.board.judge.name} if self.has_books else {}
+        query["version"] = str(self.board.claim_set.version)
         return query | ({"scores": self.basis.value} if self.omits_rulings else {})
 
     @cached_property
     def suffix(self) -> str:
-        return f"?{urlencode(self.query)}" if self.query else ""
+        return with_query("", self.query)
 
     def url(self, route: str, *arguments: str, **query: object) -> str:
+        """Another page of this scene, with the reader's choices that apply to it."""
         path = reverse(route, args=[self.benchmark.slug, *arguments])
-        return f"{path}?{urlencode(self.query | query, doseq=True)}".removesuffix("?")
+        kept = {k: v for k, v in kept_for(route, self.choices).items() if k not in self.query}
+        return with_query(path, {**self.query, **kept, **query})
+
+    @property
+    def afresh(self) -> "Scene":
+        """Without the reader's search, filters, order and chosen entries."""
+        return replace(self, choices=QueryDict())
+
+    @cached_property
+    def main_board(self) -> Board:
+        return by_precedence(self.boards)[0]
+
+    def is_aside(self, board: Board) -> bool:
+        """A preview is kept out of the way once a real judge has a board."""
+        has_real = any(not other.judge.is_offline for other in self.boards)
+        return board.judge.is_offline and has_real and board not in (self.board, self.main_board)
 
     @property
     def tab_paths(self) -> list[str]:
@@ -146,6 +163,7 @@ class Scene:
         return self if self.board in found or not found else self.on(by_precedence(found)[0])
 
     def render(self, request: HttpRequest, name: str, tab: str, **context: Any) -> HttpResponse:
+        spell_out(request, self.query)
         shared = {
             "scene": self,
             "benchmark": self.benchmark,

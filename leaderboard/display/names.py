@@ -1,11 +1,25 @@
 """What pages call things: entries, and the claims or tasks that they are scored on."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from judging.models import Benchmark
-from leaderboard.models import Entry
+from leaderboard.models import Entry, Score
+
+# With different numbers of runs, each entry has its own k.
+PASS_K = "passᵏ"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# What can tell apart entries with one system and model, the most useful first.
+_DETAILS: tuple[Callable[[Entry], str], ...] = (
+    lambda entry: entry.version,
+    lambda entry: entry.effort and f"{entry.effort} effort",
+    lambda entry: entry.environment_mode,
+    lambda entry: entry.get_track_display(),
+    lambda entry: entry.submitted_by,
+    lambda entry: entry.date.isoformat(),
+    lambda entry: entry.slug,
+)
 
 
 @dataclass(frozen=True)
@@ -36,11 +50,37 @@ def full_name(entry: Entry) -> str:
 
 
 def distinct_names(entries: list[Entry]) -> list[str]:
-    """Short names. If two are the same, add the version; if still the same, use the slug."""
-    short = [" · ".join(filter(None, (entry.system_name, entry.model))) for entry in entries]
-    full = [full_name(entry) for entry in entries]
-    uses = Counter(short), Counter(full)
-    return [
-        brief if uses[0][brief] == 1 else long if uses[1][long] == 1 else entry.slug
-        for entry, brief, long in zip(entries, short, full, strict=True)
-    ]
+    """The system and the model, then whatever else tells these entries apart."""
+    names = [_joined(entry.system_name, entry.model) for entry in entries]
+    for detail in _DETAILS:
+        alike = defaultdict(list)
+        for at, name in enumerate(names):
+            alike[" ".join(name.casefold().split())].append(at)
+        for group in (group for group in alike.values() if len(group) > 1):
+            details = {at: detail(entries[at]) for at in group}
+            if len(set(details.values())) > 1:
+                for at in group:
+                    names[at] = _joined(names[at], details[at])
+    return names
+
+
+def named(scores: Iterable[Score]) -> list[tuple[Score, str]]:
+    """Each score with a name that tells its entry from the others."""
+    listed = list(scores)
+    return list(zip(listed, distinct_names([score.entry for score in listed]), strict=True))
+
+
+def pass_name(*run_counts: int) -> str:
+    """What to call "correct in every run" for entries with these numbers of runs."""
+    counts = set(run_counts)
+    return f"pass{counts.pop()}".translate(_SUPERSCRIPTS) if len(counts) == 1 else PASS_K
+
+
+def pass_heading(scores: Iterable[Score]) -> str:
+    """`pass_name` for a column of these scores; "" if none has a second run."""
+    counts = {len(score.run_recalls) for score in scores} - {1}
+    return pass_name(*counts) if counts else ""
+
+
+def _joined(name: str, detail: str) -> str:
+    return f"{name} · {detail}" if detail else name

@@ -6,6 +6,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from judging.models import Benchmark
 from leaderboard.core.stats.scoring import Difference, percent
 from leaderboard.models import Board, Score
 from leaderboard.scores import standings
@@ -42,7 +43,9 @@ class RowSerializer(serializers.Serializer[Any]):
     ci95 = interval_field()
     pass_all = serializers.FloatField(help_text="Claims correct in every run.")
     pass_any = serializers.FloatField(help_text="Claims correct in at least one run.")
-    contradictions = serializers.IntegerField(help_text="Cells judged contradicted.")
+    contradictions = serializers.IntegerField(
+        allow_null=True, help_text="Cells judged contradicted. Null if the judge cannot tell."
+    )
     raised = serializers.IntegerField(help_text="Cells that a ruling made correct.")
     lowered = serializers.IntegerField(help_text="Correct cells that a ruling overturned.")
     evidence_coverage = serializers.FloatField(allow_null=True)
@@ -67,7 +70,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "ci95": [percent(score.ci_low), percent(score.ci_high)],
         "pass_all": percent(score.pass_all),
         "pass_any": percent(score.pass_any),
-        "contradictions": score.contradictions,
+        "contradictions": contradictions(score),
         "raised": score.raised,
         "lowered": score.lowered,
         "evidence_coverage": _percent_or_none(score.evidence_coverage),
@@ -75,6 +78,13 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "total_cost": entry.total_cost if identity else None,
         "date": entry.date.isoformat(),
     }
+
+
+def contradictions(score: Score) -> int | None:
+    """None where nothing looked for them: on a preview without rulings, and on graded tasks."""
+    board = score.board
+    has_books = board.claim_set.benchmark.kind == Benchmark.Kind.BOOKS
+    return score.contradictions or (0 if has_books and not board.judge.is_offline else None)
 
 
 def difference(gap: Difference) -> dict[str, Any]:

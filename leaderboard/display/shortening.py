@@ -34,6 +34,7 @@ def shown_strata(claim_set: ClaimSet, scores: list[Score], viewer: Viewer) -> li
             each.name,
             each.groups[:_MOST_GROUPS],
             each.hidden_groups,
+            description=each.description,
             omitted_groups=len(each.groups[_MOST_GROUPS:]),
         )
         for each in strata.dimensions(claim_set, scores, viewer)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from leaderboard.display.names import distinct_names
+from leaderboard.display.short_names import short_names
 from leaderboard.models import Score
 
 Figure = dict[str, Any]
@@ -37,6 +38,7 @@ class Series:
     score: Score
     name: str
     position: int
+    short_name: str = ""
 
     @property
     def colour_name(self) -> str:
@@ -56,7 +58,13 @@ class Series:
 
 def series_of(scores: list[Score]) -> list[Series]:
     names = distinct_names([score.entry for score in scores])
-    return [Series(score, names[position], position) for position, score in enumerate(scores)]
+    short = short_names(names)
+    return [Series(score, names[at], at, short[at]) for at, score in enumerate(scores)]
+
+
+def labels_for(scores: list[Score]) -> list[str]:
+    """A short name for each score's entry, ready for Plotly."""
+    return list(map(plain, short_names(distinct_names([score.entry for score in scores]))))
 
 
 def plain(text: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from leaderboard.core.stats.scoring import percent
-from leaderboard.display.names import Words, full_name
+from leaderboard.display.names import Words
+from leaderboard.display.short_names import short_names
 from leaderboard.models import Score
 from leaderboard.plots.drawing import (
     MUTED,
@@ -12,6 +13,7 @@ from leaderboard.plots.drawing import (
     Series,
     axis,
     figure,
+    labels_for,
     line,
     percent_axis,
     plain,
@@ -63,24 +65,24 @@ def over_time(dated: list[Score], series: list[Series], words: Words) -> Figure:
 
 def judge_against_judge(pairs: list[tuple[Score, Score]], first: str, second: str) -> Figure:
     x, y = ([percent(pair[side].mean_recall) for pair in pairs] for side in (0, 1))
-    names = [plain(full_name(a.entry)) for a, _ in pairs]
+    names = labels_for([a for a, _ in pairs])
     hover = [f"{name}: {a} and {b}" for name, a, b in zip(names, x, y, strict=True)]
     data = [
         line([0, 100], [0, 100], color=MUTED, width=1, dash="dot"),
         points(x, y, hover, {"color": "var(--accent)", "size": 8, "opacity": 0.8}),
     ]
-    return figure(
-        data, _HEIGHT, xaxis=percent_axis(plain(first)), yaxis=percent_axis(plain(second))
-    )
+    across, up = (percent_axis(plain(name)) for name in short_names([first, second], 34))
+    return figure(data, _HEIGHT, xaxis=across, yaxis=up)
 
 
 def _staircase(
     scores: list[Score], series: list[Series], words: Words, xaxis: Figure, x: Callable[..., Any]
 ) -> Figure:
+    names = dict(zip(scores, labels_for(scores), strict=True))
+
     def dots(some: list[Score], marker: dict[str, Any]) -> Figure:
         y = [percent(score.mean_recall) for score in some]
-        names = [plain(full_name(score.entry)) for score in some]
-        hover = [f"{name}: {value}" for name, value in zip(names, y, strict=True)]
+        hover = [f"{names[score]}: {value}" for score, value in zip(some, y, strict=True)]
         return points([x(score) for score in some], y, hover, marker)
 
     best = records(scores)

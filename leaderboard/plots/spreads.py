@@ -6,6 +6,7 @@ from typing import Any
 from judging.core.humanize import counted
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.names import Words
+from leaderboard.display.short_names import short_names
 from leaderboard.plots import drawing
 from leaderboard.plots.drawing import (
     INK,
@@ -22,6 +23,7 @@ from leaderboard.plots.drawing import (
 from leaderboard.scores.strata import Dimension, Group
 
 _GROUPS_A_FIGURE = 3
+_GROUP_NAME = 30  # its size follows on the same line
 _LEAST_REACH = 4.0
 _ROW = 44
 _LABEL_AT, _MARKS_AT = 10, 29
@@ -63,10 +65,14 @@ def by_stratum(dimension: Dimension, series: list[Series], words: Words) -> list
     groups = dimension.groups
     half = (len(groups) + 1) // 2
     panels = [groups[:half], groups[half:]] if len(groups) > _GROUPS_A_FIGURE else [groups]
-    return [_stems(panel, series, words) for panel in panels if panel]
+    full = [group.name for group in groups]
+    names = dict(zip(full, short_names(full, _GROUP_NAME), strict=True))
+    return [_stems(panel, names, series, words) for panel in panels if panel]
 
 
-def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
+def _stems(
+    groups: list[Group], names: dict[str, str], series: list[Series], words: Words
+) -> Figure:
     """In each group, a line for each entry in the legend's order, and a dotted line at the mean."""
     step = 11 if len(series) > 4 else 14
     depth = 34 + step * len(series)
@@ -74,13 +80,13 @@ def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
     data, labels = [], {}
     for top, group in zip(tops, groups, strict=True):
         size = counted(group.claims, words.claim)
-        labels[top + _LABEL_AT] = f"{plain(group.name)} · {size}{' †' * group.is_small}"
+        labels[top + _LABEL_AT] = f"{plain(names[group.name])} · {size}{' †' * group.is_small}"
         pooled = [percent(group.pooled)] * 2
         data.append(line(pooled, [top + 20, top + depth - 4], color=MUTED, width=1.5, dash="dot"))
     for index, each in enumerate(series):
         x = [percent(group.recalls[index]) for group in groups]
         y = [top + 29 + step * index for top in tops]
-        hover = [f"{plain(each.name)}: {value}" for value in x]
+        hover = [f"{plain(each.short_name or each.name)}: {value}" for value in x]
         stems = {"symmetric": False, "array": [0] * len(x), "arrayminus": x}
         stems |= {"width": 0, "thickness": 1, "color": each.colour}
         data.append(points(x, y, hover, each.marker(9)) | {"error_x": stems})
@@ -88,7 +94,10 @@ def _stems(groups: list[Group], series: list[Series], words: Words) -> Figure:
 
 
 def _by_entry(data: list[Figure], series: list[Series], xaxis: dict[str, Any]) -> Figure:
-    labels = {_ROW * row + _LABEL_AT: plain(each.name) for row, each in enumerate(series)}
+    labels = {
+        _ROW * row + _LABEL_AT: plain(each.short_name or each.name)
+        for row, each in enumerate(series)
+    }
     return drawing.in_rows(data, labels, _ROW * len(series), xaxis)
 
 

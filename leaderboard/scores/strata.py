@@ -1,8 +1,8 @@
 """A board's strata, as far as a viewer may see them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from judging.models import ClaimSet
+from judging.models import Benchmark, ClaimSet
 from leaderboard.access import Viewer
 from leaderboard.core.stats import scoring
 from leaderboard.core.stats.scoring import Stratum
@@ -17,6 +17,7 @@ class Group:
     name: str
     claims: int
     recalls: list[float]  # one for each score asked about
+    description: str = field(default="", kw_only=True)
 
     @property
     def is_small(self) -> bool:
@@ -32,6 +33,7 @@ class Dimension:
     name: str
     groups: list[Group]
     hidden_groups: int
+    description: str = field(default="", kw_only=True)
 
     @property
     def title(self) -> str:
@@ -40,6 +42,10 @@ class Dimension:
     @property
     def has_small_group(self) -> bool:
         return any(group.is_small for group in self.groups)
+
+    @property
+    def described_groups(self) -> list[Group]:
+        return [group for group in self.groups if group.description]
 
     @property
     def rows(self) -> list[tuple[float, ...]]:
@@ -55,11 +61,30 @@ def dimensions(claim_set: ClaimSet, scores: list[Score], viewer: Viewer) -> list
     by_score = [scoring.strata(score.tally, tags, claim_set.strata) for score in scores]
 
     def dimension(name: str, found: dict[str, Stratum]) -> Dimension:
+        described = claim_set.benchmark.strata_descriptions.get(name, {})
+        sizes = {group: stratum.claims for group, stratum in found.items()}
         groups = [
-            Group(group, stratum.claims, [each[name][group].mean_recall for each in by_score])
-            for group, stratum in sorted(found.items(), key=lambda item: -item[1].claims)
-            if viewer.sees_stratum(claim_set.benchmark, stratum.claims)
+            Group(
+                group,
+                sizes[group],
+                [each[name][group].mean_recall for each in by_score],
+                description=described.get("groups", {}).get(group, ""),
+            )
+            for group in _visible(sizes, len(tags), claim_set.benchmark, viewer)
         ]
-        return Dimension(name, groups, hidden_groups=len(found) - len(groups))
+        hidden = len(found) - len(groups)
+        return Dimension(name, groups, hidden, description=described.get("description", ""))
 
     return [dimension(name, found) for name, found in by_score[0].items() if found]
+
+
+def _visible(sizes: dict[str, int], claims: int, benchmark: Benchmark, viewer: Viewer) -> list[str]:
+    """The groups that the viewer may see, largest first.
+
+    The whole score minus the visible groups is the score on all the other claims. So those claims
+    must make a group that the viewer could see, or else the smallest visible group joins them.
+    """
+    largest_first = sorted(sizes, key=lambda group: -sizes[group])
+    visible = [group for group in largest_first if viewer.sees_stratum(benchmark, sizes[group])]
+    rest = claims - sum(sizes[group] for group in visible)
+    return visible[:-1] if rest and not viewer.sees_stratum(benchmark, rest) else visible

@@ -6,11 +6,11 @@ from django import template
 
 from judging.core import humanize
 from leaderboard.core.stats import scoring
+from leaderboard.display.names import pass_name
 
 register = template.Library()
 
 ABSENT = "—"
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @register.filter
@@ -33,7 +33,7 @@ def dollars(amount: float | Decimal | None) -> str:
 
 @register.filter
 def pass_k(runs: int) -> str:
-    return "pass" + str(runs).translate(_SUPERSCRIPTS)
+    return pass_name(runs)
 
 
 @register.filter

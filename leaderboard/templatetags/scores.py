@@ -9,14 +9,18 @@ from django.utils.safestring import SafeString
 
 from judging.core.verdicts import Outcome
 from leaderboard.access import Viewer
+from leaderboard.core.markdown.highlighting import anchor
+from leaderboard.display import board_menu
 from leaderboard.display.board_context import Scene
-from leaderboard.display.names import full_name, words_for
+from leaderboard.display.cells import Cell
+from leaderboard.display.names import full_name, named, words_for
 from leaderboard.display.shortening import shown_strata
 from leaderboard.models import Score
 from leaderboard.scores import strata
 
 register = template.Library()
 register.filter(full_name)
+register.filter(named)
 
 
 @register.inclusion_tag("leaderboard/parts/score_figures.html")
@@ -36,6 +40,19 @@ def score_figures(score: Score, viewer: Viewer) -> dict[str, Any]:
 def link(scene: Scene, route: str, *arguments: object, **query: object) -> str:
     """The URL of another page with the same judge, version and basis."""
     return scene.url(route, *map(str, arguments), **query)
+
+
+@register.simple_tag(takes_context=True)
+def menu_of_boards(context: RequestContext) -> list[board_menu.Version]:
+    """A page that exists on only some boards lists them in its context, as `on_boards`."""
+    scene = context["scene"]
+    return board_menu.versions(context["request"], scene, context.get("on_boards") or scene.boards)
+
+
+@register.filter
+def first_passage(cell: Cell | None) -> str:
+    """The end of a link that opens a book at the first passage quoted for this cell."""
+    return f"#{anchor(cell.spans[0])}" if cell and cell.spans else ""
 
 
 @register.simple_tag(takes_context=True)
@@ -60,12 +77,16 @@ def outcome_dots(outcomes: list[Outcome], scene: Scene) -> SafeString:
 @register.inclusion_tag("leaderboard/parts/sorting.html", takes_context=True)
 def sorting(context: RequestContext, first: str, title: str, classes: str = "") -> dict[str, Any]:
     """A column's heading, which sorts by `first`, such as `-date`, and then the other way."""
+    return {"title": title, "classes": classes} | sort_by(context, first)
+
+
+@register.simple_tag(takes_context=True)
+def sort_by(context: RequestContext, first: str) -> dict[str, Any]:
+    """The `sort` for a heading's link, and the `direction` if the rows are in its order now."""
     current = context["request"].GET.get("sort") or "rank"
     turned = first.removeprefix("-") if first.startswith("-") else f"-{first}"
     direction = "descending" if current.startswith("-") else "ascending"
     return {
-        "title": title,
-        "classes": classes,
         "sort": turned if current == first else first,
         "direction": direction if current in (first, turned) else "",
     }

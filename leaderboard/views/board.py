@@ -1,6 +1,6 @@
 """The board itself, and the list of benchmarks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,16 +9,17 @@ from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import RANK_ORDER, by_precedence, first_boards
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.caching import public_page
 from leaderboard.display.entry_badges import Mark, marks_of
 from leaderboard.display.filters import FILTERS, is_filtered, narrowed
-from leaderboard.display.names import full_name, words_for
+from leaderboard.display.names import named, pass_heading, words_for
 from leaderboard.display.responses import page_of
 from leaderboard.display.shortening import MOST_NAMED, shown_strata
-from leaderboard.models import Entry, Score
+from leaderboard.models import Board, Entry, Score
 from leaderboard.plots import spreads
 from leaderboard.plots.drawing import series_of
 from leaderboard.views.choosing import USUAL_CHOICE
@@ -33,11 +34,16 @@ class Row:
     score: Score
     url: str
     marks: list[Mark]
+    # What follows the system in the entry's name, and whether other rows have that system too.
+    name_end: str = ""
+    shares_system: bool = False
+    details: str = ""
 
 
 @public_page
 def home(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, list(Viewer(request.user).benchmarks()), PAGE_SIZE)
+    viewer = Viewer(request.user)
+    page = page_of(request, list(viewer.benchmarks()), PAGE_SIZE)
     benchmarks = list(page)
     boards = first_boards(benchmarks)
     listed = Score.objects.filter(
@@ -54,6 +60,7 @@ def home(request: HttpRequest) -> HttpResponse:
             "benchmark": benchmark,
             "words": words_for(benchmark),
             "board": (first := boards.get(benchmark.pk)),
+            "query": _suffix(viewer, benchmark, first),
             "leaders": leaders[first.pk] if first else [],
         }
         for benchmark in benchmarks
@@ -61,22 +68,22 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "leaderboard/home.html", {"cards": cards, "page": page})
 
 
+def _suffix(viewer: Viewer, benchmark: Benchmark, board: Board | None) -> str:
+    return Scene(viewer, benchmark, [board], board, Score.Basis.REVIEWED).suffix if board else ""
+
+
 @board_page
 def board(request: HttpRequest, scene: Scene) -> HttpResponse:
     matching = narrowed(scene.scores.defer("letters"), request.GET)
     page = page_of(request, matching, PAGE_SIZE)
     scores = list(page)
-    rows = [
-        Row(score, scene.url("entry", score.entry.slug), marks_of(score.entry, scene.board.judge))
-        for score in scores
-    ]
     return scene.render(
         request,
         "board",
         "board",
         page=page,
-        rows=rows,
-        marks=list(dict.fromkeys(mark for row in rows for mark in row.marks)),
+        **_table(scene, scores, request.GET.get("sort", "").removeprefix("-")),
+        maintains=scene.viewer.maintains(scene.benchmark),
         summary=_summary(scene),
         claim_count=len(scene.board.claim_set.tags),
         filters=_filters(scene, request),
@@ -86,12 +93,46 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
     )
 
 
+def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
+    """The rows, without the marks that all of them have, and the columns that they fill."""
+    marks = [marks_of(score.entry, scene.board.judge) for score in scores]
+    uses = Counter(mark for own in marks for mark in own)
+    common = [mark for mark, count in uses.items() if count == len(scores) > 1]
+    systems = Counter(score.entry.system_name for score in scores)
+    efforts = {score.entry.effort for score in scores}
+    has_one_effort = len(efforts) == 1 < len(scores)
+
+    def row(score: Score, name: str, own: list[Mark]) -> Row:
+        entry = score.entry
+        effort = f"{entry.effort} effort" if entry.effort and not has_one_effort else ""
+        name_end = name.removeprefix(entry.system_name)
+        unsaid = (each for each in (entry.version, effort) if f"· {each} ·" not in f"{name_end} ·")
+        return Row(
+            score,
+            scene.url("entry", entry.slug),
+            [mark for mark in own if mark not in common],
+            name_end,
+            shares_system=systems[entry.system_name] > 1,
+            details=" · ".join(filter(None, unsaid)),
+        )
+
+    return {
+        "rows": [row(*pair, own) for pair, own in zip(named(scores), marks, strict=True)],
+        "marks": [mark for mark in uses if mark not in common],
+        "common_marks": common,
+        "common_effort": efforts.pop() if has_one_effort else "",
+        "board_pass": pass_heading(scores),
+        "has_models": any(score.entry.model for score in scores),
+        "has_traps": sort == "trap_rate" or any(s.trap_rate is not None for s in scores),
+        "has_costs": sort == "cost" or any(s.entry.total_cost is not None for s in scores),
+    }
+
+
 def _summary(scene: Scene) -> dict[str, int]:
     return scene.scores.aggregate(
         contenders=Count("pk", filter=Q(better=0)),
         ruled=Count("pk", filter=Q(raised__gt=0) | Q(lowered__gt=0)),
         costed=Count("entry__total_cost"),
-        trapped=Count("trap_rate"),
     )
 
 
@@ -125,10 +166,9 @@ def _absent(scene: Scene) -> list[dict[str, Any]]:
     for other in dict.fromkeys([*by_precedence(scene.boards), *scene.boards]):
         scores = elsewhere.filter(board=other)
         if count := scores.count():
-            there = scene.on(other)
+            there = scene.on(other).afresh
             best = scores.select_related("entry").defer("letters", "counts").order_by(*RANK_ORDER)
-            entries = [score.entry for score in best[:MOST_NAMED]]
-            links = [(full_name(entry), there.url("entry", entry.slug)) for entry in entries]
+            links = [(n, there.url("entry", s.entry.slug)) for s, n in named(best[:MOST_NAMED])]
             groups.append({"scene": there, "links": links, "count": count})
             elsewhere = elsewhere.exclude(entry__in=there.scores.values("entry_id"))
     return groups
@@ -145,5 +185,6 @@ def _figures(scene: Scene, scores: list[Score]) -> dict[str, Any]:
         "dimensions": dimensions,
         "stratum": shown and (shown, spreads.by_stratum(shown, series, words)),
         "repeated": repeated,
+        "run_pass": pass_heading(scores),
         "run_figure": repeated and spreads.run_variance(repeated, words),
     }

@@ -21,7 +21,7 @@ class Choice:
     """For leaderboard/parts/chooser.html."""
 
     series: list[Series]
-    options: list[tuple[Score, str, bool]]  # with its name, and whether it is shown
+    options: list[tuple[Score, str, bool]]  # with its name, and whether it is ticked
     is_explicit: bool
     warning: str
     most: int = MOST_SERIES
@@ -65,7 +65,11 @@ def choose(scores: list[Score], query: QueryDict) -> Choice:
     if len(found) > MOST_SERIES:
         warning = f"Only {MOST_SERIES} entries fit side by side, so the best ranked are shown."
     elif missing := len(asked) - len(found):
-        warning = f"This board does not have {missing} of the entries that the URL asks for."
+        warning = f"This board does not have {missing} of the chosen entries."
     names = distinct_names([score.entry for score in scores])
-    options = [(score, name, score in shown) for score, name in zip(scores, names, strict=True)]
+    # A search keeps the ticks that were sent with it, even if there were none.
+    ticked = shown if found or not query.get("find") else []
+    options = [(score, name, score in ticked) for score, name in zip(scores, names, strict=True)]
+    # The list scrolls, so a tick further down could not be seen.
+    options.sort(key=lambda option: not option[2])
     return Choice(series_of(shown), options, bool(found), warning)

@@ -6,12 +6,12 @@ import numpy as np
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 
-from judging.models import Claim
+from judging.models import Claim, ListedClaim
 from leaderboard.display.board_context import Scene, board_page
-from leaderboard.display.names import readable_fields
+from leaderboard.display.names import named, readable_fields
 from leaderboard.display.responses import page_of
 from leaderboard.display.shortening import MOST_NAMED
-from leaderboard.models import Score
+from leaderboard.models import Board, Score
 from leaderboard.views.choosing import choose, offer
 
 _CLAIMS_A_PAGE = 100
@@ -90,6 +90,7 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
     )
     found = scene.scores.values_list("pk", f"counts__{position}", "run_recalls")
     results = [(pk, solved, len(recalls)) for pk, solved, recalls in found]
+    described = scene.benchmark.strata_descriptions
     results.sort(key=lambda result: -result[1] / result[2])
     page = page_of(request, [pk for pk, _, _ in results], _ENTRIES_A_PAGE)
     solved, runs = (sum(result[column] for result in results) for column in (1, 2))
@@ -98,12 +99,28 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
         "claim",
         "claims",
         claim=listed.claim,
-        tags=[(key, listed.tags[key]) for key in claim_set.strata if key in listed.tags],
+        tags=[
+            (key.replace("_", " "), group, described.get(key, {}).get("groups", {}).get(group))
+            for key in claim_set.strata
+            if (group := listed.tags.get(key))
+        ],
         evidence=[_evidence(item) for item in listed.claim.evidence],
         difficulty=Difficulty(listed.claim, position, solved, runs),
         page=page,
-        rows=[(s, [run[position] for run in s.outcomes]) for s in scene.scores_of(list(page))],
+        rows=[
+            (score, name, [run[position] for run in score.outcomes])
+            for score, name in named(scene.scores_of(list(page)))
+        ],
+        on_boards=boards_with_claim(scene, scene.boards, code),
     )
+
+
+def boards_with_claim(scene: Scene, boards: list[Board], code: str) -> list[Board]:
+    """Those whose version has a claim with this id, as the scene's own version has."""
+    others = {board.claim_set_id for board in boards} - {scene.board.claim_set_id}
+    listed = ListedClaim.objects.filter(claim_set__in=others, claim__code=code)
+    lacking = others - set(listed.values_list("claim_set", flat=True))
+    return [board for board in boards if board.claim_set_id not in lacking]
 
 
 def _evidence(item: dict[str, object]) -> list[tuple[str, str]]:

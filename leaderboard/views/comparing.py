@@ -15,14 +15,17 @@ from leaderboard.core.stats import scoring
 from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.judged_twice import KINDS, JudgedTwice
-from leaderboard.display.names import distinct_names
+from leaderboard.display.names import distinct_names, named
+from leaderboard.display.parameters import spell_out
 from leaderboard.display.responses import page_of
+from leaderboard.display.short_names import short_names
 from leaderboard.display.shortening import evenly
 from leaderboard.models import Entry, Score
 from leaderboard.plots import scatters
 from leaderboard.views.choosing import offer
 
 _ROWS_A_PAGE = 100
+_OPTION_WIDTH = 60
 _COMPARED = ("id", "entry_id", "mean_recall", "letters")
 _DIFFERING = [(one, two) for one, two in KINDS if one != two]
 # The differences that change a score.
@@ -33,20 +36,23 @@ _COSTLY = [kind for kind in _DIFFERING if Outcome.CORRECT in kind]
 def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     """`?a=` and `?b=` default to the top entry and to the entry ranked next to `a`."""
     slugs = list(scene.scores.values_list("entry__slug", flat=True))
+    asked = [request.GET[side] for side in "ab" if side in request.GET]
+    if absent := [slug for slug in asked if slug not in slugs]:
+        return _cannot_compare(request, scene, asked, absent)
     if len(slugs) < 2:
         return scene.render(request, "compare", "compare")
-    a = scene.score_or_404(request.GET.get("a") or slugs[0])
+    a = scene.score_or_404(request.GET.get("a") or next(s for s in slugs if s not in asked))
     neighbour = slugs[abs(slugs.index(a.entry.slug) - 1)]
     b = scene.score_or_404(request.GET.get("b") or neighbour)
+    spell_out(request, {"a": a.entry.slug, "b": b.entry.slug})
     offered = offer(scene, request.GET, [a.entry.slug, b.entry.slug])
-    entries = [score.entry for score in offered.scores]
-    names = dict(zip((entry.slug for entry in entries), distinct_names(entries), strict=True))
+    names = {score.entry.slug: name for score, name in named(offered.scores)}
     gaps = scoring.comparison(a.tally, b.tally)
     return scene.render(
         request,
         "compare",
         "compare",
-        options=[(s.entry.slug, s.standing.rank, names[s.entry.slug]) for s in offered.scores],
+        options=_options(offered.scores),
         offer=offered,
         a=a,
         b=b,
@@ -59,6 +65,27 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         # pass^k and any-run can be compared only if both have the same number of runs.
         runs=a.tally.runs if a.tally.runs == b.tally.runs else 1,
         **_separating(request, scene, a, b),
+    )
+
+
+def _options(scores: list[Score]) -> list[tuple[str, int, str]]:
+    names = short_names(distinct_names([score.entry for score in scores]), _OPTION_WIDTH)
+    return [(s.entry.slug, s.standing.rank, name) for s, name in zip(scores, names, strict=True)]
+
+
+def _cannot_compare(
+    request: HttpRequest, scene: Scene, asked: list[str], absent: list[str]
+) -> HttpResponse:
+    """Says which of the pair this board lacks, and which boards have both."""
+    entries = [scene.entry_or_404(slug) for slug in dict.fromkeys(asked)]
+    names = dict(zip(entries, distinct_names(entries), strict=True))
+    having = [scene.boards_of(entry) for entry in entries]
+    return scene.render(
+        request,
+        "compare",
+        "compare",
+        absent=[name for entry, name in names.items() if entry.slug in absent],
+        elsewhere=[scene.on(b) for b in scene.boards if all(b in each for each in having)],
     )
 
 
@@ -87,12 +114,16 @@ def _separating(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[
 @board_page
 def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
     """`?a=` and `?b=` name judges. Their own verdicts are compared, so rulings are left out."""
-    boards = by_precedence(scene.boards)
+    # Each judge's board on this version or, if it has none there, its newest.
+    on_version = {b.judge_id: b for b in scene.boards if b.claim_set == scene.board.claim_set}
+    boards = [on_version.get(board.judge_id, board) for board in by_precedence(scene.boards)]
+    boards.sort(key=scene.is_aside)
     if len(boards) < 2:
         return scene.render(request, "compare_judges", "compare")
     a = board_or_404(boards, request.GET.get("a") or scene.board.judge.name)
     other = next(board for board in boards if board != a)
     b = board_or_404(boards, request.GET.get("b") or other.judge.name)
+    spell_out(request, {"a": a.judge.name, "b": b.judge.name})
     first, second = (replace(scene, board=board, basis=Score.Basis.JUDGE) for board in (a, b))
     ours, theirs = (
         {row.entry_id: row for row in side.scores.values_list(*_COMPARED, named=True)}
@@ -110,6 +141,8 @@ def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
 
     page = page_of(request, range(len(pairs)), _ROWS_A_PAGE, parameter="entries_page")
     drawn = scores_at(evenly(range(len(pairs)), scatters.MOST_POINTS))
+    listed = scores_at(page)
+    names = distinct_names([one.entry for one, _ in listed])
     letters = [(one.letters, two.letters) for one, two in pairs]
     cells = JudgedTwice(letters, first.claim_index, second.claim_index)
     return scene.render(
@@ -121,8 +154,8 @@ def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
         second=scene.on(b),
         entries_page=page,
         rows=[
-            (one, two, two.mean_recall - one.mean_recall, *ranks[at])
-            for at, (one, two) in zip(page, scores_at(page), strict=True)
+            (one, name, two, two.mean_recall - one.mean_recall, *ranks[at])
+            for at, (one, two), name in zip(page, listed, names, strict=True)
         ],
         order=concordance(*means),
         drawn=len(drawn),
@@ -160,12 +193,14 @@ def _differences(
     page = page_of(request, range(sum(totals[kind] for kind in kinds)), _ROWS_A_PAGE)
     shown = cells.cells(kinds, list(page))
     entries = Entry.objects.in_bulk({entry_ids[cell.entry] for cell in shown})
+    names = distinct_names(list(entries.values()))
+    by_id = {e.pk: (e, name) for e, name in zip(entries.values(), names, strict=True)}
     codes = first.claim_index.codes
     return {
         "shows_all": shows_all,
         "page": page,
         "differences": [
-            (entries[entry_ids[cell.entry]], codes[cell.claim], cell.run, *cell.outcomes)
+            (*by_id[entry_ids[cell.entry]], codes[cell.claim], cell.run, *cell.outcomes)
             for cell in shown
         ],
     }

@@ -6,13 +6,14 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.utils.text import Truncator, slugify
+from django.utils.text import slugify
 
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display import filters
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.responses import saved_as
 from leaderboard.display.rows import RowSerializer, board_facts, row
+from leaderboard.display.short_names import short_names, width_of
 
 _SPLIT_COLUMNS = {"rank_range": ("rank_best", "rank_worst"), "ci95": ("ci95_low", "ci95_high")}
 # Where a spreadsheet would see a formula: at a cell's start, also if it splits on semicolons.
@@ -55,7 +56,8 @@ def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _named(scene: Scene, extension: str) -> dict[str, str]:
     board = scene.board
-    name = slugify(f"{scene.benchmark.slug} {board.judge.name} v{board.claim_set.version}")
+    judge = board.judge.name if scene.has_books else ""
+    name = slugify(f"{scene.benchmark.slug} {judge} v{board.claim_set.version}")
     return saved_as(f"{name}.{extension}")
 
 
@@ -64,10 +66,17 @@ def badge(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
     """Shows the range of possible ranks, because a single rank would look too certain."""
     scene = scene.following(entry_slug, request.GET)
     score = scene.score_or_404(entry_slug)
-    label = Truncator(_NOT_XML.sub(" ", scene.benchmark.name)).chars(40)
-    label += " preview" * scene.board.judge.is_offline
+    board, judge = scene.board, scene.board.judge
+    label = f"{_short(scene.benchmark.name)} v{board.claim_set.version}"
+    if scene.has_books:
+        label += " · preview" if judge.is_offline else f" · {_short(judge.name)}"
+    label += " · no rulings" * scene.omits_rulings
     ranks = "–".join(map(str, sorted(set(score.rank_range))))
     value = f"{percent(score.mean_recall)}% · rank {ranks} of {scene.board.entry_count}"
-    left, right = (round(6.4 * len(text)) + 14 for text in (label, value))
+    left, right = (round(6 * width_of(text)) + 14 for text in (label, value))
     context = {"label": label, "value": value, "left": left, "right": right}
     return render(request, "leaderboard/badge.svg", context, content_type="image/svg+xml")
+
+
+def _short(name: str) -> str:
+    return short_names([_NOT_XML.sub(" ", name)])[0]

@@ -14,8 +14,10 @@ from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.cells import Reader
 from leaderboard.display.entry_badges import judged_submissions, marks_of
 from leaderboard.display.responses import page_of
+from leaderboard.display.rows import contradictions
 from leaderboard.display.shortening import MOST_NAMED
 from leaderboard.models import Attachment, Score
+from leaderboard.views.claims import boards_with_claim
 from leaderboard.views.texts import book, prompt  # noqa: F401 (they were here in 1.0.0)
 
 _CLAIMS_A_PAGE = 100
@@ -28,6 +30,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
     entry = score.entry
     placed = entry.scores.filter(basis=scene.basis, is_listed=True).select_related("board")
     on_board = {other.board_id: other for other in placed}
+    boards = [board for board in scene.boards if board.pk in on_board]
     runs = list(entry.runs.select_related("book").defer("book__text"))
     rulings = Ruling.objects.filter(
         verdict__book__in=[run.book_id for run in runs],
@@ -43,7 +46,10 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
         notes=redacted(entry.notes, scene.benchmark.canary),
         runs=len(runs),
         books=list(zip(runs, score.run_recalls, strict=True)),
-        reports_usage=any(getattr(run, name) is not None for run in runs for name in RUN_FIELDS),
+        reported={name for run in runs for name in RUN_FIELDS if getattr(run, name) is not None},
+        stores_books=any(run.book.sha256 for run in runs),
+        contradictions=contradictions(score),
+        on_boards=boards,
         level=scene.board.entry_count - 1 - score.better - score.worse,
         marks=marks_of(entry, scene.board.judge),
         judged_submissions=judged_submissions(entry),
@@ -52,7 +58,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
             after_unsealing=Count("pk", filter=Q(after_unsealing=True)),
             on_own_books=Count("pk", filter=Q(on_own_books=True)),
         ),
-        placings=[(scene.on(b), on_board[b.pk]) for b in scene.boards if b.pk in on_board],
+        placings=[(scene.on(b), on_board[b.pk]) for b in boards if not scene.is_aside(b)],
         prompts=entry.attachments.filter(kind=Attachment.Kind.PROMPT),
         # An imported nonce is text from a file, and readers paste this into a shell.
         label_recipe=shlex.quote(f"{entry.nonce}:{entry.id}:1"),
@@ -91,6 +97,7 @@ def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> Htt
     codes, [claim] = scene.claim_index.codes, scene.claim_index.at([position])
     page = {"page": 1 + position // _CLAIMS_A_PAGE} if position >= _CLAIMS_A_PAGE else {}
     verdicts = Verdict.objects.filter(judge=scene.board.judge_id, claim=claim)
+    boards = boards_with_claim(scene, scene.boards_of(entry), code)
     return scene.render(
         request,
         "cells",
@@ -99,10 +106,13 @@ def cells(request: HttpRequest, scene: Scene, entry_slug: str, code: str) -> Htt
         entry_url=scene.url("entry", entry.slug, **page),
         claim=claim,
         cells=Reader(scene.viewer, entry).cells_among(verdicts),
+        on_boards=boards,
         elsewhere=[
             scene.on(board)
-            for board in scene.boards_of(entry)
-            if board != scene.board and board.claim_set_id == scene.board.claim_set_id
+            for board in boards
+            if board != scene.board
+            and board.claim_set_id == scene.board.claim_set_id
+            and not scene.is_aside(board)
         ],
         previous=codes[position - 1] if position else None,
         next=codes[position + 1] if position + 1 < len(codes) else None,

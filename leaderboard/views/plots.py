@@ -4,7 +4,7 @@ from statistics import median
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.display.board_context import Scene, board_page
-from leaderboard.display.names import words_for
+from leaderboard.display.names import pass_heading, words_for
 from leaderboard.display.shortening import evenly, shown_strata
 from leaderboard.models import Score
 from leaderboard.plots import scatters, spreads
@@ -40,6 +40,7 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
         typical=_typical_widths(scores),
         interval_figure=spreads.claim_intervals(series, words),
         repeated=repeated,
+        run_pass=pass_heading(choice.scores),
         run_figure=repeated and spreads.run_variance(repeated, words),
         rejudged=rejudged,
         judge_figure=rejudged and spreads.judge_variance(rejudged),

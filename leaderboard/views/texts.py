@@ -2,9 +2,10 @@
 
 from itertools import chain
 from pathlib import PurePosixPath
+from urllib.parse import urlencode
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -13,10 +14,12 @@ from django.views.decorators.http import require_safe
 from judging import storage
 from judging.core.errors import InputError
 from judging.core.formats.text import decode_text
+from judging.models import Benchmark
 from leaderboard.access import Viewer
-from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.board_context import NoBoardYet, Scene, board_page
 from leaderboard.display.caching import public_page
-from leaderboard.display.cells import Reader, verdict_or_404
+from leaderboard.display.cells import Cell, Reader, verdict_or_404
+from leaderboard.display.parameters import spell_out
 from leaderboard.display.responses import saved_as
 from leaderboard.models import Attachment, Entry, Run
 
@@ -34,7 +37,11 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
     if cell_id := request.GET.get("cell"):
         is_staff = viewer.reviews(benchmark)
         cell = reader.cell(verdict_or_404(run.book.verdicts.all(), cell_id, drafts=is_staff))
-    if run.entry.is_published:
+    scene = _scene_of(request, viewer, benchmark, run.entry, cell)
+    if scene:
+        spell_out(request, scene.query)
+        entry_url = scene.url("entry", run.entry.slug)
+    elif run.entry.is_published:
         entry_url = reverse("entry", args=[slug, run.entry.slug])
     else:
         route = "submission" if viewer.owns(run.entry) else "review_submission"
@@ -42,6 +49,7 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
     context = {
         "benchmark": benchmark,
         "tab": "board",
+        "scene": scene,
         "run": run,
         "entry": run.entry if sight.identity else None,
         "entry_url": entry_url,
@@ -54,8 +62,24 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
     return render(request, "leaderboard/book.html", context)
 
 
+def _scene_of(
+    request: HttpRequest, viewer: Viewer, benchmark: Benchmark, entry: Entry, cell: Cell | None
+) -> Scene | None:
+    """The board that a published book's links lead back to: the URL's, or else the cell's."""
+    if not entry.is_published:
+        return None
+    try:
+        scene = Scene.asked_for(viewer, benchmark, request.GET).following(entry.slug, request.GET)
+    except NoBoardYet:
+        return None
+    if cell is None or "judge" in request.GET:
+        return scene
+    return scene.following(entry.slug, QueryDict(urlencode({"judge": cell.judge.name})))
+
+
 @board_page
 def prompt(request: HttpRequest, scene: Scene, entry_slug: str, number: int) -> HttpResponse:
+    scene = scene.following(entry_slug, request.GET)
     entry = scene.entry_or_404(entry_slug)
     file = _prompt_or_404(scene.viewer, entry, number)
     most = settings.CLAIMBOARD_SHOWN_KB * 1024
