@@ -105,8 +105,9 @@ def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
     def row(score: Score, name: str, own: list[Mark]) -> Row:
         entry = score.entry
         effort = f"{entry.effort} effort" if entry.effort and not has_one_effort else ""
-        name_end = name.removeprefix(entry.system_name)
-        unsaid = (each for each in (entry.version, effort) if f"· {each} ·" not in f"{name_end} ·")
+        name_end = name.removeprefix(entry.system_name).removeprefix(" · ")
+        details = {entry.version: entry.version and f"version {entry.version}", effort: effort}
+        unsaid = (text for part, text in details.items() if part not in name_end.split(" · "))
         return Row(
             score,
             scene.url("entry", entry.slug),

@@ -50,7 +50,8 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     inspect(page, "about")
 
     follow(page, "Claims")
-    follow(page, "offline", exact=False)
+    page.get_by_text("Judged by").click()
+    follow(page, "a rough preview")
     inspect(page, "claims")
     follow(page, "OP-02")
     inspect(page, "claim")

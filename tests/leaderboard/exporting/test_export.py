@@ -269,9 +269,12 @@ def test_an_unchanged_board_is_not_downloaded_twice(benchmark):
 
 @pytest.fixture
 def sealed(benchmark):
-    claims = [replace(claim, tags={"area": "office"}) for claim in factories.make_claims()]
+    claims = [
+        replace(claim, tags={"area": "office", "era": "modern"})
+        for claim in factories.make_claims()
+    ]
     claims[0].tags["area"] = "studio"
-    benchmark = make_benchmark("sealed", claims=claims)
+    benchmark = make_benchmark("sealed", claims=claims, strata=["area", "era"])
     entry = make_published(benchmark)
     attach(entry, "prompt", "prompt.md", "Look at the thermostat.")
     rule(entry, "K-6", "correct", reason="It mentions the teapots.")
@@ -285,7 +288,8 @@ def assert_figures_only(folder):
     secrets = ("thermostat", "teapots", "Notebook", "studio", *FACTS)
     assert [secret for secret in secrets if secret in text] == []
     [row] = json.loads(next(folder.rglob("board.json")).read_text())["rows"].values()
-    assert row["strata"] == {"area": {"office": {"claims": 5, "mean_recall": 46.7}}}
+    # The office's five claims are hidden too, or the studio's one would follow by subtraction.
+    assert row["strata"] == {"area": {}, "era": {"modern": {"claims": 6, "mean_recall": 55.6}}}
     assert problems(folder) == []
 
 

@@ -54,7 +54,7 @@ def test_a_long_board_shows_its_leaders_or_a_dozen_chosen(client, benchmark):
 
     def names(**query):
         figure = figures_of(client.get(PLOTS, query))[0]
-        return [label["text"] for label in figure["layout"]["annotations"]]
+        return [label["text"].removeprefix("Twin · ") for label in figure["layout"]["annotations"]]
 
     assert names() == slugs[:8]
     assert names(entry=slugs) == slugs[:12]

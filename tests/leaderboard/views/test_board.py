@@ -27,9 +27,9 @@ URL = "/b/pottery/"
 def test_a_row_has_its_figures_and_the_page_its_judge_and_digest(client, trio, benchmark):
     page = read(client, URL)
     assert "Any of 2 entries could be first" in page
-    assert "2 could be 1–2 Birch custom prompt imported Wren 50.0" in page
+    assert "2 could be 1–2 Birch · Wren custom prompt 50.0" in page
     assert "66.7 · 50.0 · 33.3 33.3 66.7 $6.50 2026-05-01" in page
-    assert "recorded 3 of 3 entries" in page and "offline preview · 0 of 3 entries" in page
+    assert "recorded main board · 3 of 3 entries" in page and "preview" not in page
     assert benchmark.claim_sets.get().digest[:12] in page
     assert "verifies the judging, but it cannot prove how a book was written" in page
     assert len(figures_of(client.get(URL))) == 2
@@ -88,7 +88,8 @@ def test_rulings_are_counted_and_can_be_left_out(client, trio):
     assert "rulings: 0 raised, 4 lowered" in read(client, URL)
     assert listed(client) == ["Birch", "Alder", "Cedar"]
     assert listed(client, scores="judge") == ["Alder", "Birch", "Cedar"]
-    assert "/entries/alder/?scores=judge" in client.get(URL, {"scores": "judge"}).text
+    link = "/entries/alder/?judge=recorded&amp;version=1&amp;scores=judge"
+    assert link in client.get(URL, {"scores": "judge"}).text
 
 
 def test_marks_say_who_ran_and_who_judged(client, benchmark):
@@ -112,7 +113,8 @@ def test_the_preview_says_so_and_names_the_entries_that_it_lacks(client, trio, b
     page = read(client, URL, judge="offline")
     assert "This is a preview" in page and "cannot recognise a paraphrase" in page
     assert "has 1 of 4 entries" in page and "3 under recorded, version 1 Alder · Heron" in page
-    assert 'href="/b/pottery/entries/alder/"' in client.get(URL, {"judge": "offline"}).text
+    link = 'href="/b/pottery/entries/alder/?judge=recorded&amp;version=1"'
+    assert link in client.get(URL, {"judge": "offline"}).text
     assert "Unpublished" not in page + read(client, URL)
 
 
@@ -128,7 +130,7 @@ def test_a_draft_is_unseen_and_earlier_versions_stay_in_view(client, trio, bench
     assert behind in read(client, URL) and behind in read(client, f"{URL}entries/alder/")
     assert behind in read(client, URL, judge="offline", version=1)
     latest = read(client, URL, judge="offline")
-    assert behind not in latest and "see version 1" in latest
+    assert behind not in latest and "Version 1 digest" in latest
 
 
 def test_tasks_with_one_run_have_no_run_figures(client, db, tmp_path):
@@ -166,7 +168,7 @@ def test_home_shows_the_leaders_of_what_the_viewer_may_see(client, trio, benchma
     make_recorded(benchmark, ["mmmmmm"] * 3, system_name="Fourth")
     make_benchmark("vault", visibility="private")
     page = read(client, "/")
-    assert "1 could be 1–2 Alder Heron 66.7" in page and "Cedar" in page
+    assert "1 could be 1–2 Alder · Heron 66.7" in page and "Cedar" in page
     assert not any(word in page for word in ("Fourth", "Vault", "New benchmark"))
     staff = read(client_for(make_user(role="maintainer")), "/")
     assert "Vault" in staff and "New benchmark" in staff

@@ -45,10 +45,10 @@ def restrict(benchmark, visibility):
 
 def test_a_sealed_benchmark_shows_scores_and_large_strata_only(db):
     claims = [
-        replace(c, tags={"area": "rare" if i == 0 else "usual"})
+        replace(c, tags={"area": "rare" if i == 0 else "usual", "era": "modern"})
         for i, c in enumerate(make_claims())
     ]
-    benchmark = make_benchmark(claims=claims)
+    benchmark = make_benchmark(claims=claims, strata=["area", "era"])
     entry, _ = make_published(benchmark), make_published(benchmark, ["a", "b", "c"])
     make_recorded(benchmark, ["cccccc"] * 3, published=False)
     restrict(benchmark, "sealed")
@@ -59,8 +59,8 @@ def test_a_sealed_benchmark_shows_scores_and_large_strata_only(db):
         ]
         assert {response.status_code for response in responses} == {200}
         text = " ".join(response.text for response in responses)
-        assert "usual" in text and "1 group is too small" in text
-        assert not re.search(r'K-\d|kiln|\brare\b|class="dots"', text)
+        assert "modern" in text and "2 groups are hidden" in text
+        assert not re.search(r'K-\d|kiln|\brare\b|\busual\b|class="dots"', text)
         assert {client.get(url).status_code for url in content_urls(entry)} == {404}
     reviewer = client_for(make_user(role="reviewer", benchmark=benchmark))
     assert all("kiln" in read(reviewer, url) for url in content_urls(entry))
@@ -118,7 +118,7 @@ def test_markup_in_any_field_stays_text(client, db):
             assert "<" not in str(figures_of(response))
             assert "script-src 'self'" in response["Content-Security-Policy"]
     badge = ElementTree.fromstring(client.get(f"/b/pottery/entries/{entry.slug}/badge.svg").text)
-    assert badge[0].text == f"{MARKUP} preview: 0.0% · rank 2 of 2"
+    assert badge[0].text == f"{MARKUP} v1 · preview: 0.0% · rank 2 of 2"
 
 
 @pytest.mark.parametrize(

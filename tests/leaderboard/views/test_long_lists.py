@@ -38,7 +38,8 @@ def test_many_claims_are_paged(client, pair):
     assert codes(client, entry, page=3) == list(range(200, 230))
     assert "K-169 … List all 110" in read(client, URL + entry)
     assert codes(client, entry, cells="contradicted", page=2) == list(range(220, 230))
-    assert f"{entry}?page=3#cells" in client.get(f"{URL}{entry}claims/K-200/").text
+    back = f"{entry}?judge=recorded&amp;version=1&amp;page=3#cells"
+    assert back in client.get(f"{URL}{entry}claims/K-200/").text
 
     assert codes(client, "compare/") == [*range(100), *range(225, 230)]
     assert codes(client, "compare/", page=2) == list(range(100, 120))
