@@ -1,6 +1,7 @@
 """Making a submission. The submit page, the API and `claimboard submit` all call this module."""
 
 import hashlib
+import io
 import secrets
 import uuid
 from collections.abc import Mapping, Sequence
@@ -23,9 +24,10 @@ from portal.accounts import teams
 from portal.accounts.models import User
 from portal.submissions import quotas
 from portal.submissions.models import Receipt
+from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.form_overrides import amend, require_system_name
 from portal.submissions.upload.parse import Upload, read_upload
-from portal.submissions.upload.unpack import NamedFile
+from portal.submissions.upload.unpack import NamedFile, Part
 
 # Within this time, an identical request counts as a retry and not as a new submission.
 RETRY_WINDOW = timedelta(hours=1)
@@ -35,7 +37,7 @@ RETRY_WINDOW = timedelta(hours=1)
 class Order:
     """The files and fields that a person submits."""
 
-    files: Sequence[NamedFile]
+    files: Sequence[NamedFile] | FileList
     # Metadata fields; each one given replaces the metadata file's.
     typed: Mapping[str, object] = field(default_factory=dict)
     # One of the person's teams, a name for their first team, or "" if they have only one.
@@ -124,10 +126,16 @@ def stored_size(upload: Upload) -> int:
 
 
 def _digest(order: Order) -> str:
+    if isinstance(order.files, FileList):
+        parts, roles = order.files.parts, order.files.roles
+    else:
+        parts, roles = [Part(name, f.seek(0, io.SEEK_END), f) for name, f in order.files], {}
     hashes = []
-    for name, file in order.files:
-        file.seek(0)
-        hashes.append((name, hashlib.file_digest(file, "sha256").hexdigest()))  # type: ignore[arg-type]
+    for part in parts:
+        digest = hashlib.sha256(roles.get(part.path, "").encode())
+        for chunk in part.chunks():
+            digest.update(chunk)
+        hashes.append((part.path, digest.hexdigest()))
     return digest_json([sorted(hashes), dict(order.typed), order.keep_private])
 
 

@@ -9,13 +9,15 @@ from portal.accounts.models import User
 
 
 class Draft(StoredFile):
-    """A pending upload: checked files that are not yet submitted, joined in one private file."""
+    """A pending upload: files that are not yet submitted, joined in one private file."""
 
     # The submission gets this id, so a pending upload can become only one submission.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="+")
     listing = models.JSONField()  # [[path, size], ...]
+    # The roles that the person chose, by path. None if the files are as sent, archives unopened.
+    roles = models.JSONField(null=True, blank=True)
     # The form values that came from the files, kept to find out which ones were typed later.
     filled_in = models.JSONField(default=dict)
     values = models.JSONField(default=dict)  # the form's current values

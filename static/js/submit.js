@@ -5,23 +5,17 @@
   const filesInput = document.getElementById("files");
   const folderInput = document.getElementById("folder");
   const status = document.getElementById("chosen");
-  const startOver = document.getElementById("start-over");
   const limits = form.dataset;
   const CLUTTER = /(^|\/)(\.git|__MACOSX|\.DS_Store|\.ipynb_checkpoints)(\/|$)/;
-  // Each book is often in its own folder, so collect single files until there are enough.
-  const LOOSE_TEXT = /^[^/]*\.(md|markdown|txt|ya?ml)$/i;
-  const NOT_A_BOOK = /\.ya?ml$|prompt|^readme\./i;
-  let chosen = [];
   let isSending = false;
 
   function say(message, isRefusal = false) {
     status.textContent = message;
     status.classList.toggle("refused", isRefusal);
-    startOver.hidden = chosen.length === 0 || isSending;
+    status.scrollIntoView({ block: "nearest" });
   }
 
   function choose(files) {
-    chosen = files;
     const transfer = new DataTransfer();
     files.forEach((file) => transfer.items.add(file));
     filesInput.files = transfer.files;
@@ -41,23 +35,26 @@
     return "";
   }
 
-  function add(files) {
-    if (isSending) return;
-    const added = files.filter((file) => !CLUTTER.test(file.name));
-    const isLoose = added.every((file) => LOOSE_TEXT.test(file.name));
-    const all = isLoose ? [...chosen, ...added] : added;
-    const refusal = all.length ? excess(all) : "No files were found. Choose your books, their folder or an archive.";
-    choose(refusal ? [] : all);
-    status.closest("details")?.setAttribute("open", "");
-    if (refusal) return say(refusal, true);
-    const books = all.filter((file) => !NOT_A_BOOK.test(file.name)).length;
-    const joinsDraft = books === 0 && form.elements.draft;
-    if (isLoose && !joinsDraft && all.length <= limits.books && books < limits.books) {
-      const names = all.map((file) => file.name).join(", ");
-      return say(`So far: ${names}. That is ${books} of ${limits.books} books, one for each run; add the rest.`);
-    }
+  function send(files) {
     form.requestSubmit(document.getElementById("check"));
-    say(`Reading ${all.length === 1 ? all[0].name : `${all.length} files`}…`);
+    say(`Reading ${files.length === 1 ? files[0].name : `${files.length} files`}…`);
+  }
+
+  function add(dropped) {
+    if (isSending) return;
+    const files = dropped.filter((file) => !CLUTTER.test(file.name));
+    const refusal = files.length ? excess(files) : "No files were found. Choose your books, their folder or an archive.";
+    choose(refusal ? [] : files);
+    refusal ? say(refusal, true) : send(files);
+  }
+
+  function replaceWith(input) {
+    const files = [...input.files];
+    const refusal = excess(files);
+    if (refusal) {
+      input.value = "";
+      say(refusal, true);
+    } else if (files.length) send(files);
   }
 
   const named = (file, path) => new File([file], path);
@@ -106,10 +103,11 @@
       add([...input.files].map((file) => named(file, file.webkitRelativePath || file.name))),
     );
   }
-  startOver.addEventListener("click", () => {
-    choose([]);
-    say("");
-  });
+  document.getElementById("understood")?.addEventListener("change", ({ target }) =>
+    target.files ? replaceWith(target) : form.classList.add("edited"),
+  );
+  // Reloading a refused page, or signing in again, then comes back to the same files.
+  if (form.elements.listed) history.replaceState(null, "", form.getAttribute("action"));
   form.addEventListener("submit", () => (isSending = true));
   // The Back button brings the page back as it was left.
   window.addEventListener("pageshow", (event) => {

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from leaderboard.models import Entry
 from tests.support.browsing import WIDE, inspect, sign_in
-from tests.support.factories import drain, make_benchmark, make_user
+from tests.support.factories import PASSWORD, drain, make_benchmark, make_user
 from tests.support.uploading import three_books
 
 
@@ -50,14 +50,29 @@ def test_a_dropped_folder_is_understood_submitted_and_followed(
 
     page.get_by_label("Model", exact=True).fill("Zephyr")
     page.get_by_label("A custom prompt").check()
-    page.get_by_text("use other books").click()
-    (folder / "run2/book.md").write_bytes(b"%PDF-1.7")
-    drop(page, folder / "run1/book.md")
-    expect(page.locator("#chosen")).to_contain_text("1 of 3 books")
-    drop(page, folder / "run2/book.md", folder / "run3/book.md")
+    (folder / "wrong.md").write_bytes(b"%PDF-1.7")
+    page.get_by_label("Replace run2/book.md").set_input_files(folder / "wrong.md")
     expect(page.get_by_role("alert")).to_contain_text("This is a PDF")
     expect(page.get_by_label("Model", exact=True)).to_have_value("Zephyr")
     inspect(page, "submit-refused")
+    page.reload()
+    page.get_by_label("Remove run2/wrong.md").click()
+    expect(page.get_by_role("alert")).to_contain_text("no book for run 2")
+    drop(page, folder / "run2/book.md")
+    expect(page.get_by_label("Role of book.md")).to_have_value("2")
+    page.get_by_label("Role of judge_record.json").select_option("trajectory")
+    page.get_by_role("button", name="Apply the changes").click()
+    expect(page.locator("#warnings")).to_have_count(0)
+
+    page.get_by_label("Effort").fill("typed while signed out")
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_role("button", name="Submit", exact=True).click()
+    page.fill("[name=login]", "ada@example.org")
+    page.fill("[name=password]", PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_label("Effort")).to_have_value("typed while signed out")
+    expect(page.locator("#understood tbody tr")).to_have_count(5)
+    inspect(page, "submit-signed-in-again")
 
     page.get_by_role("button", name="Submit", exact=True).dblclick()
     expect(page.locator("#progress")).to_contain_text("0 of 18 cells")
@@ -69,6 +84,20 @@ def test_a_dropped_folder_is_understood_submitted_and_followed(
     page.locator("summary", has_text="K-1").click()
     expect(page.locator("details[open] blockquote").first).to_contain_text("kiln thermostat")
     inspect(page, "submission-judged")
+
+    page.get_by_role("link", name="Correct the metadata").click()
+    page.get_by_label("System name").fill("Grey Heron")
+    inspect(page, "submission-correct")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("“Heron” became “Grey Heron”")).to_be_visible()
+    assert len(entry.corrections.get().changes) == 1
+    page.get_by_text("Withdraw this submission").click()
+    page.get_by_role("button", name="Withdraw", exact=True).click()
+    expect(page.locator("#progress")).to_contain_text("ada@example.org withdrew it")
+    page.get_by_text("Delete this submission").click()
+    inspect(page, "submission-withdrawn")
+    page.get_by_role("button", name="Undo the withdrawal").click()
+    expect(page.get_by_text("Would rank")).to_be_visible()
 
 
 def test_submitting_works_without_scripts(browser, live_server, submit_url, folder):

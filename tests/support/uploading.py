@@ -13,7 +13,7 @@ def three_books(*codes):
     return {f"book_r{run}.md": book_stating(*each).encode() for run, each in enumerate(stated, 1)}
 
 
-def post_files(client, url, files, fields, **options):
+def post_files(client, url, files, fields, field="files", **options):
     """A multipart POST that keeps the folders in file names, as browsers do and Django's won't."""
     boundary = b"a-boundary-that-no-test-file-holds"
     parts = [
@@ -22,7 +22,7 @@ def post_files(client, url, files, fields, **options):
         for value in (values if isinstance(values, list) else [values])
     ]
     pairs = files.items() if isinstance(files, dict) else files
-    parts += [(f'name="files"; filename="{name}"', data) for name, data in pairs]
+    parts += [(f'name="{field}"; filename="{name}"', data) for name, data in pairs]
     body = b"".join(
         b"--%b\r\nContent-Disposition: form-data; %b\r\n\r\n%b\r\n"
         % (boundary, head.encode(), data)

@@ -15,6 +15,7 @@ _BOOK_WORD = re.compile(r"(?<![a-z])book(?!s?[a-z]{4})")
 _ABOUT = re.compile(r"(readme|licen[cs]e|changelog|notice|notes?|todo|requirements)(?![a-z])")
 _RESULT = re.compile(r"judge_record|verified_(entry|verdicts)")
 _PROMPT = re.compile(r"prompt|scaffold|(?<![a-z])brief|instructions|^(agents|claude|gemini|skill)$")
+_SYSTEM_PROMPT = re.compile(r"(system|developer)(\.txt|[\s_-]?(message|msg)\.\w+)")
 _TRAJECTORY = re.compile(r"trajector|transcript|(?<![a-z])traces?(?![a-z])")
 _PROMPT_FOLDERS = {"prompt", "prompts", "prompt_files", "scaffold"}
 _TRAJECTORY_FOLDERS = {"trajectory", "trajectories", "transcripts", "traces", "logs"}
@@ -59,9 +60,20 @@ def role_of(path: str) -> Role:
     return Role.DOCUMENT if file.suffix in _DOCUMENT_SUFFIXES else Role.OTHER
 
 
+def uploaded_role_of(path: str) -> Role:
+    """Like `role_of`, but an upload's `system.txt` is its system prompt."""
+    role = role_of(path)
+    is_prompt = role is Role.BOOK and _SYSTEM_PROMPT.fullmatch(PurePosixPath(path.lower()).name)
+    return Role.PROMPT if is_prompt else role
+
+
+def is_named_book(path: str) -> bool:
+    return bool(_BOOK_WORD.search(_stem(path)))
+
+
 def choose_books(paths: Sequence[str]) -> list[str]:
     """The paths that are named like books, if there are several. Otherwise all the paths."""
-    marked = {path for path in paths if _BOOK_WORD.search(_stem(path))}
+    marked = {path for path in paths if is_named_book(path)}
     taken = {None, *map(run_named_by, marked)}
     marked |= {path for path in paths if _mark(_stem(path)) not in taken}
     return [path for path in paths if path in marked] if len(marked) > 1 else list(paths)

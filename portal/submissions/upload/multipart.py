@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, cast
 
@@ -29,6 +29,8 @@ class Received:
     files: list[NamedFile]
     # Why the files cannot be used. The fields are kept, so a page can show what was typed.
     refusal: InputError | None = None
+    # The last of the files that each field sent.
+    by_field: dict[str, NamedFile] = field(default_factory=dict)
 
 
 @contextmanager
@@ -42,6 +44,12 @@ def receive(request: HttpRequest) -> Iterator[Received]:
         else:
             cause = "Send the files as multipart/form-data, with a Content-Length."
             yield Received(QueryDict(), [], InputError(cause))
+
+
+def read_if_small(request: HttpRequest) -> QueryDict:
+    """The fields of a request from someone who is not signed in, unless its files make it large."""
+    length = request.META.get("CONTENT_LENGTH") or ""
+    return request.POST if length.isdecimal() and int(length) <= _IN_MEMORY else QueryDict()
 
 
 def _parse(request: HttpRequest, collector: "_Collector") -> Received:
@@ -60,7 +68,7 @@ def _parse(request: HttpRequest, collector: "_Collector") -> Received:
         return Received(fields, [], InputError(cause))
     except (MultiPartParserError, OSError):
         return Received(fields, [], InputError("The upload was incomplete. Send it again."))
-    return Received(fields, collector.files)
+    return Received(fields, collector.files, by_field=collector.by_field)
 
 
 class _PathKeepingParser(MultiPartParser):
@@ -75,6 +83,7 @@ class _Collector(FileUploadHandler):
         super().__init__()
         self.open_files = open_files
         self.files: list[NamedFile] = []
+        self.by_field: dict[str, NamedFile] = {}
         self.sizes: list[tuple[str, int]] = []
         self.total = 0
 
@@ -88,6 +97,7 @@ class _Collector(FileUploadHandler):
     def new_file(self, field_name: str, file_name: str, *_: Any, **__: Any) -> None:
         spool = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 (the stack closes it)
         self.files.append((file_name, self.open_files.enter_context(spool)))
+        self.by_field[field_name] = self.files[-1]
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.total += len(raw_data)

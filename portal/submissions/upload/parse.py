@@ -1,7 +1,7 @@
 """What an upload contains: its books by run, metadata, prompts and trajectories. No Django."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -31,9 +31,9 @@ from leaderboard.core.uploads.runs import (
     are_numbered_in_full,
     assign_runs,
     choose_books,
-    role_of,
     run_named_by,
 )
+from portal.submissions.upload.file_list import ROLES, UNUSED, FileList, role_given
 from portal.submissions.upload.unpack import NamedFile, Part, gather
 
 UPLOAD_LIMITS = ArchiveLimits()
@@ -59,23 +59,46 @@ class Upload:
     warnings: list[str]
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How far a list of files could be read. `upload` is None if there are problems."""
+
+    upload: Upload | None
+    problems: list[Problem]
+    metadata: Metadata | None  # None unless a metadata file was read
+    roles: dict[str, str]  # each file's, as in `FileList.roles`; "" for a book without a run
+    words: dict[str, int]
+
+
 @contextmanager
-def read_upload(files: Sequence[NamedFile], run_count: int) -> Iterator[Upload]:
+def read_upload(files: Sequence[NamedFile] | FileList, run_count: int) -> Iterator[Upload]:
     """Read named files or an archive, or raise `InputError` with every problem found.
 
     Prompts and trajectories can be read until the block ends.
     """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as spool:
-        parts, warnings = gather(files, spool, UPLOAD_LIMITS)
-        with reporting_encodings(warnings.append):
-            upload = _Reader(parts, warnings, run_count).read()
-        yield upload
+        warnings: list[str] = []
+        if not isinstance(files, FileList):
+            parts, warnings = gather(files, spool, UPLOAD_LIMITS)
+            files = FileList(parts)
+        reading = survey(files, run_count, warnings)
+        if reading.upload is None:
+            raise InputError(reading.problems)
+        yield reading.upload
+
+
+def survey(files: FileList, run_count: int, warnings: Sequence[str] = ()) -> Reading:
+    reader = _Reader(files, list(warnings), run_count)
+    with reporting_encodings(reader.warnings.append):
+        return reader.read()
 
 
 class _Reader:
-    def __init__(self, parts: list[Part], warnings: list[str], run_count: int) -> None:
-        self.parts = {part.path: part for part in parts}
-        self.roles = {path: role_of(path) for path in self.parts}
+    def __init__(self, files: FileList, warnings: list[str], run_count: int) -> None:
+        self.parts = {part.path: part for part in files.parts}
+        self.chosen = files.roles
+        self.roles = {path: role for path in self.parts if (role := role_given(path, self.chosen))}
+        self.words: dict[str, int] = {}
         self.warnings = warnings
         self.run_count = run_count
         self.problems: list[Problem] = []
@@ -84,19 +107,46 @@ class _Reader:
             for ending in {path.lower(), posixpath.basename(path).lower()}:
                 self.by_ending[ending].append(path)
 
-    def read(self) -> Upload:
+    def read(self) -> Reading:
         metadata, metadata_path = Metadata(), ""
+        paths: list[str] = []
         books: list[UploadedBook] = []
         with collecting(self.problems):
             metadata, metadata_path = self.read_metadata()
         folder = posixpath.dirname(metadata_path)
         self.mark_prompts(metadata.prompt_files, folder)
         with collecting(self.problems):
-            books = self.read_books(
-                self.declared_books(metadata.books, folder) or self.find_books()
+            paths = (
+                self.chosen_books()
+                or self.declared_books(metadata.books, folder)
+                or self.find_books()
             )
-        if self.problems:
-            raise InputError(self.problems)
+            books = self.read_books(paths)
+        roles = self.roles_as_read(paths, metadata_path)
+        upload = None if self.problems else self.upload(books, metadata, metadata_path)
+        return Reading(
+            upload, self.problems, metadata if metadata_path else None, roles, self.words
+        )
+
+    def roles_as_read(self, books: list[str], metadata_path: str) -> dict[str, str]:
+        names = {role: name for name, role in ROLES.items()}
+        if metadata_path:
+            del names[Role.METADATA]
+        roles = dict.fromkeys(self.parts, UNUSED)
+        roles |= {path: names[role] for path, role in self.roles.items() if role in names}
+        roles |= {metadata_path: "metadata"} if metadata_path else {}
+        if books:
+            return roles | {path: str(run) for run, path in enumerate(books, 1)}
+        # The books could not be placed, so show the runs that were chosen or that are clear.
+        runs = {p: self.chosen.get(p) or str(run_named_by(p)) for p in self.with_role(Role.BOOK)}
+        uses = Counter(runs.values())
+        known = set(map(str, range(1, self.run_count + 1)))
+        return roles | {
+            path: run if run in known and (path in self.chosen or uses[run] == 1) else ""
+            for path, run in runs.items()
+        }
+
+    def upload(self, books: list[UploadedBook], metadata: Metadata, metadata_path: str) -> Upload:
         for book in books:
             del self.roles[book.path]
         self.warn_of_ignored_files()
@@ -121,6 +171,7 @@ class _Reader:
 
     def read_metadata(self) -> tuple[Metadata, str]:
         paths = self.with_role(Role.METADATA)
+        paths = [path for path in paths if path in self.chosen] or paths
         if not paths:
             return Metadata(), ""
         depth = min(path.count("/") for path in paths)
@@ -153,10 +204,35 @@ class _Reader:
         for name in declared:
             if (path := self.locate(name, folder)) is None:
                 absent.append(name)
-            elif self.roles[path] not in (Role.RESULT, Role.METADATA):
+            elif path not in self.chosen and self.roles[path] not in (Role.RESULT, Role.METADATA):
                 self.roles[path] = Role.PROMPT
         if absent:
             self.warnings.append(f"prompt_files names files that were not sent: {listed(absent)}.")
+
+    def chosen_books(self) -> list[str]:
+        """The books in run order, if the person gave any its run. The others fill the gaps."""
+        runs = {str(run): "" for run in range(1, self.run_count + 1)}
+        for path in self.with_role(Role.BOOK):
+            if (run := self.chosen.get(path, "")) in runs:
+                if runs[run]:
+                    both = f"{runs[run]} and {path} are both the book of run {run}"
+                    raise InputError(f"{both}. Give one of them another role.")
+                runs[run] = path
+        gaps = [run for run, path in runs.items() if not path]
+        if len(gaps) == self.run_count:
+            return []
+        others = [path for path in self.with_role(Role.BOOK) if path not in runs.values()]
+        for path in list(others):
+            if (run := str(run_named_by(path))) in gaps:
+                runs[run] = path
+                gaps.remove(run)
+                others.remove(path)
+        if len(gaps) == len(others) == 1:
+            runs[gaps[0]] = others[0]
+        elif gaps:
+            missing = listed([f"run {run}" for run in gaps])
+            raise InputError(f"There is no book for {missing}. Add it, or give a file that role.")
+        return list(runs.values())
 
     def declared_books(self, declared: Sequence[str], folder: str) -> list[str]:
         paths = [path for name in declared if (path := self.locate(name, folder))]
@@ -206,6 +282,7 @@ class _Reader:
                 data = self.parts[path].read()
                 text = decode_book(data, path)
                 words = text.split()
+                self.words[path] = len(words)
                 if (twin := seen.setdefault(" ".join(words), path)) != path:
                     raise InputError(
                         f"This is the same book as {twin}. Send each run's own book.", file=path
@@ -230,7 +307,8 @@ class _Reader:
         if others := self.with_role(Role.BOOK, Role.DOCUMENT, Role.METADATA, Role.OTHER):
             self.warnings.append(
                 f"These files were ignored: {listed(others)}. To keep one, list it under "
-                "prompt_files or put it in a folder named prompts or trajectories."
+                "prompt_files, put it in a folder named prompts or trajectories, or give it a "
+                "role on the submit page."
             )
 
 

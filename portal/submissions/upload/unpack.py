@@ -16,7 +16,7 @@ from leaderboard.core.uploads.archives import (
     is_clutter,
     read_archive,
 )
-from leaderboard.core.uploads.runs import Role, role_of
+from leaderboard.core.uploads.runs import Role, uploaded_role_of
 
 NamedFile = tuple[str, IO[bytes]]
 _CHUNK = 256 * 1024
@@ -47,16 +47,32 @@ def gather(
 
     An archive's members are copied to `spool`, which must outlive the parts.
     """
+    parts = _unwrapped(as_sent(files, limits))
+    warnings: list[str] = []
+    if archive := _the_archive(parts):
+        members = _unwrapped(list(_unpacked(archive, spool, limits, warnings)))
+        parts = [part for part in parts if part is not archive]
+        if any(map(_is_metadata, parts)) and (packed := list(filter(_is_metadata, members))):
+            members = [member for member in members if not _is_metadata(member)]
+            warnings.append(
+                f"The metadata file sent beside {archive.path} is used instead of the one inside "
+                f"it: {listed([member.path for member in packed])}."
+            )
+        parts = members + parts
+    return with_distinct_paths(parts), warnings
+
+
+def as_sent(files: Sequence[NamedFile], limits: ArchiveLimits) -> list[Part]:
+    """The files without clutter, with their folders kept and their archives unopened."""
     parts = [
         Part(clean_path(name) or "unnamed", file.seek(0, io.SEEK_END), file) for name, file in files
     ]
     check_limits([(part.path, part.size) for part in parts], limits)
-    parts = _unwrapped([part for part in parts if not is_clutter(part.path)])
-    warnings: list[str] = []
-    if archive := _the_archive(parts):
-        members = _unwrapped(list(_unpacked(archive, spool, limits, warnings)))
-        parts = members + [part for part in parts if part is not archive]
-    return _with_distinct_paths(parts), warnings
+    return [part for part in parts if not is_clutter(part.path)]
+
+
+def _is_metadata(part: Part) -> bool:
+    return uploaded_role_of(part.path) is Role.METADATA
 
 
 def check_limits(sizes: Sequence[tuple[str, int]], limits: ArchiveLimits) -> None:
@@ -83,12 +99,12 @@ def too_many_files(limits: ArchiveLimits) -> InputError:
 
 def _the_archive(parts: list[Part]) -> Part | None:
     """The archive that contains the books. An archive sent with separate books is not opened."""
-    roles = [role_of(part.path) for part in parts]
+    roles = [uploaded_role_of(part.path) for part in parts]
     archives = [part for part in parts if is_archive_name(part.path)]
     if len(parts) == 1 and (archives or roles == [Role.OTHER]):
         parts[0].source.seek(0)
         return parts[0] if archives or parts[0].source.read(2) in (b"PK", b"\x1f\x8b") else None
-    archives = [part for part in archives if role_of(part.path) is Role.OTHER]
+    archives = [part for part in archives if uploaded_role_of(part.path) is Role.OTHER]
     if Role.BOOK in roles or not archives:
         return None
     if len(archives) > 1:
@@ -105,7 +121,7 @@ def _unpacked(
         if member.is_link:
             links.append(member.path)
             continue
-        offset = spool.tell()
+        offset = spool.seek(0, io.SEEK_END)
         for chunk in member.chunks:
             spool.write(chunk)
         yield Part(member.path, member.size, spool, offset)
@@ -118,7 +134,7 @@ def _unwrapped(parts: list[Part]) -> list[Part]:
     return [replace(part, path=part.path.removeprefix(f"{wrapper}/")) for part in parts]
 
 
-def _with_distinct_paths(parts: list[Part]) -> list[Part]:
+def with_distinct_paths(parts: list[Part]) -> list[Part]:
     """Browsers send names without folders, so three files may all be called book.md."""
     taken = {part.path for part in parts}
     copies: dict[str, int] = {}

@@ -1,3 +1,4 @@
+import io
 from datetime import timedelta
 
 import pytest
@@ -71,7 +72,7 @@ def test_a_refused_field_keeps_the_files_and_the_rest(benchmark, owner):
     assert "book_r2.md" in page.text
 
 
-def test_refused_files_keep_what_was_typed_and_store_nothing(benchmark, owner, stored):
+def test_refused_files_keep_what_was_typed_and_make_no_second_draft(benchmark, owner, stored):
     _, form = checked(owner)
     page = send(owner, three_books() | {"book_r2.md": b"%PDF-"}, **form | {"effort": "ti\0reless"})
     assert page.status_code == 400
@@ -176,3 +177,98 @@ def test_several_people_put_the_sample_books_on_the_demo_board():
 def test_only_the_demo_offers_sample_books(benchmark, owner):
     assert "sample books" not in owner.get(URL).text
     assert "No files were sent" in send(owner, action="sample").text
+
+
+def roles(page):
+    return {row["paths"][0]: row["role"] for row in page.context["draft"].understood["rows"]}
+
+
+def change(client, page, files=None, *, field="files", **fields):
+    """Send the page's form with these changes, as a browser would, and get the next page."""
+    draft = page.context["draft"]
+    shown = {f"role_{number}": role for number, role in enumerate(roles(page).values())}
+    form = page.context["form"].initial | shown | {"draft": draft.pk}
+    form |= {"listed": page.context["listed"]} | fields
+    return post_files(client, page.context["url"], files or {}, form, field)
+
+
+def changed(client, *arguments, **options):
+    response = change(client, *arguments, **options)
+    return client.get(response.url) if response.status_code == 302 else response
+
+
+BOOKS = {"book_r1.md": "1", "book_r2.md": "2", "book_r3.md": "3"}
+
+
+def test_a_refusal_keeps_the_good_files_and_one_can_be_replaced(benchmark, owner, stored):
+    books = three_books()
+    page = send(owner, books | {"book_r2.md": b"%PDF-", "metadata.yaml": METADATA})
+    assert (page.status_code, roles(page)) == (400, BOOKS | {"metadata.yaml": "metadata"})
+    assert "This is a PDF" in owner.get(page.context["url"]).text
+    assert change(owner, page, track="custom", action="submit").status_code == 400
+    page = changed(owner, page, {"broken.zip": b"PK\3\4", "prompt.md": b"Look."})
+    assert ("broken.zip" in page.text, roles(page)["prompt.md"]) == (True, "prompt")
+    page = changed(owner, page, {"fixed.txt": books["book_r2.md"]}, field="replace_1")
+    assert (page.context["problems"], len(stored())) == ([], 1)
+    change(owner, page, track="custom", action="submit")
+    entry = Entry.objects.get()
+    assert [run.file_name for run in entry.runs.all()] == ["book_r1.md", "fixed.txt", "book_r3.md"]
+    assert (entry.system_name, entry.attachments.get().name) == ("Heron", "prompt.md")
+
+
+def test_new_files_replace_only_their_own_kind(benchmark, owner):
+    packed = {"entry.zip": zipped(three_books() | {"metadata.yaml": b"system_name: [Heron"})}
+    page = changed(owner, send(owner, packed), {"metadata (1).yaml": METADATA})
+    assert (page.context["problems"], "replace metadata.yaml" in page.text) == ([], True)
+    page = changed(owner, page, {"system.txt": b"You are thorough."})
+    page = changed(owner, page, {"trajectories.zip": zipped({"run1.txt": b"Steps."})})
+    page = changed(owner, page, {f"run{n}.md": b for n, b in enumerate(three_books().values(), 1)})
+    assert roles(page) == {f"run{n}.md": str(n) for n in (1, 2, 3)} | {
+        "metadata (1).yaml": "metadata",
+        "system.txt": "prompt",
+        "trajectories.zip": "trajectory",
+    }
+    page = changed(owner, page, action="remove_3")
+    assert "metadata" not in roles(page).values()
+    assert page.context["form"].initial["system_name"] == "Heron"
+    beside = upload(owner, packed | {"metadata.yaml": METADATA, "system.txt": b"Be brief."}).json()
+    assert beside["metadata"]["system_name"] == "Heron"
+    assert "instead of the one inside" in beside["warnings"][0]
+
+
+def test_roles_can_be_chosen_and_an_old_tab_changes_nothing(benchmark, owner):
+    files = dict(zip(("a.md", "b.md", "c.md"), three_books().values(), strict=True))
+    old = send(owner, files | {"setup.txt": b"Be thorough."})
+    assert (old.status_code, set(roles(old).values())) == (400, {""})
+    page = changed(owner, old, role_3="prompt", system_name="Heron", track="custom")
+    assert roles(page) == {"a.md": "1", "b.md": "2", "c.md": "3", "setup.txt": "prompt"}
+    for action in ("remove_0", "submit"):
+        assert "were changed after this page" in change(owner, old, action=action).text
+    page = changed(owner, page, role_0="3", action="submit")
+    assert "a.md and c.md are both the book of run 3" in page.text
+    page = changed(owner, page, role_2="1")
+    assert Entry.objects.count() == 0
+    change(owner, page, action="submit")
+    assert [run.file_name for run in Entry.objects.get().runs.all()] == ["c.md", "b.md", "a.md"]
+
+
+def test_books_come_one_by_one_and_many_files_share_a_row(benchmark, owner):
+    first, *others = three_books().values()
+    page = send(owner, {"book.md": first})
+    for data in (first, *others):
+        page = changed(owner, page, {"book.md": data})
+    page = changed(owner, page, {f"trajectories/{n:03}.txt": b"A step." for n in range(900)})
+    assert (page.context["problems"], len(roles(page))) == ([], 23)
+    more = {f"trajectories/more{n}.txt": b"A step." for n in range(100)}
+    assert "too many files" in changed(owner, page, more).text
+    page = changed(owner, page, action="remove_22")
+    assert len(page.context["draft"].listing) == 22
+    assert "Continue with it" in owner.get(URL).text
+    assert "Continue with it" not in changed(owner, page, action="discard").text
+
+
+def test_a_pending_upload_from_before_the_list_still_opens(benchmark, owner, team):
+    sent = [("entry.zip", io.BytesIO(zipped(three_books())))]
+    draft = pending.keep(team.founder, benchmark, sent, values={"model": "Typed"})
+    page = owner.get(f"{URL}?draft={draft.pk}", follow=True)
+    assert (roles(page), page.context["form"].initial["model"]) == (BOOKS, "Typed")

@@ -1,0 +1,44 @@
+"""The rows in which the submit page lists a pending upload's files. No Django."""
+
+from collections import Counter
+from typing import TypedDict
+
+from portal.submissions.upload.file_list import ROLES, UNUSED, FileList
+from portal.submissions.upload.parse import Reading
+
+# Of each role. The rest share one row, since a form can have only so many fields.
+_MOST_ROWS = 20
+_ORDER = ["", "metadata", "prompt", "trajectory", UNUSED]
+
+
+class Row(TypedDict):
+    paths: list[str]
+    role: str  # "" for a book whose run is not known
+    bytes: int
+    words: int | None
+    is_refused: bool
+
+
+def rows_of(files: FileList, reading: Reading) -> list[Row]:
+    def place(path: str) -> tuple[int, int, str]:
+        role = reading.roles[path]
+        return (-1, int(role), path) if role.isdigit() else (_ORDER.index(role), 0, path)
+
+    refused = {problem.file for problem in reading.problems}
+    rows: list[Row] = []
+    counts: Counter[str] = Counter()
+    for part in sorted(files.parts, key=lambda part: place(part.path)):
+        role = reading.roles[part.path]
+        counts[role] += 1
+        if counts[role] <= _MOST_ROWS:
+            words = reading.words.get(part.path)
+            rows.append(Row(paths=[], role=role, bytes=0, words=words, is_refused=False))
+        rows[-1]["paths"].append(part.path)
+        rows[-1]["bytes"] += part.size
+        rows[-1]["is_refused"] |= part.path in refused
+    return rows
+
+
+def role_choices(run_count: int) -> dict[str, str]:
+    runs = {str(run): f"Book of run {run}" for run in range(1, run_count + 1)}
+    return runs | {role: role.capitalize() for role in ROLES} | {UNUSED: "Not used"}
