@@ -11,6 +11,7 @@ from judging.models import Attempt, Job, Judge
 # With fewer requests that could have read from the cache, a low share may be chance.
 _ENOUGH_CHANCES = 10
 _FAR_BELOW = 0.5
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,19 @@ class CacheShare:
         is_low = self.cached_tokens < _FAR_BELOW * self.expected_tokens
         return is_low and self.chances >= _ENOUGH_CHANCES
 
+    @property
+    def warning(self) -> str:
+        if not self.is_far_below:
+            return ""
+        return (
+            f"The provider's cache served {self.measured:.0%} of the input, but a working cache "
+            f"would serve about {self.expected:.0%}. This job may cost much more than "
+            "its estimate. Check that this model and base URL support prompt caching."
+        )
+
+    def __str__(self) -> str:
+        return f"{self.measured:.0%} of input cached"
+
 
 def of_job(job: Job) -> CacheShare | None:
     """None until the provider has counted the tokens of one of its requests."""
@@ -46,6 +60,11 @@ def of_job(job: Job) -> CacheShare | None:
         return None
     share = measure(job.judge, job.attempts.filter(sent_bytes__gt=0))
     return share if share.input_tokens else None
+
+
+def of_latest(jobs: QuerySet[Job]) -> list[tuple[Job, CacheShare]]:
+    paid = jobs.filter(judge__kind=Judge.Kind.LLM, served__gt=0).select_related("judge")
+    return [(job, share) for job in paid.order_by("-pk")[:_MOST_LISTED] if (share := of_job(job))]
 
 
 def measure(judge: Judge, attempts: QuerySet[Attempt]) -> CacheShare:

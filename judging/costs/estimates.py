@@ -11,7 +11,7 @@ from judging.core.claims import ClaimSpec
 from judging.costs.history import habits_of
 from judging.judges import config_of
 from judging.llm.estimates import Estimate, estimate
-from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, Verdict
+from judging.models import PENDING, Book, ClaimSet, Job, Judge, ListedClaim, Verdict
 
 
 def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) -> Estimate | None:
@@ -42,7 +42,7 @@ def for_books(
     own = Q(judge__in=[judge, continues or judge]) | Q(job__judge=judge)
     decided = Verdict.objects.filter(~PENDING, own, book__in=sizes)
     done = set(decided.values_list("book", "claim"))
-    specs = {claim.pk: claim.spec for claim in claim_set.claims}
+    specs = _as_sent(claim_set.listing)
     undecided = {book: [specs[c] for c in specs if (book, c) not in done] for book in sizes}
     return for_sizes(judge, ((size, undecided[book]) for book, size in sizes.items()))
 
@@ -53,8 +53,12 @@ def for_job(job: Job) -> Estimate | None:
 
 
 def for_jobs(jobs: Iterable[Job]) -> Estimate | None:
-    cells = Verdict.objects.filter(PENDING, job__in=list(jobs), job__judge__kind=Judge.Kind.LLM)
-    specs = {claim.pk: claim.spec for claim in Claim.objects.filter(pk__in=cells.values("claim"))}
+    jobs = list(jobs)
+    cells = Verdict.objects.filter(PENDING, job__in=jobs, job__judge__kind=Judge.Kind.LLM)
+    listed = ListedClaim.objects.filter(
+        claim_set__in={job.claim_set_id for job in jobs}, claim__in=cells.values("claim")
+    )
+    specs = _as_sent(listed.select_related("claim"))
     pending: dict[int, dict[tuple[int, int], list[ClaimSpec]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -67,3 +71,8 @@ def for_jobs(jobs: Iterable[Job]) -> Estimate | None:
     ]
     found = [each for each in estimates if each is not None]
     return reduce(add, found) if found else None
+
+
+def _as_sent(listing: Iterable[ListedClaim]) -> dict[int, ClaimSpec]:
+    """With their sources, since a protocol file may send any of a claim's keys."""
+    return {item.claim_id: item.tagged.sourced for item in listing}

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 
 from anyio.to_thread import current_default_thread_limiter
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.exceptions import ModelHTTPError, ModelRequestRejectedError
 from pydantic_ai.messages import (
     CachePoint,
     ModelRequest,
@@ -31,9 +31,10 @@ from judging.core.formats.text import storable
 from judging.llm.caching import Method, method_of
 from judging.llm.classify_errors import classify
 from judging.llm.config import ModelConfig
-from judging.llm.cut_input import is_far_below
+from judging.llm.cut_input import PADDING, fills_a_context, is_far_below
 from judging.llm.keys import find_key
 from judging.llm.parse_reply import UnreadableReply
+from judging.llm.prices import worst_case
 from judging.llm.prompt import Prompt
 from judging.llm.providers import LIBRARIES, MOST_CONNECTIONS, build_model, request_settings
 from judging.llm.results import Answer, Cause, Failure, Usage
@@ -55,7 +56,7 @@ def ask(
     more_claims: bool = True,
     stored: StoredCache | None = None,
 ) -> Answer | Failure:
-    """At most one billed request. A failure is never retried here.
+    """Ask for one vote, within `worst_case`. A failure is never retried here.
 
     Writing to a cache costs extra, so the book is cached only with `more_claims`, and the whole
     cell only with `more_passes`. Gemini uses `stored` in place of those.
@@ -80,6 +81,8 @@ def ask(
                 raise
             response = _run(_send(_model_for(config), config, prompt, claim, content))
         result = _interpret(response, config, prompt, claim)
+        if isinstance(result, Answer) and method_of(config) is Method.AUTOMATIC:
+            result = _unless_cut(result, config, prompt, claim)
     except Exception as error:
         result = classify(error, flex=config.service_tier == "flex")
     usage = result.usage and replace(
@@ -192,10 +195,7 @@ def _interpret(
     if response.finish_reason == "content_filter":
         return failure(Cause.REFUSAL)
     if usage and is_far_below(usage.input, prompt.system + prompt.user):
-        detail = f"The server read only {usage.input:,} tokens of {prompt.size:,} bytes."
-        if config.provider == "openai-compatible":
-            detail += " Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-        return Failure(Cause.TOO_LONG, detail, replace(usage, sent_bytes=0), raw=raw)
+        return _cut(config, prompt, usage.input, usage)
     if response.finish_reason == "length":
         return failure(Cause.TRUNCATED)
     try:
@@ -203,6 +203,35 @@ def _interpret(
     except UnreadableReply as error:
         return failure(Cause.UNREADABLE, str(error))
     return Answer(reply, raw, storable(response.model_name or config.model)[:200], usage, 0.0)
+
+
+def _unless_cut(
+    answer: Answer, config: ModelConfig, prompt: Prompt, claim: ClaimSpec
+) -> Answer | Failure:
+    """A count that just fills a context is a small cut, or chance. A longer request tells which."""
+    usage = answer.usage
+    if usage is None or not fills_a_context(usage.input):
+        return answer
+    if 2 * usage.input + 2 * len(PADDING) > worst_case(config, prompt).input:
+        return _cut(config, prompt, usage.input, usage)  # too little was reserved to find out
+    brief = config.model_copy(update={"max_output_tokens": 16})
+    try:
+        longer = _run(_send(_model_for(config), brief, prompt, claim, prompt.user + PADDING)).usage
+    except ModelRequestRejectedError:
+        return answer  # a server that cuts would not have refused it
+    except Exception as error:
+        return replace(classify(error), usage=None)
+    both = Usage(usage.input + longer.input_tokens, usage.output + longer.output_tokens)
+    if longer.input_tokens <= usage.input:
+        return _cut(config, prompt, usage.input, both)
+    return replace(answer, usage=both)
+
+
+def _cut(config: ModelConfig, prompt: Prompt, read: int, billed: Usage) -> Failure:
+    detail = f"The server read only {read:,} tokens of {prompt.size:,} bytes."
+    if config.provider == "openai-compatible":
+        detail += " Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+    return Failure(Cause.TOO_LONG, detail, replace(billed, sent_bytes=0))
 
 
 def _usage(response: ModelResponse, config: ModelConfig, prompt: Prompt) -> Usage | None:

@@ -65,7 +65,8 @@ def _listed(config: ModelConfig, usage: Usage, *, tier: str = "") -> Decimal | N
     try:
         price = genai_prices.calc_price(
             tokens,
-            config.model,
+            # An ARN ends in its model's ID, unless it hides the model.
+            config.model.rpartition("/")[2] if config.model.startswith("arn:") else config.model,
             provider_id=_PRICE_LISTS[config.provider],
             price_context={"service_tier": tier} if tier else None,
         )
