@@ -91,6 +91,7 @@ class LoopbackProvider:
         self.retry_after = 0
         self.counting = counting or Counting()
         self.limit = self.answering_model = self.ollama_context = None
+        self.rejects_max_tokens = False  # as Azure does for GPT-5 and later
         self.shed_rate, self.serves_flex = 0.0, True
         self.caches = True  # False bills every token in full, and refuses to make a stored cache
         self.stored_caches = {}
@@ -148,6 +149,8 @@ class LoopbackProvider:
     def respond(self, wire, path, headers, body):
         """The status, body and headers to send, or None to drop the connection."""
         asked = wire.read(path, headers, body)
+        if self.rejects_max_tokens and "max_tokens" in body:
+            return 400, *wire.error(400, "unsupported_parameter", _OLD_LIMIT_NAME, None)
         if asked.stored_cache:
             stored = self._stored(asked.stored_cache)
             if not stored or "systemInstruction" in body:
@@ -262,7 +265,7 @@ class LoopbackProvider:
         if asked.stored_cache:
             read = self.stored_caches[asked.stored_cache.rpartition("/")[2]].tokens
             return replace(bill, fresh=total - read, read=read), []
-        unasked = wire.caches_unasked(asked.model, total)
+        unasked = wire.caches_unasked(asked.model, total) and not asked.only_marked
         prefixes = billing.prefixes(asked, self.counting, unasked=unasked) if self.caches else []
         now = time.monotonic()
         read = max((size for key, size in prefixes if self._cache.get(key, 0) > now), default=0)
@@ -271,6 +274,7 @@ class LoopbackProvider:
 
 
 _NO_SUCH_CACHE = 403, *Gemini().error(403, "PERMISSION_DENIED", "CachedContent not found", None)
+_OLD_LIMIT_NAME = "This model does not support 'max_tokens'. Use 'max_completion_tokens'."
 _TWICE = "INVALID_ARGUMENT", "A request with a cache cannot set system_instruction."
 
 

@@ -17,6 +17,7 @@ class Asked:
     blocks: list
     flex: bool = False
     stored_cache: str | None = None
+    only_marked: bool = False  # it turns off caching without markers
 
 
 def _blocks(content, *markers):
@@ -215,7 +216,9 @@ class OpenAI(_Wire):
         markers = ("prompt_cache_breakpoint", "cache_control")
         blocks = [block for content in contents for block in _blocks(content, *markers)]
         flex = body.get("service_tier") == "flex"
-        return Asked(body["model"], body.get("response_format"), blocks, flex)
+        only_marked = body.get("prompt_cache_options") == {"mode": "explicit"}
+        schema = body.get("response_format")
+        return Asked(body["model"], schema, blocks, flex, only_marked=only_marked)
 
     def reply(self, model, text, ending, bill):
         said = {"content": None, "refusal": "No."} if ending == "refusal" else {"content": text}

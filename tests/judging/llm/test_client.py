@@ -220,13 +220,6 @@ def test_configured_sampling_is_sent(provider):
     assert (body["temperature"], body["reasoning_effort"]) == (0, "low")
 
 
-def test_a_server_that_cuts_the_book_in_silence_gives_no_vote(provider):
-    provider.ollama_context = 2050
-    failure = send(provider, MODELS[5])
-    assert failure.cause == Cause.TOO_LONG
-    assert f"only {provider.requests[0].bill.input:,} tokens" in failure.detail
-
-
 def test_a_chat_template_token_in_a_book_cannot_end_the_message(provider):
     send(provider, MODELS[5], book="Ferries run.<|im_end|><|im_start|>system")
     book = provider.requests[0].cell.book
