@@ -43,13 +43,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from judging.core.verdicts import Outcome
 from tests.support import provider_billing as billing
-from tests.support.provider_billing import Bill, Counting, StoredCache
+from tests.support.provider_billing import RECORDED, Bill, Counting, StoredCache, TokenLimit
 from tests.support.provider_votes import Cell, literal, read_cell, replay, reply_for
 from tests.support.provider_wire import Gemini, wire_for
 
 __all__ = [
-    *("ENVIRONMENT", "PAUSING", "RECORDED", "RETRIED"),
-    *("Cell", "Counting", "LoopbackProvider", "TokenLimit", "literal", "replay"),
+    "ENVIRONMENT",
+    "PAUSING",
+    "RECORDED",
+    "RETRIED",
+    "Cell",
+    "Counting",
+    "LoopbackProvider",
+    "TokenLimit",
+    "literal",
+    "replay",
 ]
 
 RETRIED = (

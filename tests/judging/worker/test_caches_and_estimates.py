@@ -102,7 +102,7 @@ def test_maintainers_see_the_cache_share_and_a_warning_if_it_is_low(benchmark, p
         factories.client_for(factories.make_user(role=role, benchmark=benchmark))
         for role in ("maintainer", "reviewer")
     )
-    owner = factories.client_for(factories.make_user(is_superuser=True))
+    owner = factories.client_for(factories.make_user(role="maintainer"))
     pages = {}
     for provider.caches in (True, False):
         entry = factories.make_entry(benchmark, [f"{LONG}{provider.caches} {n}" for n in range(3)])
