@@ -6,6 +6,7 @@ from tqdm import tqdm
 
 from judging import jobs, worker
 from judging.core.errors import Conflict, Refusal
+from judging.costs import cache_share
 from judging.llm.estimates import Estimate
 from judging.models import PENDING, Job
 
@@ -42,6 +43,8 @@ def run(job: Job) -> None:
         with bar:
             worker.work(job.pk, on_step=show)
         job.refresh_from_db()
+        if (share := cache_share.of_job(job)) and share.warning:
+            print(share.warning, file=sys.stderr)
         if job.state != Job.State.DONE:
             cause = f"{job.pause_reason} {job.pause_detail}".strip() or "The job was cancelled."
             raise Conflict(f"{cause}\nThe votes so far are kept. Run this again to continue.")

@@ -32,7 +32,7 @@ def ask_once(judge: Judge) -> Answer | Failure:
     from judging.llm.client import ask
 
     config = config_of(judge)
-    return ask(config, config.prompt_for(_BOOK, _CLAIM), _CLAIM)
+    return ask(config, config.prompt_for(_BOOK, _CLAIM), _CLAIM, more_claims=False)
 
 
 def describe(judge: Judge, result: Answer | Failure) -> str:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from judging import claimsets, judge_trials, judges, sources
 from judging.core.claims import ClaimSpec
 from judging.costs import spend
+from judging.llm.caveats import caveats
 from judging.llm.prices import is_priced
 from judging.models import Attempt, Benchmark, Job, Judge, SiteCeiling
 from leaderboard.access import Viewer
@@ -101,7 +102,7 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         "config": config,
         "is_priced": is_priced(config),
         "prompt": config.prompt_for("", ClaimSpec("")).system,
-        "warnings": [*prompt_warnings(judge), *_claim_warnings(judge)],
+        "warnings": [*caveats(config), *prompt_warnings(judge), *_claim_warnings(judge)],
         "form": form,
         "trial": trial,
         "is_trying": is_trying,

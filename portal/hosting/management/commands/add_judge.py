@@ -9,6 +9,7 @@ from judging import benchmarks, claimsets, cli, judge_trials, judges, sources
 from judging.core.errors import InputError, Refusal
 from judging.core.formats.text import decode_text
 from judging.costs import estimates
+from judging.llm.caveats import caveats
 from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, ServiceTier, Thinking, configure
 from judging.llm.protocol_file import read_from_disk
 from judging.llm.results import Answer, Failure
@@ -60,7 +61,7 @@ class Command(BaseCommand):
         benchmark = benchmarks.find(official_for) if official_for else None
         judge = _define(name, options)
         takeover = takeover_command.check(judge, options, official_for)
-        for warning in prompt_warnings(judge):
+        for warning in [*caveats(judges.config_of(judge)), *prompt_warnings(judge)]:
             self.stderr.write(warning)
         if target := takeover.claim_set.benchmark if takeover else benchmark:
             self._check_claims(target, judge)
