@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.core.humanize import counted, listed
-from judging.core.redacting import redacted
 from judging.models import Benchmark, ClaimSet
-from leaderboard import boards, canary
+from leaderboard import boards
 from leaderboard.access import OPERATOR
 from leaderboard.core.export_format.checkout import Checkout
 from leaderboard.core.export_format.entries import EntryFolder
@@ -18,8 +16,8 @@ from leaderboard.core.export_format.folders import open_folder
 from leaderboard.core.export_format.in_place.changes import changing
 from leaderboard.core.export_format.in_place.update import Update, name_clash
 from leaderboard.core.export_format.records import RecordedJudge, name_claims
-from leaderboard.entries import TEXT_FIELDS
 from leaderboard.exporting.boards import Export
+from leaderboard.exporting.changed_since import changes_since
 from leaderboard.importing import versions
 from leaderboard.importing.entries import find_by_books, is_same_entry
 from leaderboard.importing.records import describe_judge
@@ -68,7 +66,6 @@ class _Addition:
     def __init__(self, claim_set: ClaimSet, update: Update) -> None:
         self.claim_set, self.update = claim_set, update
         self.benchmark = claim_set.benchmark
-        self.canary = canary.current(self.benchmark)
         released = boards.released_boards(self.benchmark)
         self.boards = {
             b.judge.name: b for b in boards.matching(released, "", str(claim_set.version))
@@ -124,7 +121,7 @@ class _Addition:
             self.warn(folder, "The site has other books or runs under this name.")
             self.left_alone.add(entry.pk)
         elif entry := entry or find_by_books(self.benchmark, folder):
-            for change in self.changes_since(entry, folder):
+            for change in changes_since(entry, folder, self.board_of):
                 self.warn(folder, change)
         else:
             return
@@ -134,37 +131,6 @@ class _Addition:
 
     def warn(self, folder: EntryFolder, change: str) -> None:
         self.report.warnings.append(f"{folder.path} was left as it is. {change}")
-
-    def changes_since(self, entry: Entry, folder: EntryFolder) -> Iterator[str]:
-        if not entry.is_published:
-            yield f"On the site this entry is {entry.state}, not published. You can delete it here."
-            return
-        renew = "To get the site's, delete the folder and export again."
-        if corrected := [
-            key
-            for key in TEXT_FIELDS
-            if key != "contact"
-            and redacted(getattr(entry, key), self.canary)
-            != redacted(getattr(folder.metadata, key), self.canary)
-        ]:
-            yield f"Its metadata differs from the site's in {listed(corrected)}. {renew}"
-        erased = {file.sha256 for file in entry.attachments.exclude(taken_down_at=None)}
-        names = [name for name, data in folder.prompts.items() if digest_bytes(data) in erased]
-        books = zip(entry.books, folder.books, strict=True)
-        if names := [file.name for book, file in books if file and book.taken_down_at] + names:
-            yield f"Taken down on the site, but still here: {listed(names)}. {renew}"
-        for judging in folder.judgings:
-            board = self.board_of(judging.results.record.judge.name)
-            if board and (score := boards.score_of(entry, board)):
-                ours = zip(*score.outcomes, strict=True)
-                theirs = sorted(judging.results.reviewed.items())
-                if codes := [
-                    c for (c, runs), now in zip(theirs, ours, strict=True) if runs != [*now]
-                ]:
-                    yield (
-                        f"Under {board.judge.name}, the site has other verdicts or later rulings "
-                        f"on {name_claims(codes)}. {renew}"
-                    )
 
     def add_records(self, board: Board) -> None:
         export = Export(board, OPERATOR)

@@ -38,21 +38,28 @@ def is_same_entry(entry: Entry, folder: EntryFolder) -> bool:
         return folder.provenance.entry_id == str(entry.id)
     if any(_differs(book, file) for book, file in zip(books, folder.books, strict=True)):
         return False
-    if entry.is_imported:
-        return True
-    # An upload is only in a checkout if it was published and exported.
-    is_like = any(folder.books) or folder.metadata.system_name == entry.system_name
-    return entry.published_at is not None and is_like
+    # An upload is only in a checkout if it was published, and then exported.
+    return entry.is_imported or entry.published_at is not None
 
 
 def find_by_books(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
     """The upload that `export_board --into` wrote, if its folder was renamed since."""
     if folder.provenance or not (folder.books and all(folder.books)):
         return None
-    uploads = benchmark.entries.filter(is_imported=False, system_name=folder.metadata.system_name)
+    uploads = benchmark.entries.filter(is_imported=False)
     hashes = [digest_bytes(file.data) for file in folder.books if file]
     similar = uploads.filter(runs__number=1, runs__book__sha256=hashes[0]).order_by("created_at")
-    return next((entry for entry in similar if is_same_entry(entry, folder)), None)
+    # Another team may have uploaded a copy of these books, so the system must be the same too.
+    named = (entry for entry in similar if folder.metadata.system_name in _system_names(entry))
+    return next((entry for entry in named if is_same_entry(entry, folder)), None)
+
+
+def _system_names(entry: Entry) -> list[str]:
+    changes = (change for correction in entry.corrections.all() for change in correction.changes)
+    return [
+        entry.system_name,
+        *(each["before"] for each in changes if each["key"] == "system_name"),
+    ]
 
 
 def _differs(book: Book, file: BookFile | None) -> bool:

@@ -10,7 +10,7 @@ from django.core.management import call_command
 
 from judging.core.errors import InputError
 from judging.core.verdicts import Outcome
-from judging.models import Verdict
+from judging.models import Ruling, Verdict
 from judging.rulings import append_ruling
 from leaderboard.access import OPERATOR
 from leaderboard.boards import released_boards
@@ -173,8 +173,10 @@ def test_an_earlier_export_gets_a_new_board_and_manifest(tmp_path, benchmark):
 
 def test_what_changed_on_the_site_is_reported_and_not_rewritten(root, benchmark):
     entry, gone = upload(benchmark), upload(benchmark)
+    rule(entry, "K-1", Outcome.MISSING)
     export("--into", root)
     before = contents(root)
+    Ruling.objects.update(reason="[redacted]")
     publish.reject(gone, OPERATOR, "It was sent twice.")
     rule(entry, "K-4", Outcome.CORRECT)
     take_down(entry, entry.books[0], OPERATOR, "It has a password.")
@@ -184,6 +186,7 @@ def test_what_changed_on_the_site_is_reported_and_not_rewritten(root, benchmark)
     assert contents(root) == before
     assert f"{gone.slug} was left as it is. On the site this entry is rejected" in said
     assert "other verdicts or later rulings on claim K-4" in said
+    assert "a ruling's reason that the site has since redacted" in said
     assert "Taken down on the site, but still here: book_r1.md" in said
     assert "alpha was left as it is. Its metadata differs from the site's in model" in said
     assert f"no score from grader on the checkout's claims (version 1): {unjudged.slug}" in said
@@ -244,6 +247,21 @@ def test_a_refused_or_failed_export_changes_nothing(root, benchmark, tmp_path, m
     assert "add --confidential" in refusal()
     assert "keep these files private" in export("--into", root, "--confidential")
     assert [row["rank"] for row in json.loads((root / WEBSITE).read_text())["entries"]] == [1, 2]
+
+
+def test_a_website_gets_rows_only_from_the_judge_that_it_shows(root, benchmark):
+    rows = [{"system": "alpha", "mean_recall": 66.7, "rank": 1}]
+    (root / "website").mkdir()
+    (root / WEBSITE).write_text(json.dumps({"entries": rows}))
+    upload(benchmark, system_name="Gamma")
+    assert "shows grader, so it gets no row for gamma" in export(
+        "--into", root, "--judge", "offline"
+    )
+    assert f"Updated {WEBSITE}." in export("--into", root)
+    assert json.loads((root / WEBSITE).read_text())["entries"] == [
+        {"system": "Gamma", "mean_recall": 91.7, "rank": 1},
+        {"system": "alpha", "mean_recall": 66.7, "rank": 2},
+    ]
 
 
 def test_novamart_less_one_entry_gets_that_entry_back(novamart, tmp_path):

@@ -135,13 +135,13 @@ class Style:
                 verdicts = {}
             elif any(isinstance(runs, list) for runs in load_json(like["verdicts"], "").values()):
                 verdicts = {code: list(runs.values()) for code, runs in verdicts.items()}
+        yield f"judge_record{suffix}.json", dump_like(plain, record)
         yield f"verified_entry{suffix}.json", dump_like(like["entry"] or plain, published)
         if verdicts:
             yield f"verified_verdicts{suffix}.json", dump_like(like["verdicts"] or plain, verdicts)
         if results.rulings:
             rulings = Rulings(rulings=list(results.rulings)).model_dump(mode="json")
             yield f"rulings{suffix}.json", dump_like(plain, rulings)
-        yield f"judge_record{suffix}.json", dump_like(plain, record)
 
     def _sample(self, judge: str, kind: str) -> bytes:
         """A file of this judge or, if the judge is new here, of any judge."""

@@ -106,15 +106,23 @@ class Update:
 
     def _update_website(self) -> None:
         website = Website(self.checkout.folder.read(WEBSITE))
-        judge = website.shown_judge({name: self._known[name] for name in self._new | self._known})
-        rows = self._new.get(judge, [])
-        for facts in rows:
-            website.add(facts)
-        if rows:
+        judges = website.shown_judges(self._known)
+        if not judges:
+            judges = list(self._new)[:1]
+            if website.rows:
+                self.warnings.append(
+                    f"{WEBSITE}: Its figures match no record in the checkout. "
+                    f"Check that they are from {judges[0]}, like the new rows."
+                )
+        before = [row.text for row in website.rows]
+        for facts in (facts for judge in judges for facts in self._new.get(judge, [])):
+            if not website.has_row(facts["slug"]):
+                website.add(facts)
+        if before != [row.text for row in website.rows]:
             self.changes.replace(WEBSITE, website.content())
-        if left_out := sorted(set(self.new_folders) - {facts["slug"] for facts in rows}):
+        if left_out := [slug for slug in self.new_folders if not website.has_row(slug)]:
             self.warnings.append(
-                f"{WEBSITE} shows the judge {judge}, so it gets no row for {listed(left_out)}."
+                f"{WEBSITE} shows {listed(judges)}, so it gets no row for {listed(left_out)}."
             )
         if website.unfilled:
             keys = listed(sorted(website.unfilled))

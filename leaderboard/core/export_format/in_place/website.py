@@ -43,7 +43,7 @@ def facts_of(slug: str, metadata: Metadata, published: dict[str, Any]) -> Facts:
 class _Row:
     text: str
     values: dict[str, Any]
-    has_entry: bool = False
+    slug: str | None = None  # of its entry, once that is known
 
     def agrees(self, facts: Facts, *keys: str) -> bool:
         return all((self.values[k] or "") == (facts.get(k) or "") for k in keys if k in self.values)
@@ -71,21 +71,26 @@ class Website:
         self.modes: dict[str, Any] = {}  # the website's own word for each environment
         self.unfilled: set[str] = set()  # keys that every row has, but whose meaning is unknown
 
-    def shown_judge(self, known: dict[str, list[Facts]]) -> str:
-        """The judge whose figures most rows have. With no rows, the first of `known`."""
+    def shown_judges(self, known: dict[str, list[Facts]]) -> list[str]:
+        """The judges whose figures the rows have, beginning with the one that has most rows."""
 
-        def shown(judge: str) -> int:
+        def rows_of(judge: str) -> int:
             return sum(any(map(row.likeness, known[judge])) for row in self.rows)
 
-        judge = max(known, key=shown)
-        if self.rows and not shown(judge):
-            raise UnknownLayout("Its figures match no judge record in the checkout.")
-        for facts in known[judge]:
-            free = (row for row in self.rows if not row.has_entry and row.likeness(facts))
-            if row := max(free, key=lambda row: row.likeness(facts), default=None):
-                row.has_entry = True
-                self.modes[facts["mode"]] = row.values.get("mode")
-        return judge
+        judges = sorted(known, key=rows_of, reverse=True)
+        return [judge for judge in judges if sum(map(self._match, known[judge]))]
+
+    def _match(self, facts: Facts) -> bool:
+        free = (row for row in self.rows if row.slug is None and row.likeness(facts))
+        row = max(free, key=lambda row: row.likeness(facts), default=None)
+        if row is None or self.has_row(facts["slug"]):
+            return False
+        row.slug = facts["slug"]
+        self.modes[facts["mode"]] = row.values.get("mode")
+        return True
+
+    def has_row(self, slug: str) -> bool:
+        return any(row.slug == slug for row in self.rows)
 
     def add(self, facts: Facts) -> None:
         """A row that was left behind when the entry's folder was deleted is used again."""
@@ -95,7 +100,7 @@ class Website:
         is_in_order = ranked == [row for row in self.rows if row in ranked]
         row = self._left_behind(facts)
         if row and row.likeness(facts):
-            row.has_entry = True
+            row.slug = facts["slug"]
             return
         position = self.rows.index(row) if row else len(self.rows)
         if row:
@@ -144,7 +149,7 @@ class Website:
         raise UnknownLayout(f"Its rows are not ranked by {' or '.join(keys)}.")
 
     def _left_behind(self, facts: Facts) -> _Row | None:
-        free = (row for row in self.rows if not row.has_entry and row.agrees(facts, *_NAMES))
+        free = (row for row in self.rows if row.slug is None and row.agrees(facts, *_NAMES))
         return next((r for r in free if r.likeness(facts) or r.agrees(facts, "date")), None)
 
     def _blank(self, facts: Facts) -> _Row:
@@ -161,4 +166,4 @@ class Website:
 
     def _filled(self, row: _Row, values: Facts) -> _Row:
         text = json_text.with_values(row.text, values)
-        return _Row(text, json.loads(text), has_entry=True)
+        return _Row(text, json.loads(text), values.get("slug"))

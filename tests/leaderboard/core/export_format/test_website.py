@@ -34,7 +34,7 @@ def test_only_ranks_change_and_the_new_row_looks_like_the_others():
     {"system": "People", "mean_recall": 99, "rank": null}
   ], "updated": 1e3}""".replace("\n", "\r\n")
     website = Website(text.encode())
-    assert website.shown_judge({"a": [facts("Å", 20.0)], "b": [facts("Å", 70.0)]}) == "b"
+    assert website.shown_judges({"a": [facts("Å", 20.0)], "b": [facts("Å", 70.0)]}) == ["b"]
     website.add(facts("Ç", 60.0))
     row = '"Ç", "mean_recall": 60.0, "ci95": [ 1, 2 ], "mode": "local", "cost": null, "rank": 2}'
     expected = text.replace('"rank": 2', '"rank": 3')
@@ -61,10 +61,17 @@ def test_rows_keep_their_order_and_a_row_is_never_added_twice():
     assert added(data, facts("B", 90.0)) == [("B", 90, 1), ("A", 70, 2)]
 
 
+def test_a_judge_is_shown_only_if_a_row_can_be_from_no_other():
+    website = Website(table(("A", 70, 1), ("B", 50, 2), ("C", 30, 3)))
+    known = {"same": [facts("A", 70.0)], "old": [facts("C", 30.0)], "other": [facts("A", 9.0)]}
+    assert website.shown_judges(known | {"new": [facts("A", 70.0), facts("B", 50.0)]}) == [
+        "new",
+        "old",
+    ]
+
+
 def test_a_table_that_is_not_understood_is_not_guessed_at():
     with pytest.raises(UnknownLayout, match="not ranked by mean_recall"):
         added(table(("B", 50, 1), ("A", 70, 2)), facts("C", 60.0))
-    with pytest.raises(UnknownLayout, match="match no judge record"):
-        Website(table(("B", 50, 1))).shown_judge({"a": [facts("B", 20.0)]})
     with pytest.raises(UnknownLayout, match="no list"):
         Website(b"[]")
