@@ -50,16 +50,11 @@ def find_by_books(benchmark: Benchmark, folder: EntryFolder) -> Entry | None:
     hashes = [digest_bytes(file.data) for file in folder.books if file]
     similar = uploads.filter(runs__number=1, runs__book__sha256=hashes[0]).order_by("created_at")
     # Another team may have uploaded a copy of these books, so the system must be the same too.
-    named = (entry for entry in similar if folder.metadata.system_name in _system_names(entry))
-    return next((entry for entry in named if is_same_entry(entry, folder)), None)
-
-
-def _system_names(entry: Entry) -> list[str]:
-    changes = (change for correction in entry.corrections.all() for change in correction.changes)
-    return [
-        entry.system_name,
-        *(each["before"] for each in changes if each["key"] == "system_name"),
-    ]
+    for entry in similar:
+        names = entry.system_name, *entries.earlier_values(entry, "system_name")
+        if folder.metadata.system_name in names and is_same_entry(entry, folder):
+            return entry
+    return None
 
 
 def _differs(book: Book, file: BookFile | None) -> bool:
