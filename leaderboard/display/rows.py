@@ -54,6 +54,9 @@ class RowSerializer(serializers.Serializer[Any]):
         allow_null=True, help_text="US dollars, model plus warehouse, over all runs."
     )
     date = serializers.DateField()
+    carried_over = serializers.IntegerField(
+        help_text="Cells that were not judged again after their claim's evidence was corrected."
+    )
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -77,6 +80,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "trap_rate": _percent_or_none(score.trap_rate),
         "total_cost": entry.total_cost if identity else None,
         "date": entry.date.isoformat(),
+        "carried_over": score.carried_cells,
     }
 
 

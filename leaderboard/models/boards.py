@@ -54,6 +54,11 @@ class Board(models.Model):
         return self.judge
 
     @property
+    def has_carried_cells(self) -> bool:
+        carried = self.scores.filter(is_listed=True, carried_cells__gt=0)
+        return self.claim_set.version > 1 and carried.exists()
+
+    @property
     def jobs(self) -> models.QuerySet[Job]:
         return self.claim_set.jobs.filter(Job.on_board_of(self.judge), is_local=False)
 

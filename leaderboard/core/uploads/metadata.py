@@ -34,7 +34,7 @@ RUN_FIELDS: dict[str, Callable[[str], float | None]] = {
     "tokens": parse_tokens,
     "seconds": parse_seconds,
 }
-_OTHER_NAMES = {
+OTHER_NAMES = {
     "system": "system_name",
     "model_cost_usd": "model_cost",
     "warehouse_cost_usd": "warehouse_cost",
@@ -114,7 +114,7 @@ def parse_fields(
     notes: list[Problem] = []
     problems: list[Problem] = []
     # Old names go last, so that the current name wins where a file has both.
-    for typed_key, value in sorted(given.items(), key=lambda item: _key(item[0]) in _OTHER_NAMES):
+    for typed_key, value in sorted(given.items(), key=lambda item: _key(item[0]) in OTHER_NAMES):
         key = current_key(typed_key)
         if key not in _KEYS:
             extras[typed_key] = value
@@ -141,7 +141,7 @@ def parse_fields(
 
 def current_key(typed: str) -> str:
     """A key under today's name, however it was spelled."""
-    return _OTHER_NAMES.get(_key(typed), _key(typed))
+    return OTHER_NAMES.get(_key(typed), _key(typed))
 
 
 def fit_to_runs(metadata: Metadata, run_count: int) -> tuple[Metadata, list[str]]:

@@ -21,7 +21,7 @@ from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.records import RecordedJudge, write_record
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, published_entry
-from leaderboard.core.uploads.metadata import _OTHER_NAMES, Metadata, write_metadata
+from leaderboard.core.uploads.metadata import OTHER_NAMES, Metadata, write_metadata
 
 _TEMPLATE = "submissions/template/metadata.yaml"
 # Such a name suits any entry, unlike cx_r1.md.
@@ -178,7 +178,7 @@ def _metadata_like(keys: list[str], metadata: Metadata) -> bytes:
     if not keys:
         return standard
     values = {"contact": "", "track": "", "books": []} | yaml.safe_load(standard)
-    for old, name in _OTHER_NAMES.items():
+    for old, name in OTHER_NAMES.items():
         if old in keys and name not in keys and name in values:
             values[old] = values.pop(name)
     order = [key for key in keys if key in values]
