@@ -14,7 +14,7 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     sign_in(page, live_server.url, factories.make_user(role="maintainer").email)
     page.goto(f"{live_server.url}/judges/")
     page.get_by_role("link", name="Add a judge").click()
-    page.get_by_label("Name").fill("gpt-5.6")
+    page.get_by_label("Name", exact=True).fill("gpt-5.6")
     page.get_by_label("Provider").select_option("openai")
     page.get_by_label("Model", exact=True).fill("gpt-5.6")
     page.get_by_label("Base URL").fill(provider.base_url())
@@ -24,6 +24,7 @@ def test_a_maintainer_adds_a_judge_and_sees_it_tried(page, live_server, provider
     page.get_by_role("button", name="Add and try").click()
     expect(page.get_by_role("status")).to_contain_text("no worker is running")
 
+    provider.vote = lambda cell: "correct"
     judge_trials.run_waiting()
     switch_judge.make_official(benchmark, Judge.objects.get(kind="llm"), OPERATOR, approved=True)
     publishing.approve(factories.make_entry(benchmark), OPERATOR)
