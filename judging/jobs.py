@@ -95,7 +95,7 @@ def _copy_decided(job: Job, wanted: set[tuple[int, int]]) -> None:
         cell.pk, cell.judge_id, cell.job, cell.ruled_value = None, job.board_judge_id, job, ""
         cell.save()
         for vote in votes:
-            vote.pk, vote.verdict = None, cell
+            vote.pk, vote.verdict, vote.cost_usd = None, cell, None  # a copy costs nothing
         Vote.objects.bulk_create(votes)
 
 

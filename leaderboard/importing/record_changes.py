@@ -18,7 +18,12 @@ from leaderboard.models import Board, Entry, RecordChange, Score
 from leaderboard.scores import standings
 from leaderboard.workflow.publish import advance
 
-_NEW_CELL = {"value": "", "job": None, "decided_at": None, "is_unanswered": False}
+_NEW_CELL: dict[str, Any] = {
+    "value": "",
+    "job": None,
+    "decided_at": None,
+}
+_NEW_CELL |= dict.fromkeys(("is_unanswered", "is_carried", "lacks_quote", "is_at_odds"), False)
 
 
 def recorded_scores(entry: Entry) -> list[Score]:

@@ -65,11 +65,12 @@ def plan(
         )
     if not judge.is_paid:
         raise InputError("Only an LLM judge can continue an imported board.")
-    if judge.stop_after_agreeing:
-        raise InputError(
-            f"{judge.name} ends a cell when its first votes agree, which changes some verdicts. "
-            "To continue an imported board, add a judge without that setting."
-        )
+    for each in (judge, known[imported_name]):
+        if each.stop_after_agreeing:
+            raise InputError(
+                f"{each.name} ends a cell when its first votes agree, which changes some verdicts. "
+                "A takeover needs two judges without that setting."
+            )
     if not 1 <= size <= sample.MOST_CELLS:
         raise InputError(f"Give a number from 1 to {sample.MOST_CELLS}.", place="sample")
     claim_set, imported = switch_judge.version_to_judge(benchmark), known[imported_name]

@@ -1,0 +1,36 @@
+"""What an export says about where an entry was judged, and about changes to its record."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from judging.core.redacting import redacted
+from judging.models import Verdict
+from leaderboard.core.export_format.records import CONTINUED_BY
+from leaderboard.models import Board, Entry
+
+
+def for_provenance(entry: Entry, board: Board, canary: str) -> dict[str, Any]:
+    score = board.scores.filter(entry=entry).only("board", "continued").first()
+    changes = entry.record_changes.filter(was_public=True, judge_name=board.judge.name)
+    return {
+        "judged_where": score.judged_where if score else "",
+        "record_changes": [
+            {"at": each.created_at, "reason": redacted(each.reason, canary)}
+            for each in changes.defer("earlier_cells")
+        ],
+    }
+
+
+def for_judge(board: Board, verdicts: QuerySet[Verdict], canary: str) -> dict[str, Any]:
+    """A record names the imported judge. This adds the one that took over, if it cast votes."""
+    if not board.judge.is_imported:
+        return {}
+    benchmark = board.claim_set.benchmark
+    runners = verdicts.filter(claim__listings__claim_set=board.claim_set).values("job__judge")
+    takeover = benchmark.takeovers.accepted().filter(imported=board.judge, judge__in=runners).last()
+    if takeover is None:
+        return {}
+    stated = {"name": takeover.judge.name, "model": takeover.judge.model}
+    overridden = {"differences": takeover.differences, "reason": redacted(takeover.reason, canary)}
+    return {CONTINUED_BY: stated | (overridden if takeover.differences else {})}
