@@ -3,7 +3,7 @@
 import re
 
 from django.db import transaction
-from django.db.models import ProtectedError, Value
+from django.db.models import ProtectedError, Q, Value
 from django.db.models.functions import Concat
 
 from judging import audit
@@ -142,7 +142,8 @@ def set_concurrency(judge: Judge, concurrency: int, *, actor: audit.Actor = None
 def remove_judge(judge: Judge, *, actor: audit.Actor = None) -> None:
     """Remove a judge that has no boards or verdicts, so that its name is free again."""
     in_use = Conflict(f"{judge.name} has been used, so it cannot be removed.")
-    if judge.verdicts.exists() or judge.jobs.filter(state__in=Job.UNFINISHED).exists():
+    needed = judge.jobs.filter(Q(state__in=Job.UNFINISHED) | Q(continues__isnull=False))
+    if judge.verdicts.exists() or needed.exists():
         raise in_use
     _record("judge.removed", judge, actor)
     if judge.attempts.exclude(benchmark=None).exists():

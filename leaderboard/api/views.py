@@ -86,7 +86,9 @@ class EntryView(_BoardView):
                 }
                 for dimension in strata.dimensions(scene.board.claim_set, [score], scene.viewer)
             },
-            "marks": [mark.name for mark in marks_of(score.entry, scene.board.judge)],
+            "marks": [
+                mark.name for mark in marks_of(score.entry, scene.board.judge, score.continued)
+            ],
             "corrections": public_corrections(score.entry),
             "judged_submissions": judged_submissions(score.entry),
         }

@@ -18,18 +18,23 @@ PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
 MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
 IMPORTED = Mark("imported", "Imported from outside records. It was not judged blind on this site.")
 ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
+CONTINUED = Mark("judged here", "The judge that took over this board judged its books.")
+PARTLY = Mark("partly judged here", "Only its corrected claims were judged on this site.")
 TRAJECTORIES = Mark("trajectories", "Logs of the runs were submitted. They are not public.")
 SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come from the same vendor.")
 
 
-def marks_of(entry: Entry, judge: Judge) -> list[Mark]:
+def marks_of(entry: Entry, judge: Judge, continued: str = "") -> list[Mark]:
+    """`continued` is that of the entry's score."""
     is_custom = entry.track == Entry.Track.CUSTOM
     applies = {
         CUSTOM: is_custom,
         PROMPT: entry.has_prompt and not is_custom,
         MAINTAINERS: entry.by_maintainers,
         IMPORTED: entry.is_imported,
-        ELSEWHERE: judge.is_imported and not entry.is_imported,
+        ELSEWHERE: judge.is_imported and not (entry.is_imported or continued),
+        CONTINUED: continued == "here",
+        PARTLY: continued == "both",
         TRAJECTORIES: entry.has_trajectories,
         SAME_VENDOR: bool(same_vendor(entry.model, judge)),
     }

@@ -54,6 +54,7 @@ class RowSerializer(serializers.Serializer[Any]):
         allow_null=True, help_text="US dollars, model plus warehouse, over all runs."
     )
     date = serializers.DateField()
+    judged_where = serializers.CharField(help_text="here (on this site), elsewhere or both.")
     carried_over = serializers.IntegerField(
         help_text="Cells that were not judged again after their claim's evidence was corrected."
     )
@@ -80,6 +81,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "trap_rate": _percent_or_none(score.trap_rate),
         "total_cost": entry.total_cost if identity else None,
         "date": entry.date.isoformat(),
+        "judged_where": score.judged_where,
         "carried_over": score.carried_cells,
     }
 

@@ -29,6 +29,7 @@ from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
 from leaderboard.display import answering_models
 from leaderboard.display.corrections import public_corrections
 from leaderboard.entries import TEXT_FIELDS
+from leaderboard.exporting import origins
 from leaderboard.exporting.canonical import canonical
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Attachment, Board, Entry
@@ -93,6 +94,7 @@ class EntryExport:
             by_maintainers=entry.by_maintainers,
             withheld=withheld,
             corrections=[RecordedCorrection(**each) for each in public_corrections(entry)],
+            **origins.for_provenance(entry, self.board, self.canary),
         )
         return ExportedEntry(entry.slug, self._metadata(), entry.date, provenance, row, contents)
 
@@ -134,7 +136,9 @@ class EntryExport:
         unanswered = frozenset((c.book, c.code) for c in cells.values() if not c.is_answered)
         judge = describe_judge(self.board.judge)
         models = answering_models.for_export(self.board.judge, self.board.claim_set.benchmark)
-        judge = replace(judge, details=canonical(judge.details | redacted(models, self.canary)))
+        continued = origins.for_judge(self.board, self._verdicts, self.canary)
+        details = judge.details | redacted(models, self.canary) | continued
+        judge = replace(judge, details=canonical(details))
         carried = frozenset((c.book, c.code) for c in cells.values() if c.is_carried)
         record = JudgeRecord(judge, self._passes(), unanswered, carried)
         ruled_on = [pk for pk, cell in cells.items() if cell.is_ruled]

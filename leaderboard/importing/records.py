@@ -14,16 +14,18 @@ from judging.judges import OFFLINE, offline_judge
 from judging.models import Book, Judge
 from leaderboard.boards import ensure_board
 from leaderboard.core.export_format.entries import Judging
-from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, read_record
+from leaderboard.core.export_format.records import (
+    OCCASIONAL,
+    JudgeRecord,
+    RecordedJudge,
+    read_record,
+)
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.voting import ANSWERING_MODELS, describe_rule
 from leaderboard.entries import job_on
 from leaderboard.importing.votes import store_results
 from leaderboard.models import Board, Entry
 from leaderboard.workflow.after_verdicts import update_scores
-
-# Keys that describe one judging run, not the judge.
-_OCCASIONAL = ("verified_at", "note")
 
 
 @transaction.atomic
@@ -105,7 +107,7 @@ def judge_for(judging: Judging, *, from_export: bool = False) -> Judge:
         defaults={
             "kind": Judge.Kind.IMPORTED,
             "model": recorded.model[:300],
-            "settings": {k: v for k, v in recorded.details.items() if k not in _OCCASIONAL},
+            "settings": {k: v for k, v in recorded.details.items() if k not in OCCASIONAL},
             "passes": rule.passes,
             "stop_when_decided": rule.when_decided,
             "stop_after_agreeing": rule.after_agreeing,

@@ -95,7 +95,7 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
 
 def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
     """The rows, without the marks that all of them have, and the columns that they fill."""
-    marks = [marks_of(score.entry, scene.board.judge) for score in scores]
+    marks = [marks_of(score.entry, scene.board.judge, score.continued) for score in scores]
     uses = Counter(mark for own in marks for mark in own)
     common = [mark for mark, count in uses.items() if count == len(scores) > 1]
     systems = Counter(score.entry.system_name for score in scores)

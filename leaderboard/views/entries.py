@@ -51,7 +51,7 @@ def entry(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
         contradictions=contradictions(score),
         on_boards=boards,
         level=scene.board.entry_count - 1 - score.better - score.worse,
-        marks=marks_of(entry, scene.board.judge),
+        marks=marks_of(entry, scene.board.judge, score.continued),
         judged_submissions=judged_submissions(entry),
         rulings=rulings.aggregate(
             all=Count("pk"),

@@ -66,6 +66,11 @@ class RecordedCorrection(BaseModel):
     changes: list[RecordedChange]
 
 
+class ChangedRecord(BaseModel):
+    at: Moment
+    reason: str
+
+
 class Provenance(BaseModel):
     """Where an entry came from. Each label is `mint_label(nonce, entry_id, run)`."""
 
@@ -75,6 +80,10 @@ class Provenance(BaseModel):
     published_at: Moment | None = None
     imported: bool = False
     by_maintainers: bool = False
+    # "here" is on the site that made the export. The others are "elsewhere" and "both".
+    judged_where: str = ""
+    # When the maintainers replaced or detached this judge's record after publication.
+    record_changes: list[ChangedRecord] = Field(default=[], exclude_if=lambda made: not made)
     # Files left out of the export, by the name they would have had.
     withheld: dict[str, WithheldFile] = {}
     corrections: list[RecordedCorrection] = Field(default=[], exclude_if=lambda made: not made)

@@ -17,6 +17,9 @@ from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.export_format.voting import Voting, why_broken
 
 MAX_JUDGE_NAME = 100
+CONTINUED_BY = "continued_by"
+# The keys of a record's `judge` that describe one judging run, not the judge.
+OCCASIONAL = ("verified_at", "note", CONTINUED_BY)
 _PROTOCOL = "A verdict is the most frequent vote; a tie goes to the later of " + ", ".join(Outcome)
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _PASS = re.compile(r"(?:pass[ _-]?)?(\d{1,2})", re.IGNORECASE)

@@ -18,7 +18,12 @@ from leaderboard.core.export_format.checkout import Checkout
 from leaderboard.core.export_format.entries import RECORD_FILE, EntryFolder, Judging
 from leaderboard.core.export_format.in_place.json_text import dump_like, with_line_ends_of
 from leaderboard.core.export_format.packing import File
-from leaderboard.core.export_format.records import RecordedJudge, write_record
+from leaderboard.core.export_format.records import (
+    CONTINUED_BY,
+    OCCASIONAL,
+    RecordedJudge,
+    write_record,
+)
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, published_entry
 from leaderboard.core.uploads.metadata import OTHER_NAMES, Metadata, write_metadata
@@ -26,8 +31,6 @@ from leaderboard.core.uploads.metadata import OTHER_NAMES, Metadata, write_metad
 _TEMPLATE = "submissions/template/metadata.yaml"
 # Such a name suits any entry, unlike cx_r1.md.
 _PLAIN_NAME = re.compile(r"(?:books?|runs?|trial|attempt|markdown|md|txt|r|[\W\d_])+", re.I)
-# What a record says about its own judging run, which is not true of the next one.
-_OCCASIONAL = ("verified_at", "note")
 _RESULT_FILES = ("judge_record", "verified_entry", "verified_verdicts", "rulings")
 
 
@@ -162,8 +165,10 @@ class Style:
             judge = sample.get("judge")
             if isinstance(judge, dict):
                 dated = {"verified_at": str(day)} if day and "verified_at" in judge else {}
-                kept = {key: value for key, value in judge.items() if key not in _OCCASIONAL}
+                kept = {key: value for key, value in judge.items() if key not in OCCASIONAL}
                 sample = sample | {"judge": kept | ours["judge"] | dated}
+            elif CONTINUED_BY in ours["judge"]:
+                sample = sample | {"judge": ours["judge"]}
             for key in ("protocol", "judge_model", "judge"):
                 del ours[key]
                 ours |= {key: sample[key]} if key in sample else {}
