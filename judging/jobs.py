@@ -107,6 +107,14 @@ def approve(job: Job, *, actor: audit.Actor) -> None:
     _wake_for(job)
 
 
+@transaction.atomic
+def take_back_approval(job: Job, *, actor: audit.Actor) -> None:
+    """Stop spending until the job is approved again. Its votes and what it has spent are kept."""
+    if not _move(job, [Job.State.RUNNING], Job.State.WAITING, approved_at=None):
+        raise Conflict("This judging is not running.")
+    _record("job.stopped", job, actor)
+
+
 def pause(job: Job, reason: str, *, detail: str = "") -> None:
     """Pause only this job. Anyone can read `reason`, but only maintainers can read `detail`."""
     pause_all(Job.objects.filter(pk=job.pk), Job.Pause.JOB, reason, detail)
