@@ -75,7 +75,7 @@ def define_judge(
     """An unsaved LLM judge, or the saved one if it has the same name and the same settings."""
     if not _NAME.fullmatch(name):
         raise InputError(
-            "Use up to 80 letters, digits, dots, hyphens and underscores, such as haiku-4.5.",
+            "Use up to 80 letters, digits, dots, hyphens and underscores, such as haiku-5.5.",
             place="name",
         )
     if name.lower() == OFFLINE:

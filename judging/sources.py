@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import F, Q
+from django.db.models import F, Max, Q
 
 from judging.core.claims import TaggedClaim
 from judging.core.errors import Conflict
-from judging.core.formats.claimsource import sources_digest, values_in
+from judging.core.formats.claimsource import differs_in_file, sources_digest, values_in
 from judging.core.humanize import listed
 from judging.judges import own_protocol_of
 from judging.models import Benchmark, ClaimSet, Judge, ListedClaim
@@ -62,6 +62,13 @@ def fill(benchmark: Benchmark, claims: Iterable[TaggedClaim]) -> int:
     return completed
 
 
+def differing(claim_set: ClaimSet, claims: Iterable[TaggedClaim]) -> list[str]:
+    """The ids of the claims that a protocol file could tell apart from this version's."""
+    own = {claim.spec.code: claim for claim in claim_set.tagged}
+    given = (claim for claim in claims if claim.source and claim.spec.code in own)
+    return [claim.spec.code for claim in given if differs_in_file(own[claim.spec.code], claim)]
+
+
 def judges_that_tell_apart(judges: Iterable[Judge], *claims: TaggedClaim) -> list[Judge]:
     """The judges whose protocol files send something different for these forms of one claim."""
     known = [claim.sourced for claim in claims if claim.source]
@@ -72,7 +79,7 @@ def judges_that_tell_apart(judges: Iterable[Judge], *claims: TaggedClaim) -> lis
     ]
 
 
-def protocol_judges(benchmark: Benchmark) -> list[Judge]:
+def _protocol_judges(benchmark: Benchmark) -> list[Judge]:
     """Those with a protocol file that the benchmark has used or may use."""
     used = Judge.objects.filter(jobs__claim_set__benchmark=benchmark).values("pk")
     judges = Judge.objects.filter(Q(pk__in=used) | Q(pk__in=benchmark.allowed_judges.values("pk")))
@@ -84,7 +91,7 @@ def choose_variants(benchmark: Benchmark, claims: Sequence[TaggedClaim]) -> list
 
     Versions share a claim's row, and so its verdicts, unless a judge would be sent something else.
     """
-    judges = protocol_judges(benchmark)
+    judges = _protocol_judges(benchmark)
     if not (judges or benchmark.claims.exclude(variant=0).exists()):
         return [0] * len(claims)
     listings = ListedClaim.objects.filter(claim_set__benchmark=benchmark).select_related("claim")
@@ -93,9 +100,11 @@ def choose_variants(benchmark: Benchmark, claims: Sequence[TaggedClaim]) -> list
     rows: dict[str, dict[int, TaggedClaim]] = {}
     for item in listings.order_by(*newest):
         rows.setdefault(item.claim.digest, {}).setdefault(item.claim.variant, item.tagged)
+    # A row that no version lists may still have copies of verdicts, so it is not used again.
+    unused = benchmark.claims.aggregate(last=Max("variant", default=0))["last"] + 1
     variants = []
     for claim in claims:
         forms = rows.get(claim.spec.digest, {})
         alike = (n for n, form in forms.items() if not judges_that_tell_apart(judges, form, claim))
-        variants.append(next(alike, max(forms, default=-1) + 1))
+        variants.append(next(alike, unused if forms else 0))
     return variants

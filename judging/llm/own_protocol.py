@@ -4,6 +4,7 @@ Judges are pinned to this behaviour. A new key needs a default that means "as be
 """
 
 import json
+import math
 import re
 from functools import lru_cache
 from typing import Any
@@ -98,7 +99,8 @@ class OwnProtocol(BaseModel):
         reply = self.model_dump(include=set(OPTIONAL_REPLY_KEYS), exclude_defaults=True)
         reply["verdict"] = {"from": self.verdict, **rule} if rule else self.verdict
         document = {"system": system, "user": self.user, "claim": dict(self.claim), "reply": reply}
-        return yaml.dump(document, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True)
+        style: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": math.inf}
+        return str(yaml.dump(document, Dumper=_BlockDumper, **style))
 
     def _verdict(self, said: object) -> Outcome:
         known = dict(self.verdict_map) or {outcome.value: outcome for outcome in Outcome}

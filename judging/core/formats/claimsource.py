@@ -25,6 +25,19 @@ def values_in(source: str) -> dict[str, Any]:
     return dict(with_types(json.loads(source)))
 
 
+def as_sent(claim: TaggedClaim) -> str:
+    """A line for each key, with the value that a protocol file would send."""
+    values = sorted(values_in(claim.source or "{}").items())
+    return "\n".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in values)
+
+
+def differs_in_file(first: TaggedClaim, second: TaggedClaim) -> bool:
+    """Whether a protocol file could tell them apart. Order and types count if both are known."""
+    if not (first.source and second.source):
+        return bool(first.source or second.source) and first.contents != second.contents
+    return first.source != second.source and as_sent(first) != as_sent(second)
+
+
 def sources_digest(claims: Iterable[TaggedClaim]) -> str:
     """A version's second digest. It is empty while any claim lacks its source."""
     sources = sorted((claim.spec.code, claim.source) for claim in claims)

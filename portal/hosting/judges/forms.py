@@ -48,7 +48,7 @@ class ConcurrencyForm(forms.Form):
 
 
 class JudgeForm(ConcurrencyForm):
-    name = forms.CharField(help_text="Shown on boards, such as haiku-4.5.")
+    name = forms.CharField(help_text="Shown on boards, such as haiku-5.5.")
     provider = forms.ChoiceField(choices=list(_PROVIDER_NAMES.items()))
     model = forms.CharField(help_text="The provider’s model id, with any date or version.")
     base_url = forms.CharField(
