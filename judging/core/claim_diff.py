@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from enum import StrEnum
 
 from judging.core.claims import TaggedClaim
+from judging.core.formats.claimsource import as_sent, differs_in_file
 
 # Matching words is quadratic at worst, so longer texts are shown whole, old and new.
 _MOST_WORDS = 2_000
@@ -18,7 +19,8 @@ class Kind(StrEnum):
     ADDED = "added"
     FIXED = "fixed"
     RETIRED = "retired"
-    RETAGGED = "retagged"  # nothing that a judge reads has changed
+    RETAGGED = "retagged"  # nothing that the built-in protocol sends has changed
+    EDITED = "edited"  # the same, and the tags have not changed either
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,16 @@ class Change:
             return Kind.ADDED
         if self.after is None:
             return Kind.RETIRED
-        return Kind.RETAGGED if self.before.spec == self.after.spec else Kind.FIXED
+        if self.before.spec != self.after.spec:
+            return Kind.FIXED
+        return Kind.EDITED if self.before.tags == self.after.tags else Kind.RETAGGED
 
     @property
     def parts(self) -> dict[str, list[Piece]]:
         """Each part that differs, word by word. An added or retired claim shows its main parts."""
         old, new = _parts(self.before), _parts(self.after)
+        if self.before and self.after and self.kind is Kind.EDITED:
+            old["Claim file"], new["Claim file"] = as_sent(self.before), as_sent(self.after)
         return {
             title: _compare(old.get(title, ""), new.get(title, ""))
             for title in (old if old and new else _IN_BRIEF)
@@ -59,7 +65,7 @@ def changes(before: Iterable[TaggedClaim], after: Iterable[TaggedClaim]) -> list
     return [
         Change(code, old.get(code), new.get(code))
         for code in sorted(old | new)
-        if _substance(old.get(code)) != _substance(new.get(code))
+        if code not in old or code not in new or _differ(old[code], new[code])
     ]
 
 
@@ -69,8 +75,8 @@ def differs_only_in_evidence(before: TaggedClaim, after: TaggedClaim) -> bool:
     return before.spec != after.spec == same_evidence and before.extras == after.extras
 
 
-def _substance(claim: TaggedClaim | None) -> object:
-    return claim and (claim.spec, claim.tags)
+def _differ(before: TaggedClaim, after: TaggedClaim) -> bool:
+    return (before.spec, before.tags) != (after.spec, after.tags) or differs_in_file(before, after)
 
 
 def _parts(claim: TaggedClaim | None) -> dict[str, str]:

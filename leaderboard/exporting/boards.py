@@ -23,6 +23,7 @@ from leaderboard.core.export_format.voting import describe_rule
 from leaderboard.core.export_format.writer import ExportedEntry, write_layout
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display import answering_models
+from leaderboard.display.protocols import shown_protocol
 from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
@@ -59,7 +60,9 @@ class Export:
 
     def files(self) -> Iterator[File]:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
-        return write_layout(self._definition(), self._manifest(), map(self.entry, self.rows))
+        shown = shown_protocol(self.board.runner, self.benchmark, self.viewer)
+        entries, protocol = map(self.entry, self.rows), shown.text if shown else ""
+        return write_layout(self._definition(), self._manifest(), entries, protocol)
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
         """The rows and the id of the last ruling in them. Votes never change, so need no copy."""
@@ -105,6 +108,7 @@ class Export:
                 replace(claim.spec, evidence=canonical(claim.spec.evidence)),
                 canonical(claim.tags),
                 canonical(claim.extras),
+                claim.source,
             )
             for claim in claim_set.tagged
         ]
@@ -114,6 +118,7 @@ class Export:
         claim_set = self.board.claim_set
         erratum = "" if self.figures_only else redacted(claim_set.erratum, self._canary)
         note = ClaimSetNote(version=claim_set.version, digest=claim_set.digest, erratum=erratum)
+        note.source_digest = claim_set.source_digest
         judge = self.board.judge
         manifest = Manifest(judge=judge.name, claim_set=note, figures_only=self.figures_only)
         if self.figures_only:

@@ -11,9 +11,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from judging import audit, benchmarks, claimsets, storage
+from judging import audit, benchmarks, claimsets, sources, storage
 from judging.core.checks.canary import check_canary
 from judging.core.errors import Conflict, InputError, Problem, collecting
+from judging.core.humanize import listed
 from judging.core.redacting import holds_canary, redacted
 from judging.enqueue import wake
 from judging.models import Benchmark, ClaimSet, Job, Judge, Verdict, Vote
@@ -122,6 +123,9 @@ def _claim_set_for(
         benchmark.refresh_from_db()
         _require_no_wider(benchmark, given.get("visibility"))
         _require_same_kind(benchmark, definition, run_count)
+        # An export of claims without their sources has neither their order nor their types.
+        if version is None or version.source_digest:
+            sources.fill(benchmark, definition.claims)
         found = versions.matching(versions.released(benchmark), definition)
         return found or versions.release_new_evidence(benchmark, definition, erratum)
     _require_secrecy(definition, given)
@@ -176,6 +180,8 @@ def _left_as_they_are(
     """Importing again never undoes what maintainers have set since, such as sealing."""
     differs = {key: value != getattr(claim_set.benchmark, key) for key, value in given.items()}
     differs["tags"] = claim_set.tags != definition.tags
+    if codes := sources.differing(claim_set, definition.claims):
+        differs[f"other keys in the claim files ({listed(codes)})"] = True
     differs["strata"] = claim_set.strata != definition.strata
     differs["estate index"] = bool(definition.estate) and claim_set.estate != definition.estate
     differing = [name for name in differs if differs[name]]

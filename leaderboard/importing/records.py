@@ -77,6 +77,7 @@ def describe_judge(judge: Judge) -> RecordedJudge:
     """A judge as records describe it. Its URL and key variable are private and left out."""
     pinned = {
         "prompt_sha256": judge.prompt_digest,
+        "protocol_sha256": judge.settings.get("protocol_digest"),
         "effort": judge.settings.get("effort") or judge.settings.get("thinking"),
     }
     details = judge.settings if judge.is_imported else {}

@@ -6,6 +6,7 @@ from judging import audit, claimsets
 from judging.core.claim_diff import Change, differs_only_in_evidence
 from judging.core.claims import TaggedClaim
 from judging.core.errors import Conflict, InputError, Problem
+from judging.core.formats.claimsource import sources_digest
 from judging.core.redacting import holds_canary
 from judging.models import Benchmark, ClaimSet
 from leaderboard.access import OPERATOR
@@ -34,7 +35,10 @@ def differing(claim_set: ClaimSet, definition: Definition) -> set[str]:
 
 def matching(versions: list[ClaimSet], definition: Definition) -> ClaimSet | None:
     same = [version for version in versions if not differing(version, definition)]
-    return max(same, key=lambda version: version.digest == definition.digest, default=None)
+    wanted = sources_digest(definition.claims)
+    return max(
+        same, key=lambda v: (v.digest == definition.digest, v.source_digest == wanted), default=None
+    )
 
 
 def release_new_evidence(benchmark: Benchmark, definition: Definition, erratum: str) -> ClaimSet:

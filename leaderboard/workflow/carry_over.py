@@ -47,8 +47,7 @@ def carry(pairs: list[tuple[Claim, Claim]], boards: list[Board], draft: ClaimSet
     for job in draft.jobs.filter(state__in=Job.UNFINISHED, books__is_scratch=False).distinct():
         jobs.cancel(job)
     for old, new in pairs:
-        _copy_verdicts(old, new, [board.judge_id for board in boards])
-        _copy_ratings(old, new)
+        copy_cells(old, new, [board.judge_id for board in boards], is_carried=True)
     for board in boards:
         moved = ensure_board(draft, board.judge)
         moved.judged_on = board.judged_on
@@ -58,8 +57,22 @@ def carry(pairs: list[tuple[Claim, Claim]], boards: list[Board], draft: ClaimSet
         standings.rerank(moved)
 
 
-def _copy_verdicts(old: Claim, new: Claim, judges: list[int]) -> None:
+def copy_later_rulings(old: Claim, new: Claim, judges: list[int]) -> set[int]:
+    """Copy the rulings made since `copy_cells`, and return the ids of their books."""
+    books = set()
+    later = Ruling.objects.filter(verdict__claim=old, verdict__judge__in=judges)
+    for ruling in later.select_related("verdict"):
+        cells = new.verdicts.filter(book=ruling.verdict.book_id, judge=ruling.verdict.judge_id)
+        if cell := cells.exclude(rulings__sequence=ruling.sequence).first():
+            _copy(ruling, verdict_id=cell.pk).save()
+            cells.update(ruled_value=ruling.value)
+            books.add(cell.book_id)
+    return books
+
+
+def copy_cells(old: Claim, new: Claim, judges: list[int], **changed: Any) -> None:
     """A cell that was already judged on the new claim keeps that verdict."""
+    _copy_ratings(old, new)
     on_new = new.verdicts.filter(judge__in=judges, book__is_scratch=False)
     judged = set(on_new.exclude(**_UNDECIDED).values_list("book", "judge"))
     on_new.filter(**_UNDECIDED).delete()
@@ -67,7 +80,7 @@ def _copy_verdicts(old: Claim, new: Claim, judges: list[int]) -> None:
     originals = (each for each in decided if (each.book_id, each.judge_id) not in judged)
     while batch := list(islice(originals, _CELLS_AT_ONCE)):
         copies = Verdict.objects.bulk_create(
-            _copy(each, claim_id=new.pk, is_carried=True) for each in batch
+            _copy(each, claim_id=new.pk, **changed) for each in batch
         )
         ids = {original.pk: copy.pk for original, copy in zip(batch, copies, strict=True)}
         Vote.objects.bulk_create(_moved(Vote.objects.filter(verdict__in=ids), ids, **_NO_USAGE))

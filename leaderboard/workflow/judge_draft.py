@@ -7,6 +7,7 @@ from judging.models import Benchmark, ClaimSet, Job
 from leaderboard.boards import boards_in_use
 from leaderboard.entries import judgeable, start_judging
 from leaderboard.models import Board, Entry, Score
+from leaderboard.workflow.unsent_changes import share_verdicts
 
 
 def carried_boards(benchmark: Benchmark) -> list[Board]:
@@ -27,6 +28,7 @@ def keep_up(entry: Entry) -> None:
     draft = claimsets.open_draft(entry.benchmark)
     if draft is None:
         return
+    share_verdicts(draft)
     for board in carried_boards(entry.benchmark):
         if next_board := draft.boards.filter(judge=board.judge).first():
             queue(awaited(board, draft).filter(pk=entry.pk), next_board)

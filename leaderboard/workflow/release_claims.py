@@ -22,6 +22,7 @@ from leaderboard.workflow.judge_draft import carried_boards as carried_boards
 from leaderboard.workflow.judge_draft import keep_up as keep_up
 from leaderboard.workflow.judge_draft import queue
 from leaderboard.workflow.publish import advance
+from leaderboard.workflow.unsent_changes import share_verdicts
 
 STALE_DRAFT = "The draft has changed since you opened this page. Reload it and check the draft."
 
@@ -75,6 +76,7 @@ def judge_changes(draft: ClaimSet, by: Viewer) -> None:
     audit.record(
         "claimset.judging_started", draft, benchmark=benchmark, actor=by.user, version=draft.version
     )
+    share_verdicts(draft)
     for board in carried_boards(benchmark):
         queue(awaited(board, draft), ensure_board(draft, board.judge))
 
@@ -117,6 +119,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, carry_over: bool 
     if not (is_first or draft.erratum):
         raise InputError("Say what was wrong and what has changed.", place="erratum")
     carried = carried_boards(benchmark)
+    share_verdicts(draft)
     moving = _carry_verdicts(draft) if carry_over else carried
     if cause := obstacle(draft):
         raise Conflict(cause)

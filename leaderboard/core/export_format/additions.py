@@ -14,6 +14,7 @@ from leaderboard.core.uploads.corrections import CORRECTABLE
 FORMAT = 1
 MANIFEST = "manifest.json"
 BOARD = "board.json"
+PROTOCOL = "protocol.yaml"
 PROVENANCE = "provenance.json"
 
 # Dates near year 1 or 9999 overflow when they are converted to another time zone.
@@ -98,6 +99,7 @@ class BoardRows(BaseModel):
 class ClaimSetNote(BaseModel):
     version: Annotated[int, Field(ge=1, le=1_000_000)]
     digest: str
+    source_digest: str = ""  # empty if the version lacks its claims' sources
     erratum: str = ""
 
 

@@ -23,7 +23,7 @@ OCCASIONAL = ("verified_at", "note", CONTINUED_BY)
 _PROTOCOL = "A verdict is the most frequent vote; a tie goes to the later of " + ", ".join(Outcome)
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _PASS = re.compile(r"(?:pass[ _-]?)?(\d{1,2})", re.IGNORECASE)
-_PINNED = ("prompt_sha256", "effort")
+_PINNED = ("prompt_sha256", "protocol_sha256", "effort")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError
-from judging.core.replies import rates_evidence
+from judging.core.replies import answers_each_point, rates_evidence
 from judging.core.verdicts import Outcome
 from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.definition import Definition
@@ -99,13 +99,13 @@ class Results:
         if undecided := [code for code, runs in self.reviewed.items() if None in runs]:
             cause = "At least one book has neither a verdict nor a ruling here."
             raise InputError(cause, file=file, place=name_claims(undecided))
-        sizes = {spec.code: (len(spec.points), len(spec.must_not_say)) for spec in specs}
+        by_code = {spec.code: spec for spec in specs}
         if uneven := {
             code
             for passes in self.record.books.values()
             for recorded in passes.values()
             for code, reply in recorded.replies.items()
-            if (len(reply.points), len(reply.forbidden)) != sizes[code]
+            if not answers_each_point(reply, by_code[code])
         }:
             cause = "A reply does not have one answer for each point and each forbidden point."
             raise InputError(cause, file=file, place=name_claims(uneven))

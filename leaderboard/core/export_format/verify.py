@@ -8,6 +8,7 @@ from typing import Any
 
 from judging.core.digests import digest_bytes
 from judging.core.errors import Problem, collecting
+from judging.core.formats.claimsource import sources_digest
 from judging.core.replies import rates_evidence
 from leaderboard.core.export_format.additions import (
     BOARD,
@@ -69,6 +70,12 @@ def examine(checkout: Checkout) -> Findings:
         if manifest.claim_set.digest != checkout.definition.digest:
             cause = "The claims do not match the digest that was published for their version."
             findings.differences.append(Problem(cause, MANIFEST, "claim_set.digest"))
+        elif manifest.claim_set.source_digest not in (
+            "",
+            sources_digest(checkout.definition.claims),
+        ):
+            cause = "The claims' other keys, order or types do not match their published digest."
+            findings.differences.append(Problem(cause, MANIFEST, "claim_set.source_digest"))
         if not findings.faults:
             with collecting(findings.faults):
                 findings.differences += examiner.check_board()

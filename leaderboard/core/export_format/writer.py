@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,6 +15,7 @@ from judging.core.formats.jsonfile import dump_json
 from leaderboard.core.export_format.additions import (
     BOARD,
     MANIFEST,
+    PROTOCOL,
     PROVENANCE,
     Manifest,
     Provenance,
@@ -51,10 +53,11 @@ class ExportedEntry:
 
 
 def write_layout(
-    definition: Definition, manifest: Manifest, entries: Iterable[ExportedEntry]
+    definition: Definition, manifest: Manifest, entries: Iterable[ExportedEntry], protocol: str = ""
 ) -> Iterator[File]:
     hashes = {}
-    for path, data in _files(definition, entries, figures_only=manifest.figures_only):
+    files = _files(definition, entries, figures_only=manifest.figures_only)
+    for path, data in chain([(PROTOCOL, protocol.encode())] if protocol else [], files):
         hashes[path] = digest_bytes(data)
         yield path, data
     yield MANIFEST, _dump(manifest.model_copy(update={"files": hashes}))
