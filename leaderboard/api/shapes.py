@@ -57,7 +57,7 @@ class ComparisonSerializer(_BoardFacts):
     a = serializers.CharField()
     b = serializers.CharField()
     mean_recall = DifferenceSerializer()
-    pass_all = DifferenceSerializer()
+    pass_all = DifferenceSerializer(help_text="Like for like only if both have as many runs.")
     pass_any = DifferenceSerializer()
 
 

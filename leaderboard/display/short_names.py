@@ -49,14 +49,13 @@ def _cut(pieces: list[str], forks: list[int], width: int) -> str:
     anchors = [*reversed(forks), 0, len(pieces) - 1]
     wanted = (at + side * step for step in range(width) for at in anchors for side in (1, -1))
     kept: set[int] = set()
-    best = ""
-    for at in wanted:
-        if at in kept or not 0 <= at < len(pieces):
-            continue
-        kept.add(at)
-        text = "".join(pieces[i] + "…" * (i + 1 not in kept) for i in sorted(kept))
-        text = "…" * (0 not in kept) + text.removesuffix("…" * (len(pieces) - 1 in kept))
-        if best and width_of(text) > width:
+    used = width_of("…")
+    for at in (at for at in wanted if 0 <= at < len(pieces) and at not in kept):
+        # A piece may split a gap in two, shorten it or close it. Each gap is written as "…".
+        gaps = 1 - sum(side in kept or not 0 <= side < len(pieces) for side in (at - 1, at + 1))
+        used += width_of(pieces[at]) + gaps * width_of("…")
+        if kept and used > width:
             break
-        best = text
-    return best
+        kept.add(at)
+    text = "".join("…" * (at > 0 and at - 1 not in kept) + pieces[at] for at in sorted(kept))
+    return text + "…" * (len(pieces) - 1 not in kept)

@@ -82,7 +82,7 @@ def test_the_chooser_the_address_bar_and_the_book_keep_what_the_reader_chose(pag
     expect(page.get_by_text("1 ticked.")).to_be_visible()
     page.get_by_role("button", name="Show these").click()
     expect(page.locator(".matrix thead .entry")).to_have_text(["Οδοσήμανση"])
-    assert page.url.endswith(f"judge=recorded&version=1&entry={slugs[-1]}")
+    assert page.url.endswith(f"judge=recorded&version=1&entry={slugs[-1]}#main")
 
     entry = make_published(
         benchmark, ["Nothing yet.\n\n" * 200 + book_stating("K-2") for _ in "123"]
