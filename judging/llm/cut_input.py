@@ -20,7 +20,7 @@ _BYTES_A_TOKEN_NEVER_DOUBTED = 5
 _USUAL_CONTEXTS = frozenset(2**power + few for power in range(11, 21) for few in (-1, 0, 1, 2))
 
 # Added to a request, this raises the count of any server that reads the whole request.
-PADDING = " 0" * 32
+PADDING = "\n" + " 0" * 32
 
 
 def is_far_below(tokens: int, text: str) -> bool:
