@@ -30,10 +30,13 @@ def previous_page(request: HttpRequest) -> str:
 
 def page_of_form(request: HttpRequest) -> str:
     """The page on which a person sent this form; "" for any other request."""
-    is_by_script = request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
-    if request.method != "POST" or is_by_script or request.path.startswith("/api/v1/"):
+    if request.method != "POST" or _is_by_script(request) or request.path.startswith("/api/v1/"):
         return ""
     return previous_page(request)
+
+
+def _is_by_script(request: HttpRequest) -> bool:
+    return request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate"
 
 
 def keep(
@@ -66,6 +69,8 @@ def refused_form(context: template.Context) -> dict[str, Any]:
     request = context.get("request")
     kept = request.session.get(_SESSION_KEY) if request and hasattr(request, "session") else None
     if not request or not kept or (kept["after_sign_in"] and not request.user.is_authenticated):
+        return {}
+    if _is_by_script(request):  # another tab that is updating itself
         return {}
     del request.session[_SESSION_KEY]
     values = [value for each in kept["fields"].values() for value in each]

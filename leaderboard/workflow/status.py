@@ -8,7 +8,11 @@ from django.db.models import F
 from judging.core.humanize import counted
 from judging.models import UNANSWERED, Job, Verdict
 from leaderboard.boards import deciding_boards
-from leaderboard.models import Board, Entry, Score
+from leaderboard.models import Board, Entry, Run, Score
+
+CANNOT_BE_SCORED = (
+    "A book was taken down before it was judged, so this submission cannot be scored."
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Status:
     job: Job | None
     # Show it only where `Viewer.sight(entry).scores` allows.
     score: Score | None
+    # It can never get a score, because a book that the judge still needs was taken down.
+    lacks_a_book: bool = False
 
 
 def status_of(entry: Entry) -> Status:
@@ -37,15 +43,29 @@ def statuses_of(entries: Sequence[Entry]) -> list[Status]:
     }
     stored = Score.objects.filter(entry__in=entries, basis=Score.Basis.REVIEWED)
     scores = {(score.entry_id, score.board_id): score for score in stored}
+    taken_down = Run.objects.filter(entry__in=entries, book__taken_down_at__isnull=False)
+    losses = list(taken_down.values_list("entry", "book"))
 
     def status(entry: Entry, board: Board | None) -> Status:
         job = jobs.get((entry.pk, board.judge_id, board.claim_set_id)) if board else None
         score = scores.get((entry.pk, board.pk)) if board else None
         if board and score:
             score.board, score.entry = board, entry
+        gone = [book for entry_id, book in losses if entry_id == entry.pk]
+        if gone and not score and entry.state == Entry.State.RECEIVED and _needs(gone, board):
+            reason = f"{CANNOT_BE_SCORED} The team can withdraw it and submit again."
+            return Status("paused", reason, board, job, None, lacks_a_book=True)
         return Status(*_describe(entry, job, score), board, job, score)
 
     return [status(entry, boards[entry]) for entry in entries]
+
+
+def _needs(book_ids: list[int], board: Board | None) -> bool:
+    if board is None:
+        return True
+    claims = board.claim_set.claims
+    cells = Verdict.objects.filter(book__in=book_ids, judge=board.judge_id, claim__in=claims)
+    return cells.exclude(value="", ruled_value="").count() < len(book_ids) * len(claims)
 
 
 def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, str]:

@@ -1,14 +1,15 @@
 """A team may appeal a limited number of cells, quoting a passage that the judge overlooked."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from judging import audit, benchmarks
 from judging.core.errors import Conflict, InputError
 from judging.core.formats.text import storable
 from judging.core.quotes import QuoteFinder
 from judging.core.verdicts import Outcome
-from judging.models import FINAL_VALUE, Verdict
+from judging.models import FINAL_VALUE, Book, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import deciding_board
 from leaderboard.models import Entry
@@ -30,6 +31,8 @@ def obstacle(entry: Entry, verdict: Verdict | None = None) -> str:
         return "This benchmark does not accept appeals."
     if entry.state not in Entry.LIVE:
         return f"This submission is {entry.state}, so you cannot appeal."
+    if verdict and correctable(entry).filter(verdict=verdict).exists():
+        return ""
     if not appeals_left(entry):
         return f"This submission has reached its limit of appeals ({entry.benchmark.appeal_limit})."
     if verdict and not appealable(entry).filter(pk=verdict.pk).exists():
@@ -51,8 +54,14 @@ def appealable(entry: Entry) -> QuerySet[Verdict]:
     return cells.alias(final=FINAL_VALUE).exclude(final__in=["", Outcome.CORRECT])
 
 
+def correctable(entry: Entry) -> QuerySet[Appeal]:
+    """Until it is answered, an appeal can be sent again in other words, even if withdrawn."""
+    return entry.appeals.filter(ruling=None, verdict__book__in=Book.objects.servable())
+
+
 @transaction.atomic
 def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argument: str) -> Appeal:
+    """A new appeal, or a correction of the cell's unanswered one, which uses no further appeal."""
     by.require_owner(entry)
     benchmarks.lock(entry.benchmark)
     entry.refresh_from_db(fields=["state"])
@@ -65,12 +74,25 @@ def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argume
             "with … where you leave something out.",
             place="passage",
         )
-    start, end = span
-    appeal = entry.appeals.create(
-        verdict=verdict, argument=storable(argument.strip()), start=start, end=end
-    )
-    log("appeal.filed", appeal, by)
+    said = {"argument": storable(argument.strip()), "start": span[0], "end": span[1]}
+    earlier = correctable(entry).filter(verdict=verdict)
+    if earlier.open().filter(**said).exists():  # a double click
+        return earlier.get()
+    if earlier.update(**said, withdrawn_at=None, version=F("version") + 1):
+        log("appeal.corrected", appeal := earlier.get(), by)
+    else:
+        log("appeal.filed", appeal := entry.appeals.create(verdict=verdict, **said), by)
     return appeal
+
+
+@transaction.atomic
+def withdraw(appeal: Appeal, by: Viewer) -> None:
+    """It still counts against the submission's limit."""
+    by.require_owner(appeal.entry)
+    benchmarks.lock(appeal.entry.benchmark)
+    if not Appeal.objects.open().filter(pk=appeal.pk).update(withdrawn_at=timezone.now()):
+        raise Conflict("This appeal is already answered or closed, so it cannot be withdrawn.")
+    log("appeal.withdrawn", appeal, by)
 
 
 def log(action: str, appeal: Appeal, by: Viewer, **detail: str) -> None:
@@ -80,4 +102,4 @@ def log(action: str, appeal: Appeal, by: Viewer, **detail: str) -> None:
 
 
 def open_appeal(verdict: Verdict) -> Appeal | None:
-    return Appeal.objects.filter(verdict=verdict, ruling=None).first()
+    return Appeal.objects.open().filter(verdict=verdict).first()

@@ -36,12 +36,15 @@ _STAFF_ACTIONS = (
     "entry.reinstated",
     "entry.rejected",
     "entry.review_closed",
+    "entry.review_reopened",
     "entry.unsealed",
     "file.taken_down",
     "flag.",
     "job.",
+    "reason.redacted",
     "record.",
 )
+_FOR_NOTICES = ("author", "shown_to_team")
 _SITE_ACTIONS = (
     Q(action="benchmark.deleted")
     | Q(action__startswith="judge.")
@@ -99,7 +102,7 @@ def _line(event: AuditEvent, entry: Entry | None, mask: Mask, viewer: Viewer) ->
     may_be_the_team = event.actor and not event.action.startswith(_STAFF_ACTIONS)
     if entry and may_be_the_team and not viewer.sight(entry).private:
         actor, reason = WITHHELD, WITHHELD if reason else ""
-    details = readable_fields(sorted(event.detail.items()))
+    details = readable_fields(sorted(i for i in event.detail.items() if i[0] not in _FOR_NOTICES))
     verdict_id = event.subject_id if event.subject_type == "verdict" else ""
     return Line(event.created_at, actor, event.action, entry, verdict_id, details, reason)
 

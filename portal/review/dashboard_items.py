@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, UUIDField
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, UUIDField
 
 from judging import benchmarks, jobs
 from judging.core.errors import Conflict
@@ -34,6 +34,23 @@ def unfinished_jobs(benchmark: Benchmark) -> QuerySet[Job]:
     return found.annotate(entry_id=Subquery(entry, UUIDField())).order_by("priority", "pk")
 
 
+def publishes_by_itself(entry: Entry) -> bool:
+    """Whether the entry goes on the board without review, once nothing blocks it."""
+    is_offered = entry.state == Entry.State.RECEIVED and not entry.keep_private
+    return entry.benchmark.auto_publish and is_offered
+
+
+def leading_to_publication(benchmark: Benchmark, chosen: list[Job]) -> set[int]:
+    """The ids of those jobs whose end publishes a submission without review."""
+    if not benchmark.auto_publish:
+        return set()
+    counting = {(board.judge_id, board.claim_set_id) for board in counting_boards(benchmark)}
+    counted = [job for job in chosen if (job.board_judge_id, job.claim_set_id) in counting]
+    runs = Run.objects.filter(book__jobs__in=counted).annotate(job_id=F("book__jobs"))
+    found = runs.select_related("entry__benchmark")
+    return {run.job_id for run in found if publishes_by_itself(run.entry)}
+
+
 def approve(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> int:
     """Approve the given jobs that are still waiting, and return how many there were."""
     if count := _move(benchmark, job_ids, by, Job.State.WAITING):
@@ -46,16 +63,27 @@ def resume(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> None:
         raise Conflict("That judging is no longer paused.")
 
 
+def stop(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer) -> None:
+    if not _move(benchmark, job_ids, by, Job.State.RUNNING):
+        raise Conflict("That judging is no longer running.")
+
+
+_STEPS = {
+    Job.State.WAITING: jobs.approve,
+    Job.State.PAUSED: jobs.resume,
+    Job.State.RUNNING: jobs.take_back_approval,
+}
+
+
 @transaction.atomic
 def _move(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer, state: Job.State) -> int:
-    action = jobs.approve if state == Job.State.WAITING else jobs.resume
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     chosen = unfinished_jobs(benchmark).filter(pk__in=job_ids, state=state)
     count = chosen.count()
     # Query again each time, because resuming one job may resume others.
     while job := chosen.first():
-        action(job, actor=by.user)
+        _STEPS[state](job, actor=by.user)
     return count
 
 

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django import forms
 from django.http import HttpRequest
 
+from judging.core.errors import InputError
 from judging.core.verdicts import Outcome
 from judging.models.base import OUTCOME_CHOICES
 from portal.review import appeals
@@ -31,11 +32,20 @@ def query_of(filters: Filters, **more: object) -> str:
     return f"?{urlencode(given)}" if given else ""
 
 
+def typed_reason(request: HttpRequest, name: str = "reason") -> str:
+    text = request.POST.get(name, "").replace("\r\n", "\n").strip()
+    if len(text) > LONGEST_REASON:
+        cause = f"This has {len(text):,} characters. Shorten it to {LONGEST_REASON:,}."
+        raise InputError(cause, place=name)
+    return text
+
+
 class RulingForm(forms.Form):
     value = forms.TypedChoiceField(choices=OUTCOME_CHOICES, coerce=Outcome, label="Verdict")
     reason = forms.CharField(max_length=LONGEST_REASON, required=False, label="Reason")
     rulings_seen = forms.IntegerField(min_value=0)
     appeal_seen = forms.BooleanField(required=False)
+    appeal_version = forms.IntegerField(required=False)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

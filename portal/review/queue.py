@@ -135,7 +135,7 @@ def _by_reason(
     listed = judged.filter(_listed_in([current]))
     readable = Exists(Book.objects.servable().filter(pk=OuterRef("book")))
     unruled = listed.filter(readable, ruled_value="").exclude(value="")
-    appealed = Appeal.objects.filter(entry__benchmark=benchmark, ruling=None).values("verdict")
+    appealed = Appeal.objects.open().filter(entry__benchmark=benchmark).values("verdict")
 
     yield Reason.APPEAL, (judged if filters.judge else live).filter(pk__in=appealed)
     # A draft version's unanswered cells block its release, so they are queued as well.

@@ -9,6 +9,7 @@ from judging.models import Benchmark, Ruling, Verdict
 from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Entry, Role
 from portal.review import appeals
+from portal.review.models import Appeal
 
 
 def own_teams(viewer: Viewer, benchmark: Benchmark) -> set[int]:
@@ -50,6 +51,7 @@ def rule(
     *,
     rulings_seen: int,
     appeal_seen: bool = False,
+    appeal_version: int | None = None,
 ) -> Ruling:
     """Rule on a cell, unless a ruling or an appeal has arrived that the reviewer has not seen."""
     benchmark = verdict.claim.benchmark
@@ -61,6 +63,11 @@ def rule(
     appeal = appeals.open_appeal(verdict)
     if appeal and not appeal_seen:
         raise Conflict("The team has just appealed this cell. Read the appeal, then decide.")
+    if appeal and appeal_version not in (None, appeal.version):
+        raise Conflict("The team has just corrected its appeal. Read it again, then decide.")
+    unanswered = Appeal.objects.filter(verdict=verdict, ruling=None)
+    if appeal_seen and not appeal and unanswered.exists():
+        raise Conflict("The appeal has just been closed. Rule again if the cell still needs it.")
     ruling = rulings.append_ruling(
         verdict,
         value,
@@ -74,4 +81,6 @@ def rule(
         appeal.ruling = ruling
         appeal.save(update_fields=["ruling"])
         appeals.log("appeal.answered", appeal, by, reason=ruling.reason, value=value)
+    elif answered := Appeal.objects.filter(verdict=verdict).exclude(ruling=None).first():
+        appeals.log("appeal.answered_again", answered, by, value=value)
     return ruling

@@ -1,6 +1,8 @@
 """Taking a file down. Its text is deleted; its hash, the reason and every verdict are kept."""
 
+from collections import Counter
 from copy import copy
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,12 +13,33 @@ from judging.core.replies import Reply
 from judging.models import PENDING, Attempt, Book, Job, Vote
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment, BookCitations, Entry
-from leaderboard.workflow.publish import advance
+from leaderboard.workflow.publish import advance, reject
+from leaderboard.workflow.status import CANNOT_BE_SCORED, status_of
+from portal.review import known_copies, reasons
 from portal.review.models import Appeal
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Where the text of a taken-down file may remain."""
+
+    quoting: list[tuple[Entry, int]]  # with how many of the entry's reasons quote it
+    copies: list[known_copies.Copy]
+    unnamed: int
+
+    def __bool__(self) -> bool:
+        return bool(self.quoting or self.copies or self.unnamed)
+
+
+def traces_of(entry: Entry, file: Book | Attachment, viewer: Viewer) -> Traces:
+    quoting = file.quoting_reasons.select_related("entry") if isinstance(file, Book) else []
+    counts = Counter(each.entry for each in quoting)
+    return Traces(list(counts.items()), *known_copies.shown_to(viewer, entry, file))
 
 
 @transaction.atomic
 def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) -> None:
+    """A submission that can then never get a score is rejected, which frees its team."""
     benchmark = entry.benchmark
     by.require_maintainer(benchmark)
     reason = audit.public_reason(reason, "Taking a file down", benchmark)
@@ -25,10 +48,10 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
     if not file.is_stored:
         raise Conflict("This file is already taken down, or was never stored on this site.")
     as_stored = copy(file)
-    _forget(file, reason)
     if isinstance(file, Book):
-        _stop_judging(file)
-        advance(benchmark)
+        holders = {entry, *(each.entry for each in known_copies.copies_of(file))}
+        reasons.note_quoting(file, [e for e in holders if e.benchmark_id == benchmark.pk])
+    _forget(file, reason)
     benchmarks.touch(benchmark)
     audit.record(
         "file.taken_down",
@@ -39,6 +62,12 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
         file=f"book {file.label}" if isinstance(file, Book) else file.kind,
         sha256=file.sha256,
     )
+    if isinstance(file, Book):
+        _stop_judging(file)
+        entry.refresh_from_db(fields=["state"])
+        if status_of(entry).lacks_a_book:
+            reject(entry, by, CANNOT_BE_SCORED)
+        advance(benchmark)
     # Do this last: if the storage fails, the transaction rolls back and no takedown is recorded.
     storage.remove(as_stored)
 
@@ -68,6 +97,8 @@ def _erase_words(book: Book) -> None:
     Vote.objects.bulk_update(votes, ["reply", "passages", "raw_text"], batch_size=100)
     book.verdicts.update(last_error="")
     Attempt.objects.filter(book=book).update(detail="")
+    book.jobs.update(pause_detail="")
+    book.labels.update(note="")
     book.fingerprints.all().delete()
     BookCitations.objects.filter(book=book).update(unknown=[])
     Appeal.objects.filter(verdict__book=book).update(argument="")

@@ -3,6 +3,14 @@
   const holder = document.getElementById("progress");
   const shown = () => holder.firstElementChild.dataset;
   let polls = 0;
+  let hasMore = false;
+  const reloadHint = document.createElement("p");
+  reloadHint.textContent = "There is more to show. Reload the page when you have finished typing.";
+
+  function isTyping() {
+    const fields = document.querySelectorAll("textarea, input:not([type=hidden])");
+    return [...fields].some((f) => f === document.activeElement || f.value !== f.defaultValue);
+  }
 
   async function poll() {
     try {
@@ -11,7 +19,9 @@
       if (response.ok) {
         const parsed = new DOMParser().parseFromString(await response.text(), "text/html");
         const fresh = parsed.body.firstElementChild;
-        if (fresh.dataset.phase !== shown().phase) return location.reload();
+        hasMore ||= fresh.dataset.phase !== shown().phase;
+        if (hasMore && !isTyping()) return location.reload();
+        if (hasMore) fresh.append(reloadHint);
         if (!holder.contains(document.activeElement)) holder.replaceChildren(fresh);
       }
     } catch {

@@ -5,8 +5,17 @@
   const book = document.getElementById("book");
   const fields = { r: reason, "/": document.getElementById("book-search") };
   const toggle = document.querySelector("#keys input");
+  const hint = document.getElementById("choice-hint");
   let awaitingReason = null;
   let isSent = false;
+
+  // The verdict that Enter saves once the reason is typed. Leaving the field abandons it.
+  function awaitReason(control) {
+    awaitingReason?.classList.remove("chosen");
+    awaitingReason = control;
+    control?.classList.add("chosen");
+    hint.textContent = control ? `Type why it is ${control.value}. Enter saves it, Esc cancels.` : "";
+  }
 
   function leave(field) {
     field.blur();
@@ -15,10 +24,7 @@
 
   function press(control) {
     if (form?.contains(control) && reason.required && !reason.value.trim()) {
-      awaitingReason?.classList.remove("chosen");
-      awaitingReason = control;
-      control.classList.add("chosen");
-      reason.placeholder = `Why ${control.value}? Type your reason, then press Enter.`;
+      awaitReason(control);
       reason.focus();
     } else {
       control.click();
@@ -46,6 +52,10 @@
   });
 
   if (form) {
+    reason.addEventListener("blur", () => {
+      // Switching to another window, perhaps to copy a quote, keeps the field active.
+      if (awaitingReason && document.activeElement !== reason) awaitReason(null);
+    });
     form.addEventListener("submit", (event) => {
       if (isSent) event.preventDefault();
       isSent = true;

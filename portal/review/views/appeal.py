@@ -7,7 +7,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from judging.core.errors import Conflict, InputError
 from judging.models import Verdict
@@ -40,7 +40,9 @@ def appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         return render(request, "review/appeal_choice.html", context)
 
     verdict = verdict_or_404(readable, cell_id)
-    form = bind(AppealForm, request)
+    earlier = appeals.correctable(entry).filter(verdict=verdict).first()
+    said = {"passage": earlier.passage, "argument": earlier.argument} if earlier else {}
+    form = bind(AppealForm, request, initial=said)
     if form.is_valid():
         with showing_refusals(form):
             appeals.file_appeal(entry, verdict, viewer, **form.cleaned_data)
@@ -50,9 +52,24 @@ def appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     cell = reader.cell(verdict)
     context |= {
         "form": form,
+        "earlier": earlier,
         "obstacle": "" if form.is_bound else appeals.obstacle(entry, verdict),
         "cell": cell,
         "text": reader.text(verdict.book),
         "spans": cell.spans,
     }
     return render(request, "review/appeal.html", context, status=400 if form.is_bound else 200)
+
+
+@login_required
+@require_POST
+def withdraw_appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
+    viewer = Viewer(request.user)
+    entry = viewer.submission_or_404(entry_id)
+    viewer.require_owner(entry)
+    for filed in entry.appeals.all():
+        if str(filed.pk) == request.POST.get("appeal"):
+            appeals.withdraw(filed, viewer)
+            messages.success(request, "The appeal is withdrawn. You can still send it again.")
+            return redirect(reverse("submission", args=[entry.pk]) + "#appeals")
+    raise InputError("Choose one of this submission's appeals.")

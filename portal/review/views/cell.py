@@ -8,12 +8,13 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.html import format_html
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from judging.core.errors import Conflict, InputError
 from judging.core.masking.mask import Mask
-from judging.models import Verdict
+from judging.models import Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.cells import Quote, Reader
 from leaderboard.display.name_mask import mask_for
@@ -21,6 +22,7 @@ from leaderboard.models import Entry
 from portal.error_responses import status_for
 from portal.forms import bind
 from portal.review import ruling
+from portal.review.dashboard_items import publishes_by_itself
 from portal.review.forms import LONGEST_REASON, STOCK_REASONS, RulingForm, filters_of, query_of
 from portal.review.models import Appeal
 from portal.review.queue_place import place_of
@@ -31,6 +33,8 @@ class ShownAppeal:
     argument: str
     passage: Quote
     is_open: bool
+    version: int = 1
+    why_closed: str = ""
 
 
 @login_required
@@ -59,7 +63,9 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
             form.add_error(None, str(refused))
             status = status_for(refused)
         else:
-            messages.success(request, f"Ruled {made.value}: {verdict.claim} in {verdict.book}.")
+            said = f"Ruled {made.value}: {verdict.claim} in {verdict.book}."
+            back = request.path + query_of(filters)
+            messages.success(request, format_html('{} <a href="{}">Change it</a>', said, back))
             return redirect(onward_url)
 
     context = _what_to_read(viewer, entry, verdict) | {
@@ -70,6 +76,8 @@ def review_cell(request: HttpRequest, verdict_id: int) -> HttpResponse:
         "stock_reasons": STOCK_REASONS,
         "refusal": ruling.refusal(entry, viewer),
         "is_own": entry.team_id in ruling.own_teams(viewer, entry.benchmark),
+        "will_publish": verdict.is_unanswered and publishes_by_itself(entry),
+        "is_judging": verdict.job is not None and verdict.job.state in Job.UNFINISHED,
         "reasons": place.reasons,
         "waiting": place.waiting,
         "query": query_of(filters),
@@ -97,9 +105,10 @@ def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, A
 
 
 def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
-    entry, book, is_open = appeal.entry, appeal.verdict.book, appeal.ruling_id is None
-    if not book.is_servable:
-        return ShownAppeal("", Quote("", None), is_open)
+    entry, book, closed = appeal.entry, appeal.verdict.book, appeal.why_closed
+    state = (not (appeal.ruling_id or closed), appeal.version, closed)
+    if appeal.withdrawn_at or not book.is_servable:
+        return ShownAppeal("", Quote("", None), *state)
     masked = book_mask.masked(book.text)
     span = masked.span(appeal.start, appeal.end)
     argument = book_mask.apply(appeal.argument)
@@ -107,4 +116,4 @@ def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
         # People sign what they write, so their emails are masked as well as the declared names.
         members = entry.team.memberships.values_list("user__email", flat=True) if entry.team else []
         argument = mask_for(entry, members).apply(appeal.argument)
-    return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), is_open)
+    return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), *state)

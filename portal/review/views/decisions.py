@@ -10,14 +10,15 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from judging.core.errors import InputError, NotAllowed
+from judging.core.errors import Conflict, InputError, NotAllowed
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
 from leaderboard.models import Entry
 from leaderboard.views.texts import attachment_download
 from leaderboard.workflow import publish as publishing
 from portal.decorators import View
-from portal.review import takedown
+from portal.review import reopening, takedown
+from portal.review.forms import typed_reason
 from portal.review.views.staff import reviewed_entry
 from portal.review.views.submission import files_of
 
@@ -28,7 +29,11 @@ def _decision(act: Callable[..., str]) -> View:
     @wraps(act)
     def view(request: HttpRequest, entry_id: UUID, *ids: int, **named_ids: int) -> HttpResponse:
         viewer, entry = _maintained_entry(request, entry_id)
+        before = entry.state
         messages.success(request, act(request, viewer, entry, *ids, **named_ids))
+        entry.refresh_from_db(fields=["state"])
+        if entry.state != before and act.__name__ not in ("publish", "reject"):
+            messages.warning(request, f"As a result, this submission is now {entry.state}.")
         return redirect("review_submission", entry.pk)
 
     return login_required(require_POST(view))
@@ -42,7 +47,7 @@ def close(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
 
 @_decision
 def unseal(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
-    publishing.unseal(entry, viewer, _reason(request))
+    publishing.unseal(entry, viewer, typed_reason(request))
     return "The submitter is revealed. Rulings made from now on are marked publicly."
 
 
@@ -54,24 +59,40 @@ def publish(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
 
 @_decision
 def reject(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
-    if not _reason(request):
+    if not typed_reason(request):
         raise InputError("Tell the team why its submission is rejected.", place="reason")
-    publishing.reject(entry, viewer, _reason(request))
+    if entry.state == Entry.State.REJECTED:
+        raise Conflict("This submission is already rejected, so your reason was not sent.")
+    publishing.reject(entry, viewer, typed_reason(request))
     return "Rejected. The team can see your reason."
 
 
 @_decision
 def clear_flag(request: HttpRequest, viewer: Viewer, entry: Entry, flag_id: int) -> str:
-    checks.clear_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, _reason(request))
+    checks.clear_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, typed_reason(request))
     return "The flag is cleared."
+
+
+@_decision
+def reopen_flag(request: HttpRequest, viewer: Viewer, entry: Entry, flag_id: int) -> str:
+    reopening.reopen_flag(get_object_or_404(entry.flags, pk=flag_id), viewer, typed_reason(request))
+    return "The flag is open again."
+
+
+@_decision
+def reopen(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
+    reopening.reopen_review(entry, viewer, typed_reason(request))
+    return "Review is open again. The submitter stays revealed."
 
 
 @_decision
 def take_down(request: HttpRequest, viewer: Viewer, entry: Entry) -> str:
     for listed in files_of(entry, viewer):
         if listed.key == request.POST.get("file"):
-            takedown.take_down(entry, listed.file, viewer, _reason(request))
-            return f"{listed.title} is taken down. Its hash is kept."
+            takedown.take_down(entry, listed.file, viewer, typed_reason(request))
+            remains = takedown.traces_of(entry, listed.file, viewer)
+            more = " Its text may remain elsewhere: see the list under Files." if remains else ""
+            return f"{listed.title} is taken down. Its hash is kept.{more}"
     raise InputError("Choose one of this submission's files.", place="file")
 
 
@@ -89,7 +110,3 @@ def _maintained_entry(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Ent
     viewer, entry = reviewed_entry(request, entry_id)
     viewer.require_maintainer(entry.benchmark)
     return viewer, entry
-
-
-def _reason(request: HttpRequest) -> str:
-    return request.POST.get("reason", "").strip()

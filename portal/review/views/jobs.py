@@ -1,4 +1,4 @@
-"""Approving and resuming judging, from the dashboard or a submission's page."""
+"""Approving, stopping and resuming judging, from the dashboard or a submission's page."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,9 @@ from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
 from leaderboard.display.copies import sharing_text_with
 from leaderboard.display.name_mask import mask_of_entries
+from leaderboard.models import Board
 from portal.decorators import for_maintainers
+from portal.ops.monitoring import heartbeat
 from portal.review import dashboard_items
 
 MOST_LISTED = 8
@@ -33,8 +35,16 @@ def describe_jobs(
     for job in unfinished:
         by_state[job.state].append(job)
     waiting, running = by_state[Job.State.WAITING], by_state[Job.State.RUNNING]
+    held = [*waiting, *by_state[Job.State.PAUSED]]
+    publishing = dashboard_items.leading_to_publication(benchmark, held)
+    successor = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True).first()
     return {
         "waiting": waiting,
+        "publishing": publishing,
+        "waiting_publish": sum(job.pk in publishing for job in waiting),
+        "has_workers": bool(running and heartbeat.live_workers()),
+        "next_judge_id": successor and successor.judge_id,
+        "stoppable": [job for job in running if job.judge.is_paid],
         "estimates": [
             (job, estimates.for_job(job) if maintains else None) for job in waiting[:MOST_LISTED]
         ],
@@ -72,7 +82,7 @@ def _by_cause(
 @require_POST
 def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     count = dashboard_items.approve(benchmark, _job_ids(request), viewer)
-    messages.success(request, f"Approved {counted(count, 'job')}. Judging starts now.")
+    messages.success(request, f"Approved {counted(count, 'job')}.")
     return _back(request, benchmark.slug)
 
 
@@ -80,7 +90,15 @@ def approve_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> 
 @require_POST
 def resume_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     dashboard_items.resume(benchmark, _job_ids(request), viewer)
-    messages.success(request, "Judging resumes. It pauses again if the cause is still there.")
+    messages.success(request, "Judging was resumed. It pauses again if the cause is still there.")
+    return _back(request, benchmark.slug)
+
+
+@for_maintainers
+@require_POST
+def stop_jobs(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
+    dashboard_items.stop(benchmark, _job_ids(request), viewer)
+    messages.success(request, "Judging was stopped until you approve it again. No vote is lost.")
     return _back(request, benchmark.slug)
 
 

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from judging.core.checks.excerpts import masked_again
@@ -21,7 +22,8 @@ from leaderboard.entries import titled_attachments
 from leaderboard.models import Attachment, Board, Entry, Flag
 from leaderboard.workflow.publish import obstacle
 from leaderboard.workflow.status import status_of
-from portal.review import dashboard_items, ruling
+from portal.review import dashboard_items, ruling, takedown
+from portal.review.forms import LONGEST_REASON
 from portal.review.queue import Filters, queued
 from portal.review.views.jobs import describe_jobs
 from portal.review.views.staff import reviewed_entry
@@ -59,6 +61,7 @@ def files_of(entry: Entry, viewer: Viewer) -> list[ListedFile]:
 
 
 @login_required
+@never_cache
 @require_safe
 def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     viewer, entry = reviewed_entry(request, entry_id)
@@ -67,6 +70,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
     jobs = dashboard_items.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
     files, mask = files_of(entry, viewer), mask_seen_by(viewer, entry)
+    gone = [each for each in files if each.file.taken_down_at and maintains]
     # A team's reason for withdrawing could reveal who the team is.
     hides_reason = entry.state == Entry.State.WITHDRAWN and not sight.private
     context = _cells(request, entry, status.board) | {
@@ -82,10 +86,16 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "obstacle": obstacle(entry),
         "jobs": describe_jobs(jobs, benchmark, viewer),
         "queue": queue,
-        "open_appeals": entry.appeals.filter(ruling=None).count(),
+        "open_appeals": entry.appeals.open().count(),
         "flags": _flags(entry, mask) if maintains else [],
         "flag_count": entry.flags.count() if maintains else 0,
         "files": files,
+        "traces": [
+            (each.title, t) for each in gone if (t := takedown.traces_of(entry, each.file, viewer))
+        ],
+        "has_takedown": bool(gone),
+        "will_publish": dashboard_items.publishes_by_itself(entry),
+        "longest_reason": LONGEST_REASON,
         "holds_files": any(listed.file.is_stored for listed in files),
     }
     return render(request, "review/submission.html", context)
