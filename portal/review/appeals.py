@@ -1,7 +1,7 @@
 """A team may appeal a limited number of cells, quoting a passage that the judge overlooked."""
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from judging import audit, benchmarks
@@ -23,7 +23,7 @@ def appeals_left(entry: Entry) -> int:
     return max(0, entry.benchmark.appeal_limit - entry.appeals.count())
 
 
-def obstacle(entry: Entry, verdict: Verdict | None = None) -> str:
+def obstacle(entry: Entry, verdict: Verdict | None = None, *, correcting: bool = False) -> str:
     """A message that says why the team cannot appeal (this cell, if given); "" if it can."""
     if entry.benchmark.is_sealed:
         return "You cannot appeal on a sealed benchmark, because its verdicts are secret."
@@ -31,7 +31,7 @@ def obstacle(entry: Entry, verdict: Verdict | None = None) -> str:
         return "This benchmark does not accept appeals."
     if entry.state not in Entry.LIVE:
         return f"This submission is {entry.state}, so you cannot appeal."
-    if verdict and correctable(entry).filter(verdict=verdict).exists():
+    if correcting:
         return ""
     if not appeals_left(entry):
         return f"This submission has reached its limit of appeals ({entry.benchmark.appeal_limit})."
@@ -60,12 +60,19 @@ def correctable(entry: Entry) -> QuerySet[Appeal]:
 
 
 @transaction.atomic
-def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argument: str) -> Appeal:
-    """A new appeal, or a correction of the cell's unanswered one, which uses no further appeal."""
+def file_appeal(
+    entry: Entry,
+    verdict: Verdict,
+    by: Viewer,
+    passage: str,
+    argument: str,
+    corrects: int | None = None,
+) -> Appeal:
+    """With `corrects`, it replaces that version of the cell's appeal, and uses no further one."""
     by.require_owner(entry)
     benchmarks.lock(entry.benchmark)
     entry.refresh_from_db(fields=["state"])
-    if cause := obstacle(entry, verdict):
+    if cause := obstacle(entry, verdict, correcting=bool(corrects)):
         raise Conflict(cause)
     span = QuoteFinder(verdict.book.text).locate(passage)
     if span is None:
@@ -75,13 +82,13 @@ def file_appeal(entry: Entry, verdict: Verdict, by: Viewer, passage: str, argume
             place="passage",
         )
     said = {"argument": storable(argument.strip()), "start": span[0], "end": span[1]}
-    earlier = correctable(entry).filter(verdict=verdict)
-    if earlier.open().filter(**said).exists():  # a double click
-        return earlier.get()
-    if earlier.update(**said, withdrawn_at=None, version=F("version") + 1):
-        log("appeal.corrected", appeal := earlier.get(), by)
-    else:
+    if not corrects:
         log("appeal.filed", appeal := entry.appeals.create(verdict=verdict, **said), by)
+        return appeal
+    earlier = correctable(entry).filter(verdict=verdict, version=corrects)
+    if not earlier.update(**said, withdrawn_at=None, version=corrects + 1):
+        raise Conflict("This appeal has just been answered or changed. See your submission's page.")
+    log("appeal.corrected", appeal := entry.appeals.get(verdict=verdict), by)
     return appeal
 
 

@@ -71,3 +71,6 @@ class AppealForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text="Review is blind, so do not say who you are. Declared names are masked.",
     )
+    corrects = forms.IntegerField(
+        required=False, min_value=1, max_value=2**30, widget=forms.HiddenInput
+    )

@@ -9,10 +9,13 @@
   let pointed = { at: 0 };
   addEventListener("pointermove", (event) => (pointed = { at: Date.now(), target: event.target }));
 
+  function isChanged(field) {
+    if (!field.options) return field.value !== field.defaultValue || field.checked !== field.defaultChecked;
+    return field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected));
+  }
+
   function isInUse(part) {
     const fields = [...part.querySelectorAll("textarea, select, input:not([type=hidden])")];
-    const isChanged = (field) =>
-      field.options ? field.selectedIndex > 0 : field.value !== field.defaultValue;
     // A button must not be swapped for another just as someone is about to press it.
     const isAimedAt = Date.now() - pointed.at < 1000 && part.contains(pointed.target);
     return isAimedAt || fields.some((field) => field === document.activeElement || isChanged(field));
@@ -61,7 +64,7 @@
     const text = response?.ok && !response.redirected && (await response.text().catch(() => ""));
     const isBehind = text && show(new DOMParser().parseFromString(text, "text/html"));
     if (text) warning.remove();
-    else parts(document)[0].before(warning);
+    else document.querySelector("main").prepend(warning);
     // A page that is slow to build is asked for less often.
     schedule(isBehind, 5 * (Date.now() - began));
   }

@@ -28,6 +28,8 @@ def post_ruling(client, verdict, value, reason="", query="", **fields):
     return client.post(cell_url(verdict, query), data | fields)
 
 
-def post_appeal(client, entry, verdict, passage=ASIDE, argument="It is there in other words."):
+def post_appeal(
+    client, entry, verdict, passage=ASIDE, argument="It is there in other words.", **fields
+):
     url = f"{reverse('appeal', args=[entry.pk])}?cell={verdict.pk}"
-    return client.post(url, {"passage": passage, "argument": argument})
+    return client.post(url, {"passage": passage, "argument": argument} | fields)

@@ -41,7 +41,11 @@ def appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
     verdict = verdict_or_404(readable, cell_id)
     earlier = appeals.correctable(entry).filter(verdict=verdict).first()
-    said = {"passage": earlier.passage, "argument": earlier.argument} if earlier else {}
+    said = earlier and {
+        "passage": earlier.passage,
+        "argument": earlier.argument,
+        "corrects": earlier.version,
+    }
     form = bind(AppealForm, request, initial=said)
     if form.is_valid():
         with showing_refusals(form):
@@ -52,8 +56,10 @@ def appeal(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     cell = reader.cell(verdict)
     context |= {
         "form": form,
-        "earlier": earlier,
-        "obstacle": "" if form.is_bound else appeals.obstacle(entry, verdict),
+        "is_correction": bool(form["corrects"].value()),
+        "obstacle": ""
+        if form.is_bound
+        else appeals.obstacle(entry, verdict, correcting=bool(earlier)),
         "cell": cell,
         "text": reader.text(verdict.book),
         "spans": cell.spans,

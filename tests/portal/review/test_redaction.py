@@ -42,7 +42,7 @@ def test_a_redacted_reason_is_gone_everywhere_and_the_ruling_stands(
     post_ruling(reviewer, cell, "correct", f"It says {SECRET}.", appeal_seen=True)
     post_ruling(reviewer, cell_of(entry, "K-6", run=2), "correct", f"It says {SECRET}.")
     publishing.publish(entry, OPERATOR)
-    public = f"{reverse('cells', args=['pottery', entry.slug])}?cell={cell.pk}"
+    public = reverse("cells", args=["pottery", entry.slug, "K-6"])
 
     def exported():
         archive = zipfile.ZipFile(io.BytesIO(client.get("/b/pottery/export.zip").getvalue()))

@@ -80,7 +80,10 @@ def test_a_team_corrects_and_takes_back_an_appeal_without_gaining_or_losing_one(
 ):
     Benchmark.objects.update(appeal_limit=1)
     post_appeal(member, entry, cell := cell_of(entry, "K-6"), argument="First words.")
-    post_appeal(member, entry, cell, argument="Better words.")
+    post_appeal(member, entry, cell, argument="Better words.", corrects=1)
+    assert (
+        post_appeal(member, entry, cell, argument="From an old tab.", corrects=1).status_code == 400
+    )
     appeal = entry.appeals.get()
     assert (appeal.argument, appeal.version) == ("Better words.", 2)
     stale = post_ruling(reviewer, cell, "missing", "No.", appeal_seen=True, appeal_version=1)
@@ -93,7 +96,7 @@ def test_a_team_corrects_and_takes_back_an_appeal_without_gaining_or_losing_one(
     assert "just been closed" in late.text and not Ruling.objects.exists()
     assert "limit of appeals" in post_appeal(member, entry, cell_of(entry, "K-5")).text
 
-    post_appeal(member, entry, cell, argument="Better words.")
+    post_appeal(member, entry, cell, argument="Better words.", corrects=2)
     post_ruling(reviewer, cell, "correct", "Yes.", appeal_seen=True, appeal_version=3)
     assert entry.appeals.get().is_upheld
     assert act(member, "withdraw_appeal", entry.pk, appeal=appeal.pk).status_code == 409
