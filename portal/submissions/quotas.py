@@ -170,7 +170,7 @@ def is_free(entry: Entry) -> bool:
 def _is_active(entry: Entry) -> bool:
     """Only the first judging matters, so judging again never blocks a team."""
     is_waiting = entry.state == Entry.State.RECEIVED and entry.judged_board_id is None
-    return is_waiting and status_of(entry).score is None
+    return is_waiting and not ((status := status_of(entry)).score or status.lacks_a_book)
 
 
 class _AttemptThrottle(UserRateThrottle):

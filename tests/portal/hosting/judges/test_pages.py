@@ -27,14 +27,14 @@ def test_a_judge_is_added_here_and_tried_by_a_worker(maintainer, provider):
     judge = Judge.objects.get(name="small")
     maintainer.post(reverse("try_judge", args=[judge.pk]))
     assert "no worker is running" in page.text
-    assert (provider.requests, Trial.objects.count(), page["Refresh"]) == ([], 1, "15")
+    assert (provider.requests, Trial.objects.count(), "data-busy" in page.text) == ([], 1, True)
 
     judge_trials.run_waiting()
     judge_trials.run_waiting()
 
     page = maintainer.get(reverse("site_judge", args=[judge.pk]))
     assert "answered, but wrongly" in page.text and "success" not in page.text
-    assert len(provider.requests) == 1 and "Refresh" not in page
+    assert len(provider.requests) == 1 and "data-busy" not in page.text
     provider.vote = lambda cell: "correct"
     maintainer.post(reverse("try_judge", args=[judge.pk]))
     judge_trials.run_waiting()
