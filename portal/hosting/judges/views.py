@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from judging import judge_trials, judges
+from judging import claimsets, judge_trials, judges, sources
 from judging.core.claims import ClaimSpec
 from judging.costs import spend
 from judging.llm.caveats import caveats
@@ -121,6 +121,11 @@ def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
         "benchmarks": viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS),
     }
     return render(request, "hosting/judges/judge.html", context)
+
+
+def _claim_warnings(judge: Judge) -> list[str]:
+    versions = filter(None, map(claimsets.current, judge.allowed_for.all()))
+    return [warning for each in versions if (warning := sources.absent_keys_warning(each, judge))]
 
 
 def _latest_failures(judge: Judge, viewer: Viewer) -> list[tuple[Attempt, str]]:
