@@ -119,8 +119,9 @@ def estimate(
         whole = Usage(round(shape.mean_size / habits.bytes_a_token), round(habits.reply_tokens))
         likely += [(copies * n, usage) for n, usage in _likely(config, habits, shape, whole)]
         uncached.append((copies * shape.cells * passes, whole))
-        worst.append((copies * shape.cells * passes, worst_case_of_size(config, shape.most_size)))
-    requests = round(sum(count for count, _ in worst))
+        most = copies * shape.cells * passes * habits.requests_a_vote
+        worst.append((most, worst_case_of_size(config, shape.most_size)))
+    requests = round(sum(count for count, _ in uncached))
     return Estimate(
         fewest_requests=requests // passes * rule.still_needs(),
         requests=requests,
