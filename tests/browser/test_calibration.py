@@ -2,15 +2,16 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.models.calibration import Label
-from leaderboard.importing import import_benchmark
+from leaderboard.importing import import_benchmark, ratings
 from tests.support.browsing import inspect, sign_in
 from tests.support.factories import make_user
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_maintainer_imports_labels_labels_a_sample_and_the_public_sees_kappa(
-    page, live_server, novamart
+    page, live_server, novamart, monkeypatch
 ):
+    monkeypatch.setattr(ratings, "PATHS", ())  # so that the import leaves them to the page
     benchmark = import_benchmark(novamart, "novamart").benchmark
     sign_in(page, live_server.url, make_user(role="maintainer", benchmark=benchmark).email)
     page.goto(f"{live_server.url}/b/novamart/labelling/")

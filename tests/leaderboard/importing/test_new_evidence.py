@@ -89,7 +89,11 @@ def test_the_import_offers_an_erratum_and_every_board_moves_with_it(root, benchm
     versions = visitor.get("/b/kilns/versions/").text
     assert "<del>a1b2c3d</del><ins>f9e8d7c</ins>" in versions
     assert versions.count("not judged again") == 1
-    # PAGES
+    for page in ("", "entries/beta/", "claims/K-2/"):
+        assert "not judged again" in visitor.get(f"/b/kilns/{page}", follow=True).text
+    assert "not judged again" not in visitor.get("/b/kilns/?version=1", follow=True).text
+    rows = visitor.get("/api/v1/benchmarks/kilns/leaderboard/").json()["results"]
+    assert [row["carried_over"] for row in rows] == [3, 3]
 
     assert Label.objects.counted().filter(claim__listings__claim_set=board.claim_set).count() == 1
     rating_withdrawals.withdraw_import(benchmark.label_imports.get(), OPERATOR, "Wrong file.")
