@@ -171,6 +171,17 @@ def test_an_earlier_export_gets_a_new_board_and_manifest(tmp_path, benchmark):
     assert [each.file for each in verify(out).differences] == ["submissions/alpha/metadata.yaml"]
 
 
+def test_contradictions_are_null_only_where_nothing_looked_for_them(tmp_path, benchmark):
+    slug = upload(benchmark).slug
+    for judge, count in ("offline", None), ("grader", 0):
+        export(tmp_path / judge, "--judge", judge)
+        board = tmp_path / judge / "board.json"
+        assert json.loads(board.read_text())["rows"][slug]["contradictions"] == count
+        assert_verifies(tmp_path / judge)
+    edit_json(board, lambda board: board["rows"][slug].update(contradictions=None))
+    assert f"{slug}, contradictions" in [each.place for each in verify(board.parent).differences]
+
+
 def test_what_changed_on_the_site_is_reported_and_not_rewritten(root, benchmark):
     entry, gone = upload(benchmark), upload(benchmark)
     rule(entry, "K-1", Outcome.MISSING)

@@ -23,6 +23,8 @@ def test_a_released_export_verifies_and_imports_with_the_same_figures(name, db, 
     route, judge = "/api/v1/benchmarks/again/leaderboard/", name.partition("-")[2]
     rows = {row["slug"]: row for row in client.get(route, {"judge": judge}).json()["results"]}
     assert len(rows) == 2
+    if judge == "offline":  # 1.0.0 wrote 0, although this judge does not look for them
+        exported = {slug: row | {"contradictions": None} for slug, row in exported.items()}
     assert {
         slug: {key: rows[slug][key] for key in row} for slug, row in exported.items()
     } == exported
