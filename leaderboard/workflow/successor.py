@@ -7,6 +7,8 @@ from judging import audit, benchmarks, jobs
 from judging.models import Benchmark, Job, Judge
 from leaderboard.entries import judgeable
 from leaderboard.models import Board, Entry, Score, Takeover
+from leaderboard.scores import standings
+from leaderboard.scores.rescore import rescore
 
 
 def awaited(board: Board) -> QuerySet[Entry]:
@@ -21,6 +23,14 @@ def left_behind(board: Board) -> QuerySet[Entry]:
     stranded = benchmark.entries.filter(state__in=Entry.LIVE).exclude(pk__in=judgeable(benchmark))
     scored = Score.objects.filter(board__claim_set=board.claim_set, board__judge=board.judge)
     return stranded.exclude(pk__in=scored.values("entry")).order_by("slug")
+
+
+def keep_recorded(board: Board) -> None:
+    """Score the entries that have no books, but whose records cover this version's claims."""
+    if board.judge.is_imported:
+        recorded = left_behind(board).filter(scores__board__judge=board.judge).distinct()
+        if sum(rescore(entry, board, rank=False) for entry in recorded):
+            standings.rerank(board)
 
 
 def taken_down(entries: QuerySet[Entry]) -> QuerySet[Entry]:

@@ -16,7 +16,7 @@ from leaderboard.models import Board, Entry, Run
 from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.publish import advance
 from leaderboard.workflow.successor import awaited as awaited
-from leaderboard.workflow.successor import left_behind, retire, taken_down
+from leaderboard.workflow.successor import keep_recorded, left_behind, retire, taken_down
 from leaderboard.workflow.successor import switch_if_ready as switch_if_ready
 
 
@@ -81,6 +81,7 @@ def nominate(board: Board, by: Viewer, *, approved: bool) -> Board:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
         audit.record("judge.nominated", board, benchmark=benchmark, actor=by.user, judge=judge.name)
+    keep_recorded(board)
     judge_all(board, approved=approved, actor=by.user)
     benchmarks.touch(benchmark)
     advance(benchmark)
