@@ -78,7 +78,9 @@ def judge_changes(draft: ClaimSet, by: Viewer) -> None:
     )
     share_verdicts(draft)
     for board in carried_boards(benchmark):
-        queue(awaited(board, draft), ensure_board(draft, board.judge))
+        next_board = ensure_board(draft, board.judge)
+        keep_recorded(next_board)
+        queue(awaited(board, draft), next_board)
 
 
 def moves(board: Board, draft: ClaimSet) -> list[Move]:
