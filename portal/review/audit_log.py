@@ -12,7 +12,7 @@ from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import NO_MASK, mask_seen_by
 from leaderboard.display.names import readable_fields
-from leaderboard.models import Attachment, Entry
+from leaderboard.models import Attachment, Entry, Run
 from portal.review.models import Appeal
 
 WITHHELD = "withheld"
@@ -26,6 +26,7 @@ _WAYS_TO_ENTRY: dict[type[Model], str] = {
     Verdict: "book__run__entry",
     Job: "books__run__entry",
 }
+_OF_A_CELL = ("verdict", "appeal")
 # Any other action on an entry may be by its team, so its actor or reason could reveal the team.
 _STAFF_ACTIONS = (
     "appeal.answered",
@@ -80,6 +81,9 @@ def concerning(events: QuerySet[AuditEvent], entry: Entry) -> QuerySet[AuditEven
             subjects = model._default_manager.filter(**{way: entry.pk})
             ids = subjects.values(as_logged=Cast("pk", CharField()))
             wanted |= Q(subject_type=model._meta.model_name, subject_id__in=ids)
+    # Detaching a record deletes its cells and their appeals, but their events name the book.
+    for label in entry.runs.values_list("book__label", flat=True):
+        wanted |= Q(subject_type__in=_OF_A_CELL, detail__label=label)
     return events.filter(wanted)
 
 
@@ -116,6 +120,13 @@ def _entries_of(events: list[AuditEvent]) -> dict[tuple[str, str], Entry]:
         for pk, entry_id in model._default_manager.filter(pk__in=ids).values_list("pk", way):
             if entry_id:
                 owners[kind, str(pk)] = entry_id
+    lost = [e for e in events if e.subject_type in _OF_A_CELL]
+    lost = [e for e in lost if (e.subject_type, e.subject_id) not in owners]
+    runs = Run.objects.filter(book__label__in=[event.detail.get("label") for event in lost])
+    by_label = dict(runs.values_list("book__label", "entry"))
+    for event in lost:
+        if entry_id := by_label.get(event.detail.get("label")):
+            owners[event.subject_type, event.subject_id] = entry_id
     related = Entry.objects.select_related("benchmark", "team")
     entries = related.prefetch_related("runs", "attachments", "corrections").in_bulk(
         set(owners.values())

@@ -25,11 +25,15 @@ from portal.submissions.models import Notice
 
 REDACTED = "[redacted]"
 _QUOTED_WORDS = 5
-# Other than rulings: each action's title, and whether the team reads its reason.
+# Each action's title, and whether the team reads its reason.
 _ACTIONS = {
     "entry.rejected": ("Rejection", True),
     "entry.reinstated": ("Reinstatement", True),
     "file.taken_down": ("Takedown", True),
+    "entry.corrected_by_maintainer": ("Correction of the metadata", True),
+    "record.replaced": ("Replacing a record", True),
+    "record.detached": ("Detaching a record", True),
+    "cell.ruled": ("Ruling on a detached record", False),
     "entry.unsealed": ("Revealing the submitter", False),
     "entry.review_reopened": ("Reopening the review", False),
     "flag.cleared": ("Clearing a flag", False),
@@ -69,6 +73,8 @@ def typed_reasons(entry: Entry) -> list[TypedReason]:
         found.setdefault(text, TypedReason(text)).uses.append(use)
     events = entry.benchmark.events.filter(action__in=_ACTIONS).order_by("pk")
     for event in audit_log.concerning(events, entry):
+        if event.action == "cell.ruled" and event.reason in found:
+            continue  # the ruling itself is listed
         title, is_shown = _ACTIONS[event.action]
         use = Use(f"event-{event.pk}", title, event.actor_id, is_shown)
         found.setdefault(event.reason, TypedReason(event.reason)).uses.append(use)
@@ -121,6 +127,8 @@ def _replace(entry: Entry, old: str, new: str) -> None:
         (audit_log.concerning(entry.benchmark.events.all(), entry), "reason"),
         (Entry.objects.filter(pk=entry.pk), "state_reason"),
         (entry.flags.all(), "cleared_reason"),
+        (entry.corrections.all(), "reason"),
+        (entry.record_changes.all(), "reason"),
         (books, "takedown_reason"),
         (entry.attachments.all(), "takedown_reason"),
     ):

@@ -113,3 +113,15 @@ def test_a_takedown_points_to_quoting_reasons_and_to_copies_that_may_be_named(
 
     redact(maintainer, entry, ASIDE.upper())
     assert "quotes it" not in page_of(maintainer, entry)
+
+
+def test_the_log_stays_blind_and_redactable_after_a_cell_is_deleted(
+    entry, member, reviewer, maintainer
+):
+    post_appeal(member, entry, cell := cell_of(entry, "K-6"))
+    post_ruling(reviewer, cell, "correct", f"Quillon says {SECRET}.", appeal_seen=True)
+    cell.delete()  # as when a record is detached
+    log = reviewer.get("/b/pottery/review/log/").text
+    assert SECRET in log and "Quillon" not in log and "wren@" not in log
+    redact(maintainer, entry, SECRET)
+    assert tables_holding(SECRET) == set()
