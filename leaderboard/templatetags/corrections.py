@@ -17,6 +17,11 @@ def corrections_of(entry: Entry, reader: Any = None) -> dict[str, Any]:
 
 
 @register.filter
+def may_correct(viewer: Viewer, entry: Entry) -> bool:
+    return viewer.maintains(entry.benchmark)
+
+
+@register.filter
 def key_in_words(key: str) -> str:
     return key.replace("_", " ").capitalize()
 

@@ -13,6 +13,7 @@ from leaderboard.models import Board, Entry
 from leaderboard.scores.rescore import rescore
 from leaderboard.workflow.judge_draft import keep_up
 from leaderboard.workflow.publish import advance, change_state, lock_entry
+from leaderboard.workflow.status import CANNOT_BE_SCORED
 
 
 def obstacle(entry: Entry) -> str:
@@ -22,7 +23,7 @@ def obstacle(entry: Entry) -> str:
     if entry.deleted_at:
         return "The team has deleted this submission's files, so it cannot be reinstated."
     if not (entry.published_at or entries.has_books(entry) or has_counting_score(entry)):
-        return "A book was taken down before it was judged, so this submission cannot get a score."
+        return CANNOT_BE_SCORED
     return ""
 
 

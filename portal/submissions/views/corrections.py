@@ -7,10 +7,12 @@ from django.contrib.auth.decorators import login_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judging.core.errors import Conflict
+from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.entries import metadata_of
 from leaderboard.models import Entry
@@ -44,8 +46,15 @@ def correct_metadata(request: HttpRequest, entry_id: UUID) -> HttpResponse:
                     messages.success(request, "The metadata is corrected. The checks run again.")
                 else:
                     messages.info(request, "Nothing was changed.")
-                return redirect("submission", entry.pk)
+                return redirect(_page_of(entry))
     return _show(request, viewer, entry, form)
+
+
+def _page_of(entry: Entry) -> str:
+    """A benchmark of graded tasks has no review pages."""
+    if entry.is_published and entry.benchmark.kind != Benchmark.Kind.BOOKS:
+        return reverse("entry", args=[entry.benchmark.slug, entry.slug])
+    return reverse("submission", args=[entry.pk])
 
 
 def _form(request: HttpRequest, entry: Entry) -> CorrectionForm:
@@ -57,6 +66,7 @@ def _show(request: HttpRequest, viewer: Viewer, entry: Entry, form: CorrectionFo
     by_team = is_teams_to_correct(entry, viewer)
     form.ask_for_reason(by_team=by_team, is_public=entry.published_at is not None)
     context = {"benchmark": entry.benchmark, "entry": entry, "form": form, "by_team": by_team}
+    context["back"] = _page_of(entry)
     return render(request, "submissions/correct.html", context, status=400 if form.errors else 200)
 
 

@@ -12,6 +12,7 @@ from leaderboard.access import OPERATOR, Viewer
 from leaderboard.checks import run as checks
 from leaderboard.display.name_mask import mask_for
 from leaderboard.importing import import_benchmark
+from leaderboard.importing.results import import_results
 from leaderboard.models import Entry
 from leaderboard.workflow import publish as publishing
 from portal.submissions import quotas
@@ -154,6 +155,24 @@ def test_importing_again_keeps_a_correction_and_an_export_carries_it(maintainer,
         import_benchmark(root, slug)
         copy = Entry.objects.get(benchmark__slug=slug, slug=entry.slug)
         assert (copy.system_name, copy.corrections.get().reason[:7]) == ("Egret", "Renamed")
+
+
+def test_a_maintainer_corrects_graded_results_from_their_page(maintainer, tmp_path):
+    table = tmp_path / "results.csv"
+    table.write_text("entry,run,item,result\nAhs,1,a,pass\nAhs,1,b,fail\n")
+    import_results([table], "chores")
+    entry = Entry.objects.get()
+    page, url = f"/b/chores/entries/{entry.slug}/", f"/submissions/{entry.pk}/correct/"
+    assert [url in client.get(page).text for client in (maintainer, Client())] == [True, False]
+    form = {field.name: field.value() or "" for field in maintainer.get(url).context["form"]}
+    form["system_name"] = "Ash"
+    assert "needs a reason" in maintainer.post(url, form).context["form"].errors["reason"][0]
+    assert maintainer.post(url, form | {"reason": "A typo."}).url == page
+    drain()
+    table.write_text(table.read_text() + "Ahs,2,a,pass\nAhs,2,b,pass\n")
+    import_results([table], "chores")
+    entry = Entry.objects.get()
+    assert (entry.system_name, entry.runs.count(), bool(entry.checked_at)) == ("Ash", 2, True)
 
 
 def test_the_checks_see_a_canary_that_a_correction_adds(benchmark, owner, team, maintainer):

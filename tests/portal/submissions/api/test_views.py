@@ -256,7 +256,8 @@ def test_each_action_is_for_its_own_role(benchmark, owner, team, maintainer):
     assert "private" in act(maintainer, made, "publish").json()["detail"]
     assert act(teammate, made, "request-publication").json()["keep_private"] is False
     assert act(maintainer, made, "publish").json()["status"] == "published"
-    withdrawn = act(teammate, made, "withdraw", reason="Wrong build").json()
+    assert act(teammate, made, "withdraw").status_code == 403
+    withdrawn = act(owner, made, "withdraw", reason="Wrong build").json()
     assert (withdrawn["status"], withdrawn["reason"]) == ("withdrawn", "Wrong build")
     assert act(maintainer, made, "reject").status_code == 409
 
