@@ -22,6 +22,7 @@ from leaderboard.workflow.judge_draft import carried_boards as carried_boards
 from leaderboard.workflow.judge_draft import keep_up as keep_up
 from leaderboard.workflow.judge_draft import queue
 from leaderboard.workflow.publish import advance
+from leaderboard.workflow.successor import keep_recorded
 from leaderboard.workflow.unsent_changes import share_verdicts
 
 STALE_DRAFT = "The draft has changed since you opened this page. Reload it and check the draft."

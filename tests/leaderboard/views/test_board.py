@@ -127,7 +127,9 @@ def test_a_draft_is_unseen_and_earlier_versions_stay_in_view(client, trio, bench
     assert "version 2" not in read(client, f"{URL}entries/{entry.slug}/")
     release_claims.release(draft, OPERATOR, "K-1 was wrong.")
     behind = "These figures use version 1; the claims are now at version 2"
-    assert behind in read(client, URL) and behind in read(client, f"{URL}entries/alder/")
+    assert behind not in read(client, URL)
+    assert behind in read(client, URL, judge="recorded")
+    assert behind in read(client, f"{URL}entries/alder/")
     assert behind in read(client, URL, judge="offline", version=1)
     latest = read(client, URL, judge="offline")
     assert behind not in latest and "Version 1 digest" in latest
@@ -180,7 +182,7 @@ def test_home_shows_the_leaders_of_what_the_viewer_may_see(client, trio, benchma
     ("url", "queries"),
     [
         ("/", 4),
-        (URL, 9),
+        (URL, 10),
         (f"{URL}plots/", 10),
         (f"{URL}claims/", 9),
         (f"{URL}claims/K-1/", 8),
