@@ -134,6 +134,8 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, carry_over: bool 
     for board in moving:
         moved = ensure_board(draft, board.judge)
         _pass_roles(board, moved)
+        if board in carried:
+            keep_recorded(moved)
         for entry in followers(board) if board in carried else ():
             _follow(entry, board, moved)
     # A choice that did not move to the new version would keep visitors on the old claims.
