@@ -3,6 +3,7 @@ import json
 import pytest
 from django.urls import reverse
 
+from judging import claimsets
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import Job, Judge, Vote
 from leaderboard import boards
@@ -274,3 +275,12 @@ def test_a_board_without_books_needs_a_reason(kilns, provider, tmp_path):
         take_over(provider, tmp_path, "--yes")
     take_over(provider, tmp_path, "--yes", "--override", "The books are lost.")
     assert steps.board_of(kilns.takeovers.active().get()).is_official
+
+
+def test_an_erratum_that_retires_a_claim_keeps_the_entries_without_books(continued, client):
+    claims = claimsets.current(continued).tagged[:3]
+    draft = claimsets.draft(continued, claims, strata=[])
+    release_claims.judge_changes(draft, OPERATOR)
+    drain()
+    release_claims.release(draft, OPERATOR, "K-4 is retired.")
+    assert places(client) == [(88.9, "elsewhere"), (22.2, "elsewhere")]
