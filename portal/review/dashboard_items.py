@@ -93,9 +93,13 @@ def awaiting_staff(benchmark: Benchmark, queue: list[Item]) -> list[Waiting]:
     appeals = Counter(item.entry_id for item in queue if Reason.APPEAL in item.reasons)
     scores = Score.objects.filter(entry=OuterRef("pk"), board__in=counting_boards(benchmark))
     is_open = Q(flags__cleared_at=None)
+    # With a book taken down it may never get a score, and would then be listed nowhere.
+    lost_book = Exists(Run.objects.filter(entry=OuterRef("pk"), book__taken_down_at__isnull=False))
+    is_due = Exists(scores) | Q(pk__in=cells) | lost_book
     entries = (
-        benchmark.entries.filter(Exists(scores) | Q(pk__in=cells), state=Entry.State.RECEIVED)
+        benchmark.entries.filter(is_due, state=Entry.State.RECEIVED)
         .annotate(
+            lost_book=lost_book,
             open_flags=Count("flags", filter=is_open),
             holding=Count("flags", filter=is_open & Q(flags__kind__in=Flag.HOLDS_PUBLICATION)),
         )

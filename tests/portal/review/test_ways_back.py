@@ -51,6 +51,7 @@ def test_a_book_taken_down_before_judging_ends_the_submission_and_frees_the_team
     Book.objects.filter(pk=older.books[0].pk).update(taken_down_at=timezone.now())
     assert "cannot be scored" in status_of(older).reason
     assert quota_of(team, benchmark).active is None
+    assert "a book is taken down" in maintainer.get(DASHBOARD).text
 
 
 def test_an_appeal_closes_with_its_submission_or_book_and_opens_again_on_reinstatement(
