@@ -204,5 +204,6 @@ class _MarkingLoader(_Loader):
         return UNQUOTED + text if is_unquoted else text
 
 
-for _tag in _TEXT_TAGS:
-    _Loader.add_constructor(_tag, lambda loader, node: loader.construct_text(node))
+for _loader in (_Loader, _LocatingLoader, _MarkingLoader):
+    for _tag in _TEXT_TAGS:
+        _loader.add_constructor(_tag, _loader.construct_text)

@@ -50,7 +50,9 @@ def site_judges(request: HttpRequest) -> HttpResponse:
         return redirect("site_judges")
     judges.offline_judge()
     official = Board.objects.filter(is_official=True, claim_set__released_at__isnull=False)
-    by_version = official.select_related("claim_set__benchmark").order_by("claim_set__version")
+    by_version = official.select_related("claim_set__benchmark", "judge").order_by(
+        "claim_set__version"
+    )
     judge_of = {board.claim_set.benchmark: board.runner.pk for board in by_version}
     listed = Judge.objects.filter(loose_ends=None).exclude(kind=Judge.Kind.REMOVED)
     rows = [

@@ -1,6 +1,7 @@
 import hashlib
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -119,3 +120,10 @@ def test_the_verdict_follows_the_files_rule_and_what_a_reply_lacks_is_absent():
     for spoilt in ({"coverage": "most"}, {"wanted": []}, {"banned": None}, {"banned": ["no"]}):
         with pytest.raises(UnreadableReply, match=next(iter(spoilt))):
             reply(**spoilt)
+
+
+def test_the_manuals_example_is_a_protocol_file():
+    manual = (Path(__file__).parents[3] / "docs" / "protocols.md").read_text()
+    example = manual.partition("```yaml\n")[2].partition("```")[0]
+    own = read_uploads("marker.yaml", example.encode(), {})[1]
+    assert own.read_reply(json.dumps(REPLY), CLAIM).verdict == "correct"
