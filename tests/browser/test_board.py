@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.importing import import_benchmark, judge_offline
-from tests.support.browsing import PHONE, inspect
+from tests.support.browsing import PHONE, WIDE, inspect
 from tests.support.factories import make_benchmark, make_recorded
+from tests.support.legibility import faults_at_each_width
 
 
 def see_plots(page, count):
@@ -31,6 +32,8 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     follow(page, "NovaMart")
     see_plots(page, 2)
     inspect(page, "board")
+    assert faults_at_each_width(page) == []
+    page.set_viewport_size(WIDE)
 
     follow(page, "Plots")
     see_plots(page, 11)
@@ -43,6 +46,8 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
 
     follow(page, "Compare")
     inspect(page, "compare")
+    assert faults_at_each_width(page) == []
+    page.set_viewport_size(WIDE)
     follow(page, "Two judges")
     see_plots(page, 1)
     inspect(page, "compare-judges")

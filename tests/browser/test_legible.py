@@ -1,6 +1,5 @@
 """The public pages with many long names, on a phone, and the parts of them that need a script."""
 
-from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -14,20 +13,7 @@ from tests.support.factories import (
     make_recorded,
     make_user,
 )
-
-SMALL_PHONE = {"width": 360, "height": 640}
-TEXT_FAULTS = Path(crowded_board.__file__).with_name("text_boxes.js").read_text()
-PLOTS_FIT = """() => [...document.querySelectorAll(".plot")].every((plot) => "drawn" in plot.dataset
-    && Math.abs(plot.querySelector("svg").clientWidth - plot.clientWidth) < 2)"""
-
-
-def wait_for_plots(page):
-    """The site's Content-Security-Policy refuses Playwright's own way to wait for a function."""
-    for _ in range(600):
-        if page.evaluate(PLOTS_FIT):
-            return
-        page.wait_for_timeout(100)
-    raise AssertionError("The plots were not drawn at the width of the page.")
+from tests.support.legibility import SMALL_PHONE, faults_at_each_width, text_faults
 
 
 def test_120_long_names_never_overlap_widen_a_page_or_look_the_same(page, live_server):
@@ -36,18 +22,20 @@ def test_120_long_names_never_overlap_widen_a_page_or_look_the_same(page, live_s
     chosen = urlencode({"entry": [e.slug for e in entries[0:72:12] + entries[1:72:12]]}, doseq=True)
     entry = f"entries/{entries[1].slug}/"
     paths = ["", "?page=3", f"plots/?{chosen}", "claims/K-1-0/", entry, f"{entry}claims/K-1-0/"]
-    paths += ["compare/", "compare/judges/", "about/", "judges/", "versions/", "../../"]
+    paths += [
+        f"compare/?a={entries[0].slug}&b={entries[50].slug}",
+        "compare/judges/",
+        "about/",
+        "judges/",
+        f"judges/{crowded_board.JUDGE}/",
+        "versions/",
+        "../../",
+    ]
     faults = {}
     for path in [*paths, f"claims/?{chosen}"]:
         page.set_viewport_size(WIDE)
         page.goto(f"{live_server.url}/b/pottery/{path}")
-        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-        page.evaluate("document.querySelector('.plot')?.scrollIntoView()")
-        for size in (WIDE, SMALL_PHONE):
-            page.set_viewport_size(size)
-            wait_for_plots(page)
-            page.evaluate("scrollTo(0, 0)")
-            faults[path, size["width"]] = page.evaluate(TEXT_FAULTS)[:3]
+        faults[path] = faults_at_each_width(page)
         if path.startswith("plots/"):
             assert len(set(page.locator("#interval .annotation").all_text_contents())) == 12
     assert {place: found for place, found in faults.items() if found} == {}
@@ -61,7 +49,7 @@ def test_120_long_names_never_overlap_widen_a_page_or_look_the_same(page, live_s
     # The measure itself must notice a name that is printed over its score.
     page.goto(f"{live_server.url}/b/pottery/")
     page.evaluate("document.querySelector('.mean').style.marginLeft = '-8rem'")
-    assert any("87.5" in fault for fault in page.evaluate(TEXT_FAULTS))
+    assert any("87.5" in fault for fault in text_faults(page))
 
 
 def test_the_chooser_the_address_bar_and_the_book_keep_what_the_reader_chose(page, live_server):
@@ -111,6 +99,6 @@ def test_navigation_takes_a_quarter_of_a_phone_at_most_for_every_role(page, live
         assert page.goto(f"{live_server.url}/b/pottery/{path}").ok
         head = page.locator(".benchmark-head").bounding_box()
         assert head["y"] + head["height"] <= SMALL_PHONE["height"] / 4
-        assert page.evaluate(TEXT_FAULTS) == []
+        assert text_faults(page) == []
         for tab in page.locator(".benchmark-head [aria-current]").all():
             expect(tab).to_be_in_viewport(ratio=0.95)

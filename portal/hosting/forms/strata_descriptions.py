@@ -27,7 +27,8 @@ class AboutAndStrataForm(AboutForm):
             stored = benchmark.strata_descriptions.get(tag.name, {})
             field = self._add(tag.name, None, stored.get("description", ""))
             field.label = f"What the stratum “{tag.name}” means"
-            field.help_text = "One sentence, shown with its figures. Its groups follow."
+            if tag is tags[0]:
+                field.help_text = "Optional, like those below. Readers see it beside the figures."
             for group in tag.groups[:_MOST_GROUPS]:
                 field = self._add(
                     tag.name, group.name, stored.get("groups", {}).get(group.name, "")

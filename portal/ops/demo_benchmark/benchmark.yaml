@@ -12,3 +12,16 @@ brief: >-
 licence: CC0-1.0
 runs: 3
 strata: [narration, history, area]
+strata_descriptions:
+  narration:
+    description: Whether anyone wrote the fact down.
+    groups:
+      narrated: A document or a comment states it.
+      excavated: It must be worked out from the code or the data.
+  history:
+    description: What a system must read to find the fact.
+    groups:
+      current: Today's code and data are enough.
+      history: It needs past commits or queries.
+      logs: It needs the logs of the running system.
+  area: The part of Pedalport that the claim is about.

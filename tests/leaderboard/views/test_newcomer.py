@@ -8,6 +8,9 @@ from django.urls import reverse
 
 from judging.core.verdicts import Outcome
 from judging.rulings import append_ruling
+from leaderboard.access import OPERATOR
+from leaderboard.boards import first_board
+from leaderboard.exporting import Export
 from leaderboard.importing import import_results
 from leaderboard.models import Entry
 from tests.support.factories import client_for, make_benchmark, make_published, make_recorded
@@ -44,6 +47,7 @@ def test_the_board_opens_with_what_it_measures_and_names_rows_by_what_differs(cl
     entry = read(client, f"{URL}entries/{last.slug}/")
     assert "Rank 2 of 2 pass³" in entry and "could be" not in read(client, "/")
     assert not any(word in entry for word in ("SHA-256", "Words", "Environment"))
+    assert "(95% interval) Board recorded" in read(client, f"{URL}judges/")
     assert "The claimboard command comes with Claimboard" in read(client, f"{URL}about/")
 
 
@@ -85,6 +89,7 @@ def test_downloads_count_contradictions_only_where_they_were_judged(client, benc
             client.get(f"{api}leaderboard/").json()["results"][0],
             client.get(f"{api}entries/{entry.slug}/").json(),
             owner.get(reverse("scorecard_json", args=[entry.pk])).json()["score"],
+            Export(first_board(benchmark), OPERATOR).rows[entry.pk],
         ]
         return {line["contradictions"], *(row["contradictions"] for row in rows)}
 
