@@ -36,7 +36,7 @@ _COSTLY = [kind for kind in _DIFFERING if Outcome.CORRECT in kind]
 def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     """`?a=` and `?b=` default to the top entry and to the entry ranked next to `a`."""
     slugs = list(scene.scores.values_list("entry__slug", flat=True))
-    asked = [request.GET[side] for side in "ab" if side in request.GET]
+    asked = [slug for side in "ab" if (slug := request.GET.get(side))]
     if absent := [slug for slug in asked if slug not in slugs]:
         return _cannot_compare(request, scene, asked, absent)
     if len(slugs) < 2:

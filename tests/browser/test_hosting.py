@@ -101,8 +101,8 @@ def test_a_sealed_five_run_benchmark_with_traps_goes_from_upload_to_board(
     expect(row).to_contain_text("16.7")  # one claim of six in every run
     row.get_by_role("link", name="Nightjar").click()
     expect(page.locator(".stats div", has_text="Trap rate")).to_contain_text("40.0")
-    expect(page.locator("main")).to_contain_text("office")
-    for secret in ("kilnroom", "Glaze", "dial"):
+    expect(page.locator("main")).to_contain_text("2 groups are hidden")
+    for secret in ("kilnroom", "office", "Glaze", "dial"):
         assert secret not in page.content()
 
 
