@@ -1,7 +1,18 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.api import reference
-from leaderboard.views import about, board, claims, comparing, downloads, entries, plots, texts
+from leaderboard.display.responses import readable_anywhere
+from leaderboard.views import (
+    about,
+    board,
+    claims,
+    comparing,
+    downloads,
+    embed,
+    entries,
+    plots,
+    texts,
+)
 
 _of_an_entry = [
     path("", entries.entry, name="entry"),
@@ -12,8 +23,11 @@ _of_an_entry = [
 ]
 _of_a_benchmark: list[URLPattern | URLResolver] = [
     path("", board.board, name="board"),
-    path("board.csv", downloads.board_csv, name="board_csv"),
-    path("board.json", downloads.board_json, name="board_json"),
+    path("board.csv", readable_anywhere(downloads.board_csv), name="board_csv"),
+    path("board.json", readable_anywhere(downloads.board_json), name="board_json"),
+    path("board.md", downloads.board_table, {"extension": "md"}, name="board_markdown"),
+    path("board.tex", downloads.board_table, {"extension": "tex"}, name="board_latex"),
+    path("embed/", embed.embed, name="embed"),
     path("plots/", plots.plots, name="plots"),
     path("claims/", claims.claims, name="claims"),
     path("claims/<path:code>/", claims.claim, name="claim"),

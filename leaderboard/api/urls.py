@@ -1,12 +1,19 @@
 from django.urls import include, path
+from rest_framework.views import APIView
 
 from leaderboard.api import reference, views
-from leaderboard.display.caching import public_page
+from leaderboard.display.caching import View, public_page
+from leaderboard.display.responses import readable_anywhere
+
+
+def _public(view: type[APIView]) -> View:
+    return readable_anywhere(public_page(view.as_view()))
+
 
 _of_a_benchmark = [
-    path("leaderboard/", public_page(views.LeaderboardView.as_view()), name="api_leaderboard"),
-    path("entries/<str:entry>/", public_page(views.EntryView.as_view()), name="api_entry"),
-    path("compare/", public_page(views.CompareView.as_view()), name="api_compare"),
+    path("leaderboard/", _public(views.LeaderboardView), name="api_leaderboard"),
+    path("entries/<str:entry>/", _public(views.EntryView), name="api_entry"),
+    path("compare/", _public(views.CompareView), name="api_compare"),
 ]
 urlpatterns = [
     path("benchmarks/<slug:slug>/", include(_of_a_benchmark)),

@@ -22,6 +22,7 @@ from django.utils.cache import get_conditional_response, patch_vary_headers, set
 from django.views.decorators.http import require_safe
 
 from judging.models import Benchmark, FormerSlug
+from leaderboard.display import table_downloads
 from leaderboard.display.parameters import drop_unused
 from leaderboard.display.throttle import metered
 
@@ -68,6 +69,8 @@ def public_page(view: View) -> View:
             return response
         if isinstance(response, SimpleTemplateResponse):
             response.render()
+        if "table" in request.GET:
+            response = table_downloads.from_page(request, response, arguments.get("slug", ""))
         set_response_etag(response)
         patch_vary_headers(response, ["Cookie", "Authorization", "Accept-Encoding"])
         # Browsers and proxies may keep a copy, but must ask before each use.

@@ -52,6 +52,11 @@ class Series:
     def colour(self) -> str:
         return f"var(--{self.colour_name})"
 
+    @property
+    def legend(self) -> dict[str, str]:
+        """For the legend of a downloaded plot."""
+        return {"name": plain(self.short_name or self.name)}
+
     def marker(self, size: int) -> dict[str, Any]:
         return {"color": self.colour, "symbol": list(_SYMBOLS)[self.position], "size": size}
 

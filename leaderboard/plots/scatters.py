@@ -91,5 +91,7 @@ def _staircase(
     steps = [x(score) for score in [*best, scores[-1]]]
     data = [line(steps, heights, color=MUTED, width=1.5, shape="hv")]
     data.append(dots([score for score in scores if score.pk not in chosen], _OTHERS))
-    data += [dots([each.score], each.marker(11)) for each in series if each.score in scores]
+    data += [
+        dots([each.score], each.marker(11)) | each.legend for each in series if each.score in scores
+    ]
     return figure(data, _HEIGHT, xaxis=xaxis, yaxis=percent_axis(f"Mean {words.recall}"))

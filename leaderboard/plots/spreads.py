@@ -89,7 +89,7 @@ def _stems(
         hover = [f"{plain(each.short_name or each.name)}: {value}" for value in x]
         stems = {"symmetric": False, "array": [0] * len(x), "arrayminus": x}
         stems |= {"width": 0, "thickness": 1, "color": each.colour}
-        data.append(points(x, y, hover, each.marker(9)) | {"error_x": stems})
+        data.append(points(x, y, hover, each.marker(9)) | {"error_x": stems} | each.legend)
     return drawing.in_rows(data, labels, depth * len(tops), percent_axis(f"Mean {words.recall}"))
 
 

@@ -1,4 +1,4 @@
-"""A board as CSV or JSON, and an entry's badge."""
+"""A board as a file, and an entry's badge."""
 
 import csv
 import re
@@ -6,18 +6,20 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from leaderboard.core.stats.scoring import percent
+from leaderboard.core.tables.write import FOR_EXCEL, no_formula
 from leaderboard.display import filters
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.responses import saved_as
 from leaderboard.display.rows import RowSerializer, board_facts, row
 from leaderboard.display.short_names import short_names, width_of
+from leaderboard.display.table_downloads import as_file
+from leaderboard.views.embed import plain_board
 
 _SPLIT_COLUMNS = {"rank_range": ("rank_best", "rank_worst"), "ci95": ("ci95_low", "ci95_high")}
-# Where a spreadsheet would see a formula: at a cell's start, also if it splits on semicolons.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
@@ -30,6 +32,8 @@ def board_json(request: HttpRequest, scene: Scene) -> HttpResponse:
 @board_page
 def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
     response = HttpResponse(content_type="text/csv; charset=utf-8", headers=_named(scene, "csv"))
+    if request.GET.get("for") == "excel":  # programs that read this file do not expect the mark
+        response.write(FOR_EXCEL)
     facts = board_facts(scene.board, scene.basis)
     columns = [
         column
@@ -51,14 +55,23 @@ def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
     cells = fields | {"runs_sorted": " ".join(map(str, fields["runs_sorted"]))}
     for field, columns in _SPLIT_COLUMNS.items():
         cells |= dict(zip(columns, cells.pop(field), strict=True))
-    return {k: _FORMULA.sub(r"\1'", v) if isinstance(v, str) else v for k, v in cells.items()}
+    return {k: no_formula(v) if isinstance(v, str) else v for k, v in cells.items()}
+
+
+@board_page
+def board_table(request: HttpRequest, scene: Scene, extension: str) -> HttpResponse:
+    html = render_to_string("leaderboard/parts/plain_board.html", plain_board(request, scene))
+    source = request.build_absolute_uri(scene.url("board"))
+    return as_file(html, extension, _name(scene), source)
+
+
+def _name(scene: Scene) -> str:
+    judge = scene.board.judge.name if scene.has_books else ""
+    return slugify(f"{scene.benchmark.slug} {judge} v{scene.board.claim_set.version}")
 
 
 def _named(scene: Scene, extension: str) -> dict[str, str]:
-    board = scene.board
-    judge = board.judge.name if scene.has_books else ""
-    name = slugify(f"{scene.benchmark.slug} {judge} v{board.claim_set.version}")
-    return saved_as(f"{name}.{extension}")
+    return saved_as(f"{_name(scene)}.{extension}")
 
 
 @board_page

@@ -12,11 +12,25 @@
     return name ? getComputedStyle(document.documentElement).getPropertyValue(name[1]).trim() : value;
   }
 
+  // The page's legend is outside the plot, so the file gets Plotly's own.
+  function download({ target }) {
+    const { data, layout } = figureOf(target.closest(".plot"));
+    const named = data.filter((trace) => trace.name).length;
+    const legend = { orientation: "v", x: 0, y: 0, yref: "container", yanchor: "bottom" };
+    const figure = {
+      data: data.map((trace) => ({ ...trace, showlegend: Boolean(trace.name) })),
+      layout: { ...layout, showlegend: named > 0, legend },
+    };
+    const size = { width: 720, height: layout.height + 20 * named };
+    Plotly.downloadImage(figure, { format: "svg", filename: target.dataset.name, ...size });
+  }
+
   async function drawAll() {
     for (const plot of plots) {
       const { data, layout } = figureOf(plot);
       await Plotly.react(canvasOf(plot), data, layout, config);
       plot.dataset.drawn = "";
+      Object.assign(plot.querySelector("button"), { hidden: false, onclick: download });
       // Let the page respond to input between figures.
       await new Promise((resume) => setTimeout(resume));
     }

@@ -38,6 +38,11 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     follow(page, "Plots")
     see_plots(page, 11)
     inspect(page, "plots")
+    with page.expect_download() as saved:
+        page.locator("#stratum-1").get_by_role("button", name="Download as SVG").click()
+    svg = saved.value.path().read_text()
+    assert saved.value.suggested_filename.endswith(".svg") and svg.startswith("<svg")
+    assert "Codex CLI" in svg and "var(--" not in svg
     page.get_by_text("Choose entries").click()
     page.get_by_label("Codex CLI").uncheck()
     page.get_by_role("button", name="Show these").click()

@@ -33,7 +33,7 @@ TABLE = [
     (ANYONE, "GET", "about versions judges judge export book entry badge prompt cells invitation"),
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
-    (ANYONE, "GET", "prompt_file"),
+    (ANYONE, "GET", "prompt_file board_markdown board_latex embed"),
     (ANYONE, "POST", "resend_confirmation"),
     (
         SIGNED_IN,
