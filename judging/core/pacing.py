@@ -13,10 +13,10 @@ from itertools import takewhile
 MEMORY = 1800
 _MINUTE = 60
 # After the time of this many requests without a refusal, the speed has doubled.
-_DOUBLED_AFTER = 30
+_DOUBLED_AFTER = 45
 # A second refusal within this many requests shows that the pace is still too fast.
 _SOON = 12
-_SLOWER = 1.2
+_SLOWER = 1.35
 # Some providers refuse a share of requests at any pace, so slowing down must end somewhere.
 _LEAST_SHARE_OF_BEST_MINUTE = 0.4
 _LONGEST_WAIT = 20
@@ -53,9 +53,11 @@ def slower(pace: float, sent: Sequence[Sent]) -> float:
 
 def wait(pace: float, sent: Sequence[Sent]) -> float:
     """How long to send nothing after a refusal. Refused requests can count towards the limit."""
-    one_gap = pace * sent[0].size
-    refusing_for = refused_in_a_row(sent)[-1].age
-    return min(max(refusing_for, 2 * one_gap), 12 * one_gap, _LONGEST_WAIT)
+    shortest, refusing_for = 2 * pace * sent[0].size, refused_in_a_row(sent)[-1].age
+    taken = [each.age for each in sent if each.age < _MINUTE and not each.was_refused]
+    # Room comes back when the oldest request that was taken is a minute old.
+    until_room = _MINUTE - max(taken, default=0)
+    return min(max(shortest, min(refusing_for, until_room)), _LONGEST_WAIT)
 
 
 def refused_in_a_row(sent: Sequence[Sent]) -> list[Sent]:

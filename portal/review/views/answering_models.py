@@ -1,5 +1,7 @@
 """Deciding whether another model may vote for one of the benchmark's judges."""
 
+import re
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -28,7 +30,7 @@ def new_models(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
     refused = {}
     if request.method == "POST":
         typed = request.POST.get("model", "")
-        model = get_object_or_404(found, pk=typed if typed.isdecimal() else 0)
+        model = get_object_or_404(found, pk=typed if re.fullmatch("[0-9]{1,18}", typed) else 0)
         if "stop" in request.POST:
             answering_models.stop_accepting(model, actor=viewer.user)
             messages.success(request, f"The next reply from {model.name} will pause judging.")
