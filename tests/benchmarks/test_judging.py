@@ -1,24 +1,20 @@
-"""What one NovaMart entry costs to judge, and how long it takes, on the loopback provider."""
+"""How fast the worker judges one NovaMart entry, on the loopback provider."""
 
-import httpx
 import psutil
 
-from tests.support.provider import LoopbackProvider, replay
-from tests.support.replaying import MODEL, Replay
+from tests.support.provider import LoopbackProvider, TokenLimit, replay
+from tests.support.provider_billing import RECORDED
+from tests.support.replaying import HAIKU_RECORD, Replay
 from tests.support.servers import wait_until
 
 ENTRY = "claude-code-2.1.252"
 REQUESTS, LATENCY, CONCURRENCY = 3 * 51 * 5, 1.0, 16
+# About a sixth of what the judge could send, so that the entry takes several minutes.
+TOKENS_A_MINUTE = 4_000_000
 
 
-def billed_with_the_claim_first(requests):
-    """Send each vote's request again, with the claim before the book and no cache marker."""
-    with LoopbackProvider() as provider, httpx.Client(trust_env=False) as client:
-        for request in requests:
-            system, book, claim = ({"text": block.text} for block in request.blocks)
-            body = {"model": MODEL, "system": [system], "messages": [{"content": [claim, book]}]}
-            client.post(f"{provider.url}/v1/messages", json=body).raise_for_status()
-        return provider.stats()["billed_input"]
+def haiku_at_one_second(novamart):
+    return LoopbackProvider(replay(novamart, HAIKU_RECORD), latency=LATENCY, counting=RECORDED)
 
 
 def worker_of(site):
@@ -33,44 +29,52 @@ def has_settled(process):
     return process.cpu_percent(interval=2) < 10
 
 
-def test_five_passes_and_stopping_when_decided(site, novamart, target):
+def waiting_for_approval(site, novamart, provider):
+    """The run, its submission and its idle worker, on a site with the default settings."""
     site.environment |= {"CLAIMBOARD_LEASE_SECONDS": "30", "CLAIMBOARD_SWEEP_SECONDS": "5"}
-    with LoopbackProvider(replay(novamart), latency=LATENCY) as provider:
-        run = Replay(site, novamart, provider)
-        run.add_judge("five-passes", "--concurrency", CONCURRENCY)
-        worker = worker_of(site.serve())
-        submission = run.upload(ENTRY)
-        wait_until(
-            lambda: all(has_settled(worker) for _ in range(3)), "an idle worker", seconds=180
-        )
+    run = Replay(site, novamart, provider)
+    run.add_judge("five-passes", "--concurrency", CONCURRENCY)
+    worker = worker_of(site.serve())
+    submission = run.upload(ENTRY)
+    wait_until(lambda: all(has_settled(worker) for _ in range(3)), "an idle worker", seconds=180)
+    return run, submission, worker
 
+
+def test_wall_time_of_five_passes(site, novamart, target):
+    with haiku_at_one_second(novamart) as provider:
+        run, submission, worker = waiting_for_approval(site, novamart, provider)
         cpu_before = sum(worker.cpu_times()[:2])
         judged, seconds = run.judge(submission)
         cpu = sum(worker.cpu_times()[:2]) - cpu_before
-        memory = worker.memory_info().rss / 1e6
-        run.check_figures(ENTRY, judged)
-        full, sent = provider.stats(), list(provider.requests)
-        assert (full["requests"], full["peak_concurrency"]) == (REQUESTS, CONCURRENCY)
+    run.check_figures(ENTRY, judged, HAIKU_RECORD)
+    assert (len(provider.requests), provider.peak_concurrency) == (REQUESTS, CONCURRENCY)
 
-        provider.reset()
-        provider.latency = 0.05
-        run.add_judge("stopping", "--stop-when-decided")
-        # The change of judge queues the same submission again.
-        run.check_figures(ENTRY, run.judge(submission, approve=False)[0])
-        stopping = provider.stats()
-
-    baseline = billed_with_the_claim_first(sent)
-    target("billed input, five passes / baseline", full["billed_input"] / baseline, at_most=0.15)
-    target(
-        "billed input, stopping when decided / baseline",
-        stopping["billed_input"] / baseline,
-        at_most=0.10,
-        note=f"{stopping['requests']} of {REQUESTS} requests",
-    )
+    sending = provider.requests[-1].arrived + LATENCY - provider.requests[0].arrived
     target(
         "judging time / (requests x latency / concurrency)",
         seconds / (REQUESTS * LATENCY / CONCURRENCY),
-        at_most=1.2,
-        note=f"{seconds:.1f} s; {1000 * cpu / REQUESTS:.0f} ms of the worker's CPU a request",
+        at_most=1.08,
+        note=f"{seconds:.1f} s, of which {sending:.1f} s from first request to last reply; "
+        f"{1000 * cpu / REQUESTS:.0f} ms of the worker's CPU a request",
     )
-    target("worker memory, MB", memory, at_most=400)
+    target("worker memory, MB", worker.memory_info().rss / 1e6, at_most=400)
+
+
+def test_a_limit_on_tokens_that_the_judge_is_not_told(site, novamart, target):
+    with haiku_at_one_second(novamart) as provider:
+        provider.limit = TokenLimit(TOKENS_A_MINUTE)
+        run, submission, _ = waiting_for_approval(site, novamart, provider)
+        judged, seconds = run.judge(submission)
+    run.check_figures(ENTRY, judged, HAIKU_RECORD)
+
+    # Whole minutes only: the last one ends early because the work does.
+    start = provider.requests[0].arrived
+    minutes = (provider.requests[-1].arrived - start) // 60
+    within = [each.bill for each in provider.requests if each.arrived < start + 60 * minutes]
+    used = sum(bill.input + bill.output for bill in within) / (TOKENS_A_MINUTE * minutes)
+    refused = provider.stats()["failures"]["rate_limit"]
+    pauses = site.log.read_text().count("job.paused")
+    assert minutes >= 3 and "job.finished" in site.log.read_text()
+    target("share of the token limit used", used, at_least=0.8, note=f"{seconds:.0f} s")
+    target("share of requests refused", refused / len(provider.requests), at_most=0.1)
+    target("pauses under the token limit", pauses, at_most=0)

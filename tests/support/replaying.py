@@ -9,7 +9,8 @@ from tests.support.servers import wait_until
 
 FIGURES = {"runs_sorted": "runs_sorted", "mean_recall": "mean_recall", "ci95": "ci95"}
 FIGURES |= {"pass_all": "pass3"}
-MODEL = "anthropic:claude-haiku-4-5"
+MODEL = "anthropic:claude-haiku-5-5"
+GEMINI_RECORD, HAIKU_RECORD = "gemini-3-flash-preview", "haiku-5-5-v5h6"
 
 
 class Replay:
@@ -20,15 +21,23 @@ class Replay:
         site.run("import_benchmark", site.folder / "checkout", "--slug", "novamart")
         self.api = site.api("replay@example.org", "--team", "Replay", "--maintainer")
 
-    def add_judge(self, name, *options):
-        address = ["--model", MODEL, "--base-url", self.provider.base_url(MODEL)]
-        self.site.run("add_judge", name, *address, "--official-for=novamart", "--no-try", *options)
+    def add_judge(self, name, *options, model=MODEL, official=True):
+        address = ["--model", model, "--base-url", self.provider.base_url(model)]
+        chosen = ["--official-for=novamart"] * official
+        self.site.run("add_judge", name, *address, *chosen, "--no-try", *options)
+
+    def score(self, judge, books, *, benchmark="novamart"):
+        """Run `score` to its end, and give the finished process."""
+        options = ["--benchmark", benchmark, "--judge", judge, "--yes", "--json"]
+        return self.site.run("score", *options, *books)
+
+    def books(self, entry):
+        return sorted((self.novamart / "submissions" / entry).glob("book_r*.md"))
 
     def upload(self, entry):
-        books = sorted((self.novamart / "submissions" / entry).glob("book_r*.md"))
         response = self.api.post(
             "benchmarks/novamart/submissions/",
-            files=[("files", (book.name, book.read_bytes())) for book in books],
+            files=[("files", (book.name, book.read_bytes())) for book in self.books(entry)],
             data={"system_name": "Replayed"},
         )
         assert response.status_code == 201, response.text
@@ -49,9 +58,13 @@ class Replay:
 
         return wait_until(scored, "the score", seconds=600), time.monotonic() - started
 
-    def check_figures(self, entry, submission):
-        path = self.novamart / "submissions" / entry / "verified_entry_gemini-3-flash-preview.json"
-        published = json.loads(path.read_text())
+    def published(self, entry, record):
+        suffix = f"_{record}" if record == GEMINI_RECORD else ""
+        path = self.novamart / "submissions" / entry / f"verified_entry{suffix}.json"
+        return json.loads(path.read_text())
+
+    def check_figures(self, entry, submission, record=GEMINI_RECORD):
+        published = self.published(entry, record)
         assert {ours: submission["score"][ours] for ours in FIGURES} == {
             ours: published[theirs] for ours, theirs in FIGURES.items()
         }
