@@ -39,17 +39,26 @@ def judge_the_entry(run, judge):
     return run.provider.stats(), finished
 
 
-@pytest.fixture(scope="module")
-def baseline(run):
-    """Five passes, with nothing cached."""
-    run.add_judge("baseline", official=False)
+def five_passes_uncached(run, judge, *options):
+    run.add_judge(judge, *options, official=False)
     run.provider.caches = False
-    billed, finished = judge_the_entry(run, "baseline")
+    billed, finished = judge_the_entry(run, judge)
     run.provider.caches = True
     assert (billed["requests"], billed["cache_read_tokens"]) == (REQUESTS, 0)
     published = run.published(ENTRY, HAIKU_RECORD)
     assert json.loads(finished.stdout)["mean_recall"] == published["mean_recall"]
     return billed
+
+
+@pytest.fixture(scope="module")
+def baseline(run):
+    return five_passes_uncached(run, "baseline")
+
+
+@pytest.fixture(scope="module")
+def novamarts_bill(run, novamart):
+    """NovaMart's own requests are longer than the built-in ones."""
+    return five_passes_uncached(run, "theirs", "--protocol", novamart / "judge-v2.yaml")["usd"]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +79,7 @@ def test_the_input_that_is_billed(run, baseline, target, name, options, most):
 @pytest.mark.parametrize(
     ("name", "most"), [("built-in", 0.21), ("flex", 0.11), ("novamart-protocol", 0.36)]
 )
-def test_the_whole_bill_and_its_estimate(run, baseline, novamart, target, name, most):
+def test_the_whole_bill_and_its_estimate(run, baseline, novamarts_bill, novamart, target, name, most):
     options = {
         "built-in": (),
         "flex": ("--service-tier", "flex"),
@@ -92,7 +101,8 @@ def test_the_whole_bill_and_its_estimate(run, baseline, novamart, target, name, 
         f"whole bill, {name}, two agreeing passes / baseline",
         billed["usd"] / baseline["usd"],
         at_most=most,
-        note=f"${billed['usd']:.3f} of ${baseline['usd']:.3f}; {billed['requests']} requests",
+        note=f"${billed['usd']:.4f} of ${baseline['usd']:.4f}; {billed['requests']} requests; "
+        f"{billed['usd'] / novamarts_bill:.1%} of NovaMart's own ${novamarts_bill:.2f}",
     )
     target(
         f"error of the estimate, {name}",
