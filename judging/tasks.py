@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef
 from judging import answering_models, jobs, judge_trials, leases
 from judging.enqueue import wake
 from judging.judges import config_of
+from judging.llm.prices import is_priced
 from judging.models import PENDING, Job, Judge, Trial, Verdict
 from judging.worker import Crew
 
@@ -50,3 +51,4 @@ def sweep() -> None:
         from judging.llm.client import preload
 
         preload(config_of(judge))
+        is_priced(config_of(judge))  # loads the price lists

@@ -107,6 +107,15 @@ def reserve(attempts: Sequence[Attempt]) -> None:
     _add_to_totals(attempts[0], *_charge(attempts))
 
 
+def cancel(reserved: Attempt) -> bool:
+    """Delete an attempt that was never sent, and its charge. False if that was already done."""
+    if not Attempt.objects.filter(pk=reserved.pk).delete()[0]:
+        return False
+    usd, tokens = _charge([reserved])
+    _add_to_totals(reserved, -usd, -tokens)
+    return True
+
+
 def settle(reserved: Attempt, config: ModelConfig, result: Answer | Failure) -> Attempt | None:
     """Replace the reserved cost with the billed cost. Returns None if that was already done."""
     attempt = Attempt(tokens=reserved.tokens, cost_usd=reserved.cost_usd)

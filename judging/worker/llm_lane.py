@@ -3,7 +3,8 @@
 import random
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -13,22 +14,33 @@ from judging import jobs, leases
 from judging.llm.results import Answer, Cause, Failure
 from judging.models import Job
 from judging.worker import job_inputs, provider_backoff
-from judging.worker.cache_use import CacheUse, Caching
+from judging.worker.cache_use import CacheUse
 from judging.worker.lane import PASSING_TROUBLE, Lane, pausing_on_fault
 from judging.worker.reserve_requests import Request, reserve
-from judging.worker.save_results import record
+from judging.worker.save_results import give_back, record
+from judging.worker.standby import Ready, Standby
 
 _IDLE_SECONDS = 1.0
 _BUSY_SECONDS = 0.25
 _JOBS_A_PAGE = 20
 _MOST_JOBS_LOADED = 32
+# Replies that come together are stored a few at a time, so that their slots are not all idle.
+_FEWEST_STORED_TOGETHER = 4
+
+
+@dataclass
+class _Returned:
+    request: Request
+    result: Answer | Failure | None  # None if it was never sent
+    has_slot: bool
 
 
 class PaidLane(Lane):
     def __init__(self, scope: QuerySet[Job]) -> None:
         super().__init__(scope)
         self._out: dict[int, Request] = {}
-        self._returned: deque[tuple[Request, Answer | Failure]] = deque()
+        self._returned: deque[_Returned] = deque()
+        self._standby: dict[int, Standby] = defaultdict(Standby)  # by judge
         self._loaded: dict[int, job_inputs.Materials] = {}
         self._caches = CacheUse()
         self._renewed_at = 0.0
@@ -41,10 +53,15 @@ class PaidLane(Lane):
     def step(self) -> float:
         self._next_step = min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4)
         self._renew_leases()
-        for _ in range(len(self._returned)):
+        for standby in self._standby.values():
+            if self.is_closing or standby.is_stale:
+                self._give_back(standby)
+        together = max(_FEWEST_STORED_TOGETHER, len(self._out) // 4)
+        for left in reversed(range(len(self._returned))):
             self._record_next()
-        if not self.is_closing:
-            self._fill()
+            if left and left % together == 0:
+                self._fill()
+        self._fill()
         self._caches.sweep(self._out.values())
         if not self._out and not self.scope.filter(state=Job.State.RUNNING).exists():
             self._loaded.clear()
@@ -61,29 +78,45 @@ class PaidLane(Lane):
 
     def _record_next(self) -> None:
         """The answer was paid for, so it stays in memory while the database is unavailable."""
-        request, result = self._returned[0]
-        job = request.materials.job
+        returned = self._returned[0]
+        request, result, job = returned.request, returned.result, returned.request.materials.job
+        standby = self._standby[job.judge_id]
+        if isinstance(result, Failure):
+            self._give_back(standby)
+        elif result:
+            standby.reply_seconds = result.seconds
+            if returned.has_slot and (ready := standby.take()):
+                returned.has_slot = False
+                self._start(ready, standby)
         with pausing_on_fault(job):
             try:
-                closed_its_cell = record(request, result)
+                closed_its_cell = record(request, result) if result else False
+                if result is None:
+                    give_back(request)
             except PASSING_TROUBLE:
                 raise
             except Exception:
-                self._drop(request)
+                self._drop_next()
                 raise
-            self._drop(request)
+            self._drop_next()
             if closed_its_cell and jobs.finish_if_done(job):
                 self._loaded.pop(job.pk, None)
 
-    def _drop(self, request: Request) -> None:
-        self._out.pop(request.attempt.pk, None)
-        self._returned.popleft()
+    def _drop_next(self) -> None:
+        returned = self._returned.popleft()
+        self._out.pop(returned.request.attempt.pk, None)
+        if not returned.has_slot:
+            self._standby[returned.request.materials.job.judge_id].without_slot -= 1
+
+    def _give_back(self, standby: Standby) -> None:
+        while ready := standby.take():
+            self._returned.append(_Returned(ready.request, None, has_slot=False))
 
     def _fill(self) -> None:
         """Send as many requests as there is room for, starting with the first job in the queue."""
         served: list[int] = []
         full_judges: set[int] = set()
-        while self._room > 0:
+        while self._room > 0 and not self.is_closing:
             waiting = leases.queue(self.scope).exclude(pk__in=served).exclude(judge__in=full_judges)
             page = list(waiting[:_JOBS_A_PAGE])
             if page and page[0].resumes_by_itself:
@@ -107,11 +140,17 @@ class PaidLane(Lane):
         self._loaded[job.pk] = loaded
         if len(self._loaded) > _MOST_JOBS_LOADED:
             del self._loaded[next(iter(self._loaded))]
-        reservation = reserve(loaded, self._room)
-        for request in reservation.requests:
-            caching = self._caches.plan(job, request)
-            # A daemon thread, so that the process can exit even if the provider never answers.
-            threading.Thread(target=self._send, args=[request, caching], daemon=True).start()
+        standby = self._standby[job.judge_id]
+        own = sum(each.materials.job.judge_id == job.judge_id for each in self._out.values())
+        reservation = reserve(
+            loaded, self._room, early=standby.wanted(own), without_slot=standby.without_slot
+        )
+        for number, request in enumerate(reservation.requests):
+            ready = Ready(request, self._caches.plan(job, request), time.monotonic())
+            if number < reservation.slots:
+                self._start(ready, standby)
+            else:
+                standby.add(ready)
             self._out[request.attempt.pk] = request
         if reservation.next_send_at:
             wait = (reservation.next_send_at - timezone.now()).total_seconds()
@@ -122,15 +161,27 @@ class PaidLane(Lane):
     def _room(self) -> int:
         return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
 
-    def _send(self, request: Request, caching: Caching) -> None:
-        """Always reports a result. Otherwise the request would keep its lease forever."""
-        try:
-            from judging.llm.client import ask
-        except Exception as error:
-            detail = f"The worker could not load its model library: {error}"
-            result: Answer | Failure = Failure(Cause.REJECTED, detail)
-        else:
-            claim = request.materials.claims[request.cell.claim_id]
-            result = ask(request.config, request.prompt, claim, **caching)
-        self._returned.append((request, result))
-        self.woken.set()
+    def _start(self, ready: Ready, standby: Standby) -> None:
+        # A daemon thread, so that the process can exit even if the provider never answers.
+        threading.Thread(target=self._use_slot, args=[ready, standby], daemon=True).start()
+
+    def _use_slot(self, ready: Ready | None, standby: Standby) -> None:
+        while ready:
+            request, result = ready.request, _ask(ready)
+            goes_on = isinstance(result, Answer) and not self.is_closing
+            ready = standby.take() if goes_on else None
+            self._returned.append(_Returned(request, result, has_slot=ready is None))
+            # While enough requests are ready, the lane can wait and then do more at once.
+            if len(standby) <= 1 or ready is None:
+                self.woken.set()
+
+
+def _ask(ready: Ready) -> Answer | Failure:
+    """Always gives a result. Otherwise the request would keep its lease forever."""
+    try:
+        from judging.llm.client import ask
+    except Exception as error:
+        return Failure(Cause.REJECTED, f"The worker could not load its model library: {error}")
+    request = ready.request
+    claim = request.materials.claims[request.cell.claim_id]
+    return ask(request.config, request.prompt, claim, **ready.caching)

@@ -38,15 +38,22 @@ class Reservation:
     leaves_room: bool = False
     # Under a rate limit, when the judge's next request may go.
     next_send_at: datetime | None = None
+    # How many of the requests may go now. The others must wait for a slot.
+    slots: int = 0
 
 
 @transaction.atomic
-def reserve(materials: Materials, most: int) -> Reservation:
+def reserve(
+    materials: Materials, most: int, *, early: int = 0, without_slot: int = 0
+) -> Reservation:
+    """Fill the judge's free slots, and reserve `early` more requests: see `standby`."""
     concurrency = leases.lock_judge(materials.job.judge_id)
     provider = provider_backoff.of(materials.job)
     is_unwell = provider_backoff.is_unwell(provider)
     in_flight = leases.in_flight().filter(job__judge=materials.job.judge_id).count()
-    room = min(most, (1 if is_unwell else concurrency) - in_flight)
+    free = max(0, (1 if is_unwell else concurrency) - max(0, in_flight - without_slot))
+    # A provider has a row only after a failure or a rate limit.
+    room = min(most, free if provider.pk else free + early)
     if room <= 0 or provider_backoff.is_quiet(provider):
         return Reservation()
     if rate_limits.must_wait(provider):
@@ -60,8 +67,8 @@ def reserve(materials: Materials, most: int) -> Reservation:
     allowed = rate_limits.admit(provider, [materials.books[cell.book_id].size for cell in wanted])
     requests = _within_caps(job, materials, wanted[:allowed], concurrency) if allowed else []
     if rate_limits.must_wait(provider):
-        return Reservation(requests, next_send_at=provider.next_send_at)
-    return Reservation(requests, leaves_room=len(requests) + choice.waiting < room)
+        return Reservation(requests, next_send_at=provider.next_send_at, slots=free)
+    return Reservation(requests, leaves_room=len(requests) + choice.waiting < room, slots=free)
 
 
 def _within_caps(

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from judging import answering_models, jobs, leases
@@ -49,6 +50,15 @@ def record(request: Request, result: Answer | Failure) -> bool:
                 _count(cell, vote, request)
         cell.save(update_fields=_CHANGING)
     return not cell.is_pending
+
+
+@transaction.atomic
+def give_back(request: Request) -> None:
+    """Undo the reservation of a request that was never sent. Safe to repeat."""
+    leases.lock_judge(request.materials.job.judge_id)
+    if spend.cancel(request.attempt):
+        Job.objects.filter(pk=request.materials.job.pk).update(served=F("served") - 1)
+        leases.held(request.cell.pk, request.token).update(**leases.RELEASED)
 
 
 _CHANGING = [

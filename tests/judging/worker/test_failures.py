@@ -170,7 +170,9 @@ def test_a_fault_in_the_worker_pauses_that_job_alone(open_job, provider, lane, m
     monkeypatch.setattr(
         llm_lane,
         "reserve",
-        lambda loaded, most: 1 / 0 if loaded.job == broken else reserve(loaded, most),
+        lambda loaded, most, **more: (
+            1 / 0 if loaded.job == broken else reserve(loaded, most, **more)
+        ),
     )
     with pytest.raises(ZeroDivisionError):
         lane.step()
