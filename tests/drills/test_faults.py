@@ -245,6 +245,21 @@ def test_s3_goes_away_between_an_upload_and_its_judging(drill, way_to_s3):
     drill.assert_unharmed(repeats=0)
 
 
+def test_twenty_seconds_of_rate_limits_pause_neither_worker(drill):
+    paused = "SELECT count(*) FROM judging_auditevent WHERE action = 'job.paused'"
+    pauses_before = drill.site.sql(paused)
+    try:
+        with drill.mid_judging():
+            drill.provider.failing = "rate_limit"
+        time.sleep(20)
+    finally:
+        drill.provider.failing = None
+    # Those sent at once, and then one after each wait, which grows.
+    drill.assert_unharmed(repeats=drill.contest.concurrency + 12)
+    assert drill.site.sql(paused) == pauses_before
+    drill.site.sql("DELETE FROM judging_providerhealth")  # later drills need full speed
+
+
 def test_a_worker_is_stopped_politely(drill):
     worker = drill.site.processes("worker")[0]
     with drill.mid_judging():
