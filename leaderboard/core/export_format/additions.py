@@ -110,7 +110,7 @@ class Manifest(BaseModel):
     # The public export of a sealed benchmark has no claims, books or votes.
     figures_only: bool = False
     # It has no records either, so this gives what they would say about the judge's voting.
-    voting: dict[str, Any] = Field({}, exclude_if=lambda given: not given)
+    voting: dict[str, Any] = Field(default={}, exclude_if=lambda given: not given)
     files: dict[str, str] = {}  # the SHA-256 of every other file, by path
 
 

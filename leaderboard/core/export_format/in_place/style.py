@@ -110,7 +110,8 @@ class Style:
         if newest := self._any.paths.get("metadata"):
             samples = [newest[1]]
         sample = self.folder.read(samples[0]) if samples else b""
-        keys = list(load_yaml(sample, samples[0]) or ()) if samples else []
+        given = load_yaml(sample, samples[0]) if samples else None
+        keys = list(given) if isinstance(given, dict) else []
         listed = [f"submissions/{entry.slug}/{name}" for name in books if "books" in keys]
         metadata = replace(entry.metadata, prompt_files=(*contents.prompts,), books=(*listed,))
         name = samples[0].rpartition("/")[2] if samples else "metadata.yaml"

@@ -19,6 +19,7 @@ from leaderboard.core.export_format.in_place.website import (
     Website,
     facts_of,
 )
+from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.verify import BoardRow, board_row, examine, ranked
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, published_entry
@@ -63,7 +64,7 @@ class Update:
     def add(self, entry: ExportedEntry, contents: Contents) -> None:
         """Add the judge's record, and the entry's folder too if it is not there yet."""
         slug, judge = entry.slug, contents.results.record.judge.name
-        files = []
+        files: list[File] = []
         if slug not in self._file_names:
             self._require_free(slug)
             files += self.style.entry_files(entry, contents)
