@@ -62,7 +62,7 @@ def _reply_after_trial(judge: Judge, assumed: Habits, tokens: float) -> float:
     return max(assumed.reply_tokens, tokens)
 
 
-def _votes_a_cell(judge: Judge, jobs: set[int | None], assumed: float) -> float:
+def _votes_a_cell(judge: Judge, jobs: set[int], assumed: float) -> float:
     if judge.stop_rule.still_needs() == judge.passes:
         return judge.passes
     decided = Verdict.objects.filter(job__in=jobs).exclude(value="").order_by("-pk")
