@@ -21,4 +21,4 @@ def record_changes_on(board: Board) -> dict[str, Any]:
     )
     latest = changes.select_related("entry").defer("earlier_cells").order_by("-pk")[:_MOST_SHOWN]
     shown = latest if board.judge.is_imported else []
-    return {"changes": shown, "benchmark": benchmark, "named": True}
+    return {"changes": shown, "benchmark": benchmark, "named": True, "board": board}
