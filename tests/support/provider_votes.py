@@ -1,10 +1,14 @@
 """What the loopback provider's model says: the cell it was asked about, and ways to vote on it."""
 
 import json
+import os
 import re
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+import yaml
 
 from judging.core.verdicts import majority
 
@@ -23,7 +27,17 @@ class Cell:
 
 
 _BUILT_IN = re.compile(r"<(book-\w+)>\n(.*)\n</\1>\n\n(Claim .*)", re.DOTALL)
-_NOVAMART = re.compile(r"Claim packet:\n(.*?)\n\nGenerated book:\n(.*)\n\nReturn only", re.DOTALL)
+
+
+@cache
+def _novamart_protocol():
+    """Its user message as a pattern, and the keys of its reply; None without the checkout."""
+    path = Path(os.environ.get("NOVAMART_DIR", ""), "judge-v2.yaml")
+    if not path.is_file():
+        return None, None
+    protocol = yaml.safe_load(path.read_bytes())
+    pattern = re.escape(protocol["user"]).replace(r"\{claim\}", "(.*?)")
+    return re.compile(pattern.replace(r"\{book\}", "(.*)"), re.DOTALL), protocol["reply"]
 
 
 def read_cell(blocks):
@@ -37,7 +51,8 @@ def read_cell(blocks):
             _listed(claim, "Forbidden statements"),
         )
         return Cell(book, code, points, forbidden)
-    if found := _NOVAMART.match(text):
+    pattern, _ = _novamart_protocol()
+    if pattern and (found := pattern.match(text)):
         claim = json.loads(found[1])
         match = claim.get("match") or {}
         points, forbidden = (
@@ -74,8 +89,10 @@ def reply_for(cell, verdict):
         "verdict": verdict,
     }
     if cell.protocol == "novamart":
-        reply["forbidden_points"] = reply.pop("forbidden")
-        reply["main_finding_in_book"] = {"correct": "full", "partial": "part"}.get(verdict, "none")
+        _, keys = _novamart_protocol()
+        words = {meaning: word for word, meaning in keys["verdict"]["map"].items()}
+        reply[keys["forbidden"]] = reply.pop("forbidden")
+        reply[keys["verdict"]["from"]] = words.get(verdict, words["missing"])
     return reply
 
 
