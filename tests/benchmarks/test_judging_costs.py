@@ -79,7 +79,9 @@ def test_the_input_that_is_billed(run, baseline, target, name, options, most):
 @pytest.mark.parametrize(
     ("name", "most"), [("built-in", 0.21), ("flex", 0.11), ("novamart-protocol", 0.36)]
 )
-def test_the_whole_bill_and_its_estimate(run, baseline, novamarts_bill, novamart, target, name, most):
+def test_the_whole_bill_and_its_estimate(
+    run, baseline, novamarts_bill, novamart, target, name, most
+):
     options = {
         "built-in": (),
         "flex": ("--service-tier", "flex"),

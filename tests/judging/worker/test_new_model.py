@@ -119,7 +119,9 @@ def test_a_new_judge_is_the_other_way_out(benchmark, judge, provider):
     factories.drain()
     make_llm_judge(provider, "next", official_for=benchmark, passes=1)
     factories.drain()
-    assert status_of(entry).score.board.judge.name == "next", status_of(entry)
+    entry.refresh_from_db()
+    status = status_of(entry)
+    assert (status.name, status.reason, status.board.judge.name) == ("judged", "", "next")
     assert not Job.objects.filter(state="paused").exists()
 
 
