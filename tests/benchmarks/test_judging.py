@@ -1,5 +1,8 @@
 """How fast the worker judges one NovaMart entry, on the loopback provider."""
 
+import sqlite3
+from contextlib import closing
+
 import psutil
 
 from tests.support.provider import LoopbackProvider, TokenLimit, replay
@@ -73,8 +76,10 @@ def test_a_limit_on_tokens_that_the_judge_is_not_told(site, novamart, target):
     within = [each.bill for each in provider.requests if each.arrived < start + 60 * minutes]
     used = sum(bill.input + bill.output for bill in within) / (TOKENS_A_MINUTE * minutes)
     refused = provider.stats()["failures"]["rate_limit"]
-    pauses = site.log.read_text().count("job.paused")
-    assert minutes >= 3 and "job.finished" in site.log.read_text()
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
+        actions = [row[0] for row in database.execute("SELECT action FROM judging_auditevent")]
+    pauses = actions.count("job.paused")
+    assert minutes >= 3 and "job.finished" in actions
     target("share of the token limit used", used, at_least=0.8, note=f"{seconds:.0f} s")
     target("share of requests refused", refused / len(provider.requests), at_most=0.1)
     target("pauses under the token limit", pauses, at_most=0)
