@@ -7,7 +7,6 @@ from itertools import combinations
 
 from judging import jobs
 from judging.core.agreement import Agreement, measure_agreement
-from judging.core.claims import ClaimSpec
 from judging.core.verdicts import Outcome, majority
 from judging.costs import estimates
 from judging.llm.estimates import Estimate
@@ -100,10 +99,10 @@ class Outstanding:
 
     @property
     def estimate(self) -> Estimate | None:
-        specs: dict[Book, list[ClaimSpec]] = defaultdict(list)
+        claims: dict[Book, list[Claim]] = defaultdict(list)
         for book, claim in self.cells:
-            specs[book].append(claim.spec)
-        own = estimates.for_sizes(self.judge, [(book.size, specs[book]) for book in specs])
+            claims[book].append(claim)
+        own = estimates.for_claims(self.judge, [(book.size, claims[book]) for book in claims])
         queued = estimates.for_jobs(self.running)
         return own + queued if own and queued else own or queued
 

@@ -11,7 +11,7 @@ from judging.core.claims import ClaimSpec
 from judging.costs.history import habits_of
 from judging.judges import config_of
 from judging.llm.estimates import Estimate, estimate
-from judging.models import PENDING, Book, ClaimSet, Job, Judge, ListedClaim, Verdict
+from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, ListedClaim, Verdict
 
 
 def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) -> Estimate | None:
@@ -27,6 +27,13 @@ def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) ->
         habits=habits_of(judge),
     )
     return found if found.requests else None
+
+
+def for_claims(judge: Judge, books: Sequence[tuple[int, Sequence[Claim]]]) -> Estimate | None:
+    """Like `for_sizes`, for stored claims."""
+    listed = ListedClaim.objects.filter(claim__in={c.pk for _, claims in books for c in claims})
+    specs = _as_sent(listed.select_related("claim").order_by("claim_set"))
+    return for_sizes(judge, ((size, [specs[c.pk] for c in claims]) for size, claims in books))
 
 
 def for_books(

@@ -67,8 +67,8 @@ class OwnProtocol(BaseModel):
 
     def claim_json(self, claim: ClaimSpec) -> str:
         """A claim without a source, as in a trial or an estimate, gives the keys that it has."""
-        source = claim.source if isinstance(claim, SourcedClaim) else _stand_in_source(claim)
-        return _claim_json(self.claim, source)
+        source = claim.source if isinstance(claim, SourcedClaim) else ""
+        return _claim_json(self.claim, source or _stand_in_source(claim))
 
     def read_reply(self, raw: str, claim: ClaimSpec) -> Reply:
         reply = find_reply(raw, self.verdict)

@@ -110,8 +110,8 @@ class Report:
     @property
     def estimate(self) -> Estimate | None:
         claims = _claims_by_book(self.undecided)
-        sizes = [(len(book.encode()), [c.spec for c in claims[book]]) for book in claims]
-        return estimates.for_sizes(self.judge, sizes)
+        sizes = [(len(book.encode()), claims[book]) for book in claims]
+        return estimates.for_claims(self.judge, sizes)
 
 
 @dataclass(frozen=True)
