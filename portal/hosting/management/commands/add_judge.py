@@ -12,7 +12,7 @@ from judging.costs import estimates
 from judging.llm.caveats import caveats
 from judging.llm.config import PROVIDERS, ModelConfig, ReplyFormat, ServiceTier, Thinking, configure
 from judging.llm.protocol_file import read_from_disk
-from judging.llm.results import Answer, Failure
+from judging.llm.results import Answer, Cause, Failure, Remedy
 from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
 from leaderboard.workflow import switch_judge
@@ -93,7 +93,7 @@ class Command(BaseCommand):
         result = judge_trials.ask_once(judge)
         if isinstance(result, Answer):
             self.stdout.write(judge_trials.describe(judge, result))
-        elif force:
+        elif force or (judge.pk and _may_pass(result)):
             self.stderr.write(f"The trial failed. {result}")
         else:
             advice = "To add the judge anyway, add --force. To skip the trial, add --no-try."
@@ -114,6 +114,12 @@ class Command(BaseCommand):
                 f"{judge.name} becomes the official judge of {benchmark.name} once it has judged "
                 f"the published entries ({switch_judge.awaited(board).count()} to go)."
             )
+
+
+def _may_pass(failure: Failure) -> bool:
+    """A rate limit, for example, must not stop a change of an existing judge's concurrency."""
+    never_connected = failure.cause is Cause.UNREACHABLE and failure.usage is not None
+    return failure.remedy is not Remedy.PAUSE and not never_connected
 
 
 def _define(name: str, options: dict[str, Any]) -> Judge:

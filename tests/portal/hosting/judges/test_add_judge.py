@@ -69,7 +69,11 @@ def test_a_judge_that_cannot_work_is_not_added(add_judge, provider, failure):
 def test_a_failed_trial_can_be_overridden(add_judge, provider):
     provider.failing = "rate_limit"
     assert "rate limit" in add_judge("--force").err
-    assert Judge.objects.exists()
+    assert "rate limit" in add_judge("--concurrency", 2).err
+    assert Judge.objects.get().concurrency == 2
+    provider.failing = "bad_key"
+    with pytest.raises(Refusal, match="Nothing was changed"):
+        add_judge("--concurrency", 3)
 
 
 @pytest.mark.parametrize(
