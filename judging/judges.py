@@ -101,6 +101,12 @@ def define_judge(
     namesake = Judge.objects.exclude(kind=Judge.Kind.FAILED).filter(name__iexact=name).first()
     if namesake is None:
         return judge
+    if namesake.is_imported:
+        raise InputError(
+            f"{namesake.name} is an imported judge, so give this one another name. "
+            "It can still continue the imported board: see --continues, or Judges and boards.",
+            place="name",
+        )
     if not namesake.is_paid or _chosen_settings(namesake) != _chosen_settings(judge):
         raise InputError(
             f"There is already a judge named {namesake.name}, with other settings. "

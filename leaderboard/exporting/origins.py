@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from judging.core.redacting import redacted
 from judging.models import Verdict
 from leaderboard.core.export_format.records import CONTINUED_BY
+from leaderboard.importing.records import describe_judge
 from leaderboard.models import Board, Entry
 
 
@@ -31,6 +32,7 @@ def for_judge(board: Board, verdicts: QuerySet[Verdict], canary: str) -> dict[st
     takeover = benchmark.takeovers.accepted().filter(imported=board.judge, judge__in=runners).last()
     if takeover is None:
         return {}
-    stated = {"name": takeover.judge.name, "model": takeover.judge.model}
+    runner = describe_judge(takeover.judge)
+    stated = {"name": runner.name, "model": runner.model, **runner.details}
     overridden = {"differences": takeover.differences, "reason": redacted(takeover.reason, canary)}
     return {CONTINUED_BY: stated | (overridden if takeover.differences else {})}

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from judging import audit, benchmarks, claimsets, jobs
+from judging import audit, benchmarks, claimsets, jobs, sources
 from judging.core.errors import Conflict, InputError, Problem
 from judging.costs import estimates
 from judging.llm.estimates import Estimate
@@ -74,6 +74,7 @@ def plan(
     if not 1 <= size <= sample.MOST_CELLS:
         raise InputError(f"Give a number from 1 to {sample.MOST_CELLS}.", place="sample")
     claim_set, imported = switch_judge.version_to_judge(benchmark), known[imported_name]
+    sources.require_for(claim_set, judge)
     comparison, drawn = matching.compare(judge, imported), sample.draw(claim_set, imported, size)
     if not drawn:
         comparison.differences.append(_NO_SAMPLE)

@@ -98,6 +98,8 @@ def _erase_words(book: Book) -> None:
     book.verdicts.update(last_error="")
     Attempt.objects.filter(book=book).update(detail="")
     book.jobs.update(pause_detail="")
+    # A takeover's sample has cells of this book, but lists no books.
+    Job.objects.filter(pk__in=book.verdicts.values("job")).update(pause_detail="")
     book.labels.update(note="")
     book.fingerprints.all().delete()
     BookCitations.objects.filter(book=book).update(unknown=[])

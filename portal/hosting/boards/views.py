@@ -9,11 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from judging import claimsets
+from judging import claimsets, sources
 from judging.core.errors import InputError
 from judging.costs import estimates, spend
 from judging.judges import OFFLINE, find_judge, offline_judge
-from judging.models import Benchmark, Book
+from judging.models import AnsweringModel, Benchmark, Book
 from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
@@ -90,6 +90,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         official=boards.official_board(benchmark),
         successor=successor,
         takeovers=benchmark.takeovers.filter(ended_at=None).select_related("judge", "imported"),
+        has_new_models=AnsweringModel.objects.filter(benchmark=benchmark).exists(),
         imported=steps.imported_judges(benchmark),
         due=set(awaiting_record(benchmark).values_list("pk", flat=True)),
         awaited=switch_judge.awaited(successor).count() if successor else 0,
@@ -115,6 +116,8 @@ def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> H
         outcome = "is the official judge" if board.is_official else "has started judging"
         messages.success(request, f"{judge.name} {outcome}.")
         return redirect("manage_boards", benchmark.slug)
+    judge.require_runnable()
+    sources.require_for(claim_set, judge)
     covered = switch_judge.covered_by_approval(benchmark)
     books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
     return render_page(

@@ -15,7 +15,10 @@ from leaderboard.takeover.matching import is_same_model
 from leaderboard.workflow import publish, release_claims, switch_judge
 from leaderboard.workflow.status import status_of
 from portal.hosting.boards import harness
+from portal.hosting.deletion import delete_benchmark
+from portal.hosting.judges import removal
 from portal.hosting.spending_limits import limit_benchmark
+from portal.review.takedown import take_down
 from tests.support.checkouts import edit_json, record, write_entry
 from tests.support.factories import drain
 from tests.support.hosting import Desk, fix_claim, words_of
@@ -89,6 +92,8 @@ def test_what_differs_is_named_before_anything_is_sent_or_saved(kilns, provider,
         with pytest.raises(Refusal, match=said) as refusal:
             take_over(provider, tmp_path, "--yes", *options)
         assert str(refusal.value).count("differs") == ("differs" in said)
+    with pytest.raises(Refusal, match="grader is an imported judge, so give this one another"):
+        take_over(provider, tmp_path, name="grader")
     with pytest.raises(Refusal, match="--benchmark needs --continues"):
         add_runner(provider, tmp_path, "--benchmark", "kilns")
     assert not provider.requests and not Judge.objects.filter(name="runner").exists()
@@ -136,6 +141,7 @@ def test_uploads_join_the_imported_board_once_the_sample_is_accepted(
     assert json.loads((folder / "provenance.json").read_text())["judged_where"] == "here"
     judge = json.loads((folder / "judge_record.json").read_text())["judge"]
     assert (judge["name"], judge["continued_by"]["name"]) == ("grader", "runner")
+    assert judge["continued_by"]["prompt_sha256"] == Judge.objects.get(name="runner").prompt_digest
     assert verify_main([str(tmp_path / "export")]) == 0
     with pytest.raises(InputError, match="uses runner"):
         limit_benchmark(kilns, OPERATOR, usd=1, tokens=1, judges=[])
@@ -284,3 +290,21 @@ def test_an_erratum_that_retires_a_claim_keeps_the_entries_without_books(continu
     drain()
     release_claims.release(draft, OPERATOR, "K-4 is retired.")
     assert places(client) == [(88.9, "elsewhere"), (22.2, "elsewhere")]
+
+
+def test_a_takedown_reaches_the_sample_and_deleting_leaves_only_the_runner(
+    kilns, provider, tmp_path
+):
+    take_over(provider, tmp_path, "--yes", "--sample", 1)
+    takeover = kilns.takeovers.get()
+    Job.objects.filter(pk=takeover.job_id).update(pause_detail="Rejected: Kiln K-1 cools")
+    book = takeover.sample.get().book
+    take_down(book.run.entry, book, OPERATOR, "It was sent by mistake.")
+    assert not Job.objects.exclude(pause_detail="").exists()
+
+    judged_upload(kilns)
+    kilns.entries.update(by_maintainers=True)
+    delete_benchmark(kilns, OPERATOR)
+    assert not (Job.objects.exists() or Vote.objects.exists())
+    removal.remove(Judge.objects.get(name="runner"), OPERATOR)
+    assert [judge.name for judge in Judge.objects.all()] == ["offline"]
