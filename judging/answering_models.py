@@ -56,7 +56,10 @@ def warning_for(judge: Judge, benchmark: Benchmark, books: Iterable[Book]) -> st
 def pause_for(job: Job, name: str) -> None:
     """Pause the benchmark's jobs under this job's judge. Call with the judge locked."""
     affected = Job.objects.filter(pk=job.pk) if job.is_local else _site_jobs(job)
-    remedy = "Its replies do not count. A maintainer can accept it, or choose a new judge."
+    remedy = (
+        "Its replies do not count. "
+        "Under Judges and boards, a maintainer can accept it or choose a new judge."
+    )
     reason = f"{describe_change(job.judge, [name])} {remedy}"
     jobs.pause_all(affected, Job.Pause.NEW_MODEL, reason, "")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import answering_models, benchmarks, claimsets, cli, jobs, scratch_books
+from judging import answering_models, benchmarks, claimsets, cli, jobs, scratch_books, sources
 from judging.core.errors import Conflict, InputError, Problem, collecting
 from judging.core.formats.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
 from judging.costs import estimates
@@ -35,6 +35,7 @@ class Command(BaseCommand):
         claim_set = claimsets.require_current(benchmark)
         judge = find_judge(options["judge"])
         judge.require_runnable()
+        sources.require_for(claim_set, judge)
         texts = self._read_books(paths)
         # Only paid votes are worth keeping for another run.
         fresh = options["fresh"] or not judge.is_paid

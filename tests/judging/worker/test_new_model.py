@@ -152,3 +152,6 @@ def test_score_warns_but_a_command_that_judges_an_entry_stops(benchmark, judge, 
     book = factories.make_entry(benchmark).books[0]
     Job.objects.filter(is_local=False).update(state="cancelled")
     assert judged(benchmark, judge, is_local=True, book=book).pause_kind == "new_model"
+    maintainer = client_for(make_user(role="maintainer", benchmark=benchmark))
+    page = maintainer.get(reverse("manage_boards", args=[benchmark.slug]))
+    assert reverse("new_models", args=[benchmark.slug]) in page.text

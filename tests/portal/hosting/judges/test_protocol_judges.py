@@ -11,12 +11,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
-from judging import claimsets
+from judging import calibration, claimsets
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.core.verdicts import Outcome
+from judging.costs import estimates
 from judging.judges import config_of
 from judging.llm.protocol_file import read_from_disk
-from judging.models import Benchmark, ClaimSet, Judge, ListedClaim
+from judging.models import Benchmark, Book, ClaimSet, Judge, ListedClaim
 from judging.rulings import append_ruling
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import official_board
@@ -24,7 +25,7 @@ from leaderboard.core.export_format.verify import verify
 from leaderboard.exporting import Export
 from leaderboard.importing import import_benchmark
 from leaderboard.workflow import release_claims, switch_judge
-from portal.hosting import claim_edits
+from portal.hosting import claim_edits, selfcheck
 from portal.hosting.claim_uploads import read_claim_upload
 from portal.review.takedown import take_down
 from tests.support.factories import FACTS, client_for, drain, make_entry, make_published, make_user
@@ -178,6 +179,13 @@ def test_claims_from_the_first_release_get_their_sources_by_importing_again(
     judge = make_marker(provider)
     with pytest.raises(Conflict, match="Run import_benchmark on the same claim files again"):
         switch_judge.make_official(pottery, judge, OPERATOR, approved=True)
+    page = client_for(make_user(role="maintainer")).get(
+        reverse("judge_again", args=["pottery"]), {"judge": "marker"}
+    )
+    assert "Run import_benchmark" in page.text
+    with pytest.raises(Conflict, match=r"or upload them again\.$"):
+        call_command("score", "--benchmark=pottery", "--judge=marker", checkout / "benchmark.yaml")
+    assert estimates.for_books(claimsets.current(pottery), judge, [Book(pk=1, size=100)])
 
     claims = checkout / "claims" / "kiln.yaml"
     claims.write_text(CLAIMS.replace("back room", "cellar"))
@@ -227,6 +235,15 @@ def test_an_erratum_to_a_sent_key_is_judged_again_only_by_judges_that_send_it(po
     assert '"floor": "2"' in sent
     assert release(CLAIMS.replace("  traps:", "  note: Not sent.\n  traps:")) == []
     assert official_board(pottery).entry_count == 1
+
+
+def test_every_estimate_counts_all_that_the_file_sends_of_a_claim(pottery, provider):
+    judge = make_marker(provider, official_for=pottery)
+    draft = upload_claims(pottery, CLAIMS.replace("back room", "x" * 50_000))
+    [book], claim = make_entry(pottery).books, draft.claims[0]
+    sample = calibration.outstanding(draft, judge, {(book.pk, claim.pk)})
+    for estimate in (sample.estimate, selfcheck.report(draft).estimate):
+        assert estimate.most_tokens > 50_000 * estimate.requests
 
 
 def test_a_claim_edited_in_the_browser_keeps_the_order_and_types_of_the_rest(pottery):
