@@ -86,7 +86,8 @@ def _save(entry: Entry, metadata: Metadata) -> None:
     # Once there can be links to the slug, it stays. Until then it follows the name.
     if entry.published_at is None and not entry.is_imported:
         entry.slug = entries.slug_for(metadata, entry.pk)
-    entry.save()
+    # Not the whole row: reading a verdict sets `charged_at` without the benchmark's lock.
+    entry.save(update_fields=[*entries.TEXT_FIELDS, "total_cost", "checked_at", "slug"])
     for run in entry.runs.all():
         entry.runs.filter(pk=run.pk).update(**entries.reported_for(metadata, run.number))
     if entry.is_published:

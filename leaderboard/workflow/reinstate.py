@@ -4,6 +4,7 @@ from django.db import transaction
 
 from judging import claimsets, jobs
 from judging.core.errors import Conflict
+from judging.core.humanize import counted
 from judging.enqueue import wake
 from judging.models import Job
 from leaderboard import entries
@@ -24,6 +25,12 @@ def obstacle(entry: Entry) -> str:
         return "The team has deleted this submission's files, so it cannot be reinstated."
     if not (entry.published_at or entries.has_books(entry) or has_counting_score(entry)):
         return CANNOT_BE_SCORED
+    # The number of runs can change while no entry is live.
+    if not entry.is_imported and (runs := entry.runs.count()) != entry.benchmark.run_count:
+        return (
+            f"This submission has {counted(runs, 'run')}, and the benchmark now asks for "
+            f"{entry.benchmark.run_count}, so it cannot be reinstated. The team can submit again."
+        )
     return ""
 
 

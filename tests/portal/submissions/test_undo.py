@@ -16,6 +16,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
 from leaderboard.workflow import publish as publishing
 from leaderboard.workflow import release_claims
+from portal.hosting.benchmark_settings import configure
 from portal.review.takedown import take_down
 from portal.submissions import quotas, tasks
 from portal.submissions.models import Notice
@@ -198,3 +199,12 @@ def test_deleting_frees_the_storage_for_good(benchmark, owner, member, stored, m
     assert "deleted" in act(owner, entry, "reinstate").json()["detail"]
     shown = page(owner, entry)
     assert ("deleted its files" in shown, "kiln thermostat indeed" in shown) == (True, False)
+
+
+def test_it_is_not_reinstated_after_the_number_of_runs_has_changed(benchmark, team, owner):
+    entry = make_entry(benchmark, team=team)
+    act(owner, entry, "withdraw")
+    configure(benchmark, OPERATOR, {"run_count": 5})
+    refused = act(owner, entry, "reinstate")
+    assert refused.status_code == 409
+    assert "has 3 runs, and the benchmark now asks for 5" in refused.json()["detail"]
