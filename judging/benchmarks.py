@@ -7,7 +7,7 @@ from judging.models import Benchmark
 
 
 def lock(benchmark: Benchmark) -> None:
-    """Lock the benchmark until the transaction ends. Take this lock before any other."""
+    """Lock the benchmark until the transaction ends. Lock a person or a team before this."""
     if not Benchmark.objects.select_for_update(no_key=True).filter(pk=benchmark.pk).values("pk"):
         raise Conflict("This benchmark has just been deleted.")
 

@@ -8,9 +8,10 @@ from judging import audit
 from judging.core.errors import Conflict, InputError
 from judging.core.humanize import listed
 from leaderboard.access import roles_on
-from leaderboard.models import Role
+from leaderboard.models import Role, Team
 from portal.accounts import teams
 from portal.accounts.models import UnsentMail, User
+from portal.accounts.tokens import lock_person
 
 
 def change_email(user: User, email: str) -> None:
@@ -58,13 +59,18 @@ def obstacles(user: User) -> list[str]:
 @transaction.atomic
 def close(user: User) -> None:
     """Erase the address and every way to sign in. The row stays, as rulings and logs name it."""
-    for team in teams.teams_of(user):
+    # As an upload does, lock the person and their teams before any benchmark.
+    lock_person(user)
+    own = Team.objects.filter(pk__in=teams.teams_of(user)).order_by("pk")
+    for team in list(own.select_for_update(no_key=True)):
         if not teams.others_in(team, user).exists():
             teams.delete_team(team, user)
     # Two last maintainers, or owners, must not both leave at once.
     list(Role.objects.select_for_update().filter(level=Role.Level.MAINTAINER).order_by("pk"))
     if causes := obstacles(user):
         raise Conflict("\n".join(causes))
+    # Before the memberships go, so that the teammates can be told.
+    audit.record("account.closed", user, benchmark=None, actor=user)
     for membership in user.memberships.all():
         teams.remove(membership, user)
     addresses = EmailAddress.objects.filter(user=user)
@@ -76,4 +82,3 @@ def close(user: User) -> None:
     user.is_active = user.is_staff = user.is_superuser = False
     user.set_unusable_password()
     user.save()
-    audit.record("account.closed", user, benchmark=None, actor=user)

@@ -212,11 +212,11 @@ def _lock(team: Team) -> None:
 
 
 def _lock_with_benchmarks(team: Team) -> list[Benchmark]:
-    """Lock the benchmarks that the team has submitted to, then the team. Return the former."""
+    """Lock the team, then the benchmarks that it has submitted to, in the order of an upload."""
+    _lock(team)
     entered = list(Benchmark.objects.filter(entries__team=team).distinct().order_by("pk"))
     for benchmark in entered:
         benchmarks.lock(benchmark)
-    _lock(team)
     return entered
 
 

@@ -1,6 +1,10 @@
+import re
+
 import pytest
 from allauth.account.models import EmailAddress
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from judging.core.errors import Conflict, InputError
@@ -75,6 +79,7 @@ def test_the_only_maintainer_or_owner_hands_over_before_closing(benchmark):
     site_maintainer = make_user(role="maintainer")
     teams.set_owner(mate.memberships.get(), user, owner=True)
     assert client.post(reverse("close_account"), {"password": PASSWORD}).url == "/"
+    assert mate.notices.get().title == "A member of your team Kiln Crew closed their account"
     page = client_for(site_maintainer).get(reverse("close_account"))
     assert "only maintainer of this site" in words_of(page)
 
@@ -110,3 +115,17 @@ def test_deleting_a_team_gives_no_new_quota(benchmark, settings):
     with pytest.raises(InputError, match="already exists"):
         teams.create_team("Kiln Crew", mate)
     assert teams.create_team("kiln crew", owner) == team
+
+
+def test_a_team_is_locked_before_its_benchmarks_as_in_an_upload(benchmark):
+    """In the other order, an upload at the same time deadlocks on PostgreSQL."""
+    team, owner = make_team("Kiln Crew")
+    make_entry(benchmark, team=team)
+    locks = re.compile(r'SELECT .* FROM "\w+_(team|benchmark)" WHERE "\w+"."id" = ')
+    for act in (teams.rename, lambda team, _, by: teams.delete_team(team, by)):
+        with CaptureQueriesContext(connection) as queries:
+            act(team, "Wheel Crew", owner)
+        assert [found[1] for q in queries if (found := locks.match(q["sql"]))][:2] == [
+            "team",
+            "benchmark",
+        ]

@@ -40,7 +40,11 @@ def test_old_links_follow_a_renamed_benchmark_unless_it_is_private(desk, benchma
     assert [Client().get(link).status_code for link in old_links] == [200] * 4
     assert "Ceramics" in Client().get("/b/ceramics/").text
     assert benchmarks.find("pottery").slug == "clay"
-    assert "new name" in entry.team.memberships.get().user.notices.first().title
+    told = entry.team.memberships.get().user.notices.order_by("-pk")[:2]
+    assert [n.title for n in told] == [
+        "Ceramics: it has a new URL",
+        "Ceramics: this is its new name",
+    ]
     with pytest.raises(InputError, match="/b/pottery/ is taken"):
         create_benchmark(OPERATOR, "Pottery")
     with pytest.raises(InputError, match="/b/pottery/ is taken"):
@@ -53,7 +57,7 @@ def test_old_links_follow_a_renamed_benchmark_unless_it_is_private(desk, benchma
 
 
 def test_another_teams_submission_leaves_only_archiving(desk, benchmark):
-    factories.make_entry(benchmark)
+    member = factories.make_entry(benchmark).team.memberships.get().user
     assert "can only be archived" in words_of(desk.get("manage"))
     assert desk.post("delete_benchmark", confirm="pottery").status_code == 409
     with pytest.raises(Refusal, match="can only be archived"):
@@ -63,6 +67,7 @@ def test_another_teams_submission_leaves_only_archiving(desk, benchmark):
     assert "archived" in words_of(Client().get("/b/pottery/"))
     desk.post("archive_benchmark", archived="no")
     assert why_closed(benchmark) == ""
+    assert member.notices.latest("pk").title == "Pottery: it is no longer archived"
 
 
 def test_deleting_removes_its_rows_and_files_but_not_what_it_spent(desk, benchmark):

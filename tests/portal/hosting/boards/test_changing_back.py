@@ -24,6 +24,7 @@ def test_a_change_of_judge_can_be_cancelled(benchmark, provider):
     assert judge.jobs.get().state == Job.State.CANCELLED and not provider.requests
     assert boards.official_board(benchmark) is None
     assert benchmark.events.get(action="judge.switch_cancelled").actor == desk.user
+    assert desk.user.notices.filter(title__endswith=f"to {judge.name} was cancelled").exists()
     assert desk.post("cancel_switch").status_code == 409
 
 

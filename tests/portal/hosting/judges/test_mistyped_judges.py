@@ -57,8 +57,10 @@ def test_an_official_judge_with_an_empty_board_can_be_removed(maintainer, provid
     judge = make_llm_judge(provider, official_for=benchmark)
     page = maintainer.get(reverse("site_judge", args=[judge.pk])).text
     assert "Pottery will have no official judge" in page
+    host = make_user(role="maintainer", benchmark=benchmark)
     maintainer.post(reverse("remove_judge", args=[judge.pk]))
     assert official_board(benchmark) is None and not Judge.objects.filter(pk=judge.pk).exists()
+    assert host.notices.filter(title=f"Pottery: the judge {judge.name} was removed").exists()
 
 
 def test_removing_a_judge_after_failed_work_keeps_its_spending(maintainer, provider):
