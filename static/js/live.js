@@ -62,8 +62,11 @@
     const began = Date.now();
     const response = await fetch(location.href).catch(() => null);
     const text = response?.ok && !response.redirected && (await response.text().catch(() => ""));
-    const isBehind = text && show(new DOMParser().parseFromString(text, "text/html"));
-    if (text) warning.remove();
+    const page = text && new DOMParser().parseFromString(text, "text/html");
+    // A page that has lost a part is now about something else, such as a newer draft.
+    const isSame = page && [...shown.keys()].every((id) => page.getElementById(id));
+    const isBehind = isSame && show(page);
+    if (isSame) warning.remove();
     else document.querySelector("main").prepend(warning);
     // A page that is slow to build is asked for less often.
     schedule(isBehind, 5 * (Date.now() - began));
