@@ -73,6 +73,6 @@ def refused_form(context: template.Context) -> dict[str, Any]:
     if _is_by_script(request):  # another tab that is updating itself
         return {}
     del request.session[_SESSION_KEY]
-    values = [value for each in kept["fields"].values() for value in each]
+    values = [value for name, each in kept["fields"].items() if name != "shown" for value in each]
     # Shown for copying if the form is gone. An id or a single word is not worth showing.
     return {"kept": kept, "sentences": [v for v in values if re.search(r"[^\W\d]\S*\s+\S", v)]}

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import UploadedFile
 from judging.core.formats.labelfiles import MAX_RATER_LENGTH
 from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
+from portal.forms import EditForm
 
 LONGEST_NOTE = 2000
 _LARGEST_FILE = 10 * MEGABYTE
@@ -57,6 +58,6 @@ class ImportForm(forms.Form):
         return file
 
 
-class LabelForm(forms.Form):
+class LabelForm(EditForm):
     value = forms.TypedChoiceField(choices=[(o.value, o.value) for o in Outcome], coerce=Outcome)
     note = forms.CharField(required=False, max_length=LONGEST_NOTE)

@@ -33,8 +33,9 @@ def test_a_refusal_is_shown_once_on_the_page_of_its_form_with_what_was_typed(ben
     assert "not kept" not in back.text
     assert "refused-form" not in client.get(page).text
 
-    gone = send(client, f"{page}flags/999/clear/", page, reason=REASON)
+    gone = send(client, f"{page}flags/999/clear/", page, reason=REASON, shown='{"a": "1"}')
     assert "it no longer exists" in gone.text
+    assert gone.context["sentences"] == [REASON]
     assert gone.redirect_chain == [(page, 302)]
 
 

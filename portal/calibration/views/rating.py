@@ -47,7 +47,8 @@ def label_cell(
         rating_withdrawals.withdraw_own_rating(cell, viewer)
         messages.success(request, "Your rating is removed.")
         return redirect(request.path)
-    form = bind(LabelForm, request)
+    own = _own(viewer).filter(book=cell.book_id, claim=cell.claim_id).last()
+    form = bind(LabelForm, request, initial={"note": own.note if own else ""})
     if form.is_valid():
         labelling.add_label(cell, viewer, **form.cleaned_data)
         if cell.is_labelled:
@@ -67,7 +68,7 @@ def label_cell(
         # Masked even once published: knowing the system could also bias a rating.
         "text": mask_for(cell.book.run.entry).apply(cell.book.text),
         "size": sample.cells.count(),
-        "own": _own(viewer).filter(book=cell.book_id, claim=cell.claim_id).last(),
+        "own": own,
         "form": form,
         "longest_note": LONGEST_NOTE,
         "meanings": _MEANINGS,

@@ -16,6 +16,7 @@ from judging.llm.config import (
 from judging.llm.own_protocol import OwnProtocol
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 from judging.models import Judge
+from portal.forms import EditForm
 from portal.hosting.forms.fields import Text
 
 _PROVIDER_NAMES = {
@@ -45,6 +46,10 @@ class ConcurrencyForm(forms.Form):
         min_value=1,
         max_value=judges.MOST_CONCURRENCY,
     )
+
+
+class EditConcurrencyForm(EditForm, ConcurrencyForm):
+    pass
 
 
 class JudgeForm(ConcurrencyForm):

@@ -21,7 +21,7 @@ from leaderboard.models import Board, Entry
 from portal.forms import bind, showing_refusals
 from portal.hosting.forms.settings import SiteCeilingForm
 from portal.hosting.judges import removal
-from portal.hosting.judges.forms import KEY_SOURCES, ConcurrencyForm, JudgeForm, initial_from
+from portal.hosting.judges.forms import KEY_SOURCES, EditConcurrencyForm, JudgeForm, initial_from
 from portal.hosting.judges.prompts import prompt_warnings
 from portal.hosting.spending_limits import limit_site
 from portal.ops.monitoring.heartbeat import live_workers
@@ -91,7 +91,7 @@ def new_judge(request: HttpRequest) -> HttpResponse:
 @login_required
 def site_judge(request: HttpRequest, judge_id: int) -> HttpResponse:
     viewer, judge = _maintainer(request), _llm_judge(judge_id)
-    form = bind(ConcurrencyForm, request, initial={"concurrency": judge.concurrency})
+    form = bind(EditConcurrencyForm, request, initial={"concurrency": judge.concurrency})
     if form.is_valid():
         judges.set_concurrency(judge, form.cleaned_data["concurrency"], actor=viewer.user)
         messages.success(request, "Saved.")

@@ -11,6 +11,7 @@ from judging.models.calibration import Label, LabelImport, RatingWithdrawal
 from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import OPERATOR, Viewer
 from tests.support.factories import client_for, make_entry, make_recorded, make_user
+from tests.support.hosting import as_posted
 
 PAGE = "/b/pottery/labelling/"
 WORDS = {"c": "correct", "m": "missing"}
@@ -128,3 +129,17 @@ def test_a_withdrawn_sample_stays_listed_and_a_rater_corrects_their_own(benchmar
     assert counting() == [] and "Start rating" in rater.get(PAGE).text
     rating_withdrawals.restore(whole.withdrawal, OPERATOR)
     assert counting() == ["c" * 17]
+
+
+def test_an_old_tab_changes_a_rating_but_keeps_the_newer_note(benchmark):
+    make_entry(benchmark)
+    rater = client_for(make_user(role="reviewer", benchmark=benchmark))
+    sample = labelling.draw_sample(benchmark, OPERATOR, size=1, seed=1)
+    url = f"{PAGE}samples/{sample.pk}/1/"
+    old_tab = as_posted(rater.get(url).context["form"])
+    rater.post(url, old_tab | {"value": "correct", "note": "See the last table."})
+    rater.post(url, old_tab | {"value": "partial"})
+    assert Label.objects.values_list("value", "note").latest("pk") == (
+        "partial",
+        "See the last table.",
+    )
