@@ -1,6 +1,7 @@
 """Deciding whether another model may vote for one of the benchmark's judges."""
 
 import re
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -8,13 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from judging import answering_models
+from judging.core.errors import Conflict
 from judging.models import AnsweringModel, Benchmark
 from leaderboard.access import Viewer
 from portal.decorators import for_maintainers
-from portal.forms import showing_refusals
+from portal.forms import EditForm, showing_refusals
 
 
-class NoteForm(forms.Form):
+class NoteForm(EditForm):
     reason = forms.CharField(
         label="Public note",
         help_text="Say why scores from this model still compare. It appears on the judge’s page "
@@ -22,6 +24,9 @@ class NoteForm(forms.Form):
         max_length=answering_models.LONGEST_NOTE,
         widget=forms.Textarea(attrs={"rows": 3}),
     )
+
+    def __init__(self, *args: Any, model: AnsweringModel) -> None:
+        super().__init__(*args, initial={"reason": model.note}, auto_id=f"%s_{model.pk}")
 
 
 @for_maintainers
@@ -35,9 +40,11 @@ def new_models(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
             answering_models.stop_accepting(model, actor=viewer.user)
             messages.success(request, f"The next reply from {model.name} will pause judging.")
             return redirect("new_models", benchmark.slug)
-        form = refused[model] = NoteForm(request.POST, auto_id=f"%s_{model.pk}")
+        form = refused[model] = NoteForm(request.POST, model=model)
         if form.is_valid():
             with showing_refusals(form):
+                if "note_only" in request.POST and not model.counts:
+                    raise Conflict(f"Someone stopped accepting {model.name}, so nothing was saved.")
                 answering_models.accept(model, form.cleaned_data["reason"], actor=viewer.user)
                 messages.success(request, f"Saved. Replies from {model.name} count as votes.")
                 return redirect("new_models", benchmark.slug)
@@ -45,7 +52,7 @@ def new_models(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
         (
             each,
             answering_models.first_model(each.judge),
-            refused.get(each) or NoteForm(initial={"reason": each.note}, auto_id=f"%s_{each.pk}"),
+            refused.get(each) or NoteForm(model=each),
         )
         for each in found.order_by("-pk")
     ]

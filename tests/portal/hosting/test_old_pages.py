@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
-from judging import claimsets
+from judging import answering_models, claimsets, judges
 from leaderboard.access import OPERATOR
 from portal.hosting import claim_edits
 from portal.hosting.benchmark_settings import configure
+from tests.support.factories import client_for, make_user
 from tests.support.hosting import Desk, as_posted, fix_claim, words_of
 from tests.support.llm import make_llm_judge
 
@@ -104,3 +106,27 @@ def test_a_typed_erratum_outlasts_the_other_buttons_and_further_edits(desk, benc
     fix_claim(benchmark, code, rubric="Be kind.")
     assert desk.draft.version == 3
     assert "Then a link." not in desk.get("manage_release").text
+
+
+def test_an_old_tab_reverts_neither_a_judges_concurrency_nor_a_models_note(benchmark, provider):
+    judge, client = make_llm_judge(provider), client_for(make_user(role="maintainer"))
+    url = reverse("site_judge", args=[judge.pk])
+    old_tab = as_posted(client.get(url).context["form"])
+    judges.set_concurrency(judge, 3, actor=None)
+    client.post(url, old_tab)
+    assert "changed this to “3”" in words_of(client.post(url, old_tab | {"concurrency": 5}))
+    judge.refresh_from_db()
+    assert judge.concurrency == 3
+
+    judge.answering_models.create(name="first")
+    model = judge.answering_models.create(benchmark=benchmark, name="second")
+    answering_models.accept(model, "They agree.", actor=None)
+    url = reverse("new_models", args=[benchmark.slug])
+    [(_, _, form)] = client.get(url).context["rows"]
+    old_tab = as_posted(form) | {"model": model.pk, "note_only": ""}
+    answering_models.accept(model, "They agree on 95%.", actor=None)
+    assert client.post(url, old_tab).status_code == 302
+    answering_models.stop_accepting(model, actor=None)
+    assert "stopped accepting second" in words_of(client.post(url, old_tab))
+    model.refresh_from_db()
+    assert (model.note, model.counts) == ("They agree on 95%.", False)
