@@ -12,6 +12,7 @@ from django.http import Http404
 from judging.core.errors import NotAllowed
 from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.benchmarks import BenchmarkQuerySet
+from judging.models.judges import JudgeQuerySet
 from leaderboard.models import Entry, Membership, Role
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
@@ -128,7 +129,7 @@ class Viewer:
     def sees_stratum(self, benchmark: Benchmark, claims: int) -> bool:
         return claims >= SMALLEST_SEALED_STRATUM or self.sees_claims(benchmark)
 
-    def judges_for(self, benchmark: Benchmark) -> QuerySet[Judge]:
+    def judges_for(self, benchmark: Benchmark) -> JudgeQuerySet:
         """The judges that they may choose for it. Others may belong to a private benchmark."""
         allowed = Q(kind=Judge.Kind.OFFLINE) | Q(pk__in=benchmark.allowed_judges.all())
         return Judge.objects.runnable().filter(Q() if self.maintains_site else allowed)

@@ -7,7 +7,7 @@ import json
 import math
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, Final
 
 import yaml
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
@@ -21,6 +21,8 @@ from judging.core.verdicts import Outcome
 from judging.llm.parse_reply import UnreadableReply
 from judging.llm.prompt import Prompt
 from judging.llm.reply_json import find_reply
+
+_EVIDENCE: Final = ("specific", "weak", "none")
 
 _PLACEHOLDER = re.compile(r"(\{book\}|\{claim\})")
 
@@ -87,7 +89,7 @@ class OwnProtocol(BaseModel):
             points=points,
             forbidden=forbidden,
             justification=storable(reason) if isinstance(reason, str) else "",
-            book_evidence=evidence if evidence in ("specific", "weak", "none") else None,
+            book_evidence=next((each for each in _EVIDENCE if each == evidence), None),
             verdict=verdict,
         )
 

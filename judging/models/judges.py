@@ -77,7 +77,7 @@ class Judge(WriteOnce):
     def has_failed_trial(self) -> bool:
         """For many judges, use `with_trial_result`."""
         found = Judge.objects.filter(pk=self.pk).with_trial_result()
-        return self.is_paid and found.filter(has_failed_trial=True).exists()
+        return self.is_paid and any(judge.has_failed_trial for judge in found.defer("prompt"))
 
     @property
     def label(self) -> str:

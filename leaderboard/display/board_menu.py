@@ -30,7 +30,7 @@ def versions(request: HttpRequest, scene: Scene, boards: list[Board]) -> list[Ve
 
     def version(claim_set: ClaimSet, own: list[Board]) -> Version:
         own.sort(key=lambda board: (board != scene.main_board, -board.entry_count))
-        links = [(b, with_query(request.path, state | scene.on(b).query)) for b in own]
+        links = [(b, with_query(request.path, {**state, **scene.on(b).query})) for b in own]
         previews = [link for link in links if scene.is_aside(link[0])]
         return Version(claim_set, [link for link in links if link not in previews], previews)
 

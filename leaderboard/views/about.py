@@ -19,7 +19,7 @@ def about(request: HttpRequest, slug: str) -> HttpResponse:
         scene = Scene.asked_for(viewer, benchmark, request.GET)
     except NoBoardYet:
         scene = None
-    else:
+    if scene:
         spell_out(request, scene.query)
     context = {
         "benchmark": benchmark,

@@ -8,10 +8,11 @@ from django.http import HttpResponse, QueryDict
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import api_view, content_negotiation_class
+from rest_framework.decorators import api_view
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from judging.core.errors import InputError, Problem
 from leaderboard.access import Viewer
@@ -52,18 +53,19 @@ class AnyAccept(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
-@extend_schema(
-    operation_id="get_books",
-    responses={(200, "application/zip"): OpenApiTypes.BINARY} | _REFUSALS,
-    tags=["harness"],
-)
-@api_view(["GET"])
-@content_negotiation_class(AnyAccept)
-def books(request: Request, entry_id: UUID) -> HttpResponse:
-    """A zip of LABEL.md files, for a maintainer. Names are masked while review is blind."""
-    viewer, entry = _find(request, entry_id)
-    headers = saved_as(f"books-{entry.reference}.zip") | {"Cache-Control": "no-store"}
-    return HttpResponse(harness.pack_books(entry, viewer), "application/zip", headers=headers)
+class BooksView(APIView):
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(
+        operation_id="get_books",
+        responses={(200, "application/zip"): OpenApiTypes.BINARY} | _REFUSALS,
+        tags=["harness"],
+    )
+    def get(self, request: Request, entry_id: UUID) -> HttpResponse:
+        """A zip of LABEL.md files, for a maintainer. Names are masked while review is blind."""
+        viewer, entry = _find(request, entry_id)
+        headers = saved_as(f"books-{entry.reference}.zip") | {"Cache-Control": "no-store"}
+        return HttpResponse(harness.pack_books(entry, viewer), "application/zip", headers=headers)
 
 
 @extend_schema(

@@ -16,6 +16,6 @@ _routes = [
 
 urlpatterns = [
     path("b/<slug:slug>/manage/boards/", include(_routes)),
-    path("api/v1/submissions/<uuid:entry_id>/books/", api.books, name="api_books"),
+    path("api/v1/submissions/<uuid:entry_id>/books/", api.BooksView.as_view(), name="api_books"),
     path("api/v1/submissions/<uuid:entry_id>/records/", api.records, name="api_records"),
 ]
