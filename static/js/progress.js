@@ -4,6 +4,10 @@
   const shown = () => holder.firstElementChild.dataset;
   let polls = 0;
   let hasMore = false;
+  // A reload would cancel a form that is on its way, or hide its answer.
+  let isSending = false;
+  addEventListener("submit", () => (isSending = true));
+  addEventListener("pageshow", () => (isSending = false));
   const reloadHint = document.createElement("p");
   reloadHint.textContent = "There is more to show. Reload the page when you have finished typing.";
 
@@ -18,6 +22,7 @@
       if (response.redirected || response.status === 404) return;
       if (response.ok) {
         const parsed = new DOMParser().parseFromString(await response.text(), "text/html");
+        if (isSending) return schedule();
         const fresh = parsed.body.firstElementChild;
         hasMore ||= fresh.dataset.phase !== shown().phase;
         if (hasMore && !isTyping()) return location.reload();

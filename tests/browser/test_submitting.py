@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from leaderboard.models import Entry
 from tests.support.browsing import WIDE, inspect, sign_in
-from tests.support.factories import PASSWORD, drain, make_benchmark, make_user
+from tests.support.factories import PASSWORD, drain, make_benchmark, make_entry, make_user
 from tests.support.uploading import three_books
 
 
@@ -98,6 +98,24 @@ def test_a_dropped_folder_is_understood_submitted_and_followed(
     inspect(page, "submission-withdrawn")
     page.get_by_role("button", name="Undo the withdrawal").click()
     expect(page.get_by_text("Would rank")).to_be_visible()
+
+
+def test_a_page_that_follows_judging_does_not_reload_over_a_form_on_its_way(page, live_server):
+    user = make_user(team="Wagtail Labs")
+    entry = make_entry(make_benchmark(), team=user.memberships.get().team)
+    sign_in(page, live_server.url, user.email)
+    page.goto(f"{live_server.url}/submissions/{entry.pk}/")
+    # An empty answer leaves the page as it is while a slow answer is awaited.
+    page.route("**/withdraw/", lambda route: route.fulfill(status=204))
+    page.get_by_text("Withdraw this submission").click()
+    page.get_by_role("button", name="Withdraw", exact=True).click()
+
+    drain()
+    page.title()  # lets the polls that were made meanwhile be reported first
+    for _ in range(2):  # the second poll starts only after the first was handled
+        request = page.wait_for_event("request")
+        assert request.url.endswith("/progress/")
+    assert "Judged." in request.response().text()
 
 
 def test_submitting_works_without_scripts(browser, live_server, submit_url, folder):
