@@ -83,6 +83,8 @@ def _stems(
         labels[top + _LABEL_AT] = f"{plain(names[group.name])} · {size}{' †' * group.is_small}"
         pooled = [percent(group.pooled)] * 2
         data.append(line(pooled, [top + 20, top + depth - 4], color=MUTED, width=1.5, dash="dot"))
+    if len(series) > 1:
+        data[0] |= {"name": "these entries, pooled"}
     for index, each in enumerate(series):
         x = [percent(group.recalls[index]) for group in groups]
         y = [top + 29 + step * index for top in tops]

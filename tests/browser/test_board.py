@@ -43,6 +43,7 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     svg = saved.value.path().read_text()
     assert saved.value.suggested_filename.endswith(".svg") and svg.startswith("<svg")
     assert "Codex CLI" in svg and "var(--" not in svg
+    assert svg.count(">these entries, pooled<") == 1
     page.get_by_text("Choose entries").click()
     page.get_by_label("Codex CLI").uncheck()
     page.get_by_role("button", name="Show these").click()
