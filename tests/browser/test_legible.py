@@ -102,3 +102,19 @@ def test_navigation_takes_a_quarter_of_a_phone_at_most_for_every_role(page, live
         assert text_faults(page) == []
         for tab in page.locator(".benchmark-head [aria-current]").all():
             expect(tab).to_be_in_viewport(ratio=0.95)
+
+
+def test_a_stratum_keeps_its_download_links_and_a_due_record_fits_a_phone(page, live_server):
+    benchmark = make_benchmark()
+    recorded = make_recorded(benchmark, ["cccmmm"] * 3)
+    make_published(benchmark)
+    sign_in(page, live_server.url, make_user(role="maintainer").email)
+
+    page.goto(f"{live_server.url}/b/pottery/entries/{recorded.slug}/")
+    # A part that is split between two columns has a box in each.
+    boxes = "(parts) => parts.map((part) => part.getClientRects().length)"
+    assert set(page.locator(".strata > *").evaluate_all(boxes)) == {1}
+
+    page.goto(f"{live_server.url}/b/pottery/manage/boards/")
+    expect(page.get_by_text("waits for a record")).to_be_visible()
+    assert faults_at_each_width(page) == []
