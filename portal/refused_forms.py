@@ -1,9 +1,11 @@
 """Sends a refused form back to its page, with the reason and what was typed.
 
 A view needs no code for this: it raises a `Refusal` or `Http404`. The session carries the form to
-the next page, where parts/refused_form.html and js/refused_form.js put it back.
+the next page, where parts/refused_form.html and js/refused_form.js put it back. For a form
+that is too long for the session, js/form_copy.js has left a copy in the browser.
 """
 
+import json
 import re
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
@@ -16,6 +18,8 @@ register = template.Library()
 
 _SESSION_KEY = "refused_form"
 _MOST_CHARACTERS = 200_000
+_MOST_BYTES_FOR_A_STRANGER = 2_000
+_SHORT = 300
 _NEVER_KEPT = re.compile("password|csrf")
 
 
@@ -47,13 +51,18 @@ def keep(
     Hidden fields say what the person saw. They are put back too, so that a conflict is still
     noticed, unless the form `was_read`: then the page has to bring them up to date.
     """
-    request.session[_SESSION_KEY] = {
+    kept: dict[str, Any] = {
         "reason": reason,
         "action": request.get_full_path(),
         "fields": _fields(request),
         "was_read": was_read,
         "after_sign_in": after_sign_in,
     }
+    is_stranger = not (hasattr(request, "user") and request.user.is_authenticated)
+    if is_stranger and len(json.dumps(kept)) > _MOST_BYTES_FOR_A_STRANGER:
+        # The reason may quote what was sent.
+        kept |= {"fields": {}, "reason": reason[:_SHORT], "action": kept["action"][:_SHORT]}
+    request.session[_SESSION_KEY] = kept
 
 
 def _fields(request: HttpRequest) -> dict[str, list[str]]:

@@ -3,6 +3,11 @@
   const note = document.getElementById("refused-form");
   const kept = JSON.parse(document.getElementById("refused-form-data").textContent);
   const action = new URL(kept.action, location.href).href;
+  if (!Object.keys(kept.fields).length) {
+    const copy = JSON.parse(sessionStorage.getItem("form-copy"));
+    sessionStorage.removeItem("form-copy");
+    if (copy?.action === action) kept.fields = copy.fields;
+  }
   const sent = (field) => kept.fields[field.name] ?? [];
 
   // Several forms may share a URL. Their hidden fields, buttons and names tell them apart.

@@ -72,3 +72,14 @@ def test_what_was_typed_survives_an_expired_form_and_signing_in_again(benchmark)
     assert back.redirect_chain[-1][0] == page
     assert back.context["kept"]["fields"] == {"reason": [REASON]}
     assert benchmark.entries.get().state == "received"
+
+
+def test_a_strangers_form_stores_nothing_large(benchmark):
+    _, page, url = rejecting(benchmark)
+    for path in (url, "/nothing/", f"/nothing/?{'q' * 50_000}"):
+        client = Client()
+        form = "application/x-www-form-urlencoded"
+        client.post(
+            path, "r=" + "a" * 50_000, form, headers={"Referer": f"http://testserver{page}"}
+        )
+        assert len(str(client.session["refused_form"])) < 1_000
