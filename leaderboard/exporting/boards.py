@@ -27,6 +27,7 @@ from leaderboard.display.protocols import shown_protocol
 from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
+from leaderboard.exporting.origins import protocol_judge
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores import strata
 
@@ -60,7 +61,7 @@ class Export:
 
     def files(self) -> Iterator[File]:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
-        shown = shown_protocol(self.board.runner, self.benchmark, self.viewer)
+        shown = shown_protocol(protocol_judge(self.board), self.benchmark, self.viewer)
         entries, protocol = map(self.entry, self.rows), shown.text if shown else ""
         return write_layout(self._definition(), self._manifest(), entries, protocol)
 

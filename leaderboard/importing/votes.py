@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import UTC, datetime, time
 
+from django.db.models import Exists
 from django.utils import timezone
 
 from judging import leases
@@ -14,7 +15,7 @@ from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.importing.inserting import insert_rows
-from leaderboard.models import Board, Entry
+from leaderboard.models import Board, Entry, Score
 
 
 class VotesDiffer(InputError):
@@ -69,6 +70,7 @@ class _BookCells:
         queued = set(empty.values_list("claim_id", flat=True)) if present else set()
         if present:
             self.require_same_votes()
+            self.take_over_unscored()
         new = {c: self.votes(c) for c in self.claims if c.pk in queued or c.pk not in present}
         if not new:
             return False
@@ -83,6 +85,12 @@ class _BookCells:
         insert_rows(Vote, ("verdict_id", "pass_number", "value", "model"), bare)
         self.store_replies({claim.code: ids[claim.pk] for claim in new})
         return True
+
+    def take_over_unscored(self) -> None:
+        """Cells of judging that stopped half way become the record's, which has the same votes."""
+        judged = self.verdicts.filter(claim__in=self.claims, job__continues__isnull=False)
+        scores = Score.objects.filter(entry__runs__book=self.book, board__judge=self.board.judge)
+        judged.exclude(value="").filter(~Exists(scores.exclude(continued=""))).update(job=None)
 
     def store_verdicts(self, new: dict[Claim, dict[int, str]], queued: set[int]) -> None:
         names, rows = ("claim_id", "value", "is_unanswered", "is_split", "is_carried"), []

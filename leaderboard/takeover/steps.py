@@ -1,4 +1,4 @@
-"""Proposing a takeover, which judges a sample, and then accepting, cancelling or ending it."""
+"""Proposing a takeover, which judges a sample, and then accepting, ending or correcting it."""
 
 from dataclasses import dataclass
 
@@ -175,6 +175,22 @@ def end(takeover: Takeover, by: Viewer, reason: str) -> None:
     Board.objects.filter(pk=board.pk).update(is_official=False, is_successor=False)
     benchmarks.touch(benchmark)
     advance(benchmark)
+
+
+@transaction.atomic
+def reword(takeover: Takeover, by: Viewer, which: str, typed: str) -> None:
+    """Correct the public `reason` or `end_reason`. The audit log keeps the earlier words."""
+    benchmark = takeover.benchmark
+    _lock(takeover, by, benchmark.takeovers.all())
+    takeover.refresh_from_db(fields=["reason", "end_reason", "ended_at"])
+    if not {"reason": takeover.differences, "end_reason": takeover.ended_at}.get(which):
+        raise InputError("This takeover has no such reason to reword.")
+    reason = audit.public_reason(typed, "Rewording", benchmark)
+    if reason != getattr(takeover, which):
+        setattr(takeover, which, reason)
+        takeover.save(update_fields=[which])
+        benchmarks.touch(benchmark)
+        record_takeover(f"takeover.{which}_reworded", takeover, by.user, reason)
 
 
 def _lock(takeover: Takeover, by: Viewer, expected: QuerySet[Takeover]) -> None:

@@ -121,4 +121,7 @@ def _decide(request: HttpRequest, takeover: Takeover, viewer: Viewer) -> str:
         case "end":
             steps.end(takeover, viewer, posted_reason(request))
             return f"{takeover.judge.name} no longer judges for {takeover.imported.name}."
-    raise InputError("Choose to accept, cancel or end the takeover.")
+        case "reword":
+            steps.reword(takeover, viewer, request.POST.get("which", ""), posted_reason(request))
+            return "The reason is saved."
+    raise InputError("Choose to accept, cancel or end the takeover, or to reword a reason.")

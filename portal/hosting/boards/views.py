@@ -89,7 +89,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         leading=boards.by_precedence(released),
         official=boards.official_board(benchmark),
         successor=successor,
-        takeovers=benchmark.takeovers.filter(ended_at=None).select_related("judge", "imported"),
+        takeovers=benchmark.takeovers.select_related("judge", "imported"),
         has_new_models=AnsweringModel.objects.filter(benchmark=benchmark).exists(),
         imported=steps.imported_judges(benchmark),
         due=set(awaiting_record(benchmark).values_list("pk", flat=True)),

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from judging import claimsets
 from judging.core.errors import Conflict, InputError, Refusal
-from judging.models import Job, Judge, Vote
+from judging.models import Job, Judge, Verdict, Vote
 from leaderboard import boards
 from leaderboard.access import OPERATOR
 from leaderboard.core.export_format.verify_command import main as verify_main
@@ -183,6 +183,20 @@ def test_a_maintainer_overrides_waits_cancels_accepts_and_ends_in_the_browser(
     assert desk.post("takeover", second.pk, step="end").status_code == 400
     desk.post("takeover", second.pk, step="end", reason="The model was retired.")
     assert "The model was retired." in client.get(page).text
+    assert "See the takeover" in desk.get("manage_boards").text
+    assert desk.get("takeover", second.pk).text.count("Reword the reason") == 2
+    for which, reason, status in [
+        ("reason", "Two are steadier.", 302),
+        ("end_reason", "Its host closed.", 302),
+        ("end_reason", " ", 400),
+        ("notes", "Not a reason.", 400),
+    ]:
+        sent = desk.post("takeover", second.pk, step="reword", which=which, reason=reason)
+        assert sent.status_code == status
+    words = words_of(client.get(page))
+    assert "Two are steadier." in words and "Its host closed." in words and "retired" not in words
+    logged = kilns.events.filter(action__endswith="reworded", actor=desk.user)
+    assert {event.reason for event in logged} == {"Two are steadier.", "Its host closed."}
     assert not Job.objects.filter(state=Job.State.WAITING).exists()
     assert list(desk.get("dashboard").context["awaiting_record"]) == [entry]
     harness.attach(entry, labelled(entry, "cccc"), "record.json", OPERATOR)
@@ -264,6 +278,22 @@ def test_a_record_that_arrives_later_makes_judging_unnecessary(continued, provid
         harness.attach(upload, labelled(upload, "cccc"), "record.json", OPERATOR, replace=True)
     assert Vote.objects.filter(verdict__job__continues__name="grader").count() == CELLS
     assert drift() == []
+
+
+def test_a_record_takes_the_place_of_half_finished_judging(continued):
+    upload = upload_half(continued)
+    half = Verdict.objects.filter(book=upload.books[0], judge__name="grader")
+    Vote.objects.bulk_create(Vote(verdict=cell, pass_number=1, value="correct") for cell in half)
+    assert half.update(value="correct") == 4
+    for letters in ("ccmm", "cmmm"):
+        document = json.loads(labelled(upload, letters))
+        for name, passes in document["books"].items():
+            document["books"][name] = dict(list(passes.items())[:1])
+        data = json.dumps(document).encode()
+        board = harness.attach(upload, data, "record.json", OPERATOR, replace=True)
+        assert boards.score_of(upload, board).judged_where == "elsewhere"
+    harness.detach(upload, "grader", OPERATOR)
+    assert not upload.scores.filter(board=board).exists()
 
 
 def test_a_sealed_board_is_continued_without_showing_a_claim(continued, client):
