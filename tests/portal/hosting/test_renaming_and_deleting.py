@@ -62,6 +62,9 @@ def test_another_teams_submission_leaves_only_archiving(desk, benchmark):
     assert desk.post("delete_benchmark", confirm="pottery").status_code == 409
     with pytest.raises(Refusal, match="can only be archived"):
         call_command("delete_benchmark", "pottery", "--yes")
+    Entry.objects.update(by_maintainers=True)
+    assert desk.post("delete_benchmark", confirm="pottery").status_code == 409
+    assert deletion.obstacle(benchmark, OPERATOR) == ""
     desk.post("archive_benchmark", archived="yes")
     assert why_closed(benchmark) == "Pottery is archived and no longer accepts submissions."
     assert "archived" in words_of(Client().get("/b/pottery/"))
