@@ -57,8 +57,12 @@ class ComparisonSerializer(_BoardFacts):
     a = serializers.CharField()
     b = serializers.CharField()
     mean_recall = DifferenceSerializer()
-    pass_all = DifferenceSerializer(help_text="Like for like only if both have as many runs.")
+    pass_all = DifferenceSerializer()
     pass_any = DifferenceSerializer()
+    pass_comparable = serializers.BooleanField(
+        help_text="False if a and b have different numbers of runs. Then ignore pass_all and "
+        "pass_any, because their differences mean nothing."
+    )
 
 
 class BoardRefusalSerializer(serializers.Serializer[Any]):

@@ -107,6 +107,7 @@ class CompareView(_BoardView):
         slugs = {key: request.query_params.get(key, "") for key in "ab"}
         if missing := [key for key, given in slugs.items() if not given]:
             raise InputError(Problem("Give an entry's slug.", place=key) for key in missing)
-        a, b = (scene.score_or_404(given).tally for given in slugs.values())
-        gaps = {name: difference(gap) for name, gap in scoring.comparison(a, b).items()}
-        return Response(board_facts(scene.board, scene.basis) | slugs | gaps)
+        a, b = (scene.score_or_404(given) for given in slugs.values())
+        gaps = {name: difference(gap) for name, gap in scoring.comparison(a.tally, b.tally).items()}
+        alike = {"pass_comparable": len(a.run_recalls) == len(b.run_recalls)}
+        return Response(board_facts(scene.board, scene.basis) | slugs | gaps | alike)

@@ -6,7 +6,10 @@ import pytest
 from django.contrib.staticfiles import finders
 from drf_spectacular.validation import validate_schema
 
+from judging import benchmarks
+from judging.models import Benchmark
 from leaderboard.api import shapes
+from leaderboard.models import Score
 
 API = "/api/v1/benchmarks/pottery/"
 
@@ -34,6 +37,15 @@ def test_the_leaderboard_comes_in_pages(client, trio):
     }
     assert expected.items() <= first["results"][1].items()
     assert client.get(f"{API}leaderboard/", {"judge": "offline"}).json()["results"] == []
+
+
+def test_a_comparison_says_when_the_run_counts_differ(client, trio):
+    path = f"{API}compare/?a=alder&b=cedar"
+    assert client.get(path).json()["pass_comparable"] is True
+    Score.objects.filter(entry__slug="cedar").update(run_recalls=[0.5] * 4)
+    benchmarks.touch(Benchmark.objects.get())
+    answer = client.get(path).json()
+    assert answer["pass_comparable"] is False and {"pass_all", "pass_any"} <= answer.keys()
 
 
 def test_an_entry_adds_its_strata(client, trio):
