@@ -37,7 +37,8 @@ def find_judge(name: str) -> Judge:
     judges = Judge.objects.exclude(kind=Judge.Kind.REMOVED)
     judge = offline_judge() if name == OFFLINE else judges.filter(name=name).first()
     if judge is None:
-        known = ", ".join(sorted({OFFLINE, *judges.values_list("name", flat=True)}))
+        added = judges.exclude(kind=Judge.Kind.FAILED).with_trial_result()
+        known = ", ".join(sorted({OFFLINE, *(j.name for j in added if not j.has_failed_trial)}))
         raise InputError(f"There is no judge named {name!r}. The judges are: {known}.")
     return judge
 
