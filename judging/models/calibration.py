@@ -40,7 +40,7 @@ class Label(WriteOnce):
     @property
     def rater_name(self) -> str:
         """For maintainers only."""
-        return self.user.get_username() if self.user else self.rater or "(no name)"
+        return str(self.user) if self.user else self.rater or "(no name)"
 
 
 class LabelImport(WriteOnce):

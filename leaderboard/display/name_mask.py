@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.contrib.auth import get_user_model
+from django.db.models import Q
+
 from judging import claimsets
 from judging.core.masking.mask import Mask
 from judging.models import Benchmark
@@ -25,16 +28,24 @@ def mask_of(names: Iterable[str], benchmark: Benchmark) -> Mask:
     return Mask(names, vocabulary=vocabulary_of(benchmark))
 
 
+def emails_of(entries: Sequence[Entry]) -> list[str]:
+    """The addresses of the teams' members and uploaders, now and at the upload."""
+    members = Membership.objects.filter(team__in={entry.team_id for entry in entries})
+    uploaders = Q(pk__in={entry.uploader_id for entry in entries}, is_active=True)
+    people = get_user_model().objects.filter(Q(pk__in=members.values("user")) | uploaders)
+    earlier = (email for entry in entries for email in entry.team_emails)
+    return sorted({*people.values_list("email", flat=True), *earlier})
+
+
 def mask_of_entries(entries: Sequence[Entry], more_names: Iterable[str] = ()) -> Mask:
     """Hides all that these entries, of one benchmark, declare."""
     if not entries:
         return NO_MASK
     names = [name for entry in entries for name in declared_names(entry)]
-    members = Membership.objects.filter(team__in={entry.team_id for entry in entries})
     details = [
         *(each for e in entries for each in (e.version, e.effort, e.environment_mode)),
         *(v for e in entries for v in earlier_values(e, "version", "effort", "environment_mode")),
-        *members.values_list("user__email", flat=True),
+        *emails_of(entries),
     ]
     vocabulary = vocabulary_of(entries[0].benchmark)
     return Mask([*names, *more_names], vocabulary=vocabulary, details=details)

@@ -52,6 +52,8 @@ class Entry(models.Model):
     contact = models.TextField(blank=True)  # never public
     notes = models.TextField(blank=True)
     extras = models.JSONField(default=dict, blank=True)  # unknown metadata keys; never public
+    # The members' addresses at the upload, for masking. Erased when the submitter is revealed.
+    team_emails = models.JSONField(default=list, blank=True)
     has_prompt = models.BooleanField(default=False)
     has_trajectories = models.BooleanField(default=False)
     # Model plus warehouse, over all runs; None where no cost was reported.

@@ -61,8 +61,8 @@ def unseal(entry: Entry, by: Viewer, reason: str) -> None:
     lock_entry(entry)
     if entry.unsealed_at:
         raise Conflict("The submitter has already been revealed.")
-    entry.unsealed_at = timezone.now()
-    entry.save(update_fields=["unsealed_at"])
+    entry.unsealed_at, entry.team_emails = timezone.now(), []
+    entry.save(update_fields=["unsealed_at", "team_emails"])
     _record("entry.unsealed", entry, by, reason)
 
 
@@ -200,6 +200,7 @@ def lock_entry(entry: Entry) -> None:
 def _close_review(entry: Entry) -> None:
     entry.review_closed_at = entry.review_closed_at or timezone.now()
     entry.unsealed_at = entry.unsealed_at or entry.review_closed_at
+    entry.team_emails = []
 
 
 def change_state(

@@ -24,7 +24,7 @@ class AccountsAdmin(admin.AdminSite):
 class UserAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     fields = ["email", "is_active", "is_staff", "is_superuser", "date_joined"]
     readonly_fields = ["email", "date_joined"]
-    list_display = ["email", "is_active", "is_staff"]
+    list_display = ["__str__", "is_active", "is_staff"]
     search_fields = ["email"]
     ordering = ["email"]
 

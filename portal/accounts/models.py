@@ -8,6 +8,9 @@ from django.utils import timezone
 
 from leaderboard.models import Membership, Team
 
+# A closed account has an address here in place of its own. No mail can reach it.
+CLOSED_DOMAIN = "@closed.invalid"
+
 
 class UserManager(BaseUserManager["User"]):
     def create_user(self, email: str, password: str | None = None, **fields: bool) -> "User":
@@ -31,6 +34,10 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     USERNAME_FIELD = "email"
     EMAIL_FIELD = "email"
+
+    def __str__(self) -> str:
+        is_closed = not self.is_active and self.email.endswith(CLOSED_DOMAIN)
+        return "a closed account" if is_closed else self.email
 
 
 def signed_in(request: HttpRequest) -> User:

@@ -1,5 +1,7 @@
 """What a person does to their own account: changing its email, and closing it."""
 
+import uuid
+
 from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
 from django.db import IntegrityError, transaction
@@ -10,7 +12,7 @@ from judging.core.humanize import listed
 from leaderboard.access import roles_on
 from leaderboard.models import Role, Team
 from portal.accounts import teams
-from portal.accounts.models import UnsentMail, User
+from portal.accounts.models import CLOSED_DOMAIN, UnsentMail, User
 from portal.accounts.tokens import lock_person
 
 
@@ -78,7 +80,7 @@ def close(user: User) -> None:
     socials = SocialAccount.objects.filter(user=user)
     for rows in (addresses, socials, user.roles.all(), user.tokens.all(), user.notices.all()):
         rows.delete()
-    user.email = f"closed-account-{user.pk}@closed.invalid"
+    user.email = uuid.uuid4().hex + CLOSED_DOMAIN  # random, so that nobody can take it first
     user.is_active = user.is_staff = user.is_superuser = False
     user.set_unusable_password()
     user.save()

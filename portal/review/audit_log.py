@@ -101,7 +101,7 @@ def lines(events: Iterable[AuditEvent], benchmark: Benchmark, viewer: Viewer) ->
 
 
 def _line(event: AuditEvent, entry: Entry | None, mask: Mask, viewer: Viewer) -> Line:
-    actor = event.actor.get_username() if event.actor else "the portal"
+    actor = str(event.actor) if event.actor else "the portal"
     reason = mask.apply(event.reason)
     may_be_the_team = event.actor and not event.action.startswith(_STAFF_ACTIONS)
     if entry and may_be_the_team and not viewer.sight(entry).private:

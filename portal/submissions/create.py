@@ -72,6 +72,7 @@ def submit(
                 nonce=nonce,
                 team=team,
                 uploader=user,
+                team_emails=list(team.memberships.values_list("user__email", flat=True)),
                 keep_private=order.keep_private,
                 by_maintainers=_is_maintainers_team(team, benchmark),
                 warnings=upload.warnings,

@@ -17,7 +17,7 @@ from judging.core.masking.mask import Mask
 from judging.models import Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.cells import Quote, Reader
-from leaderboard.display.name_mask import mask_for
+from leaderboard.display.name_mask import emails_of, mask_for
 from leaderboard.models import Entry
 from portal.error_responses import status_for
 from portal.forms import bind
@@ -114,6 +114,5 @@ def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
     argument = book_mask.apply(appeal.argument)
     if not viewer.sight(entry).identity:
         # People sign what they write, so their emails are masked as well as the declared names.
-        members = entry.team.memberships.values_list("user__email", flat=True) if entry.team else []
-        argument = mask_for(entry, members).apply(appeal.argument)
+        argument = mask_for(entry, emails_of([entry])).apply(appeal.argument)
     return ShownAppeal(argument, Quote(masked.text[slice(*span)], span), *state)

@@ -33,7 +33,7 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "keep_private": entry.keep_private,
         "metadata": _metadata(entry, sight),
         "corrections": (private_corrections if sight.private else public_corrections)(entry),
-        "withdrawn_by": entry.withdrawn_by.email if entry.withdrawn_by and sight.private else None,
+        "withdrawn_by": str(entry.withdrawn_by) if entry.withdrawn_by and sight.private else None,
         "deleted_at": entry.deleted_at,
         "judge": board.judge.name if board else None,
         "progress": asdict(tracking.progress) if tracking.progress else None,

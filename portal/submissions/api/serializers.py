@@ -144,7 +144,9 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     keep_private = BooleanField()
     metadata = serializers.DictField(allow_null=True, help_text="Null for staff while it is blind.")
     corrections = CorrectionSerializer(many=True, help_text="Of its metadata, oldest first.")
-    withdrawn_by = CharField(allow_null=True, help_text="The email of the member who withdrew it.")
+    withdrawn_by = CharField(
+        allow_null=True, help_text="The email of the member who withdrew it, or `a closed account`."
+    )
     deleted_at = serializers.DateTimeField(allow_null=True)
     judge = CharField(allow_null=True, help_text="The official judge, else offline.")
     progress = ProgressSerializer(allow_null=True, help_text="Null unless judging is unfinished.")

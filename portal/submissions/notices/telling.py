@@ -17,7 +17,7 @@ def reason_of(event: AuditEvent) -> str:
 
 def tell_teammates(entry: Entry, event: AuditEvent, news: str, deed: str) -> None:
     """Tell the rest of the team what one member did. Each sees the reason on the page."""
-    who = event.actor.get_username() if event.actor else "A member"
+    who = str(event.actor) if event.actor else "A member"
     tell_team(entry, news, f"{who} {deed}.", but=event.actor_id)
 
 

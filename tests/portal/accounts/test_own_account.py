@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from judging.core.errors import Conflict, InputError
 from leaderboard.display.name_mask import mask_for
-from leaderboard.models import Team
+from leaderboard.models import Entry, Team
 from portal.accounts import teams
 from portal.accounts.models import User
 from tests.support.accounts import is_signed_in, sign_in, sign_up
@@ -58,6 +58,7 @@ def test_closing_an_account_erases_it_and_leaves_its_published_entries(benchmark
     team, user = make_team("Kiln Crew")
     published, waiting = make_published(benchmark, team=team), make_entry(benchmark, team=team)
     client, email = client_for(user), user.email
+    User.objects.create_user(f"closed-account-{user.pk}@closed.invalid")
     assert "last member of Kiln Crew" in words_of(client.get(reverse("close_account")))
     assert client.post(reverse("close_account"), {"password": "wrong"}).status_code == 400
     assert client.post(reverse("close_account"), {"password": PASSWORD}).url == "/"
@@ -66,6 +67,9 @@ def test_closing_an_account_erases_it_and_leaves_its_published_entries(benchmark
     assert "Kiln Crew" in Client().get(reverse("entry", args=["pottery", published.slug])).text
     waiting.refresh_from_db()
     assert waiting.state == "withdrawn"
+    Entry.objects.filter(pk=waiting.pk).update(withdrawn_by=user)
+    page = client_for(make_user(team=team)).get(reverse("submission", args=[waiting.pk])).text
+    assert "a closed account withdrew it" in page and "closed.invalid" not in page
     sign_up(again := Client(), email)
     assert is_signed_in(again) and not User.objects.get(email=email).memberships.exists()
 

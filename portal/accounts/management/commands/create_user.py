@@ -50,7 +50,7 @@ class Command(BaseCommand):
 
 def _describe(team: Team, user: User) -> str:
     """Names are quoted, so that an escape code in one cannot forge a line of output."""
-    founder = repr(team.founder.email) if team.founder else "an unknown person"
+    founder = repr(str(team.founder)) if team.founder else "an unknown person"
     others = team.memberships.exclude(user=user).order_by("pk")
     members = ", ".join(repr(email) for email in others.values_list("user__email", flat=True))
     return (

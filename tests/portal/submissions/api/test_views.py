@@ -9,8 +9,12 @@ from judging import storage
 from judging.core.digests import mint_label
 from judging.core.formats.text import MEGABYTE
 from judging.models import Book, Job
+from leaderboard.access import OPERATOR
+from leaderboard.display.name_mask import mask_for
 from leaderboard.models import Entry, Team
+from leaderboard.workflow import publish
 from portal.accounts import teams
+from portal.accounts.models import User
 from tests.support.factories import FACTS, book_stating, client_for, drain, make_user
 from tests.support.packing import tarred, zipped
 from tests.support.uploading import post_files, three_books, upload
@@ -286,3 +290,14 @@ def test_a_hidden_submission_reads_like_an_absent_one(benchmark, owner):
 def test_a_total_cost_has_no_rounding_noise(benchmark, owner):
     upload(owner, model_cost=[0.1, 0.2, 0])
     assert Entry.objects.get().total_cost == 0.3
+
+
+def test_the_addresses_of_the_upload_stay_masked_until_the_reveal(benchmark, owner, team):
+    mate = make_user(team=team)
+    User.objects.filter(pk=mate.pk).update(email="quokka@wombat.example")
+    entry = Entry.objects.get(pk=upload(owner).json()["id"])
+    mate.memberships.all().delete()
+    User.objects.filter(pk=mate.pk).update(email="new@example.org")
+    assert "quokka" not in mask_for(entry).apply("Ask quokka@wombat.example about it.")
+    publish.unseal(entry, OPERATOR, "To check the name.")
+    assert Entry.objects.get().team_emails == []
