@@ -65,12 +65,15 @@ def test_a_dropped_folder_is_understood_submitted_and_followed(
     expect(page.locator("#warnings")).to_have_count(0)
 
     page.get_by_label("Effort").fill("typed while signed out")
+    notes = "Too long for the server to keep. " * 80
+    page.locator("[name=notes]").fill(notes)
     page.context.clear_cookies(name="sessionid")
     page.get_by_role("button", name="Submit", exact=True).click()
     page.fill("[name=login]", "ada@example.org")
     page.fill("[name=password]", PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_label("Effort")).to_have_value("typed while signed out")
+    expect(page.locator("[name=notes]")).to_have_value(notes)
     expect(page.locator("#understood tbody tr")).to_have_count(5)
     inspect(page, "submit-signed-in-again")
 
