@@ -19,7 +19,7 @@ test: .venv/.dev
 # Then the others, and the database tests again on a PostgreSQL server that they start.
 test-all: test
 	$(PYTEST) -m needs_more
-	TEST_DATABASE=postgresql $(PYTEST)
+	TEST_DATABASE=postgresql $(PYTEST) $(ON_POSTGRESQL)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -25,6 +25,14 @@ SLOW_FILES = {
     *("test_client", "test_failures", "test_workers", "test_damaged_files", "test_replay"),
     *("test_scorecard", "test_releases", "test_export", "test_tampered", "test_checkouts"),
     *("test_encoding_warnings", "test_votes", "test_quota_use", "test_run", "test_decisions"),
+    *("test_takeover", "test_caches_and_estimates", "test_copied_names"),
+}
+# CI has time to repeat only these on PostgreSQL: locks, bulk writes, and the SQL of every page.
+REPEATED_IN_CI = {
+    *("test_leases", "test_workers", "test_spending", "test_rate_limits", "test_new_model"),
+    *("test_publish", "test_switch_judge", "test_standings", "test_checkouts", "test_export"),
+    *("test_every_route", "test_names", "test_board", "test_quotas", "test_backups"),
+    *("test_on_real_servers", "test_renaming_and_deleting", "test_own_account", "test_takedown"),
 }
 
 # At Python's default of 700, looking for garbage takes up to a tenth of the time.
@@ -36,6 +44,8 @@ def pytest_itemcollected(item):
     is_needy = NEEDY_FIXTURES & set(item.fixturenames) or NEEDY_FOLDERS & folders
     if ON_POSTGRESQL or is_needy or item.path.stem in SLOW_FILES:
         item.add_marker("needs_more")
+    if item.path.stem in REPEATED_IN_CI:
+        item.add_marker("repeated_in_ci")
 
 
 def _is_quick(item):

@@ -32,7 +32,6 @@ _FEWEST_STORED_TOGETHER = 4
 class _Returned:
     request: Request
     result: Answer | Failure | None  # None if it was never sent
-    has_slot: bool
 
 
 class PaidLane(Lane):
@@ -85,9 +84,6 @@ class PaidLane(Lane):
             self._give_back(standby)
         elif result:
             standby.reply_seconds = result.seconds
-            if returned.has_slot and (ready := standby.take()):
-                returned.has_slot = False
-                self._start(ready, standby)
         with pausing_on_fault(job):
             try:
                 closed_its_cell = record(request, result) if result else False
@@ -99,18 +95,18 @@ class PaidLane(Lane):
                 self._drop_next()
                 raise
             self._drop_next()
+            # Only now, so that a killed worker never loses more replies than it has slots.
+            if isinstance(result, Answer) and (ready := standby.take()):
+                self._start(ready)
             if closed_its_cell and jobs.finish_if_done(job):
                 self._loaded.pop(job.pk, None)
 
     def _drop_next(self) -> None:
-        returned = self._returned.popleft()
-        self._out.pop(returned.request.attempt.pk, None)
-        if not returned.has_slot:
-            self._standby[returned.request.materials.job.judge_id].without_slot -= 1
+        self._out.pop(self._returned.popleft().request.attempt.pk, None)
 
     def _give_back(self, standby: Standby) -> None:
         while ready := standby.take():
-            self._returned.append(_Returned(ready.request, None, has_slot=False))
+            self._returned.append(_Returned(ready.request, None))
 
     def _fill(self) -> None:
         """Send as many requests as there is room for, starting with the first job in the queue."""
@@ -143,12 +139,12 @@ class PaidLane(Lane):
         standby = self._standby[job.judge_id]
         own = sum(each.materials.job.judge_id == job.judge_id for each in self._out.values())
         reservation = reserve(
-            loaded, self._room, early=standby.wanted(own), without_slot=standby.without_slot
+            loaded, self._room, early=standby.wanted(own), without_slot=len(standby)
         )
         for number, request in enumerate(reservation.requests):
             ready = Ready(request, self._caches.plan(job, request), time.monotonic())
             if number < reservation.slots:
-                self._start(ready, standby)
+                self._start(ready)
             else:
                 standby.add(ready)
             self._out[request.attempt.pk] = request
@@ -161,19 +157,13 @@ class PaidLane(Lane):
     def _room(self) -> int:
         return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
 
-    def _start(self, ready: Ready, standby: Standby) -> None:
+    def _start(self, ready: Ready) -> None:
         # A daemon thread, so that the process can exit even if the provider never answers.
-        threading.Thread(target=self._use_slot, args=[ready, standby], daemon=True).start()
+        threading.Thread(target=self._send, args=[ready], daemon=True).start()
 
-    def _use_slot(self, ready: Ready | None, standby: Standby) -> None:
-        while ready:
-            request, result = ready.request, _ask(ready)
-            goes_on = isinstance(result, Answer) and not self.is_closing
-            ready = standby.take() if goes_on else None
-            self._returned.append(_Returned(request, result, has_slot=ready is None))
-            # While enough requests are ready, the lane can wait and then do more at once.
-            if len(standby) <= 1 or ready is None:
-                self.woken.set()
+    def _send(self, ready: Ready) -> None:
+        self._returned.append(_Returned(ready.request, _ask(ready)))
+        self.woken.set()
 
 
 def _ask(ready: Ready) -> Answer | Failure:

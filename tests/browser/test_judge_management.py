@@ -26,7 +26,7 @@ def test_a_maintainer_has_everything_judged_again(page, live_server, provider):
 
     factories.drain()
     page.get_by_role("link", name="Board", exact=True).click()
-    expect(page.locator("[aria-current]", has_text="second-opinion")).to_be_visible()
+    expect(page.locator(".board-menu summary", has_text="second-opinion")).to_be_visible()
     expect(page.get_by_role("link", name=bookless.system_name)).to_be_visible()
 
 

@@ -35,11 +35,13 @@ def assert_only_sent_requests_are_charged(provider):
     assert not leases.in_flight().exists()
 
 
-def test_a_reply_frees_its_slot_before_it_is_stored(gate, provider, lane):
+def test_a_ready_request_goes_once_a_reply_is_stored(gate, provider, lane):
     sent = len(provider.requests)
     gate.release()
-    wait_until(lambda: len(provider.requests) == sent + READY, "the next request")
-    assert Vote.objects.count() == 2
+    wait_until(lambda: provider.in_flight == SLOTS - 1, "the reply")
+    assert len(provider.requests) == sent
+    step_until(lambda: len(provider.requests) == sent + READY, lane)
+    assert Vote.objects.count() == 3
 
     gate.release(CELLS)
     other = PaidLane(Job.objects.all())

@@ -59,7 +59,7 @@ def test_a_long_board_shows_its_leaders_or_a_dozen_chosen(client, benchmark):
     assert names() == slugs[:8]
     assert names(entry=slugs) == slugs[:12]
     assert "Only 12 entries fit" in read(client, PLOTS, entry=slugs)
-    assert "does not have 1 of the entries" in read(client, PLOTS, entry=[slugs[13], "gone"])
+    assert "does not have 1 of the chosen entries" in read(client, PLOTS, entry=[slugs[13], "gone"])
 
 
 def test_claims_go_hardest_first(client, trio):

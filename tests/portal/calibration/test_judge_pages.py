@@ -70,7 +70,11 @@ def test_any_name_leads_to_its_judge(benchmark, client):
 
 def test_only_maintainers_are_warned_of_a_prompt_that_holds_the_answers(benchmark, client):
     judge = Judge.objects.create(
-        name="model", kind="llm", prompt=" ".join(FACTS.values()), base_url="http://inner.example"
+        name="model",
+        kind="llm",
+        model="openai-compatible:wren",
+        prompt=" ".join(FACTS.values()),
+        base_url="http://inner.example",
     )
     boards.ensure_board(claimsets.current(benchmark), judge)
     url = "/b/pottery/judges/model/"
@@ -83,8 +87,17 @@ def test_only_maintainers_are_warned_of_a_prompt_that_holds_the_answers(benchmar
 def test_more_entries_and_labels_cost_no_more_queries(
     benchmark, client, django_assert_max_num_queries
 ):
-    for _ in range(8):
+    def add_entry():
         label(make_recorded(benchmark, ["cccmmp"] * 3), "correct correct missing missing")
+
+    add_entry()
+    counts = {}
     for url in (PAGE, "/b/pottery/judges/"):
-        with django_assert_max_num_queries(10):
+        with django_assert_max_num_queries(15) as queries:
+            client.get(url)
+        counts[url] = len(queries)
+    for _ in range(7):
+        add_entry()
+    for url in counts:
+        with django_assert_max_num_queries(counts[url]):
             assert "0.500" in client.get(url).text

@@ -168,7 +168,8 @@ def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox, setti
     assert not any(secret in mail.body for mail in mailoutbox for secret in secrets)
 
     board = next(answer for answer in as_stranger if answer.route == "board")
-    assert "Nightjar" in board.text and leaks(as_stranger, ["workshop"])
+    # The large group is hidden with the small one, which would follow from it by subtraction.
+    assert "Nightjar" in board.text and not leaks(as_stranger, ["workshop"])
     assert [answer.url for answer in as_team if UNPUBLISHED_SCORE.search(answer.text)] == []
 
 

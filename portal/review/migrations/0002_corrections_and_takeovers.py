@@ -4,8 +4,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("judging", "0012_inbox"),
-        ("leaderboard", "0010_inbox"),
+        ("judging", "0003_corrections_and_takeovers"),
+        ("leaderboard", "0006_corrections_and_takeovers"),
         ("review", "0001_initial"),
     ]
 
