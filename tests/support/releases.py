@@ -45,7 +45,18 @@ def assert_whole(site, release):
     assert now["drift"] == []
     lost = {name: count for name, count in then["rows"].items() if now["rows"][name] < count}
     assert lost == {}
-    assert _as_far_as(then["api"], now["api"]) == then["api"]
+    assert _as_far_as(then["api"], now["api"]) == _corrected(then["api"])
+
+
+def _corrected(answers):
+    """Two results of 1.0.0 were wrong, and are now null."""
+    for path, answer in answers.items():
+        if path.endswith("leaderboard/?judge=offline"):
+            for row in answer["results"]:
+                row["contradictions"] = row["contradictions"] or None  # it never looks for them
+        elif answer.get("state") in ("withdrawn", "rejected") and answer["score"]:
+            answer["score"] |= {"rank": None, "rank_range": None}
+    return answers
 
 
 def _as_far_as(then, now):
