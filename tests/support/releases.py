@@ -54,7 +54,7 @@ def _corrected(answers):
         if path.endswith("leaderboard/?judge=offline"):
             for row in answer["results"]:
                 row["contradictions"] = row["contradictions"] or None  # it never looks for them
-        elif answer.get("state") in ("withdrawn", "rejected") and answer["score"]:
+        elif answer.get("status") in ("withdrawn", "rejected") and answer["score"]:
             answer["score"] |= {"rank": None, "rank_range": None}
     return answers
 
