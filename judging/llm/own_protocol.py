@@ -7,7 +7,7 @@ import json
 import math
 import re
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
@@ -22,7 +22,11 @@ from judging.llm.parse_reply import UnreadableReply
 from judging.llm.prompt import Prompt
 from judging.llm.reply_json import find_reply
 
-_EVIDENCE: Final = ("specific", "weak", "none")
+_EVIDENCE: dict[str | None, Literal["specific", "weak", "none"]] = {
+    "specific": "specific",
+    "weak": "weak",
+    "none": "none",
+}
 
 _PLACEHOLDER = re.compile(r"(\{book\}|\{claim\})")
 
@@ -89,7 +93,7 @@ class OwnProtocol(BaseModel):
             points=points,
             forbidden=forbidden,
             justification=storable(reason) if isinstance(reason, str) else "",
-            book_evidence=next((each for each in _EVIDENCE if each == evidence), None),
+            book_evidence=_EVIDENCE.get(evidence),
             verdict=verdict,
         )
 

@@ -26,7 +26,8 @@ class NoteForm(EditForm):
     )
 
     def __init__(self, *args: Any, model: AnsweringModel) -> None:
-        super().__init__(*args, initial={"reason": model.note}, auto_id=f"%s_{model.pk}")
+        super().__init__(*args)
+        self.initial, self.auto_id = {"reason": model.note}, f"%s_{model.pk}"
 
 
 @for_maintainers
