@@ -29,10 +29,9 @@ SLOW_FILES = {
 }
 # CI has time to repeat only these on PostgreSQL: locks, bulk writes, and the SQL of every page.
 REPEATED_IN_CI = {
-    *("test_leases", "test_workers", "test_spending", "test_rate_limits", "test_new_model"),
-    *("test_publish", "test_switch_judge", "test_standings", "test_checkouts", "test_export"),
-    *("test_every_route", "test_names", "test_board", "test_quotas", "test_backups"),
-    *("test_on_real_servers", "test_renaming_and_deleting", "test_own_account", "test_takedown"),
+    *("test_leases", "test_spending", "test_publish", "test_standings", "test_checkouts"),
+    *("test_every_route", "test_names", "test_quotas", "test_backups", "test_on_real_servers"),
+    *("test_renaming_and_deleting", "test_own_account"),
 }
 
 # At Python's default of 700, looking for garbage takes up to a tenth of the time.

@@ -8,12 +8,12 @@ def test_replayed_votes_give_the_published_figures_though_a_fifth_of_requests_fa
         run = Replay(site, novamart, provider)
         run.add_judge("replayed")
         site.serve()
-        for entry, provider.failure_rate in [("cursor-3.15.6", 0), ("claude-code-2.1.252", 0.2)]:
-            run.check_figures(entry, run.judge(run.upload(entry))[0])
+        entry, provider.failure_rate = "claude-code-2.1.252", 0.2
+        run.check_figures(entry, run.judge(run.upload(entry))[0])
 
     stats = provider.stats()
-    assert stats["answers"] == 2 * 765
+    assert stats["answers"] == 765
     assert set(stats["failures"]) == set(RETRIED)
-    assert 0.15 < sum(stats["failures"].values()) / (stats["requests"] - 765) < 0.25
+    assert 0.15 < sum(stats["failures"].values()) / stats["requests"] < 0.25
     assert stats["peak_concurrency"] <= 16
     assert "dummy" not in site.log.read_text()

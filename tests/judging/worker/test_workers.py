@@ -40,8 +40,8 @@ def test_a_frozen_worker_that_returns_past_its_lease_doubles_nothing(open_job, p
 
 
 def test_a_request_longer_than_the_lease_keeps_its_cell(open_job, provider, lane, settings):
-    settings.CLAIMBOARD_LEASE_SECONDS = 0.6
-    provider.latency = 0.9
+    settings.CLAIMBOARD_LEASE_SECONDS = 2.4
+    provider.latency = 3
     job = open_job(passes=1)
     step_until(is_done(job), lane, PaidLane(Job.objects.all()))
     assert len(provider.requests) == 6
