@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 
@@ -220,7 +221,8 @@ def test_no_file_that_holds_the_canary_is_exported(benchmark, tmp_path):
     factories.drain()
     folder = export(benchmark, tmp_path / "out")
     text = all_text(folder)
-    assert "7f3a" not in text.lower() and "Marmaduke" not in text
+    # Four hex digits alone turn up in a hash now and then.
+    assert not re.search(r"7f3a\W+91bc|glaze\W*7f3a", text.lower()) and "Marmaduke" not in text
     assert sorted(path.name for path in folder.rglob("*.md")) == ["book_r1.md", "book_r3.md"]
     assert "canary" not in (folder / "submissions" / entry.slug / "provenance.json").read_text()
     assert problems(folder) == []
