@@ -22,7 +22,7 @@ NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
 SLOW_FILES = {
     *("test_visibility", "test_every_route", "test_blindness", "test_takedown", "test_canary"),
     *("test_exposure", "test_serve", "test_backups", "test_release_claims", "test_queue"),
-    *("test_client", "test_failures", "test_workers", "test_damaged_files", "test_replay"),
+    *("test_client", "test_failures", "test_workers", "test_damaged_files"),
     *("test_scorecard", "test_releases", "test_export", "test_tampered", "test_checkouts"),
     *("test_encoding_warnings", "test_votes", "test_quota_use", "test_run", "test_decisions"),
     *("test_takeover", "test_caches_and_estimates", "test_copied_names"),
