@@ -16,7 +16,7 @@ hypothesis_settings.load_profile("seeded")
 
 ON_POSTGRESQL = os.environ.get("TEST_DATABASE") == "postgresql"
 # A test that uses one of these fixtures, or is in one of these folders, is marked `needs_more`.
-NEEDY_FIXTURES = {"browser", "novamart", "postgres", "repository"}
+NEEDY_FIXTURES = {"browser", "harness_results", "novamart", "postgres", "repository"}
 NEEDY_FOLDERS = {"benchmarks", "drills", "fuzz"}
 # So are the slowest files, to keep `make test` well under four minutes on two cores.
 SLOW_FILES = {
@@ -105,6 +105,11 @@ def _empty_page_cache():
 @pytest.fixture(scope="session")
 def novamart():
     return needs.novamart()
+
+
+@pytest.fixture(scope="session")
+def harness_results():
+    return needs.harness_results()
 
 
 @pytest.fixture

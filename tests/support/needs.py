@@ -51,3 +51,11 @@ def novamart():
     if not (path and (Path(path) / "claims").is_dir()):
         absent("NOVAMART_DIR does not name a NovaMart checkout")
     return Path(path).resolve()
+
+
+def harness_results():
+    _asking_for("harnesses' result files")
+    path = os.environ.get("HARNESS_RESULTS_DIR", "")
+    if not (path and (Path(path) / "terminal-bench").is_dir()):
+        absent("HARNESS_RESULTS_DIR does not name the folder of harnesses' result files")
+    return Path(path).resolve()
