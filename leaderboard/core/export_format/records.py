@@ -56,6 +56,10 @@ class RecordedPass:
     claim_recall: float | None = None
     # The model that cast each vote, where it is known.
     models: dict[str, str] = field(default_factory=dict)
+    # Of graded tasks: each score as a share of its maximum, and the harness's reason for a failure.
+    # A task without a score counts as 1 if its vote is `correct`, and otherwise as 0.
+    scores: dict[str, float] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

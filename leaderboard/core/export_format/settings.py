@@ -52,6 +52,11 @@ class Settings(BaseModel):
     quota_days: Annotated[int, Field(ge=1, le=3650)] | None = None
     appeal_limit: _Count | None = None
     canary: _Line | None = None
+    # Of graded tasks. `cluster_by` names the tag whose groups are resampled whole.
+    cluster_by: _Line | None = None
+    # Without a pass mark, the mean score ranks and pass rates are not shown.
+    has_pass_mark: bool | None = None
+    ranked_by: Literal["pass_rate", "mean_score"] | None = None
 
     @field_validator("links", mode="before")
     @classmethod
