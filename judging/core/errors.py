@@ -1,8 +1,14 @@
 """Errors meant for users. Pages, the API and commands each display them in one place."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+_FEW = 5
+_MOST_LINES = 100
+# What differs between two messages about the same mistake: quoted values and numbers.
+_DETAILS = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\d+""")
 
 
 class Refusal(Exception):
@@ -38,12 +44,40 @@ class Problem:
         return f"{where}: {self.cause}" if where else self.cause
 
 
+def summarised(problems: Iterable[Problem]) -> list[Problem]:
+    """The problems to show. A mistake that is repeated gets a count and its first few places."""
+    kinds: dict[str, list[tuple[int, Problem]]] = {}
+    for position, problem in enumerate(problems):
+        kinds.setdefault(_DETAILS.sub("", problem.cause), []).append((position, problem))
+    kept: dict[int, Problem] = {}
+    for alike in kinds.values():
+        if len(alike) <= _FEW:
+            kept.update(alike)
+        else:
+            kept[alike[0][0]] = _with_count([problem for _, problem in alike])
+    shown = [kept[position] for position in sorted(kept)]
+    if more := len(shown[_MOST_LINES:]):
+        shown[_MOST_LINES:] = [Problem(f"And {more:,} more. Fix these first, then try again.")]
+    return shown
+
+
+def _with_count(alike: list[Problem]) -> Problem:
+    first = alike[0]
+    places = (
+        ", ".join(filter(None, ("" if each.file == first.file else each.file, each.place)))
+        for each in alike[1:_FEW]
+    )
+    named = "; ".join(filter(None, places))
+    others = f": here; {named}; and {len(alike) - _FEW:,} more" if named else ""
+    return replace(first, cause=f"{first.cause} This happens {len(alike):,} times{others}.")
+
+
 class InputError(Refusal):
-    """Bad input, with every problem that was found."""
+    """Bad input. `problems` has every one that was found; the message has them `summarised`."""
 
     def __init__(self, cause: str | Iterable[Problem], *, file: str = "", place: str = "") -> None:
         self.problems = [Problem(cause, file, place)] if isinstance(cause, str) else list(cause)
-        super().__init__("\n".join(map(str, self.problems)))
+        super().__init__("\n".join(map(str, summarised(self.problems))))
 
 
 @contextmanager
