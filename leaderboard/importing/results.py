@@ -1,6 +1,7 @@
 """Importing tasks that were graded elsewhere, as one vote for each cell by an imported judge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, RecordedPass
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.settings import Settings
-from leaderboard.core.graded_tasks.results import GradedEntry, read_results
+from leaderboard.core.graded_tasks.options import Options
+from leaderboard.core.graded_tasks.results import GradedEntry, GradedTasks, read_graded
 from leaderboard.importing.importer import Imported, check_slug, import_entries
 
 JUDGE = "graded-elsewhere"
@@ -29,20 +31,26 @@ def import_results(
 ) -> Imported:
     """Build a board from tables, all or nothing. A later import may add entries and runs."""
     check_slug(slug)
-    known = Claim.objects.filter(
-        benchmark__in=Benchmark.objects.named(slug), benchmark__kind=Benchmark.Kind.TASKS
-    )
-    tasks = read_results(
-        _read_files(paths),
-        pass_mark=pass_mark,
-        blank_fails=blank_fails,
-        known_items=list(known.values_list("code", flat=True)),
-    )
+    options = Options(pass_mark=pass_mark, blank_fails=blank_fails)
+    if benchmark := Benchmark.objects.named(slug).filter(kind=Benchmark.Kind.TASKS).first():
+        options = options_for(benchmark, options)
+    return import_graded(read_graded(_read_files(paths), options), slug, **new_fields)
+
+
+def options_for(benchmark: Benchmark, given: Options) -> Options:
+    """Add the board's tasks and the options that it was built with. Other ones are refused."""
+    known = Claim.objects.filter(benchmark=benchmark)
+    return replace(given, known_items=list(known.values_list("code", flat=True)))
+
+
+def import_graded(tasks: GradedTasks, slug: str, **new_fields: Any) -> Imported:
+    """Publish the entries, on a new board if the slug is free. `new_fields` set up that one."""
+    check_slug(slug)
     definition = Definition(Settings(kind="tasks"), tasks.items, tasks.strata)
     report = import_entries(
         slug,
         definition,
-        (_as_folder(entry, definition) for entry in tasks.entries),
+        (_as_folder(entry) for entry in tasks.entries),
         run_count=max(len(entry.runs) for entry in tasks.entries),
         **new_fields,
     )
@@ -67,12 +75,23 @@ def _read_files(paths: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
-def _as_folder(entry: GradedEntry, definition: Definition) -> EntryFolder:
+def judging_of(entry: GradedEntry) -> Judging:
+    """The entry's results as a record of the judge `JUDGE`, with its runs as books in order."""
     outcomes = {True: Outcome.CORRECT, False: Outcome.MISSING}
     books = {
-        book_name(number): {1: RecordedPass({item: outcomes[ok] for item, ok in run.items()})}
-        for number, run in enumerate(entry.runs, 1)
+        book_name(index + 1): {
+            1: RecordedPass(
+                {item: outcomes[passed] for item, passed in run.items()},
+                scores=entry.scores[index] if entry.scores else {},
+                reasons=entry.reasons[index] if entry.reasons else {},
+            )
+        }
+        for index, run in enumerate(entry.runs)
     }
-    results = Results(JudgeRecord(RecordedJudge(JUDGE), books), definition.codes)
-    judging = Judging(entry.metadata.system_name, results)
-    return EntryFolder(entry.slug, entry.metadata, [None] * len(books), judgings=[judging])
+    results = Results(JudgeRecord(RecordedJudge(JUDGE), books), list(entry.runs[0]))
+    return Judging(entry.metadata.system_name, results)
+
+
+def _as_folder(entry: GradedEntry) -> EntryFolder:
+    books: list[Any] = [None] * len(entry.runs)
+    return EntryFolder(entry.slug, entry.metadata, books, judgings=[judging_of(entry)])

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.digests import digest_json
@@ -12,6 +14,7 @@ from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.claimtags import spelled_alike
 from judging.core.humanize import listed
 from leaderboard.core.export_format.settings import MAX_RUNS
+from leaderboard.core.graded_tasks.options import Options
 from leaderboard.core.graded_tasks.results_table import Attempt, read_attempts
 from leaderboard.core.uploads.metadata import Metadata, parse_metadata
 
@@ -26,6 +29,9 @@ class GradedEntry:
     slug: str
     metadata: Metadata
     runs: list[dict[str, bool]]  # whether each item passed
+    # For each run, by item: the score as a share of its maximum, and why the trial failed.
+    scores: list[dict[str, float]] = field(default_factory=list)
+    reasons: list[dict[str, str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,27 @@ class GradedTasks:
     strata: list[str]
     entries: list[GradedEntry]
     warnings: list[str]
+    # What was understood, in plain lines: entries, runs, tasks, scale and columns ignored.
+    summary: list[str] = field(default_factory=list, compare=False)
+    # The options that were used, with what the files showed, such as the maximum score.
+    options: Options = Options()
+
+
+def read_graded(files: Mapping[str, Path | bytes | IO[bytes]], options: Options) -> GradedTasks:
+    """Read tables and harnesses' files. The keys are their paths, with `/` between folders.
+
+    Streams must be seekable. Files in a folder that hold no results are passed over.
+    """
+    data = {
+        name: f if isinstance(f, bytes) else f.read_bytes() if isinstance(f, Path) else f.read()
+        for name, f in files.items()
+    }
+    return read_results(
+        data,
+        pass_mark=options.pass_mark,
+        blank_fails=options.blank_fails,
+        known_items=options.known_items,
+    )
 
 
 def read_results(
