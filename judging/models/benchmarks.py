@@ -27,6 +27,10 @@ class Benchmark(models.Model):
         BOOKS = "books"
         TASKS = "tasks"  # graded elsewhere; accepts no uploads
 
+    class RankedBy(models.TextChoices):
+        PASS_RATE = "pass_rate"
+        MEAN_SCORE = "mean_score"
+
     slug = models.SlugField(max_length=80, unique=True)
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.BOOKS)
@@ -41,6 +45,12 @@ class Benchmark(models.Model):
     citation = models.TextField(blank=True)
     # By tag: {"description": text, "groups": {group: text}}. It applies to every version.
     strata_descriptions = models.JSONField(default=dict, blank=True)
+
+    # Of graded tasks. `cluster_by` names the tag whose groups are resampled whole.
+    cluster_by = models.CharField(max_length=200, blank=True, default="")
+    has_pass_mark = models.BooleanField(default=True)
+    # The maintainer's choice. Without a pass mark, the mean score ranks whatever this says.
+    ranked_by = models.CharField(max_length=10, choices=RankedBy, default=RankedBy.PASS_RATE)
 
     run_count = models.PositiveSmallIntegerField(default=3)
     opens_at = models.DateTimeField(null=True, blank=True)
