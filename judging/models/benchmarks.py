@@ -25,7 +25,7 @@ class Benchmark(models.Model):
 
     class Kind(models.TextChoices):
         BOOKS = "books"
-        TASKS = "tasks"  # graded elsewhere; accepts no uploads
+        TASKS = "tasks"  # graded elsewhere
 
     class RankedBy(models.TextChoices):
         PASS_RATE = "pass_rate"
@@ -37,6 +37,8 @@ class Benchmark(models.Model):
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     is_demo = models.BooleanField(default=False)
     is_archived = models.BooleanField(default=False)
+    # Whether teams may upload their own results to a benchmark of tasks.
+    accepts_results = models.BooleanField(default=False)
 
     description = models.TextField(blank=True)
     brief = models.TextField(blank=True)
@@ -92,6 +94,14 @@ class Benchmark(models.Model):
     @property
     def is_sealed(self) -> bool:
         return self.visibility == self.Visibility.SEALED
+
+    @property
+    def has_books(self) -> bool:
+        return self.kind == self.Kind.BOOKS
+
+    @property
+    def takes_uploads(self) -> bool:
+        return self.has_books or self.accepts_results
 
 
 class FormerSlug(models.Model):
