@@ -39,6 +39,8 @@ class Entry(models.Model):
     )
     nonce = models.CharField(max_length=64)
     is_imported = models.BooleanField(default=False)
+    # A team uploaded its own results for graded tasks.
+    is_self_reported = models.BooleanField(default=False)
     by_maintainers = models.BooleanField(default=False)
     keep_private = models.BooleanField(default=False)
 
@@ -157,6 +159,7 @@ class Attachment(StoredFile):
     class Kind(models.TextChoices):
         PROMPT = "prompt"
         TRAJECTORY = "trajectory"  # never public
+        RESULTS = "results"  # a harness's own file; never public
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="attachments")
     kind = models.CharField(max_length=10, choices=Kind)
