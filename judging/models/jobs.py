@@ -18,6 +18,7 @@ class Job(models.Model):
     class Priority(models.IntegerChoices):
         SUBMISSION = 0
         BACKGROUND = 1  # imports and judging again
+        SECOND_OPINION = 2  # no submission waits for it
 
     class Pause(models.TextChoices):
         JOB = "job"  # a fault in its own books or claims, or its own cap
@@ -66,6 +67,10 @@ class Job(models.Model):
     def on_board_of(judge: Judge) -> models.Q:
         """The jobs whose `board_judge_id` is this judge's."""
         return models.Q(continues=judge) | models.Q(continues=None, judge=judge)
+
+    @property
+    def is_second_opinion(self) -> bool:
+        return self.priority == self.Priority.SECOND_OPINION
 
     @property
     def resumes_by_itself(self) -> bool:

@@ -19,6 +19,10 @@ _LETTER_OUTCOMES = {letter: outcome for outcome, letter in OUTCOME_LETTERS.items
 class Board(models.Model):
     """One benchmark's entries under one claim-set version and one judge."""
 
+    class SecondOpinion(models.TextChoices):
+        ONCE = "once"  # or stopped
+        STANDING = "standing"  # it also judges each new submission
+
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="boards")
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="boards")
     is_official = models.BooleanField(default=False)
@@ -26,6 +30,10 @@ class Board(models.Model):
     is_successor = models.BooleanField(default=False)
     # A maintainer chose to show it first.
     is_chosen = models.BooleanField(default=False)
+    # Set if its verdicts are a check on those that count: see `workflow.second_opinion`.
+    second_opinion = models.CharField(max_length=8, choices=SecondOpinion, blank=True, default="")
+    # It was made for a second opinion, so it never counts and is never shown first.
+    is_only_second_opinion = models.BooleanField(default=False)
     # The date of the latest record that was imported to it.
     judged_on = models.DateField(null=True, blank=True)
     entry_count = models.PositiveIntegerField(default=0)
