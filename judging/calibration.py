@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from itertools import combinations
+from operator import add
 
 from judging import jobs
 from judging.core.agreement import Agreement, measure_agreement
@@ -80,6 +82,15 @@ def labelled_cells(raters: Iterable[Rater]) -> set[Cell]:
     return {cell for rater in raters for cell in rater.labels}
 
 
+def agreed_ratings(raters: Iterable[Rater]) -> dict[Cell, str]:
+    """Where raters differ on a cell, their majority counts. A tie goes to the worse rating."""
+    given: dict[Cell, list[str]] = defaultdict(list)
+    for rater in raters:
+        for cell, value in rater.labels.items():
+            given[cell].append(value)
+    return {cell: majority(values) for cell, values in given.items()}
+
+
 def verdicts_on(judge: Judge, cells: Collection[Cell]) -> dict[Cell, Verdict]:
     """The judge's rows for these cells, decided or not."""
     rows = Verdict.objects.filter(judge=judge, book_id__in={book for book, _ in cells}).only(
@@ -97,7 +108,7 @@ class Outstanding:
     cells: list[tuple[Book, Claim]]  # cells that belong to no unfinished job
     running: list[Job]  # the site's running jobs that include some of the other cells
 
-    @property
+    @cached_property
     def estimate(self) -> Estimate | None:
         claims: dict[Book, list[Claim]] = defaultdict(list)
         for book, claim in self.cells:
@@ -111,6 +122,11 @@ class Outstanding:
         return jobs.open_job(
             self.claim_set, self.judge, books, cells=self.cells, approved=True, is_local=True
         )
+
+
+def total_estimate(work: Iterable[Outstanding]) -> Estimate | None:
+    found = [estimate for each in work if (estimate := each.estimate)]
+    return reduce(add, found) if found else None
 
 
 def outstanding(claim_set: ClaimSet, judge: Judge, cells: Collection[Cell]) -> Outstanding:
@@ -134,14 +150,9 @@ def outstanding(claim_set: ClaimSet, judge: Judge, cells: Collection[Cell]) -> O
 
 
 def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
-    """Where raters differ on a cell, their majority counts. A tie goes to the worse rating."""
-    cells = labelled_cells(raters)
-    verdicts = {cell: row for cell, row in verdicts_on(judge, cells).items() if row.value}
+    agreed = agreed_ratings(raters)
+    verdicts = {cell: row for cell, row in verdicts_on(judge, agreed).items() if row.value}
     judged = {cell: row.value for cell, row in verdicts.items()}
-    agreed: dict[Cell, str] = {
-        cell: majority(rater.labels[cell] for rater in raters if cell in rater.labels)
-        for cell in judged
-    }
     split = [cell for cell, row in verdicts.items() if row.is_split]
     wrong = [c for c in split if (agreed[c] == Outcome.CORRECT) != (judged[c] == Outcome.CORRECT)]
     shown = _shown(raters)
@@ -149,7 +160,7 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
     return Calibration(
         raters,
         _agreement(agreed, judged),
-        unjudged=len(cells) - len(judged),
+        unjudged=len(agreed) - len(judged),
         split=len(split) if shows_splits else None,
         split_disagreements=len(wrong) if shows_splits else None,
         by_rater=[(r.number, found) for r in shown if (found := _agreement(r.labels, judged))],

@@ -4,7 +4,8 @@ import sys
 
 from tqdm import tqdm
 
-from judging import jobs, worker
+from judging import benchmarks, jobs, worker
+from judging.calibration import Outstanding
 from judging.core.errors import Conflict, Refusal
 from judging.costs import cache_share
 from judging.llm.estimates import Estimate
@@ -20,6 +21,15 @@ def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:
         print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Refusal("Nothing was judged.")
+
+
+def finish(work: Outstanding) -> None:
+    """Judge the cells that no job has, and help the site's jobs that have the others."""
+    if work.cells:
+        run(work.open_job())
+        benchmarks.touch(work.claim_set.benchmark)
+    for job in work.running:
+        worker.work(job.pk)
 
 
 def run(job: Job) -> None:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from judging.core.verdicts import Outcome
 
@@ -37,11 +39,11 @@ def measure_agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
         raise ValueError("Agreement needs at least one cell.")
     table = _two_by_two((a is Outcome.CORRECT, b is Outcome.CORRECT) for a, b in counts.elements())
     both, only_first, only_second, neither = table
-    kappa = _kappa(*table)
+    kappa = _kappa(table)
     return Agreement(
         cells=cells,
         kappa=kappa,
-        kappa_ci95=None if kappa is None else _interval(table),
+        kappa_ci95=None if kappa is None else _interval(tuple(table)),
         raw=(both + neither) / cells,
         exact=sum(counts[outcome, outcome] for outcome in Outcome) / cells,
         confusion={a: {b: counts[a, b] for b in Outcome} for a in Outcome},
@@ -52,7 +54,16 @@ def measure_agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
 
 def cohens_kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
     """Agreement beyond chance on a yes-or-no question."""
-    return _kappa(*_two_by_two(pairs))
+    return _kappa(_two_by_two(pairs))
+
+
+def kappas(tables: ArrayLike) -> NDArray[np.float64]:
+    """NaN where undefined. The first axis counts yes from both, the first, the second, neither."""
+    both, only_first, only_second, neither = np.asarray(tables, dtype=np.float64)
+    by_chance = (both + only_first) * (only_first + neither)
+    by_chance += (both + only_second) * (only_second + neither)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(2 * (both * neither - only_first * only_second) / by_chance)
 
 
 def _two_by_two(pairs: Iterable[tuple[bool, bool]]) -> list[int]:
@@ -60,17 +71,15 @@ def _two_by_two(pairs: Iterable[tuple[bool, bool]]) -> list[int]:
     return [counts[first, second] for first in (True, False) for second in (True, False)]
 
 
-def _kappa(both: int, only_first: int, only_second: int, neither: int) -> float | None:
-    by_chance = (both + only_first) * (only_first + neither)
-    by_chance += (both + only_second) * (only_second + neither)
-    return 2 * (both * neither - only_first * only_second) / by_chance if by_chance else None
+def _kappa(table: list[int]) -> float | None:
+    return None if np.isnan(kappa := float(kappas(table))) else kappa
 
 
-def _interval(table: list[int]) -> tuple[float, float] | None:
+@lru_cache(maxsize=1024)
+def _interval(table: tuple[int, ...]) -> tuple[float, float] | None:
     """A percentile bootstrap over cells. None if its width is zero, which would mislead."""
     cells = sum(table)
     # RandomState's numbers never change, so the interval stays the same after a numpy upgrade.
     draws = np.random.RandomState(0).multinomial(cells, np.divide(table, cells), _RESAMPLES)
-    kappas = [kappa for draw in draws.tolist() if (kappa := _kappa(*draw)) is not None]
-    low, high = np.quantile(kappas, [0.025, 0.975])
+    low, high = np.nanquantile(kappas(draws.T), [0.025, 0.975])
     return (float(low), float(high)) if low < high else None

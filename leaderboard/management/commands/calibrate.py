@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging import benchmarks, calibration, claimsets, cli, worker
+from judging import benchmarks, calibration, claimsets, cli
 from judging.calibration import Calibration
 from judging.core.agreement import Agreement
 from judging.core.errors import Conflict, InputError
@@ -56,11 +56,7 @@ class Command(BaseCommand):
 
         work = calibration.outstanding(claim_set, judge, calibration.labelled_cells(raters))
         cli.confirm(work.estimate, yes=options["yes"])
-        if work.cells:
-            cli.run(work.open_job())
-            benchmarks.touch(benchmark)
-        for job in work.running:
-            worker.work(job.pk)
+        cli.finish(work)
 
         measured = calibration.calibrate(judge, raters)
         if measured.agreement is None:

@@ -1,0 +1,1 @@
+"""Comparing many judges on the same rated cells: the file readers and the arithmetic."""

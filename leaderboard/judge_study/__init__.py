@@ -1,0 +1,1 @@
+"""Comparing many judges on the rated cells, without a board for each."""
