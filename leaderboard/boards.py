@@ -110,9 +110,13 @@ def boards_in_use(claim_set: ClaimSet | None) -> QuerySet[Board]:
     return boards.select_related("judge").order_by("-is_official", "-is_successor")
 
 
+def has_preview(benchmark: Benchmark) -> bool:
+    return benchmark.has_books and not benchmark.is_sealed
+
+
 def boards_for_uploads(claim_set: ClaimSet) -> list[Board]:
-    """The boards in use, preview first. A sealed benchmark has no preview."""
-    preview = [] if claim_set.benchmark.is_sealed else [ensure_board(claim_set, offline_judge())]
+    """The boards in use, preview first."""
+    preview = [ensure_board(claim_set, offline_judge())] if has_preview(claim_set.benchmark) else []
     others = [b for b in boards_in_use(claim_set) if b.is_official or b.is_successor]
     for board in others:
         board.claim_set = claim_set
@@ -128,7 +132,7 @@ def counting_boards(benchmark: Benchmark) -> list[Board]:
 def _official_or_preview(boards: list[Board]) -> list[Board]:
     current = [b for b in boards if b.claim_set_id == boards[0].claim_set_id]
     return [b for b in current if b.is_official] or [
-        b for b in current if b.judge.name == OFFLINE and not b.claim_set.benchmark.is_sealed
+        b for b in current if b.judge.name == OFFLINE and has_preview(b.claim_set.benchmark)
     ]
 
 

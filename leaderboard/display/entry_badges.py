@@ -17,6 +17,7 @@ CUSTOM = Mark("custom prompt", "The team declared a prompt of its own, not the r
 PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
 MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
 IMPORTED = Mark("imported", "Imported from outside records. It was not judged blind on this site.")
+SELF_REPORTED = Mark("self-reported", "Its team ran the tasks and uploaded its own results.")
 ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
 CONTINUED = Mark("judged here", "The judge that took over this board judged its books.")
 PARTLY = Mark("partly judged here", "Only its corrected claims were judged on this site.")
@@ -26,13 +27,15 @@ SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come 
 
 def marks_of(entry: Entry, judge: Judge, continued: str = "") -> list[Mark]:
     """`continued` is that of the entry's score."""
+    is_judged_elsewhere = judge.is_imported and not (entry.is_self_reported or continued)
     is_custom = entry.track == Entry.Track.CUSTOM
     applies = {
         CUSTOM: is_custom,
         PROMPT: entry.has_prompt and not is_custom,
         MAINTAINERS: entry.by_maintainers,
         IMPORTED: entry.is_imported,
-        ELSEWHERE: judge.is_imported and not (entry.is_imported or continued),
+        SELF_REPORTED: entry.is_self_reported,
+        ELSEWHERE: is_judged_elsewhere and not entry.is_imported,
         CONTINUED: continued == "here",
         PARTLY: continued == "both",
         TRAJECTORIES: entry.has_trajectories,

@@ -9,6 +9,7 @@ from leaderboard.models import Entry, Score
 
 # With different numbers of runs, each entry has its own k.
 PASS_K = "passᵏ"
+SELF_REPORTED_END = " · self-reported"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # What can tell apart entries with one system and model, the most useful first.
 _DETAILS: tuple[Callable[[Entry], str], ...] = (
@@ -46,7 +47,7 @@ def readable_fields(fields: Iterable[tuple[str, object]]) -> list[tuple[str, str
 
 def full_name(entry: Entry) -> str:
     system = f"{entry.system_name} {entry.version}".strip()
-    return f"{system} · {entry.model}" if entry.model else system
+    return _marked(_joined(system, entry.model), entry)
 
 
 def distinct_names(entries: list[Entry]) -> list[str]:
@@ -61,7 +62,7 @@ def distinct_names(entries: list[Entry]) -> list[str]:
             if len(set(details.values())) > 1:
                 for at in group:
                     names[at] = _joined(names[at], details[at])
-    return names
+    return list(map(_marked, names, entries))
 
 
 def named(scores: Iterable[Score]) -> list[tuple[Score, str]]:
@@ -80,6 +81,11 @@ def pass_heading(scores: Iterable[Score]) -> str:
     """`pass_name` for a column of these scores; "" if none has a second run."""
     counts = {len(score.run_recalls) for score in scores} - {1}
     return pass_name(*counts) if counts else ""
+
+
+def _marked(name: str, entry: Entry) -> str:
+    """The mark is part of the name, so that no table or plot shows the entry without it."""
+    return name + SELF_REPORTED_END * entry.is_self_reported
 
 
 def _joined(name: str, detail: str) -> str:

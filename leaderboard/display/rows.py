@@ -58,6 +58,7 @@ class RowSerializer(serializers.Serializer[Any]):
     carried_over = serializers.IntegerField(
         help_text="Cells that were not judged again after their claim's evidence was corrected."
     )
+    self_reported = serializers.BooleanField(help_text="Its team uploaded its own results.")
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -83,6 +84,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "date": entry.date.isoformat(),
         "judged_where": score.judged_where,
         "carried_over": score.carried_cells,
+        "self_reported": entry.is_self_reported,
     }
 
 

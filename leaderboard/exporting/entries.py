@@ -92,6 +92,7 @@ class EntryExport:
             published_at=entry.published_at,
             imported=entry.is_imported,
             by_maintainers=entry.by_maintainers,
+            self_reported=entry.is_self_reported,
             withheld=withheld,
             corrections=[RecordedCorrection(**each) for each in public_corrections(entry)],
             **origins.for_provenance(entry, self.board, self.canary),

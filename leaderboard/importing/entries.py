@@ -79,6 +79,7 @@ def create_published(
         state=Entry.State.PUBLISHED,
         is_imported=True,
         by_maintainers=provenance.by_maintainers if provenance else by_maintainers,
+        is_self_reported=bool(provenance and provenance.self_reported),
         has_prompt=False,
         date=folder.date or timezone.localdate(),
         checked_at=now,

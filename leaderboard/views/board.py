@@ -14,9 +14,9 @@ from leaderboard.access import Viewer
 from leaderboard.boards import RANK_ORDER, by_precedence, first_boards
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.caching import public_page
-from leaderboard.display.entry_badges import Mark, marks_of
+from leaderboard.display.entry_badges import SELF_REPORTED, Mark, marks_of
 from leaderboard.display.filters import FILTERS, is_filtered, narrowed
-from leaderboard.display.names import named, pass_heading, words_for
+from leaderboard.display.names import SELF_REPORTED_END, named, pass_heading, words_for
 from leaderboard.display.responses import page_of
 from leaderboard.display.shortening import MOST_NAMED, shown_strata
 from leaderboard.models import Board, Entry, Score
@@ -97,7 +97,7 @@ def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
     """The rows, without the marks that all of them have, and the columns that they fill."""
     marks = [marks_of(score.entry, scene.board.judge, score.continued) for score in scores]
     uses = Counter(mark for own in marks for mark in own)
-    common = [mark for mark, count in uses.items() if count == len(scores) > 1]
+    common = [mark for mark in uses if uses[mark] == len(scores) > 1 and mark != SELF_REPORTED]
     systems = Counter(score.entry.system_name for score in scores)
     efforts = {score.entry.effort for score in scores}
     has_one_effort = len(efforts) == 1 < len(scores)
@@ -105,6 +105,7 @@ def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
     def row(score: Score, name: str, own: list[Mark]) -> Row:
         entry = score.entry
         effort = f"{entry.effort} effort" if entry.effort and not has_one_effort else ""
+        name = name.removesuffix(SELF_REPORTED_END * entry.is_self_reported)  # the row has a tag
         name_end = name.removeprefix(entry.system_name).removeprefix(" · ")
         details = {entry.version: entry.version and f"version {entry.version}", effort: effort}
         unsaid = (text for part, text in details.items() if part not in name_end.split(" · "))

@@ -13,6 +13,7 @@ from leaderboard.core.stats.scoring import percent
 from leaderboard.core.tables.write import FOR_EXCEL, no_formula
 from leaderboard.display import filters
 from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.names import SELF_REPORTED_END
 from leaderboard.display.responses import saved_as
 from leaderboard.display.rows import RowSerializer, board_facts, row
 from leaderboard.display.short_names import short_names, width_of
@@ -86,6 +87,7 @@ def badge(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
     label += " · no rulings" * scene.omits_rulings
     ranks = "–".join(map(str, sorted(set(score.rank_range))))
     value = f"{percent(score.mean_recall)}% · rank {ranks} of {scene.board.entry_count}"
+    value += SELF_REPORTED_END * score.entry.is_self_reported
     left, right = (round(6 * width_of(text)) + 14 for text in (label, value))
     context = {"label": label, "value": value, "left": left, "right": right}
     return render(request, "leaderboard/badge.svg", context, content_type="image/svg+xml")

@@ -81,6 +81,7 @@ class Provenance(BaseModel):
     published_at: Moment | None = None
     imported: bool = False
     by_maintainers: bool = False
+    self_reported: bool = Field(default=False, exclude_if=lambda is_set: not is_set)
     # "here" is on the site that made the export. The others are "elsewhere" and "both".
     judged_where: str = ""
     # When the maintainers replaced or detached this judge's record after publication.
