@@ -139,7 +139,7 @@ def import_labels(
     file = read_labels(data, name)
     benchmarks.lock(benchmark)
     rows = [row for row in file.labels if lines is None or row.line in lines]
-    read = _Placer(claim_set, by).place(rows, name, rater)
+    read = Placer(claim_set, by).place(rows, name, rater)
     all_labels = Label.objects.filter(claim__benchmark=benchmark).defer("note").order_by("pk")
     standing = list(all_labels.counted().prefetch_related("user"))
     stored = {_key(label): label for label in standing if label.user_id is None}
@@ -194,7 +194,7 @@ def _copies(read: list[Label], adding: set[str], standing: list[Label]) -> dict[
     return copies
 
 
-class _Placer:
+class Placer:
     """Finds the cell that a row means. Case is ignored, unless two names differ only in case."""
 
     def __init__(self, claim_set: ClaimSet, by: Viewer) -> None:
@@ -228,17 +228,21 @@ class _Placer:
             raise InputError(list(problems.values())[:MAX_PROBLEMS])
         return labels
 
-    def _label(self, row: LabelRow, rater: str) -> Label:
-        books = self._entries.get(row.entry) or self._entries.get(row.entry.casefold())
-        claim_id = self._claims.get(row.claim) or self._claims.get(row.claim.casefold())
+    def cell(self, entry: str, run: int, claim: str) -> Cell:
+        books = self._entries.get(entry) or self._entries.get(entry.casefold())
+        claim_id = self._claims.get(claim) or self._claims.get(claim.casefold())
         if books is None:
-            raise LookupError(f"This benchmark has no entry {row.entry[:80]!r}.")
-        if row.run not in books:
-            raise LookupError(f"The entry {row.entry!r} has no run {row.run}.")
+            raise LookupError(f"This benchmark has no entry {entry[:80]!r}.")
+        if run not in books:
+            raise LookupError(f"The entry {entry!r} has no run {run}.")
         if claim_id is None:
-            raise LookupError(f"This benchmark has no claim {row.claim[:80]!r}.")
+            raise LookupError(f"This benchmark has no claim {claim[:80]!r}.")
+        return books[run], claim_id
+
+    def _label(self, row: LabelRow, rater: str) -> Label:
+        book_id, claim_id = self.cell(row.entry, row.run, row.claim)
         return Label(
-            book_id=books[row.run],
+            book_id=book_id,
             claim_id=claim_id,
             rater=row.rater or rater,
             value=row.outcome,

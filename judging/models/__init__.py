@@ -1,4 +1,4 @@
-from judging.models import calibration
+from judging.models import calibration, study
 from judging.models.answering import AnsweringModel
 from judging.models.audit import AuditEvent
 from judging.models.base import StoredFile
@@ -33,4 +33,5 @@ __all__ = [
     "Verdict",
     "Vote",
     "calibration",
+    "study",
 ]

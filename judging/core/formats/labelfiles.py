@@ -59,13 +59,17 @@ def read_labels(data: bytes, name: str) -> LabelFile:
     return LabelFile(list(labels.values()), blank=len(rows) - len(filled))
 
 
+def run_number(book: str) -> int:
+    if run := _RUN.fullmatch(book):
+        return int(run[1])
+    raise ValueError(f"The book {book[:60]!r} names no run. Write it as book_r1 or as 1.")
+
+
 def _read_row(row: Row) -> LabelRow:
     if empty := [column for column in _CELL_COLUMNS if not row.cells[column]]:
         raise ValueError(f"This row has a verdict but no {' or '.join(empty)}.")
     entry, book, claim = (row.cells[column] for column in _CELL_COLUMNS)
-    run = _RUN.fullmatch(book)
-    if run is None:
-        raise ValueError(f"The book {book[:60]!r} names no run. Write it as book_r1 or as 1.")
+    run = run_number(book)
     verdict = row.cells[_VERDICT_COLUMN]
     if verdict.lower() not in set(Outcome):
         raise ValueError(
@@ -75,4 +79,4 @@ def _read_row(row: Row) -> LabelRow:
     rater, note = optional.get("rater", ""), optional.get("rater_note", "")
     if len(rater) > MAX_RATER_LENGTH:
         raise ValueError(f"The rater's name is longer than {MAX_RATER_LENGTH} characters.")
-    return LabelRow(row.line, entry, int(run[1]), claim, Outcome(verdict.lower()), rater, note)
+    return LabelRow(row.line, entry, run, claim, Outcome(verdict.lower()), rater, note)

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from judging.core.errors import InputError, Problem
@@ -26,6 +26,8 @@ class Row:
 
     line: int
     cells: dict[str, str]
+    # Each heading as the file has it, under the same keys.
+    headings: dict[str, str] = field(default_factory=dict, compare=False)
 
 
 def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
@@ -42,8 +44,11 @@ def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
         raise InputError(cause, file=name, place=f"line {header_line}")
 
     rows: list[Row] = []
+    headings: dict[str, str] = {}
     problems: list[Problem] = []
     for line, cells in _records(text, name, delimiter):
+        if line == header_line:
+            headings = {column: cell for column, cell in zip(columns, cells, strict=True) if column}
         if line <= header_line or _is_repeated_header(cells, columns, required):
             continue
         if any(cells[len(columns) :]):
@@ -56,7 +61,7 @@ def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
             raise InputError(f"The table has over {MAX_CELLS:,} cells. Split it.", file=name)
         else:
             filled = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-            rows.append(Row(line, dict.fromkeys(named, "") | filled))
+            rows.append(Row(line, dict.fromkeys(named, "") | filled, headings))
     if problems:
         raise InputError(problems[:_MAX_PROBLEMS])
     return rows
