@@ -17,6 +17,7 @@ from leaderboard.core.export_format.settings import (
     read_settings,
     write_settings,
 )
+from leaderboard.core.stats.small_samples import Method
 
 ESTATE = "estate.json"
 
@@ -27,6 +28,7 @@ class Definition:
     claims: list[TaggedClaim]
     strata: list[str]
     estate: Estate | None = None
+    method: Method = Method.SMALL_SAMPLES
 
     @cached_property
     def codes(self) -> list[str]:
@@ -65,6 +67,9 @@ def read_definition(folder: Folder) -> Definition:
             if tag not in known:
                 cause = f"No claim has the tag {tag!r}. The tags are: {', '.join(known) or 'none'}."
                 problems.append(Problem(cause, settings_file, "strata"))
+        if settings.cluster_by and settings.cluster_by not in known:
+            cause = f"No task has the tag {settings.cluster_by!r}, so it cannot group them."
+            problems.append(Problem(cause, settings_file, "cluster_by"))
         tags = {claim.spec.code: claim.tags for claim in found.claims}
         for cause in strata_descriptions.unknown_names(settings.strata_descriptions or {}, tags):
             problems.append(Problem(cause, settings_file, "strata_descriptions"))
