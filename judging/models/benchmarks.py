@@ -51,6 +51,10 @@ class Benchmark(models.Model):
     # Of graded tasks. `cluster_by` names the tag whose groups are resampled whole.
     cluster_by = models.CharField(max_length=200, blank=True, default="")
     has_pass_mark = models.BooleanField(default=True)
+    # The options of `import_results` that the board was built with; later results use them too.
+    pass_mark = models.CharField(max_length=200, blank=True, default="")
+    max_score = models.CharField(max_length=200, blank=True, default="")  # "" if no scores are kept
+    scorer = models.CharField(max_length=200, blank=True, default="")
     # The maintainer's choice. Without a pass mark, the mean score ranks whatever this says.
     ranked_by = models.CharField(max_length=10, choices=RankedBy, default=RankedBy.PASS_RATE)
 

@@ -57,6 +57,10 @@ class Settings(BaseModel):
     # Without a pass mark, the mean score ranks and pass rates are not shown.
     has_pass_mark: bool | None = None
     ranked_by: Literal["pass_rate", "mean_score"] | None = None
+    # How result files are read: the options of `import_results`.
+    pass_mark: _Line | None = None
+    max_score: _Line | None = None
+    scorer: _Line | None = None
 
     @field_validator("links", mode="before")
     @classmethod
