@@ -1,0 +1,1 @@
+"""The arithmetic of human-checked recall: which cells to draw, and what their ratings show."""

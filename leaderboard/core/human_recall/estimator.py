@@ -1,0 +1,67 @@
+"""A share of a finite set of items, and its 95% interval, from a stratified random sample."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+_TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """Of `size` items, `yes + no + skipped` were drawn, each as likely as any other."""
+
+    size: int
+    yes: int = 0
+    no: int = 0
+    skipped: int = 0
+    guess: float = 0.0  # used for the estimate only if no item has an answer
+
+    @property
+    def share(self) -> float:
+        return self.yes / (self.yes + self.no) if self.yes + self.no else self.guess
+
+
+@dataclass(frozen=True)
+class Estimate:
+    share: float
+    low: float
+    high: float
+
+
+def estimate(strata: Sequence[Stratum]) -> Estimate:
+    """Weigh each stratum's share by its size. Without skipped items this is unbiased.
+
+    Items may be skipped because they are hard. So the lower end counts every skipped item as a
+    no, and the upper end as a yes. A stratum with nothing drawn counts as all skipped.
+    """
+    size = sum(each.size for each in strata)
+    share = sum(each.size * each.share for each in strata) / size
+    drawn = [(s, s.skipped if s.yes + s.no else s.size) for s in strata]
+    low = _quantile((_totals(s.size, s.yes, s.no + skipped) for s, skipped in drawn), _TAIL)
+    high = _quantile((_totals(s.size, s.yes + skipped, s.no) for s, skipped in drawn), 1 - _TAIL)
+    # The prior pulls towards a half, which can leave out the estimate when all answers agree.
+    return Estimate(share, min(low / size, share), max(high / size, share))
+
+
+def _totals(size: int, yes: int, no: int) -> NDArray[np.float64]:
+    """The chance of each total of yeses in a stratum, under Jeffreys' prior.
+
+    Only the items that were not drawn are uncertain. Their number of yeses is beta-binomial.
+    """
+    rest = size - yes - no
+    at = np.arange(rest)
+    ratios = (rest - at) * (at + yes + 0.5) / ((at + 1) * (rest - at + no - 0.5))
+    logs = np.concatenate([[0.0], np.cumsum(np.log(ratios))])
+    chances = np.exp(logs - logs.max())
+    return np.concatenate([np.zeros(yes), chances / chances.sum()])
+
+
+def _quantile(parts: Iterable[NDArray[np.float64]], level: float) -> int:
+    """Of the sum of independent counts. It is exact, so any machine gives the same answer."""
+    total: NDArray[np.floating] = np.ones(1)
+    for part in parts:
+        total = np.convolve(total, part)
+    return int(np.searchsorted(np.cumsum(total), level - 1e-9))
