@@ -1,6 +1,7 @@
 from leaderboard.models.boards import Board, Score
 from leaderboard.models.entries import Attachment, Correction, Entry, Run
 from leaderboard.models.flags import Flag
+from leaderboard.models.human_recall import HumanRecall, RecallRound
 from leaderboard.models.importing import LooseEnd
 from leaderboard.models.people import Membership, Role, Team
 from leaderboard.models.record_changes import RecordChange
@@ -15,8 +16,10 @@ __all__ = [
     "Entry",
     "Fingerprint",
     "Flag",
+    "HumanRecall",
     "LooseEnd",
     "Membership",
+    "RecallRound",
     "RecordChange",
     "Role",
     "Run",

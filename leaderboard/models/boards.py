@@ -1,3 +1,7 @@
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
 from django.db import models
 
 from judging.core.verdicts import Outcome
@@ -5,6 +9,7 @@ from judging.models import Benchmark, ClaimSet, Job, Judge
 from leaderboard.core.stats.ranks import Standing
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.models.entries import Entry
+from leaderboard.models.human_recall import HumanRecall
 from leaderboard.models.takeovers import Takeover
 
 OUTCOME_LETTERS = {
@@ -60,6 +65,10 @@ class Board(models.Model):
             if takeover := takeovers.filter(imported=self.judge).select_related("judge").first():
                 return takeover.judge
         return self.judge
+
+    @cached_property
+    def human_recall_totals(self) -> dict[UUID, dict[str, Any]]:
+        return HumanRecall.totals_on(self.claim_set_id)
 
     @property
     def has_carried_cells(self) -> bool:
