@@ -70,7 +70,7 @@ class Verdict(models.Model):
 
 
 class Vote(WriteOnce):
-    """One answer of the judge, never a failure. An imported vote has only its value."""
+    """One answer of the judge, never a failure. An imported vote may have no reply."""
 
     verdict = models.ForeignKey(Verdict, models.CASCADE, related_name="votes", db_index=False)
     pass_number = models.PositiveSmallIntegerField()
@@ -85,6 +85,9 @@ class Vote(WriteOnce):
     output_tokens = models.PositiveIntegerField(null=True, blank=True)
     cost_usd = models.DecimalField(max_digits=14, decimal_places=8, null=True, blank=True)
     latency_ms = models.PositiveIntegerField(null=True, blank=True)
+    # Of a graded task: its score as a share of the maximum, and the harness's reason for a failure.
+    score = models.FloatField(null=True, blank=True)
+    failure_reason = models.TextField(blank=True, default="")
 
     class Meta:
         ordering = ["verdict_id", "pass_number"]

@@ -17,6 +17,11 @@ class _BoardFacts(serializers.Serializer[Any]):
     stop_after_agreeing = serializers.IntegerField(
         required=False, help_text="Only if the judge ends a cell when this many first votes agree."
     )
+    ranked_by = serializers.CharField(required=False, help_text="Only if `mean_score` ranks.")
+    cluster_by = serializers.CharField(
+        required=False,
+        help_text="Only if tasks with the same value of this tag are drawn together.",
+    )
 
 
 class LeaderboardSerializer(_BoardFacts):
@@ -28,7 +33,8 @@ class LeaderboardSerializer(_BoardFacts):
 
 class StratumSerializer(serializers.Serializer[Any]):
     claims = serializers.IntegerField()
-    mean_recall = serializers.FloatField()
+    mean_recall = serializers.FloatField(allow_null=True)
+    mean_score = serializers.FloatField(required=False, help_text="Only of tasks with scores.")
 
 
 class EntrySerializer(_BoardFacts, RowSerializer):
@@ -50,15 +56,18 @@ class EntrySerializer(_BoardFacts, RowSerializer):
 class DifferenceSerializer(serializers.Serializer[Any]):
     delta = serializers.FloatField(help_text="a minus b, in percentage points.")
     ci95 = interval_field()
-    resolved = serializers.BooleanField(help_text="Whether the interval excludes zero.")
+    resolved = serializers.BooleanField(
+        help_text="Whether the interval excludes zero, and at least six claims or clusters differ."
+    )
 
 
 class ComparisonSerializer(_BoardFacts):
     a = serializers.CharField()
     b = serializers.CharField()
-    mean_recall = DifferenceSerializer()
-    pass_all = DifferenceSerializer()
-    pass_any = DifferenceSerializer()
+    mean_recall = DifferenceSerializer(allow_null=True)
+    pass_all = DifferenceSerializer(allow_null=True)
+    pass_any = DifferenceSerializer(allow_null=True)
+    mean_score = DifferenceSerializer(allow_null=True)
     pass_comparable = serializers.BooleanField(
         help_text="False if a and b have different numbers of runs. Then ignore pass_all and "
         "pass_any, because their differences mean nothing."

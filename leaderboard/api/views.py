@@ -10,8 +10,6 @@ from rest_framework.views import APIView
 from judging.core.errors import InputError, Problem
 from leaderboard.access import Viewer
 from leaderboard.api import shapes
-from leaderboard.core.stats import scoring
-from leaderboard.core.stats.scoring import percent
 from leaderboard.display import filters
 from leaderboard.display.board_context import Scene
 from leaderboard.display.corrections import public_corrections
@@ -19,6 +17,7 @@ from leaderboard.display.entry_badges import judged_submissions, marks_of
 from leaderboard.display.rows import board_facts, difference, row
 from leaderboard.models import Score
 from leaderboard.scores import strata
+from leaderboard.scores.comparing import gaps_between
 
 _BOARD = [
     OpenApiParameter("judge", description="A judge's name. Default: the board shown first."),
@@ -61,7 +60,7 @@ class LeaderboardView(_BoardView):
     def get(self, request: Request, slug: str) -> Response:
         """The published entries, in rank order."""
         scene, pages = self.scene(slug), _Pages()
-        scores = filters.narrowed(scene.scores.defer("letters", "counts"), request.query_params)
+        scores = filters.narrowed(scene.rows, request.query_params)
         rows = [row(score) for score in pages.paginate_queryset(scores, request) or []]
         return Response(
             board_facts(scene.board, scene.basis) | pages.get_paginated_response(rows).data
@@ -79,13 +78,7 @@ class EntryView(_BoardView):
         scene = self.scene(slug)
         score = scene.score_or_404(entry)
         details = {
-            "strata": {
-                dimension.name: {
-                    group.name: {"claims": group.claims, "mean_recall": percent(group.pooled)}
-                    for group in dimension.groups
-                }
-                for dimension in strata.dimensions(scene.board.claim_set, [score], scene.viewer)
-            },
+            "strata": strata.published(scene.board.claim_set, score, scene.viewer),
             "marks": [
                 mark.name for mark in marks_of(score.entry, scene.board.judge, score.continued)
             ],
@@ -108,6 +101,6 @@ class CompareView(_BoardView):
         if missing := [key for key, given in slugs.items() if not given]:
             raise InputError(Problem("Give an entry's slug.", place=key) for key in missing)
         a, b = (scene.score_or_404(given) for given in slugs.values())
-        gaps = {name: difference(gap) for name, gap in scoring.comparison(a.tally, b.tally).items()}
+        gaps = {name: gap and difference(gap) for name, gap in gaps_between(a, b).items()}
         alike = {"pass_comparable": len(a.run_recalls) == len(b.run_recalls)}
         return Response(board_facts(scene.board, scene.basis) | slugs | gaps | alike)

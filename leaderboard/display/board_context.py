@@ -16,9 +16,11 @@ from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, by_precedence, listed_scores, matching, released_boards
 from leaderboard.display.caching import View, public_page
 from leaderboard.display.claim_index import ClaimIndex
+from leaderboard.display.costs import with_runs
 from leaderboard.display.names import words_for
 from leaderboard.display.parameters import kept_for, spell_out, with_query
 from leaderboard.models import Board, Entry, Score
+from leaderboard.models.boards import BULKY
 
 
 @dataclass(frozen=True)
@@ -121,13 +123,18 @@ class Scene:
     def scores(self) -> QuerySet[Score]:
         return listed_scores(self.board, self.basis).select_related("entry")
 
+    @property
+    def rows(self) -> QuerySet[Score]:
+        """`scores` for a table with a row for each entry."""
+        return with_runs(self.scores.defer(*BULKY), self.benchmark)
+
     @cached_property
     def claim_index(self) -> ClaimIndex:
         return ClaimIndex(self.board.claim_set)
 
     def scores_of(self, ids: Sequence[int], *, light: bool = False) -> list[Score]:
         """The few scores that a page shows, in the order given. `light` ones lack their cells."""
-        found = (self.scores.defer("letters", "counts") if light else self.scores).in_bulk(ids)
+        found = (self.scores.defer(*BULKY) if light else self.scores).in_bulk(ids)
         # An entry may have left the board since the ids were read.
         return [found[pk] for pk in ids if pk in found]
 

@@ -82,6 +82,9 @@ class Cell:
     points: list[Point]
     rulings: list[ShownRuling]
     is_carried: bool = False
+    # Of a graded task, as the harness gave them.
+    score: float | None = None
+    failure_reason: str = ""
 
     @property
     def has_replies(self) -> bool:
@@ -163,6 +166,8 @@ class Reader:
             judged_value=verdict.value,
             is_unanswered=verdict.is_unanswered,
             is_carried=verdict.is_carried,
+            score=votes[0].score if votes else None,
+            failure_reason=self._screened(votes[0].failure_reason) if votes else "",
             absence=self.absence(run.book),
             passes=[self._pass(vote, run.book) for vote in votes],
             points=self._points(verdict.claim, [vote for vote in votes if vote.reply], run.book),

@@ -1,7 +1,7 @@
 """Searching, filtering and sorting a board, for its page, its downloads and the API."""
 
 from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 from django.http import QueryDict
 
 from judging.core.errors import InputError
@@ -13,11 +13,12 @@ FILTERS = {
     "environment": "entry__environment_mode",
     "track": "entry__track",
 }
-ORDERS: dict[str, F | Lower] = {
+ORDERS: dict[str, F | Lower | Coalesce] = {
     "rank": F("ahead"),
     "system": Lower("entry__system_name"),
     "model": Lower("entry__model"),
-    "mean_recall": F("mean_recall"),
+    "mean_recall": Coalesce("pass_rate", "mean_recall"),
+    "mean_score": F("mean_score"),
     "pass_all": F("pass_all"),
     "pass_any": F("pass_any"),
     "trap_rate": F("trap_rate"),

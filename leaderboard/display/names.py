@@ -28,11 +28,26 @@ class Words:
     claim: str
     recall: str
     correct: str
+    by_score: bool = False
+    has_passes: bool = True
+    cluster: str = ""  # the tag whose groups are resampled whole
+
+    @property
+    def other_measure(self) -> str:
+        """On a board that has both, the one that does not rank."""
+        return "Pass rate" if self.by_score else "Mean score"
+
+    @property
+    def unit(self) -> str:
+        return "cluster" if self.cluster else self.claim
 
 
 def words_for(benchmark: Benchmark) -> Words:
     if benchmark.kind == Benchmark.Kind.TASKS:
-        return Words(claim="task", recall="pass rate", correct="passed")
+        has_passes, cluster = benchmark.has_pass_mark, benchmark.cluster_by.replace("_", " ")
+        by_score = not has_passes or benchmark.ranked_by == Benchmark.RankedBy.MEAN_SCORE
+        recall = "score" if by_score else "pass rate"
+        return Words("task", recall, "passed", by_score, has_passes, cluster)
     return Words(claim="claim", recall="recall", correct="correct")
 
 
@@ -78,8 +93,8 @@ def pass_name(*run_counts: int) -> str:
 
 
 def pass_heading(scores: Iterable[Score]) -> str:
-    """`pass_name` for a column of these scores; "" if none has a second run."""
-    counts = {len(score.run_recalls) for score in scores} - {1}
+    """`pass_name` for a column of these scores; "" if none has a second run and a pass rate."""
+    counts = {len(score.run_recalls) for score in scores if score.has_pass_rate} - {1}
     return pass_name(*counts) if counts else ""
 
 

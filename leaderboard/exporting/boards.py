@@ -21,7 +21,7 @@ from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.settings import Settings
 from leaderboard.core.export_format.voting import describe_rule
 from leaderboard.core.export_format.writer import ExportedEntry, write_layout
-from leaderboard.core.stats.scoring import percent
+from leaderboard.core.stats.measures import clusters_by
 from leaderboard.display import answering_models
 from leaderboard.display.protocols import shown_protocol
 from leaderboard.display.rows import row as api_row
@@ -29,7 +29,7 @@ from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
 from leaderboard.exporting.origins import protocol_judge
 from leaderboard.models import Board, Entry, Score
-from leaderboard.scores import strata
+from leaderboard.scores import measuring, strata
 
 _PUBLIC_SETTINGS = (
     *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),
@@ -72,6 +72,8 @@ class Export:
         for _ in range(_TRIES):
             revision = revisions.get(pk=self.benchmark.pk)
             self.board.refresh_from_db(fields=["entry_count"])
+            if not self.benchmark.has_books:
+                self.benchmark.refresh_from_db(fields=measuring.SETTINGS)
             scores = listed_scores(self.board).select_related("entry").defer("letters")
             placed = sorted((_place(s), s.entry_id, self._row(s)) for s in scores.iterator(100))
             rows = {entry_id: row for _, entry_id, row in placed}
@@ -81,24 +83,23 @@ class Export:
         raise Conflict("The board is changing too quickly to export. Try again in a moment.")
 
     def _row(self, score: Score) -> dict[str, Any]:
-        shown = api_row(score)
+        shown = api_row(score, identity=False)
         row = {key: shown[key] for key in _CHECKABLE_FIGURES}
+        if score.mean_score is not None:
+            row |= {key: shown[key] for key in ("mean_score", "mean_score_ci95")}
         if score.carried_cells:
             row["carried_over"] = score.carried_cells
         if not self.figures_only:
             return row
-        row["strata"] = {
-            dimension.name: {
-                group.name: {"claims": group.claims, "mean_recall": percent(group.pooled)}
-                for group in dimension.groups
-            }
-            for dimension in strata.dimensions(self.board.claim_set, [score], self.viewer)
-        }
-        return row
+        return row | {"strata": strata.published(self.board.claim_set, score, self.viewer)}
 
     def _definition(self) -> Definition:
         claim_set = self.board.claim_set
         given = {key: getattr(self.benchmark, key) for key in _PUBLIC_SETTINGS}
+        if not self.benchmark.has_books:
+            given |= {key: getattr(self.benchmark, key) for key in measuring.SETTINGS}
+            if clusters_by(self.benchmark.cluster_by, claim_set.tags) is None:
+                del given["cluster_by"]
         settings = Settings(**given, runs=self.benchmark.run_count)
         if self.figures_only:
             return Definition(settings, [], [])

@@ -154,14 +154,20 @@ class EntryExport:
         withheld = {name for name, b in self.books.items() if b.sha256 and not b.is_servable}
         cells = self._cells
         cast = Vote.objects.filter(verdict__in=cells).order_by()
-        rows = cast.values_list("verdict", "pass_number", "value", "reply", "model")
+        rows = cast.values_list(
+            "verdict", "pass_number", "value", "reply", "model", "score", "failure_reason"
+        )
         in_order = sorted(rows, key=lambda row: (row[1], cells[row[0]]))
-        for verdict_id, number, value, reply, model in in_order:
+        for verdict_id, number, value, reply, model, score, reason in in_order:
             book, code, *_ = cells[verdict_id]
             recorded = by_book[book][number]
             recorded.votes[code] = Outcome(value)
             if model:
                 recorded.models[code] = model
+            if score is not None:
+                recorded.scores[code] = score
+            if reason:
+                recorded.reasons[code] = redacted(reason, self.canary)
             if reply:
                 shown = Reply.model_validate(redacted(reply, self.canary))
                 recorded.replies[code] = shown.without_words() if book in withheld else shown

@@ -9,7 +9,7 @@ from django.db import connection, models
 def insert_rows(
     model: type[models.Model],
     names: Sequence[str],
-    rows: Iterable[tuple[int | str, ...]],
+    rows: Iterable[tuple[float | str | None, ...]],
     **shared: Any,
 ) -> None:
     """`bulk_create` without an object for each row. Other fields are `shared` or default."""

@@ -146,7 +146,7 @@ class Stage:
         )
 
     def scores(self) -> Iterator[Score]:
-        fields = "id, board_id, entry_id, basis, counts, run_recalls"
+        fields = "id, board_id, entry_id, basis, counts, run_recalls, scale, clusters"
         return Score.objects.raw(f"SELECT {fields} FROM {self.tables[Score].held}").iterator()
 
     def show(self) -> None:

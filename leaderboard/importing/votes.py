@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import UTC, datetime, time
 
-from django.db.models import Exists
+from django.db.models import Exists, F
 from django.utils import timezone
 
 from judging import leases
@@ -16,6 +16,8 @@ from leaderboard.core.export_format.entries import Judging
 from leaderboard.core.export_format.records import name_claims
 from leaderboard.importing.inserting import insert_rows
 from leaderboard.models import Board, Entry, Score
+
+_ABOUT_VOTE = ("model", "score", "failure_reason")
 
 
 class VotesDiffer(InputError):
@@ -58,6 +60,10 @@ class _BookCells:
         code = claim.code
         return {n: each.votes[code].value for n, each in self.passes.items() if code in each.votes}
 
+    def about_vote(self, number: int, code: str) -> tuple[str, float | None, str]:
+        each = self.passes[number]
+        return each.models.get(code, ""), each.scores.get(code), each.reasons.get(code, "")
+
     def refusal(
         self, cause: str, codes: list[str], kind: type[InputError] = InputError
     ) -> InputError:
@@ -68,23 +74,39 @@ class _BookCells:
         # A record fills the empty cells that were queued for a judge that took over.
         empty = self.verdicts.filter(PENDING, votes=None)
         queued = set(empty.values_list("claim_id", flat=True)) if present else set()
+        has_new_grades = False
         if present:
             self.require_same_votes()
             self.take_over_unscored()
+            has_new_grades = self.fill_grades()
         new = {c: self.votes(c) for c in self.claims if c.pk in queued or c.pk not in present}
         if not new:
-            return False
+            return has_new_grades
         self.store_verdicts(new, queued)
         ids = dict(self.verdicts.values_list("claim_id", "pk"))
         bare = (
-            (ids[claim.pk], number, value, self.passes[number].models.get(claim.code, ""))
+            (ids[claim.pk], number, value, *self.about_vote(number, claim.code))
             for claim, votes in new.items()
             for number, value in votes.items()
             if claim.code not in self.passes[number].replies
         )
-        insert_rows(Vote, ("verdict_id", "pass_number", "value", "model"), bare)
+        insert_rows(Vote, ("verdict_id", "pass_number", "value", *_ABOUT_VOTE), bare)
         self.store_replies({claim.code: ids[claim.pk] for claim in new})
         return True
+
+    def fill_grades(self) -> bool:
+        """Votes that were stored without their scores or reasons, as by 1.0.0, get them now."""
+        if not any(each.scores or each.reasons for each in self.passes.values()):
+            return False
+        cast = Vote.objects.filter(verdict__in=self.verdicts.filter(claim__in=self.claims))
+        filled = []
+        for vote in cast.filter(score=None).annotate(code=F("verdict__claim__code")):
+            if vote.pass_number in self.passes:
+                _, score, reason = self.about_vote(vote.pass_number, vote.code)
+                if score is not None or (reason and not vote.failure_reason):
+                    vote.score, vote.failure_reason = score, vote.failure_reason or reason
+                    filled.append(vote)
+        return Vote.objects.bulk_update(filled, ["score", "failure_reason"], batch_size=200) > 0
 
     def take_over_unscored(self) -> None:
         """Cells of judging that stopped half way become the record's, which has the same votes."""
@@ -117,7 +139,7 @@ class _BookCells:
     def store_replies(self, verdict_ids: dict[str, int]) -> None:
         """Store the votes that have replies, and mark them for review like votes cast here."""
         replies = [
-            (verdict_ids[code], number, recorded.votes[code], reply, recorded.models.get(code, ""))
+            (verdict_ids[code], number, recorded.votes[code], reply, self.about_vote(number, code))
             for number, recorded in self.passes.items()
             for code, reply in recorded.replies.items()
             if code in verdict_ids
@@ -126,8 +148,9 @@ class _BookCells:
             return
         finder = QuoteFinder(self.book.text)
         votes, unquoted, at_odds = [], set(), set()
-        for verdict_id, number, value, reply, model in replies:
-            vote = Vote(verdict_id=verdict_id, pass_number=number, value=value, model=model)
+        for verdict_id, number, value, reply, about in replies:
+            vote = Vote(verdict_id=verdict_id, pass_number=number, value=value)
+            vote.model, vote.score, vote.failure_reason = about
             vote.reply, vote.passages = reply.model_dump(mode="json"), locate_quotes(reply, finder)
             votes.append(vote)
             if self.book.is_stored and lacks_quote(reply, vote.passages):
@@ -143,10 +166,20 @@ class _BookCells:
 
     def changed_votes(self) -> list[str]:
         stored: dict[int, dict[int, str]] = defaultdict(dict)
+        scores: dict[int, float] = {}
         cast = Vote.objects.filter(verdict__in=self.verdicts.filter(is_unanswered=False))
-        for claim_id, number, value in cast.values_list("verdict__claim", "pass_number", "value"):
+        rows = cast.values_list("verdict__claim", "pass_number", "value", "score")
+        for claim_id, number, value, score in rows:
             stored[claim_id][number] = value
-        return [c.code for c in self.claims if c.pk in stored and stored[c.pk] != self.votes(c)]
+            if score is not None:
+                scores.setdefault(claim_id, score)
+
+        def differs(claim: Claim) -> bool:
+            score = self.results.record.score(self.name, claim.code)
+            is_rescored = score is not None and scores.get(claim.pk, score) != score
+            return is_rescored or stored[claim.pk] != self.votes(claim)
+
+        return [claim.code for claim in self.claims if claim.pk in stored and differs(claim)]
 
     def require_same_votes(self) -> None:
         changed = self.changed_votes()

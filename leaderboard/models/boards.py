@@ -1,11 +1,12 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import models
 
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, ClaimSet, Job, Judge
+from leaderboard.core.stats.measures import Measures, Rules, Tallies
 from leaderboard.core.stats.ranks import Standing
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.models.entries import Entry
@@ -19,6 +20,13 @@ OUTCOME_LETTERS = {
     Outcome.CONTRADICTED: "x",
 }
 _LETTER_OUTCOMES = {letter: outcome for outcome, letter in OUTCOME_LETTERS.items()}
+# A score's fields that have a value for every claim. Lists of entries leave them unread.
+BULKY = ("letters", "counts", "shares", "clusters")
+
+
+class GradedCell(NamedTuple):
+    outcome: Outcome
+    share: float
 
 
 class Board(models.Model):
@@ -102,15 +110,28 @@ class Score(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="scores")
     basis = models.CharField(max_length=10, choices=Basis)
 
+    # The mean, its interval, `run_recalls` and `counts` are of the measure that ranks the board.
+    # That is recall (the pass rate), unless a task board ranks by the mean score.
     mean_recall = models.FloatField()
     ci_low = models.FloatField()
     ci_high = models.FloatField()
     pass_all = models.FloatField()
     pass_any = models.FloatField()
     run_recalls = models.JSONField()
-    # In claim id order: how many runs solved each claim, and for each run a letter per claim.
+    # In claim id order: the parts of `tally`, and for each run a letter per claim.
     counts = models.JSONField()
+    scale = models.PositiveIntegerField(default=1)
+    clusters = models.JSONField(null=True, blank=True)
     letters = models.JSONField()
+
+    # Of tasks with scores: both measures, whichever ranks. There is no pass rate without a mark.
+    mean_score = models.FloatField(null=True, blank=True)
+    mean_score_ci95 = models.JSONField(null=True, blank=True)
+    pass_rate = models.FloatField(null=True, blank=True)
+    pass_rate_ci95 = models.JSONField(null=True, blank=True)
+    shares = models.JSONField(null=True, blank=True)  # for each run, each task's score
+    # Of any tasks: how many each run solved.
+    run_solved = models.JSONField(null=True, blank=True)
 
     contradictions = models.PositiveIntegerField()
     split_cells = models.PositiveIntegerField()
@@ -148,7 +169,36 @@ class Score(models.Model):
 
     @property
     def tally(self) -> Tally:
-        return Tally(self.counts, len(self.run_recalls))
+        return Tally(self.counts, len(self.run_recalls), self.scale, self.clusters)
+
+    @property
+    def by_score(self) -> bool:
+        return self.scale > 1
+
+    @property
+    def has_pass_rate(self) -> bool:
+        return self.mean_score is None or self.pass_rate is not None
+
+    @property
+    def unranked(self) -> tuple[float, list[float]] | None:
+        """The mean and the interval of the measure that does not rank, if it has both."""
+        if self.mean_score is None or self.pass_rate is None:
+            return None
+        if self.by_score:
+            return self.pass_rate, self.pass_rate_ci95
+        return self.mean_score, self.mean_score_ci95
+
+    @property
+    def passed(self) -> list[list[bool]]:
+        return [[each is Outcome.CORRECT for each in run] for run in self.outcomes]
+
+    @property
+    def tallies(self) -> Tallies:
+        """Of each measure, whichever ranks."""
+        if self.mean_score is None:
+            return {"mean_recall": self.tally}
+        rules = Rules(self.has_pass_rate, self.by_score, self.clusters)
+        return Measures(self.passed, self.shares, rules).tallies
 
     @property
     def judged_where(self) -> str:
@@ -173,6 +223,13 @@ class Score(models.Model):
         return _spread(self.run_recalls)
 
     @property
+    def run_band(self) -> tuple[float, float]:
+        """What is drawn around the runs: pass^k to any-run, or the lowest score to the highest."""
+        if self.by_score:
+            return min(self.run_recalls), max(self.run_recalls)
+        return self.pass_all, self.pass_any
+
+    @property
     def pass_spread(self) -> float | None:
         return _spread(self.pass_recalls or [])
 
@@ -180,6 +237,13 @@ class Score(models.Model):
     def outcomes(self) -> list[list[Outcome]]:
         """For each run, the outcome of each claim in id order."""
         return [[_LETTER_OUTCOMES[letter] for letter in run] for run in self.letters]
+
+    @property
+    def results(self) -> list[list[Outcome]] | list[list[GradedCell]]:
+        """`outcomes`, with each task's score if it has one."""
+        if not self.shares:
+            return self.outcomes
+        return [list(map(GradedCell, *run)) for run in zip(self.outcomes, self.shares, strict=True)]
 
 
 def _spread(shares: list[float]) -> float | None:

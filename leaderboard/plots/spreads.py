@@ -42,7 +42,8 @@ def run_variance(series: list[Series], words: Words) -> Figure:
     data = []
     for row, each in enumerate(series):
         score = each.score
-        data += _band(each, row, {"in every run": score.pass_all, "in any run": score.pass_any})
+        ends = ("lowest run", "highest run") if words.by_score else ("in every run", "in any run")
+        data += _band(each, row, dict(zip(ends, score.run_band, strict=True)))
         x = [percent(recall) for recall in score.run_recalls]
         data += [_mean(each, row), _dots(each, row, "run", score.run_recalls, x)]
     return _by_entry(data, series, percent_axis(words.recall.capitalize()))

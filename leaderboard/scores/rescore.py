@@ -7,11 +7,12 @@ from judging import benchmarks
 from judging.core.replies import rates_evidence
 from judging.core.verdicts import Outcome
 from judging.models import FINAL_VALUE, Claim, Verdict, Vote
-from leaderboard.core.stats import scoring
+from leaderboard.core.stats.measures import Measures, Rules, cell_share
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
 from leaderboard.models import Board, Entry, Score
 from leaderboard.models.boards import OUTCOME_LETTERS
 from leaderboard.scores import standings
+from leaderboard.scores.measuring import measured_fields, task_rules
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class _Cell:
     is_carried: bool
     votes: list[str] = field(default_factory=list)
     replies: list[dict[str, Any]] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+
+    def share(self, outcome: Outcome) -> float:
+        recorded, passed = next(iter(self.scores), None), outcome == Outcome.CORRECT
+        return cell_share(recorded, passed=passed, is_overruled=outcome != self.judged)
 
 
 def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
@@ -37,7 +43,7 @@ def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
     stored = {score.basis: score for score in Score.objects.filter(board=board, entry=entry)}
     for basis, fields in computed.items():
         score = stored.get(basis) or Score(board=board, entry=entry, basis=basis)
-        if rank and score.pk and score.counts != fields["counts"]:
+        if rank and score.pk and score.tally != Score(**fields).tally:
             standings.set_listed(score, False)
         for name, value in fields.items():
             setattr(score, name, value)
@@ -67,11 +73,14 @@ def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
         "evidence_coverage": evidence_coverage(replied),
         "trap_rate": trap_rate(replied),
     }
-    codes = [cell.claim.code for cell in runs[0]]
-    return {
-        Score.Basis.REVIEWED: shared | _figures(codes, [[c.reviewed for c in r] for r in runs]),
-        Score.Basis.JUDGE: shared | _figures(codes, [[c.judged for c in r] for r in runs]),
-    }
+    rules = task_rules(board.claim_set)
+    reviewed, judged = (
+        [[c.reviewed for c in r] for r in runs],
+        [[c.judged for c in r] for r in runs],
+    )
+    unruled = shared | _figures(runs, judged, rules)
+    ruled = unruled if reviewed == judged else shared | _figures(runs, reviewed, rules)
+    return {Score.Basis.REVIEWED: ruled, Score.Basis.JUDGE: unruled}
 
 
 def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
@@ -93,8 +102,10 @@ def _load_runs(entry: Entry, board: Board) -> list[list[_Cell]]:
         return []
     by_id = {cell.pk: cell for cell in found.values()}
     cast = Vote.objects.filter(verdict_id__in=by_id)
-    for verdict_id, value, reply in cast.values_list("verdict_id", "value", "reply"):
+    for verdict_id, value, reply, score in cast.values_list("verdict", "value", "reply", "score"):
         by_id[verdict_id].votes.append(value)
+        if score is not None:
+            by_id[verdict_id].scores.append(score)
         if reply:
             by_id[verdict_id].replies.append(reply)
     return [[found[book_id, claim_id] for claim_id in claims] for book_id in book_ids]
@@ -107,17 +118,18 @@ def _continued(cells: list[_Cell]) -> str:
     return "both" if any(cell.has_job for cell in cells) else ""
 
 
-def _figures(codes: list[str], runs: list[list[Outcome]]) -> dict[str, Any]:
-    solved = {code: [run[i] == Outcome.CORRECT for run in runs] for i, code in enumerate(codes)}
-    figures = scoring.figures(solved)
+def _figures(
+    cells: list[list[_Cell]], runs: list[list[Outcome]], rules: Rules | None
+) -> dict[str, Any]:
+    """`rules` is None on a board of books."""
+    passed = [[outcome == Outcome.CORRECT for outcome in run] for run in runs]
+    shares = None
+    if rules and any(cell.scores for run in cells for cell in run):
+        shares = [list(map(_Cell.share, *run)) for run in zip(cells, runs, strict=True)]
     return {
-        "mean_recall": figures.mean_recall,
-        "ci_low": figures.ci95[0],
-        "ci_high": figures.ci95[1],
-        "pass_all": figures.pass_all,
-        "pass_any": figures.pass_any,
-        "run_recalls": list(figures.run_recalls),
-        "counts": scoring.Tally.of(solved).counts,
+        **measured_fields(Measures(passed, shares, rules or Rules())),
+        "shares": shares,
+        "run_solved": [sum(run) for run in passed] if rules else None,
         "letters": ["".join(OUTCOME_LETTERS[outcome] for outcome in run) for run in runs],
         "contradictions": sum(run.count(Outcome.CONTRADICTED) for run in runs),
     }

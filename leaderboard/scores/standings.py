@@ -20,8 +20,10 @@ def _listed(board_id: int, basis: str) -> QuerySet[Score]:
 
 
 def _tallies(scores: QuerySet[Score]) -> tuple[list[int], list[Tally]]:
-    rows = list(scores.values_list("pk", "counts", "run_recalls"))
-    return [pk for pk, _, _ in rows], [Tally(counts, len(runs)) for _, counts, runs in rows]
+    rows = list(scores.values_list("pk", "counts", "run_recalls", "scale"))
+    clusters = scores.values_list("clusters", flat=True).first()  # the same for a whole board
+    tallies = [Tally(counts, len(runs), scale, clusters) for _, counts, runs, scale in rows]
+    return [pk for pk, *_ in rows], tallies
 
 
 def _place(score: Score) -> tuple[list[int], ranks.Placing]:
@@ -62,8 +64,8 @@ class Ranker:
         self._known: dict[tuple[_Key, ...], dict[_Key, ranks.Standing]] = {}
 
     def standings(self, tallies: list[Tally]) -> list[ranks.Standing]:
-        keys = [(tally.runs, *tally.counts) for tally in tallies]
-        board = tuple(sorted(keys))
+        keys = [(tally.runs, tally.scale, *tally.counts) for tally in tallies]
+        board = (*sorted(keys), *(tuple(first.clusters or ()) for first in tallies[:1]))
         if board not in self._known:
             self._known[board] = dict(zip(keys, ranks.standings(tallies), strict=True))
         by_key = self._known[board]
@@ -78,7 +80,7 @@ class Ranker:
             if score.entry_id not in left_out:
                 boards[score.board_id, score.basis][score.entry_id] = score.tally
         for board, new in boards.items():
-            listed = _listed(*board).only("entry_id", "counts", "run_recalls")
+            listed = _listed(*board).only("entry_id", "counts", "run_recalls", "scale", "clusters")
             self.standings(list(({s.entry_id: s.tally for s in listed} | new).values()))
 
 

@@ -1,10 +1,12 @@
 """A board's strata, as far as a viewer may see them."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from judging.models import Benchmark, ClaimSet
 from leaderboard.access import Viewer
 from leaderboard.core.stats import scoring
+from leaderboard.core.stats.measures import published_groups
 from leaderboard.core.stats.scoring import Stratum
 from leaderboard.models import Score
 
@@ -76,6 +78,17 @@ def dimensions(claim_set: ClaimSet, scores: list[Score], viewer: Viewer) -> list
         return Dimension(name, groups, hidden, description=described.get("description", ""))
 
     return [dimension(name, found) for name, found in by_score[0].items() if found]
+
+
+def published(claim_set: ClaimSet, score: Score, viewer: Viewer) -> dict[str, dict[str, Any]]:
+    """One score's groups as the API and the export give them, with each of its measures."""
+    found = published_groups(score.tallies, claim_set.tags, claim_set.strata)
+    return {
+        dimension.name: {
+            group.name: found[dimension.name][group.name] for group in dimension.groups
+        }
+        for dimension in dimensions(claim_set, [score], viewer)
+    }
 
 
 def _visible(sizes: dict[str, int], claims: int, benchmark: Benchmark, viewer: Viewer) -> list[str]:

@@ -10,17 +10,21 @@ from django.utils.safestring import SafeString
 from judging.core.verdicts import Outcome
 from leaderboard.access import Viewer
 from leaderboard.core.markdown.highlighting import anchor
+from leaderboard.core.stats.scoring import percent
 from leaderboard.display import board_menu
 from leaderboard.display.board_context import Scene
 from leaderboard.display.cells import Cell
+from leaderboard.display.costs import costs_of
 from leaderboard.display.names import full_name, named, words_for
 from leaderboard.display.shortening import shown_strata
 from leaderboard.models import Score
+from leaderboard.models.boards import GradedCell
 from leaderboard.scores import strata
 
 register = template.Library()
 register.filter(full_name)
 register.filter(named)
+register.filter(costs_of)
 
 
 @register.inclusion_tag("leaderboard/parts/score_figures.html")
@@ -63,13 +67,20 @@ def page_url(context: RequestContext, number: int, parameter: str, anchor: str) 
 
 
 @register.simple_tag
-def outcome_dots(outcomes: list[Outcome], scene: Scene) -> SafeString:
-    """A symbol for each run. A matrix has thousands, so a template for each would be slow."""
-    names = [
-        outcome.value if scene.has_books else "passed" if outcome == Outcome.CORRECT else "failed"
-        for outcome in outcomes
-    ]
-    dots = format_html_join("", '<i class="outcome {}"></i>', ([outcome] for outcome in outcomes))
+def outcome_dots(outcomes: list[Outcome | GradedCell], scene: Scene) -> SafeString:
+    """A symbol or a score for each run. A matrix has thousands, too many for a template each."""
+    names, symbols = [], []
+    for each in outcomes:
+        outcome = each.outcome if isinstance(each, GradedCell) else each
+        passed = "passed" if outcome == Outcome.CORRECT else "failed"
+        if isinstance(each, GradedCell):
+            score = f"{percent(each.share):g}"
+            names.append(f"{score} ({passed})" if scene.benchmark.has_pass_mark else score)
+            symbols.append(("graded", outcome, score))
+        else:
+            names.append(outcome.value if scene.has_books else passed)
+            symbols.append(("outcome", outcome, ""))
+    dots = format_html_join("", '<i class="{} {}">{}</i>', symbols)
     markup = '<span class="dots" role="img" aria-label="{0}" title="{0}">{1}</span>'
     return format_html(markup, ", ".join(names), dots)
 

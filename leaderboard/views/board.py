@@ -14,12 +14,14 @@ from leaderboard.access import Viewer
 from leaderboard.boards import RANK_ORDER, by_precedence, first_boards
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.caching import public_page
+from leaderboard.display.costs import cost_columns, with_runs
 from leaderboard.display.entry_badges import SELF_REPORTED, Mark, marks_of
 from leaderboard.display.filters import FILTERS, is_filtered, narrowed
 from leaderboard.display.names import SELF_REPORTED_END, named, pass_heading, words_for
 from leaderboard.display.responses import page_of
 from leaderboard.display.shortening import MOST_NAMED, shown_strata
 from leaderboard.models import Board, Entry, Score
+from leaderboard.models.boards import BULKY
 from leaderboard.plots import spreads
 from leaderboard.plots.drawing import series_of
 from leaderboard.views.choosing import USUAL_CHOICE
@@ -48,7 +50,7 @@ def home(request: HttpRequest) -> HttpResponse:
     boards = first_boards(benchmarks)
     listed = Score.objects.filter(
         board__in=boards.values(), basis=Score.Basis.REVIEWED, is_listed=True, ahead__lt=_LEADERS
-    ).defer("letters", "counts")
+    ).defer(*BULKY)
     placed = listed.annotate(place=Window(RowNumber(), F("board"), order_by=RANK_ORDER))
     leaders = defaultdict(list)
     for score in (
@@ -74,8 +76,8 @@ def _suffix(viewer: Viewer, benchmark: Benchmark, board: Board | None) -> str:
 
 @board_page
 def board(request: HttpRequest, scene: Scene) -> HttpResponse:
-    matching = narrowed(scene.scores.defer("letters"), request.GET)
-    page = page_of(request, matching, PAGE_SIZE)
+    matching = narrowed(scene.scores.defer("letters", "shares"), request.GET)
+    page = page_of(request, with_runs(matching, scene.benchmark), PAGE_SIZE)
     scores = list(page)
     return scene.render(
         request,
@@ -86,6 +88,7 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
         maintains=scene.viewer.maintains(scene.benchmark),
         summary=_summary(scene),
         claim_count=len(scene.board.claim_set.tags),
+        cluster_count=scores[0].tally.units if scores else None,
         filters=_filters(scene, request),
         is_filtered=is_filtered(request.GET),
         absent=_absent(scene),
@@ -126,7 +129,10 @@ def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
         "board_pass": pass_heading(scores),
         "has_models": any(score.entry.model for score in scores),
         "has_traps": sort == "trap_rate" or any(s.trap_rate is not None for s in scores),
-        "has_costs": sort == "cost" or any(s.entry.total_cost is not None for s in scores),
+        "has_runs": any(len(score.run_recalls) > 1 for score in scores),
+        "has_both": any(score.unranked for score in scores),
+        **cost_columns(scores),
+        **({"has_costs": True} if sort == "cost" else {}),
     }
 
 
@@ -169,7 +175,7 @@ def _absent(scene: Scene) -> list[dict[str, Any]]:
         scores = elsewhere.filter(board=other)
         if count := scores.count():
             there = scene.on(other).afresh
-            best = scores.select_related("entry").defer("letters", "counts").order_by(*RANK_ORDER)
+            best = scores.select_related("entry").defer(*BULKY).order_by(*RANK_ORDER)
             links = [(n, there.url("entry", s.entry.slug)) for s, n in named(best[:MOST_NAMED])]
             groups.append({"scene": there, "links": links, "count": count})
             elsewhere = elsewhere.exclude(entry__in=there.scores.values("entry_id"))

@@ -10,6 +10,7 @@ from leaderboard.display.board_context import Scene
 from leaderboard.display.filters import searched
 from leaderboard.display.names import distinct_names
 from leaderboard.models import Score
+from leaderboard.models.boards import BULKY
 from leaderboard.plots.drawing import MOST_SERIES, Series, series_of
 
 USUAL_CHOICE = 8
@@ -53,7 +54,7 @@ def offer(scene: Scene, query: QueryDict, slugs: Iterable[str]) -> Offer:
     )
     matches = matching.count() if words else scene.board.entry_count
     is_partial = bool(words) or matches > MOST_OFFERED
-    return Offer(list(listed.defer("letters", "counts")), words, matches, is_partial)
+    return Offer(list(listed.defer(*BULKY)), words, matches, is_partial)
 
 
 def choose(scores: list[Score], query: QueryDict) -> Choice:

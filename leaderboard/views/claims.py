@@ -1,12 +1,15 @@
 """The claim-by-run matrix, and a page for each claim."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 
-from judging.models import Claim, ListedClaim
+from judging.core.redacting import redacted
+from judging.models import Claim, ListedClaim, Vote
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.names import named, readable_fields
 from leaderboard.display.responses import page_of
@@ -24,14 +27,15 @@ class Difficulty:
     position: int
     solved: int
     runs: int
+    scale: int = 1  # `solved` counts this for each run that earned the full score
 
     @property
     def share(self) -> float | None:
-        return self.solved / self.runs if self.runs else None
+        return self.solved / (self.runs * self.scale) if self.runs else None
 
 
 def _solved(scores: QuerySet[Score], claims: int) -> tuple[list[int], int]:
-    """How many runs of these scores solved each claim, and how many runs there are."""
+    """The sum of these scores' counts on each claim, and how many runs there are."""
     solved, runs = np.zeros(claims, dtype=np.int64), 0
     for counts, recalls in scores.order_by().values_list("counts", "run_recalls").iterator(100):
         solved += counts
@@ -49,14 +53,15 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
     shown = scene.scores.filter(pk__in=[score.pk for score in choice.scores])
     solved, runs = _solved(shown if choice.is_explicit else scene.scores, len(index))
     page = page_of(request, sorted(range(len(index)), key=solved.__getitem__), _CLAIMS_A_PAGE)
-    columns = [(score.entry.slug, score.outcomes) for score in shown]
+    columns = [(score.entry.slug, score.results) for score in shown]
+    scale = choice.scores[0].scale if choice.scores else 1
 
     def row(claim: Claim, at: int) -> tuple[Difficulty, list[tuple[str, object]]]:
         cells: list[tuple[str, object]] = [
             (scene.url("cells", slug, claim.code), [run[at] for run in outcomes])
             for slug, outcomes in columns
         ]
-        return Difficulty(claim, at, solved[at], runs), cells
+        return Difficulty(claim, at, solved[at], runs, scale), cells
 
     def solved_by(count: int) -> list[str]:
         return [code for code, found in zip(index.codes, solved, strict=True) if found == count]
@@ -75,7 +80,7 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
             (title, codes[:MOST_NAMED], len(codes), end)
             for title, codes, end in (
                 ("none", solved_by(0), "start"),
-                ("all", solved_by(runs), "end"),
+                ("all", solved_by(runs * scale), "end"),
             )
         ],
     )
@@ -94,6 +99,8 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
     results.sort(key=lambda result: -result[1] / result[2])
     page = page_of(request, [pk for pk, _, _ in results], _ENTRIES_A_PAGE)
     solved, runs = (sum(result[column] for result in results) for column in (1, 2))
+    scores = scene.scores_of(list(page))
+    reasons = _failure_reasons(scene, listed.claim, scores)
     return scene.render(
         request,
         "claim",
@@ -105,14 +112,33 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
             if (group := listed.tags.get(key))
         ],
         evidence=[_evidence(item) for item in listed.claim.evidence],
-        difficulty=Difficulty(listed.claim, position, solved, runs),
+        difficulty=Difficulty(
+            listed.claim, position, solved, runs, scores[0].scale if scores else 1
+        ),
+        reasons=reasons,
         page=page,
         rows=[
-            (score, name, [run[position] for run in score.outcomes])
-            for score, name in named(scene.scores_of(list(page)))
+            (score, name, [run[position] for run in score.results], reasons.get(score.entry_id))
+            for score, name in named(scores)
         ],
         on_boards=boards_with_claim(scene, scene.boards, code),
     )
+
+
+def _failure_reasons(scene: Scene, claim: Claim, scores: list[Score]) -> dict[UUID, list[str]]:
+    """By entry, the different reasons that the harness gave for its runs."""
+    if scene.has_books:
+        return {}
+    votes = Vote.objects.filter(
+        verdict__claim=claim,
+        verdict__judge=scene.board.judge_id,
+        verdict__book__run__entry__in=[score.entry_id for score in scores],
+    )
+    found: dict[UUID, list[str]] = defaultdict(list)
+    given = votes.exclude(failure_reason="")
+    for entry_id, reason in given.values_list("verdict__book__run__entry", "failure_reason"):
+        found[entry_id].append(redacted(reason, scene.benchmark.canary))
+    return {entry_id: sorted(set(reasons)) for entry_id, reasons in found.items()}
 
 
 def boards_with_claim(scene: Scene, boards: list[Board], code: str) -> list[Board]:

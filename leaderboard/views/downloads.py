@@ -20,7 +20,11 @@ from leaderboard.display.short_names import short_names, width_of
 from leaderboard.display.table_downloads import as_file
 from leaderboard.views.embed import plain_board
 
-_SPLIT_COLUMNS = {"rank_range": ("rank_best", "rank_worst"), "ci95": ("ci95_low", "ci95_high")}
+_SPLIT_COLUMNS = {
+    "rank_range": ("rank_best", "rank_worst"),
+    "ci95": ("ci95_low", "ci95_high"),
+    "mean_score_ci95": ("mean_score_ci95_low", "mean_score_ci95_high"),
+}
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
@@ -48,14 +52,14 @@ def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
 
 
 def _rows(request: HttpRequest, scene: Scene) -> list[dict[str, Any]]:
-    scores = filters.narrowed(scene.scores.defer("letters", "counts"), request.GET)
+    scores = filters.narrowed(scene.rows, request.GET)
     return [row(score) for score in scores.iterator(500)]
 
 
 def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
     cells = fields | {"runs_sorted": " ".join(map(str, fields["runs_sorted"]))}
     for field, columns in _SPLIT_COLUMNS.items():
-        cells |= dict(zip(columns, cells.pop(field), strict=True))
+        cells |= dict(zip(columns, cells.pop(field) or (None, None), strict=True))
     return {k: no_formula(v) if isinstance(v, str) else v for k, v in cells.items()}
 
 
@@ -86,7 +90,9 @@ def badge(request: HttpRequest, scene: Scene, entry_slug: str) -> HttpResponse:
         label += " · preview" if judge.is_offline else f" · {_short(judge.name)}"
     label += " · no rulings" * scene.omits_rulings
     ranks = "–".join(map(str, sorted(set(score.rank_range))))
-    value = f"{percent(score.mean_recall)}% · rank {ranks} of {scene.board.entry_count}"
+    mean = percent(score.mean_recall)
+    value = f"mean score {mean}%" if score.by_score else f"{mean}%"
+    value += f" · rank {ranks} of {scene.board.entry_count}"
     value += SELF_REPORTED_END * score.entry.is_self_reported
     left, right = (round(6 * width_of(text)) + 14 for text in (label, value))
     context = {"label": label, "value": value, "left": left, "right": right}

@@ -10,6 +10,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from leaderboard.access import Viewer
 from leaderboard.display.board_context import Scene
 from leaderboard.display.caching import public_page
+from leaderboard.display.costs import cost_columns
 from leaderboard.display.filters import narrowed
 from leaderboard.display.names import named, pass_heading, words_for
 
@@ -28,11 +29,12 @@ def embed(request: HttpRequest, slug: str) -> HttpResponse:
 
 def plain_board(request: HttpRequest, scene: Scene, most: int | None = None) -> dict[str, Any]:
     """The context of parts/plain_board.html."""
-    scores = list(narrowed(scene.scores.defer("letters", "counts"), request.GET)[:most])
+    scores = list(narrowed(scene.rows, request.GET)[:most])
     return {
         "scene": scene,
         "words": words_for(scene.benchmark),
         "rows": named(scores),
         "board_pass": pass_heading(scores),
-        "has_costs": any(score.entry.total_cost is not None for score in scores),
+        "has_both": any(score.unranked for score in scores),
+        **cost_columns(scores),
     }

@@ -72,7 +72,7 @@ def _by_claim(request: HttpRequest, scene: Scene, score: Score, ruled: set[int])
     """One page of the entry's claims: all, or those that `?cells=` asks for."""
     if not scene.sees_claims:
         return {}
-    index, outcomes = scene.claim_index, list(zip(*score.outcomes, strict=True))
+    index, outcomes = scene.claim_index, list(zip(*score.results, strict=True))
     contradicted = [at for at, runs in enumerate(outcomes) if Outcome.CONTRADICTED in runs]
     is_narrowed = bool(contradicted) and request.GET.get("cells") == "contradicted"
     page = page_of(request, contradicted if is_narrowed else range(len(index)), _CLAIMS_A_PAGE)

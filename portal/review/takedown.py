@@ -85,6 +85,9 @@ def _forget(file: Book | Attachment, reason: str) -> None:
     file.flags.update(passages=[])
     if isinstance(file, Book):
         _erase_words(file)
+    elif file.kind == Attachment.Kind.RESULTS:
+        quoting = Vote.objects.filter(verdict__book__run__entry=file.entry_id)
+        quoting.exclude(failure_reason="").update(failure_reason="")
 
 
 def _erase_words(book: Book) -> None:

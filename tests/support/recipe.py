@@ -22,10 +22,11 @@ def standings(tallies):
     means = [Fraction(sum(tally.counts), tally.cells) for tally in tallies]
     found = []
     for a, mean in zip(tallies, means, strict=True):
-        gaps = [
-            interval([x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)], 1)
+        by_claim = [
+            [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
             for b in tallies
         ]
+        gaps = [interval(each, 1) for each in by_claim if sum(map(bool, each)) >= 6]
         better, worse = sum(high < 0 for _, high in gaps), sum(low > 0 for low, _ in gaps)
         found.append((sum(other > mean for other in means), better, worse))
     return found

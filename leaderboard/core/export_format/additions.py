@@ -9,6 +9,7 @@ from judging.core.errors import InputError
 from judging.core.formats.jsonfile import load_json
 from judging.core.verdicts import Outcome
 from leaderboard.core.export_format.shapes import parse_shape
+from leaderboard.core.stats.small_samples import Method
 from leaderboard.core.uploads.corrections import CORRECTABLE
 
 FORMAT = 1
@@ -108,6 +109,7 @@ class Manifest(BaseModel):
     format: int = FORMAT
     judge: str
     claim_set: ClaimSetNote
+    method: Method = Method.BOOTSTRAP  # release 1.0.0 named none
     # The public export of a sealed benchmark has no claims, books or votes.
     figures_only: bool = False
     # It has no records either, so this gives what they would say about the judge's voting.
@@ -121,6 +123,12 @@ def read_manifest(data: bytes) -> Manifest:
         cause = (
             f"This export has format {str(document['format'])[:20]}, and this version of "
             f"Claimboard reads format {FORMAT}. Upgrade Claimboard."
+        )
+        raise InputError(cause, file=MANIFEST)
+    if isinstance(document, dict) and document.get("method", Method.BOOTSTRAP) not in list(Method):
+        cause = (
+            f"This export's intervals use the method {str(document['method'])[:40]!r}, which this "
+            "version of Claimboard does not know. Upgrade Claimboard."
         )
         raise InputError(cause, file=MANIFEST)
     return parse_shape(Manifest, document, MANIFEST)

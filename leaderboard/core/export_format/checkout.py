@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from leaderboard.core.export_format.definition import read_definition
 from leaderboard.core.export_format.entries import RECORD_FILE, EntryFolder, read_entry
 from leaderboard.core.export_format.folders import Folder, open_folder
 from leaderboard.core.export_format.settings import MAX_RUNS
+from leaderboard.core.stats.small_samples import Method
 from leaderboard.core.uploads.archives import is_clutter
 
 USUAL_RUNS = 3
@@ -28,7 +30,8 @@ class Checkout:
                 "Its maintainers can make a full export with export_board --confidential.",
                 file=MANIFEST,
             )
-        self.definition = read_definition(folder)
+        method = self.manifest.method if self.manifest else Method.BOOTSTRAP
+        self.definition = replace(read_definition(folder), method=method)
         self.slugs = [
             name
             for name in folder.subfolders("submissions")

@@ -79,6 +79,10 @@ class JudgeRecord:
         passes = self.books[book].values()
         return [each.replies[code].model_dump() for each in passes if code in each.replies]
 
+    def score(self, book: str, code: str) -> float | None:
+        passes = self.books[book].values()
+        return next((each.scores[code] for each in passes if code in each.scores), None)
+
     def verdict(self, book: str, code: str) -> Outcome | None:
         votes = self.votes(book, code)
         if not votes or (book, code) in self.unanswered:
@@ -91,8 +95,10 @@ class _MarkedCells(BaseModel):
     carried_over: list[tuple[str, str]] = []
 
 
-class _Models(BaseModel):
+class _AboutVotes(BaseModel):
     models: dict[str, Annotated[str, Field(max_length=300)]] = {}
+    task_scores: dict[str, Annotated[float, Field(ge=0, le=1, strict=True)]] = {}
+    failure_reasons: dict[str, str] = {}
 
 
 def read_record(data: bytes, name: str, codes: Collection[str]) -> JudgeRecord:
@@ -166,6 +172,10 @@ def _pass_document(recorded: RecordedPass, claims: int) -> dict[str, object]:
     document["verdicts"] = recorded.votes
     if recorded.models:
         document["models"] = recorded.models
+    if recorded.scores:
+        document["task_scores"] = recorded.scores
+    if recorded.reasons:
+        document["failure_reasons"] = recorded.reasons
     if recorded.replies:
         document["replies"] = {
             code: reply.model_dump(mode="json") for code, reply in recorded.replies.items()
@@ -242,8 +252,12 @@ class _RecordReader:
         if not isinstance(recall, int | float | None):
             self.note("claim_recall must be a number.", place)
         replies = self.replies(content.get("replies") or {}, votes, place)
-        models = parse_shape(_Models, content, self.name, place).models
-        return RecordedPass(votes, replies, recall, models)
+        about = parse_shape(_AboutVotes, content, self.name, place)
+        scores, reasons = about.task_scores, about.failure_reasons
+        if stray := (scores.keys() | reasons.keys()) - given.keys():
+            cause = "There is a score or a failure reason here, but no vote. Add it to 'verdicts'."
+            self.note(cause, f"{place}, {name_claims(stray)}")
+        return RecordedPass(votes, replies, recall, about.models, scores, reasons)
 
     def replies(self, given: object, votes: dict[str, Outcome], place: str) -> dict[str, Reply]:
         if not isinstance(given, dict):

@@ -13,8 +13,15 @@ from judging.core.verdicts import Outcome
 from leaderboard.core.export_format.additions import RecordedRuling
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.records import JudgeRecord, name_claims
+from leaderboard.core.stats.measures import (
+    Measures,
+    Rules,
+    cell_share,
+    clusters_by,
+    published_groups,
+)
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
-from leaderboard.core.stats.scoring import Solved, figures, percent, published_strata
+from leaderboard.core.stats.scoring import Solved, percent
 
 Verdicts = dict[str, list[Outcome | None]]
 
@@ -116,17 +123,46 @@ class Results:
             for code in sorted(self.codes)
         }
 
+    def measures(self, definition: Definition, *, rulings: bool = True) -> Measures:
+        verdicts, codes = self.reviewed if rulings else self._unruled, sorted(self.codes)
+        runs = list(enumerate(self.record.books))
+        passed = [[verdicts[code][run] is Outcome.CORRECT for code in codes] for run, _ in runs]
+        if not definition.is_tasks:
+            return Measures(passed, None, Rules(method=definition.method))
+        shares = [
+            [
+                cell_share(
+                    self.record.score(book, code),
+                    passed=passed[run][at],
+                    is_overruled=verdicts[code][run] != self._unruled[code][run],
+                )
+                for at, code in enumerate(codes)
+            ]
+            for run, book in runs
+        ]
+        has_scores = any(each.scores for by in self.record.books.values() for each in by.values())
+        settings = definition.settings
+        rules = Rules(
+            has_pass_mark=settings.has_pass_mark is not False,
+            prefers_score=settings.ranked_by == "mean_score",
+            clusters=clusters_by(settings.cluster_by, definition.tags),
+            method=definition.method,
+        )
+        return Measures(passed, shares if has_scores else None, rules)
+
     def verified_entry(self, definition: Definition) -> dict[str, Any]:
-        by_tag = published_strata(self.solved, definition.tags, definition.strata)
+        measures = self.measures(definition)
+        by_tag = published_groups(measures.tallies, definition.tags, definition.strata)
         counts = Counter(verdict for runs in self.reviewed.values() for verdict in runs)
-        headline = _headline(self.solved)
-        unruled = _solved(self._unruled)
+        headline = unruled = _headline(measures)
+        if self.rulings:
+            unruled = _headline(self.measures(definition, rulings=False))
         return {
             **headline,
             "judge": self.record.judge.name,
             **self.carried,
             "verdict_counts": {outcome.value: counts[outcome] for outcome in Outcome},
-            "without_rulings": headline if unruled == self.solved else _headline(unruled),
+            "without_rulings": unruled,
             "strata": {dimension: groups for dimension, groups in by_tag.items() if groups},
         }
 
@@ -135,12 +171,17 @@ def _solved(verdicts: Verdicts) -> Solved:
     return {code: [each is Outcome.CORRECT for each in runs] for code, runs in verdicts.items()}
 
 
-def _headline(solved: Solved) -> dict[str, Any]:
-    scores = figures(solved)
-    return {
-        "runs_sorted": sorted(map(percent, scores.run_recalls), reverse=True),
-        "mean_recall": percent(scores.mean_recall),
-        "ci95": [percent(bound) for bound in scores.ci95],
-        f"pass{len(scores.run_recalls)}": percent(scores.pass_all),
-        "any_run": percent(scores.pass_any),
+def _headline(measures: Measures) -> dict[str, Any]:
+    passes, runs = measures.pass_figures, measures.ranked_figures.run_recalls
+    of_passes = {
+        "mean_recall": percent(passes.mean_recall),
+        "ci95": [percent(bound) for bound in passes.ci95],
+        f"pass{len(runs)}": percent(passes.pass_all),
+        "any_run": percent(passes.pass_any),
     }
+    headline: dict[str, Any] = {"runs_sorted": sorted(map(percent, runs), reverse=True)}
+    headline |= of_passes if measures.rules.has_pass_mark else dict.fromkeys(of_passes)
+    if measures.is_graded:
+        headline["mean_score"] = percent(measures.score_figures.mean_recall)
+        headline["mean_score_ci95"] = [percent(bound) for bound in measures.score_figures.ci95]
+    return headline

@@ -28,6 +28,7 @@ from leaderboard.core.export_format.records import RecordedJudge, pass_recall
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
+from leaderboard.core.stats.small_samples import Method
 
 _ABSENT = object()
 BoardRow = tuple[Tally, dict[str, Any]]
@@ -166,7 +167,7 @@ class _Examiner:
 
     def check_board(self) -> Iterator[Problem]:
         published = self.checkout.folder.parse(BoardRows, BOARD).rows
-        computed = ranked(self.rows)
+        computed = ranked(self.rows, self.checkout.definition.method)
         for slug in computed.keys() & published.keys():
             # Exports from 1.0.0 have 0 where the judge does not look for contradictions.
             if published[slug].get("contradictions") == 0:
@@ -176,18 +177,21 @@ class _Examiner:
 
 def board_row(results: Results, definition: Definition) -> BoardRow:
     figures = results.verified_entry(definition)
-    row = {key: figures[key] for key in ("runs_sorted", "mean_recall", "ci95")}
+    keys = ("runs_sorted", "mean_recall", "ci95", "mean_score", "mean_score_ci95")
+    row = {key: figures[key] for key in keys if key in figures}
     row["pass_all"] = figures[f"pass{len(results.record.books)}"]
     row["pass_any"] = figures["any_run"]
     row |= results.row_counts() | results.reply_figures(definition) | results.carried
     if definition.is_tasks or not rates_evidence(results.record.judge.name):
         row["contradictions"] = row["contradictions"] or None  # nothing looked for them
-    return Tally.of(results.solved), row
+    return results.measures(definition).ranked, row
 
 
-def ranked(rows: dict[str, BoardRow]) -> dict[str, dict[str, Any]]:
+def ranked(
+    rows: dict[str, BoardRow], method: Method = Method.SMALL_SAMPLES
+) -> dict[str, dict[str, Any]]:
     """The rows of `board.json`."""
-    standings = ranks.standings([tally for tally, _ in rows.values()])
+    standings = ranks.standings([tally for tally, _ in rows.values()], method)
     return {
         slug: {"rank": at.rank, "rank_range": list(at.rank_range(len(standings))), **row}
         for (slug, (_, row)), at in zip(rows.items(), standings, strict=True)

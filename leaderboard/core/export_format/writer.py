@@ -60,7 +60,10 @@ def write_layout(
     for path, data in chain([(PROTOCOL, protocol.encode())] if protocol else [], files):
         hashes[path] = digest_bytes(data)
         yield path, data
-    yield MANIFEST, _dump(manifest.model_copy(update={"files": hashes}))
+    yield (
+        MANIFEST,
+        _dump(manifest.model_copy(update={"files": hashes, "method": definition.method})),
+    )
 
 
 def prompt_paths(names: Sequence[str]) -> list[str]:

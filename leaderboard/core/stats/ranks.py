@@ -7,8 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.core.stats.resampling import LOWER_POSITION, RESAMPLES, resampled_totals
+from leaderboard.core.stats.resampling import (
+    EXACT_IN_FLOAT32,
+    LOWER_POSITION,
+    RESAMPLES,
+    by_cluster,
+    resampled_totals,
+)
 from leaderboard.core.stats.scoring import Tally
+from leaderboard.core.stats.small_samples import FEWEST_DIFFERING, Method
 
 _ROWS_AT_ONCE = 32
 _DRAWS_AT_ONCE = 255  # so that a count fits in a byte
@@ -42,10 +49,48 @@ class Placing:
     worse: list[int]
 
 
-def _resampled(tallies: Sequence[Tally]) -> NDArray[np.float32]:
-    totals = resampled_totals([tally.counts for tally in tallies])
-    totals /= np.array([[tally.runs] for tally in tallies], dtype=np.float32)
-    return totals
+class _Points:
+    """A board's points in the smallest whole numbers: a row an entry, a column a claim or cluster.
+
+    A resample's clusters are equally large for every entry, so its totals order them as its means.
+    """
+
+    def __init__(self, tallies: Sequence[Tally]) -> None:
+        points = by_cluster([tally.counts for tally in tallies], tallies[0].clusters)
+        fulls = np.array([[tally.full] for tally in tallies])
+        self.shares = points / fulls
+        self.sums = points.sum(axis=1) / fulls[:, 0]
+        self.points = points // (np.gcd.reduce(points, axis=None) or 1)
+        self.divisors = fulls // np.gcd.reduce(fulls, axis=None)
+        self.is_even = self.divisors.max() == 1
+        self.most = int(self.points.max()) * self.points.shape[1]  # of any resample
+        self.is_small = 4 * self.most * int(self.divisors.max()) < EXACT_IN_FLOAT32
+        # Entries whose sums are this far apart must differ in enough places.
+        self.far = FEWEST_DIFFERING * self.shares.max()
+
+    def resampled(self, rows: slice) -> NDArray[Any]:
+        totals = resampled_totals(self.points[rows])
+        if self.is_even:
+            return totals
+        return totals / self.divisors[rows].astype(np.float32 if self.is_small else np.float64)
+
+    def all_resampled(self) -> NDArray[Any]:
+        """In the smallest type that compares exactly: usually a byte each."""
+        kind: np.dtype[Any] = np.dtype(np.float32 if self.is_small else np.float64)
+        if self.is_even and self.most < 2**32:
+            kind = np.min_scalar_type(self.most)
+        draws = np.empty((len(self.points), RESAMPLES), dtype=kind)
+        for start in range(0, len(draws), _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            draws[block] = self.resampled(block)
+        return draws
+
+    def differing_enough(self, row: int, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """Those of the marked rows that differ from this one in enough claims or clusters."""
+        near = np.flatnonzero(marked & (np.abs(self.sums - self.sums[row]) <= self.far))
+        kept = marked.copy()
+        kept[near] = (self.shares[near] != self.shares[row]).sum(axis=1) >= FEWEST_DIFFERING
+        return np.flatnonzero(kept)
 
 
 def _count(marks: NDArray[np.bool_]) -> NDArray[np.uint16]:
@@ -62,29 +107,33 @@ def _resolved(wins: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 def place(entry: Tally, others: Sequence[Tally]) -> Placing:
     """Compare one entry with all others, in time linear in their number."""
-    own = _resampled([entry])
-    better: list[int] = []
-    worse: list[int] = []
+    points = _Points([*others, entry])
+    own = points.resampled(slice(-1, None))
+    wins, losses = np.zeros((2, len(others) + 1), dtype=np.bool_)
     for start in range(0, len(others), _ROWS_AT_ONCE):
-        block = _resampled(others[start : start + _ROWS_AT_ONCE])
-        better += (start + np.flatnonzero(_resolved(block > own))).tolist()
-        worse += (start + np.flatnonzero(_resolved(block < own))).tolist()
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = points.resampled(rows)
+        losses[rows], wins[rows] = _resolved(block > own), _resolved(block < own)
+    better, worse = (points.differing_enough(-1, marked).tolist() for marked in (losses, wins))
     mean, means = entry.mean_recall, [other.mean_recall for other in others]
     standing = Standing(sum(other > mean for other in means), len(better), len(worse))
     return Placing(standing, [i for i, other in enumerate(means) if other < mean], better, worse)
 
 
-def standings(tallies: Sequence[Tally]) -> list[Standing]:
+def standings(tallies: Sequence[Tally], method: Method = Method.SMALL_SAMPLES) -> list[Standing]:
     """Every entry's standing on one board, in the order given."""
     if not tallies:
         return []
     means = np.array([tally.mean_recall for tally in tallies])
     order = np.argsort(means)
-    draws = _Draws([tallies[index] for index in order])
+    points = _Points([tallies[index] for index in order])
+    draws = _Draws(points.all_resampled())
     ahead = len(means) - np.searchsorted(means[order], means, side="right")
     better, worse = np.zeros((2, len(means)), dtype=np.int64)
     for position, index in enumerate(order):
-        beaten = order[draws.beaten_by(position)]
+        marked = draws.beaten_by(position)
+        is_plain = method == Method.BOOTSTRAP
+        beaten = order[marked if is_plain else points.differing_enough(position, marked)]
         better[beaten] += 1
         worse[index] = len(beaten)
     return [Standing(*map(int, counts)) for counts in zip(ahead, better, worse, strict=True)]
@@ -97,11 +146,11 @@ class _Draws:
     count decide almost every pair without looking at most of the draws.
     """
 
-    def __init__(self, tallies: Sequence[Tally]) -> None:
-        self.by_entry = _compact_draws(tallies)
+    def __init__(self, by_entry: NDArray[Any]) -> None:
+        self.by_entry = by_entry
         self.by_draw = np.ascontiguousarray(self.by_entry.T)
         # Easy claims raise every entry. Subtracting the mean tightens the bounds and keeps order.
-        self.shared = self.by_entry.mean(axis=0).astype(np.int32)
+        self.shared = by_entry.mean(axis=0).round().astype(np.result_type(by_entry, np.int32))
         kept = np.array([RESAMPLES // 2, *range(-1, -2 - LOWER_POSITION, -1)])
         marks = np.array([np.sort(row - self.shared)[kept] for row in self.by_entry])
         self.medians, self.highest = marks[:, 0].copy(), marks[:, 1:]
@@ -129,14 +178,3 @@ class _Draws:
             block = unsure[start : start + _ROWS_AT_ONCE]
             beaten[block] = _resolved(self.by_entry[block] < own)
         return beaten
-
-
-def _compact_draws(tallies: Sequence[Tally]) -> NDArray[Any]:
-    """Resamples in the smallest type that compares exactly: usually a byte each."""
-    if len({tally.runs for tally in tallies}) > 1:
-        return _resampled(tallies)
-    draws = np.empty((len(tallies), RESAMPLES), dtype=np.min_scalar_type(tallies[0].cells))
-    for start in range(0, len(tallies), _ROWS_AT_ONCE):
-        block = slice(start, start + _ROWS_AT_ONCE)
-        draws[block] = resampled_totals([tally.counts for tally in tallies[block]])
-    return draws

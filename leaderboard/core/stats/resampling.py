@@ -4,9 +4,10 @@ import random
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 10_000
 LOWER_POSITION = 250
@@ -15,6 +16,9 @@ UPPER_POSITION = 9_749
 _BLOCK = 1_000_000
 # Older matrices are dropped to stay under this. One that is larger is kept alone.
 _KEPT_BYTES = 200_000_000
+
+# Float32 is quicker, but holds whole numbers exactly only up to this.
+EXACT_IN_FLOAT32 = 2**24
 
 _kept: dict[int, NDArray[np.uint8]] = {}
 _building = threading.Lock()
@@ -62,24 +66,48 @@ def _large_matrix(claims: int) -> NDArray[np.uint8]:
         return _kept[claims]
 
 
-def resampled_totals(values: Sequence[int] | Sequence[Sequence[int]]) -> NDArray[np.float32]:
+def resampled_totals(values: ArrayLike) -> NDArray[np.floating[Any]]:
     """Each resample's sum of `values`, one for each claim in id order, or rows of them.
 
-    Float32 holds these small integers, and their sums, exactly.
+    Sums of whole numbers are exact.
     """
-    array = np.asarray(values, dtype=np.float32)
+    array = np.asarray(values, dtype=np.float64)
     claims = array.shape[-1]
-    totals: NDArray[np.float32]
+    if np.abs(array).max(initial=0) * claims <= EXACT_IN_FLOAT32:
+        array = array.astype(np.float32)
+    totals: NDArray[np.floating[Any]]
     if claims * RESAMPLES <= _BLOCK:
         totals = array @ _small_matrix(claims)
         return totals
     matrix = _large_matrix(claims)
-    totals = np.empty((*array.shape[:-1], RESAMPLES), dtype=np.float32)
+    totals = np.empty((*array.shape[:-1], RESAMPLES), dtype=array.dtype)
     step = max(1, _BLOCK // claims)
     for start in range(0, RESAMPLES, step):
         block = slice(start, start + step)
-        totals[..., block] = array @ matrix[block].astype(np.float32).T
+        totals[..., block] = array @ matrix[block].astype(array.dtype).T
     return totals
+
+
+def by_cluster(values: ArrayLike, clusters: Sequence[int] | None) -> NDArray[np.int64]:
+    """The sum of `values`, or of each row of them, in each cluster. None leaves every one alone."""
+    array = np.asarray(values, dtype=np.int64)
+    if clusters is None:
+        return array
+    order = np.argsort(clusters)
+    _, starts = np.unique(np.asarray(clusters)[order], return_index=True)
+    return np.add.reduceat(array[..., order], starts, axis=-1)
+
+
+def mean_bounds(
+    values: Sequence[int], full: int, clusters: Sequence[int] | None = None
+) -> tuple[float, float]:
+    """The 95% interval of the mean of `values`, as a share of `full`. Clusters are drawn whole."""
+    if clusters is None:
+        low, high = total_bounds(values)
+        return low / (len(values) * full), high / (len(values) * full)
+    totals, most = resampled_totals(by_cluster([values, [full] * len(values)], clusters))
+    means = np.sort(totals.astype(np.float64) / most)
+    return float(means[LOWER_POSITION]), float(means[UPPER_POSITION])
 
 
 def total_bounds(values: Sequence[int]) -> tuple[int, int]:

@@ -2,9 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from leaderboard.core.stats.resampling import total_bounds
+from leaderboard.core.stats.resampling import by_cluster, mean_bounds
+from leaderboard.core.stats.small_samples import (
+    FEWEST_DIFFERING,
+    Method,
+    exact_gap_interval,
+    exact_interval,
+)
 
 # For each claim id, whether each run got it `correct`.
 Solved = Mapping[str, Sequence[bool]]
@@ -17,35 +23,64 @@ def percent(share: float) -> float:
 
 @dataclass(frozen=True)
 class Tally:
-    """How many of `runs` runs solved each claim, in claim id order."""
+    """The points that `runs` runs earned on each claim, in claim id order.
+
+    One run can earn `scale` points on a claim. So with a scale of 1, `counts` has the number of
+    runs that solved it. Claims with the same number in `clusters` are resampled together.
+    """
 
     counts: Sequence[int]
     runs: int
+    scale: int = 1
+    clusters: Sequence[int] | None = None
 
     @classmethod
     def of(cls, solved: Solved) -> "Tally":
         rows = [solved[code] for code in sorted(solved)]
         return cls([sum(row) for row in rows], len(rows[0]))
 
+    @classmethod
+    def of_runs(
+        cls, runs: Sequence[Sequence[int]], scale: int, clusters: Sequence[int] | None
+    ) -> "Tally":
+        return cls([sum(claim) for claim in zip(*runs, strict=True)], len(runs), scale, clusters)
+
     @property
     def cells(self) -> int:
         return len(self.counts) * self.runs
 
     @property
+    def full(self) -> int:
+        """The highest count that a claim can have."""
+        return self.runs * self.scale
+
+    @property
+    def units(self) -> int:
+        """How many things are resampled: clusters, or else claims."""
+        return len(self.counts if self.clusters is None else set(self.clusters))
+
+    @property
     def mean_recall(self) -> float:
-        return sum(self.counts) / self.cells
+        return sum(self.counts) / (self.cells * self.scale)
 
     @property
     def in_every_run(self) -> "Tally":
-        return Tally([int(count == self.runs) for count in self.counts], 1)
+        return Tally([int(count == self.full) for count in self.counts], 1, 1, self.clusters)
 
     @property
     def in_any_run(self) -> "Tally":
-        return Tally([int(count > 0) for count in self.counts], 1)
+        return Tally([int(count > 0) for count in self.counts], 1, 1, self.clusters)
 
-    def interval(self) -> tuple[float, float]:
-        low, high = total_bounds(self.counts)
-        return low / self.cells, high / self.cells
+    def subset(self, positions: Sequence[int]) -> "Tally":
+        """Some of the claims, such as a stratum, with their clusters."""
+        clusters = self.clusters and [self.clusters[at] for at in positions]
+        return replace(self, counts=[self.counts[at] for at in positions], clusters=clusters)
+
+    def interval(self, method: Method = Method.SMALL_SAMPLES) -> tuple[float, float]:
+        low, high = mean_bounds(self.counts, self.full, self.clusters)
+        if low == high and method != Method.BOOTSTRAP:
+            return exact_interval(self.mean_recall, self.units)
+        return low, high
 
 
 @dataclass(frozen=True)
@@ -58,11 +93,17 @@ class Figures:
 
 
 def figures(solved: Solved) -> Figures:
-    tally = Tally.of(solved)
+    return figures_of(Tally.of(solved), list(zip(*solved.values(), strict=True)))
+
+
+def figures_of(
+    tally: Tally, runs: Sequence[Sequence[int]], method: Method = Method.SMALL_SAMPLES
+) -> Figures:
+    """`runs` has the points that `tally` adds up."""
     return Figures(
-        run_recalls=tuple(sum(run) / len(solved) for run in zip(*solved.values(), strict=True)),
+        run_recalls=tuple(sum(run) / (len(run) * tally.scale) for run in runs),
         mean_recall=tally.mean_recall,
-        ci95=tally.interval(),
+        ci95=tally.interval(method),
         pass_all=tally.in_every_run.mean_recall,
         pass_any=tally.in_any_run.mean_recall,
     )
@@ -72,21 +113,33 @@ def figures(solved: Solved) -> Figures:
 class Difference:
     delta: float
     ci95: tuple[float, float]
+    # On how many claims, or clusters, the two entries differ.
+    differing: int = FEWEST_DIFFERING
+
+    @property
+    def has_too_few(self) -> bool:
+        return self.differing < FEWEST_DIFFERING
 
     @property
     def resolved(self) -> bool:
-        return self.ci95[0] > 0 or self.ci95[1] < 0
+        return (self.ci95[0] > 0 or self.ci95[1] < 0) and not self.has_too_few
 
 
 def claim_gaps(a: Tally, b: Tally) -> list[int]:
-    """For each claim, the share of `a`'s runs that solved it minus `b`'s, times both run counts."""
+    """For each claim, `a`'s share minus `b`'s, times both run counts and their common scale."""
+    if a.scale != b.scale:
+        raise ValueError("Only tallies of the same measure can be compared.")
     return [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
 
 
 def difference(a: Tally, b: Tally) -> Difference:
-    """Mean recall of `a` minus that of `b`, on the same draws."""
-    paired = Tally(claim_gaps(a, b), a.runs * b.runs)
-    return Difference(paired.mean_recall, paired.interval())
+    """The mean of `a` minus that of `b`, on the same draws."""
+    paired = Tally(claim_gaps(a, b), a.runs * b.runs, a.scale, a.clusters)
+    low, high = paired.interval(Method.BOOTSTRAP)
+    if low == high:
+        low, high = exact_gap_interval(paired.mean_recall, paired.units)
+    differing = int((by_cluster(paired.counts, paired.clusters) != 0).sum())
+    return Difference(paired.mean_recall, (low, high), differing)
 
 
 def comparison(a: Tally, b: Tally) -> dict[str, Difference]:
@@ -114,7 +167,7 @@ def strata(
             if dimension in tags[code]:
                 groups[tags[code][dimension]].append(count)
         result[dimension] = {
-            group: Stratum(len(counts), Tally(counts, tally.runs).mean_recall)
+            group: Stratum(len(counts), Tally(counts, tally.runs, tally.scale).mean_recall)
             for group, counts in sorted(groups.items())
         }
     return result

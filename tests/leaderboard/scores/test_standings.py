@@ -46,7 +46,7 @@ def test_standings_kept_step_by_step_equal_a_full_ranking(benchmark):
 def test_an_unpublished_row_has_the_rank_that_it_would_take(benchmark, identity):
     make_recorded(benchmark, ["cccccc"] * 3)
     make_recorded(benchmark, ["mmmmmm"] * 3)
-    entry = make_recorded(benchmark, ["cccccm"] * 3, published=False, model="Wren")
+    entry = make_recorded(benchmark, ["cccccm", "cccccc", "cccccc"], published=False, model="Wren")
     shown = row(boards.score_of(entry, boards.first_board(benchmark)), identity=identity)
     assert (shown["rank"], shown["rank_range"]) == (2, [1, 2])
     names = [shown[key] for key in ("slug", "system_name", "version", "model")]

@@ -134,7 +134,8 @@ class Update:
         folder = self.checkout.folder
         board, manifest = folder.json(BOARD), folder.json(MANIFEST)
         order = {slug: at for at, slug in enumerate(board["rows"] | self._board)}
-        rows = sorted(ranked(self._board).items(), key=lambda r: (r[1]["rank"], order[r[0]]))
+        placed = ranked(self._board, self.checkout.definition.method)
+        rows = sorted(placed.items(), key=lambda r: (r[1]["rank"], order[r[0]]))
         # An older row keeps its own keys and values, other than its place.
         new = {facts["slug"] for added in self._new.values() for facts in added}
         board["rows"] = {

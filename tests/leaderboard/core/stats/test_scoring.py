@@ -6,6 +6,7 @@ import pytest
 from leaderboard.core.stats import scoring
 from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.core.stats.scoring import Stratum, Tally
+from leaderboard.core.stats.small_samples import Method
 from tests.support import recipe
 
 
@@ -13,7 +14,7 @@ from tests.support import recipe
 @pytest.mark.parametrize("claims", [1, 2, 7, 16, 17, 51, 128])
 def test_an_interval_has_the_bounds_of_the_plain_recipe(claims):
     counts = random.Random(claims).choices(range(4), k=claims)
-    assert Tally(counts, 3).interval() == recipe.interval(counts, 3)
+    assert Tally(counts, 3).interval(Method.BOOTSTRAP) == recipe.interval(counts, 3)
 
 
 def test_figures_count_every_claim_and_sort_them_by_id():
@@ -31,8 +32,9 @@ def test_an_interval_that_touches_zero_is_not_resolved():
 
 
 def test_entries_with_different_numbers_of_runs_compare_by_shares():
-    gap = scoring.difference(Tally([2, 2, 2], 2), Tally([1, 1, 1], 4))
-    assert (gap.delta, gap.ci95, gap.resolved) == (0.75, (0.75, 0.75), True)
+    gap = scoring.difference(Tally([2] * 6, 2), Tally([1, 1, 1, 2, 2, 2], 4))
+    assert (gap.delta, gap.resolved) == (0.625, True)
+    assert gap.ci95 == recipe.interval([6, 6, 6, 4, 4, 4], 8)
 
 
 def test_a_claim_without_the_tag_is_in_no_group():
