@@ -1,12 +1,13 @@
 """The sources of a version's claims, from which a judge with a protocol file is sent them."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from django.db.models import F, Max, Q
 
 from judging.core.claims import TaggedClaim
 from judging.core.errors import Conflict
-from judging.core.formats.claimsource import differs_in_file, sources_digest, values_in
+from judging.core.formats.claimsource import differs_in_file, retyped_in, sources_digest, values_in
 from judging.core.humanize import listed
 from judging.judges import own_protocol_of
 from judging.models import Benchmark, ClaimSet, Judge, ListedClaim
@@ -29,17 +30,27 @@ def require_for(claim_set: ClaimSet | None, judge: Judge) -> None:
 
 
 def absent_keys_warning(claim_set: ClaimSet, judge: Judge) -> str:
-    """A key that no claim has may be a typing mistake in the protocol file."""
+    """A key that no claim has may be a typing mistake, and so may a value that changes type."""
     own = own_protocol_of(judge)
     if not (own and claim_set.source_digest):
         return ""
     present = {key for claim in claim_set.tagged for key in values_in(claim.source)}
+    benchmark, said = claim_set.benchmark.name, []
     if absent := [key for _, key in own.claim if key not in present]:
-        benchmark = claim_set.benchmark.name
-        return (
+        said.append(
             f"No claim of {benchmark} has the key {listed(absent)}, so {judge.name} is sent null."
         )
-    return ""
+    if retyped := [
+        f"{typed[:40]} as {sent[:40]} ({claim.spec.code}, {key})"
+        for claim in claim_set.tagged
+        for _, key in own.claim
+        for typed, sent in retyped_in(json.loads(claim.source).get(key))
+    ]:
+        said.append(
+            f"{judge.name} is sent {listed(retyped, 5)}, because YAML reads these values of "
+            f"{benchmark} as numbers or booleans. To send them as typed, put them in quotes."
+        )
+    return " ".join(said)
 
 
 def fill(benchmark: Benchmark, claims: Iterable[TaggedClaim]) -> int:

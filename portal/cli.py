@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module, metadata
 
 from judging.core.faults import BUSY, causes, name_fault
-from judging.core.formats.text import reporting_encodings
+from judging.core.formats.warnings import reporting_warnings
 
 # These open no database and make no data folder. Each module has `main(arguments) -> int`.
 STANDALONE = {
@@ -66,7 +66,7 @@ def _naming_faults() -> Iterator[None]:
 
 
 @_naming_faults()
-@reporting_encodings(_warn)
+@reporting_warnings(_warn)
 def main() -> None:
     # A console that cannot show a name should not stop a command.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from judging.core.errors import Conflict, InputError, NotAllowed, Refusal, TooMany
-from judging.core.formats.text import reporting_encodings
+from judging.core.formats.warnings import reporting_warnings
 from judging.storage import StorageUnavailable
 from portal import refused_forms
 
@@ -102,7 +102,7 @@ class RefusalMiddleware(MiddlewareMixin):
     def __call__(self, request: HttpRequest) -> Any:
         # Only a POST brings files. Showing a stored file warns nobody.
         tell = partial(messages.warning, request) if request.method == "POST" else None
-        with reporting_encodings(tell):
+        with reporting_warnings(tell):
             return super().__call__(request)
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:

@@ -14,7 +14,7 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.text import Truncator
 
 from judging.core.digests import digest_json
-from judging.core.errors import Conflict, InputError
+from judging.core.errors import Conflict, InputError, summarised
 
 Form = TypeVar("Form", bound=BaseForm)
 
@@ -112,7 +112,7 @@ def showing_refusals(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        for problem in error.problems:
+        for problem in summarised(error.problems):
             if problem.place in form.fields and not problem.file:
                 form.add_error(problem.place, problem.cause)
             else:

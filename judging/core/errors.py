@@ -61,6 +61,13 @@ def summarised(problems: Iterable[Problem]) -> list[Problem]:
     return shown
 
 
+def summarised_lines(lines: Iterable[str]) -> list[str]:
+    """The same for messages that are already text, as in "place: cause"."""
+    parts = (line.partition(": ") for line in lines)
+    problems = (Problem(cause, place) if cause else Problem(place) for place, _, cause in parts)
+    return [str(problem) for problem in summarised(problems)]
+
+
 def _with_count(alike: list[Problem]) -> Problem:
     first = alike[0]
     places = (

@@ -17,6 +17,7 @@ from pydantic import (
 
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError, Problem
+from judging.core.formats.numbers import check_whole_number
 from judging.llm.own_protocol import OwnProtocol
 from judging.llm.prompt import DEFAULT_INSTRUCTIONS, Prompt
 from judging.llm.protocols import PROTOCOLS, Protocol, from_file
@@ -103,6 +104,12 @@ class ModelConfig(BaseModel):
         if "@" in parts.netloc or parts.query or parts.fragment:
             raise ValueError("leave out any password or query; keys come from the environment")
         return url
+
+    @field_validator("max_output_tokens", mode="before")
+    @classmethod
+    def _whole(cls, typed: object) -> object:
+        check_whole_number(typed)
+        return typed
 
     @field_validator("key_variable")
     @classmethod

@@ -12,6 +12,7 @@ from judging.core.checks.excerpts import Excerpt, excerpt
 from judging.core.checks.gold_wording import GoldWording
 from judging.core.checks.names_itself import find_own_names
 from judging.core.checks.passages import Passage
+from judging.core.checks.reasoning import find_reasoning
 from judging.core.digests import digest_bytes
 from judging.core.errors import InputError
 from judging.core.humanize import counted, listed
@@ -106,7 +107,8 @@ class Inspection:
             self._inspect_book(file, title)
 
     def _inspect_book(self, book: Book, title: str) -> None:
-        addresses, names = _Matches(), _Matches()
+        addresses, names, reasoning = _Matches(), _Matches(), _Matches()
+        self._add(reasoning, book.text, find_reasoning(book.text))
         self._add(addresses, book.text, find_addresses(book.text))
         self._add(names, book.text, find_own_names(book.text, mask_of_entries([self._entry])))
         if addresses.notes:
@@ -115,6 +117,10 @@ class Inspection:
         if count := names.notes.total():
             detail = f"{title} contains a declared name {counted(count, 'time')}."
             self._flag(Flag.Kind.NAMES_ITSELF, book, detail, names)
+        if count := reasoning.notes.total():
+            blocks = counted(count, "block")
+            detail = f"{title} has {blocks} of a model's reasoning. Guesses there can earn credit."
+            self._flag(Flag.Kind.REASONING, book, detail, reasoning)
 
     def _inspect_metadata(self) -> None:
         """The notes and names will be published, so they must not contain the canary."""

@@ -13,6 +13,7 @@ class Flag(models.Model):
         CANARY = "canary"
         ADDRESSES_JUDGE = "addresses_judge"
         NAMES_ITSELF = "names_itself"
+        REASONING = "reasoning"
 
     HOLDS_PUBLICATION = (Kind.CANARY, Kind.GOLD_WORDING)
 

@@ -13,10 +13,13 @@ import yaml
 
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats import claimtags
+from judging.core.formats import claimkeys, claimtags
 from judging.core.formats.claimsource import source_of, updated
 from judging.core.formats.jsonfile import dump_json, load_json
+from judging.core.formats.warnings import warn
+from judging.core.formats.yamldoubts import PROSE_KEYS, Doubt
 from judging.core.formats.yamlfile import UNQUOTED, as_text, load_marked_yaml
+from judging.core.humanize import listed
 
 CATEGORY_MAP = "category_maps.json"
 MAX_ID_LENGTH = 100
@@ -45,18 +48,20 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
     With `tasks`, the claims are items graded elsewhere, which need only an id.
     """
     problems: list[Problem] = []
-    listed: list[tuple[str, int, Any]] = []
+    warnings: list[Problem] = []
+    found: list[tuple[str, int, Any]] = []
     categories: dict[str, dict[str, Any]] = {}
     for name in sorted(filter(is_claim_file, files)):
         with collecting(problems):
             if name.lower().endswith(".json"):
                 categories |= _read_map(files[name], name)
             else:
-                listed += [(name, *item) for item in enumerate(_read_list(files[name], name), 1)]
+                items = _read_list(files[name], name, problems, warnings)
+                found += [(name, *item) for item in enumerate(items, 1)]
 
     claims: list[TaggedClaim] = []
     first_seen: dict[str, str] = {}
-    for name, position, fields in listed:
+    for name, position, fields in found:
         reader = _ClaimReader(as_text(fields), tasks)
         spec, extras = reader.read()
         if spec.code in first_seen:
@@ -65,10 +70,17 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
             first_seen[spec.code] = name
         place = f"claim {spec.code}" if spec.code else f"claim number {position}"
         problems += [Problem(cause, name, place) for cause in reader.causes]
+        if not tasks:
+            others = {key: value for key, value in extras.items() if key not in reader.misspelt}
+            warnings += [Problem(c, name, place) for c in claimkeys.doubts_about(spec, others)]
         own_tags = claimtags.tags_of(extras, categories.get(spec.code, {}))
         source = "" if tasks or reader.causes else source_of(fields)
         claims.append(TaggedClaim(spec, own_tags, extras, source))
 
+    if not problems and (absent := [code[:80] for code in categories if code not in first_seen]):
+        cause = f"No claim in these files has the id {listed(absent)}, so its tags are not used."
+        warnings.append(Problem(cause, CATEGORY_MAP))
+    warn(warnings)
     if not claims and not problems:
         problems.append(Problem("There are no claims. Provide .yaml files that list claims."))
     if problems:
@@ -124,9 +136,19 @@ def _place_of(key: str, document: dict[str, Any]) -> tuple[dict[str, Any], str]:
     return document, short if short in ("id", "text") and short in document else key
 
 
-def _read_list(data: bytes, name: str) -> list[Any]:
-    document = load_marked_yaml(data, name)
+def _read_list(
+    data: bytes, name: str, problems: list[Problem], warnings: list[Problem]
+) -> list[Any]:
+    doubts: list[Doubt] = []
+    document = load_marked_yaml(data, name, doubts=doubts)
+    for doubt in doubts:
+        # Released claims are frozen, so half a sentence must not get that far.
+        is_error = doubt.is_sure and doubt.key in PROSE_KEYS and doubt.key in _SPEC_KEYS
+        (problems if is_error else warnings).append(doubt.problem(name))
     if isinstance(document, dict):
+        if "claims" in document and (others := [key[:80] for key in document if key != "claims"]):
+            cause = f"Only the key claims is read here, not {listed(others)}."
+            warnings.append(Problem(f"{cause} Move what counts into each claim.", name))
         document = document.get("claims", [document])
     if document is not None and not isinstance(document, list):
         raise InputError("A claim file is a list; start each claim with '- claim_id:'.", file=name)
@@ -151,6 +173,7 @@ class _ClaimReader:
         self.fields = dict(fields) if isinstance(fields, dict) else None
         self.tasks = tasks
         self.causes: list[str] = []
+        self.misspelt: set[str] = set()
 
     def read(self) -> tuple[ClaimSpec, dict[str, Any]]:
         if self.fields is None:
@@ -176,7 +199,8 @@ class _ClaimReader:
             self.causes.append("match must be a mapping that contains must_include.")
             match = {}
         for key in match.keys() - set(_MATCH_KEYS):
-            self.causes.append(f"match has the unknown key {key!r}; use {', '.join(_MATCH_KEYS)}.")
+            hint = claimkeys.hint_for(key)
+            self.causes.append(f"match has the unknown key {key!r}. {hint}")
         moved = {key: match[key] for key in _MATCH_KEYS if key in match}
         moved |= {f"claim_{key}": fields.pop(key) for key in ("id", "text") if key in fields}
         self.causes += [f"{key} is given twice. Keep one." for key in moved if key in fields]
@@ -192,7 +216,9 @@ class _ClaimReader:
 
     def _text(self, value: Any, what: str, *, required: bool = False) -> str:
         if isinstance(value, dict | list):
-            self.causes.append(f"{what} must be text. Put it in quotes if it has a colon.")
+            keys = value if isinstance(value, dict) else ()
+            hint = " Weights are not used." if any(map(claimkeys.is_weight, keys)) else ""
+            self.causes.append(f"{what} must be text. Put it in quotes if it has a colon.{hint}")
             return ""
         if required and not (value or "").strip():
             self.causes.append(f"{what} is missing or empty.")
@@ -223,6 +249,7 @@ class _ClaimReader:
             # Otherwise a misspelt rubric key would silently drop its points.
             for meant in difflib.get_close_matches(str(key).lower(), _MATCH_KEYS, 1, 0.85):
                 self.causes.append(f"The key {key!r} is unknown. Did you mean {meant}?")
+                self.misspelt.add(key)
         tags = extras.get("tags") or {}
         if not isinstance(tags, dict) or any(isinstance(v, dict | list) for v in tags.values()):
             self.causes.append("tags must map each name to one value, such as 'area: billing'.")

@@ -7,12 +7,12 @@ The claim's own `tags` are left out, so that changing them never needs judging.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from judging.core.claims import TaggedClaim
 from judging.core.digests import digest_json
-from judging.core.formats.yamlfile import as_text, with_types
+from judging.core.formats.yamlfile import UNQUOTED, as_text, with_types
 
 
 def source_of(marked: dict[str, Any]) -> str:
@@ -23,6 +23,17 @@ def source_of(marked: dict[str, Any]) -> str:
 
 def values_in(source: str) -> dict[str, Any]:
     return dict(with_types(json.loads(source)))
+
+
+def retyped_in(marked: Any) -> Iterator[tuple[str, str]]:
+    """Each value that a protocol file sends as something else, such as `010` as `8`."""
+    if isinstance(marked, dict | list):
+        for item in marked.values() if isinstance(marked, dict) else marked:
+            yield from retyped_in(item)
+    elif isinstance(marked, str) and marked.startswith(UNQUOTED):
+        typed, sent = as_text(marked), json.dumps(with_types(marked)).strip('"')
+        if typed.lower() != sent:
+            yield typed, sent
 
 
 def as_sent(claim: TaggedClaim) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from judging.core.claims import TaggedClaim
 
 HISTORY_FLAGS = ("requires_runtime_logs", "requires_commit_history", "requires_query_history")
+YES, NO = ("true", "yes", "on", "1"), ("false", "no", "n", "off", "0")
 _LAYOUT_STRATA = ("narration", "history", "business_segment", "shape", "source")
 _NOT_TAGS = ("claim_name", "added_at", "tags", *HISTORY_FLAGS)
 # The category map keeps notes on how `shape` was assigned under keys with this prefix.
@@ -57,7 +58,5 @@ def default_strata(claims: Sequence[TaggedClaim]) -> list[str]:
 
 
 def _history(extras: Mapping[str, Any]) -> str:
-    logs, commits, queries = (
-        str(extras.get(flag)).lower() in ("true", "yes", "on", "1") for flag in HISTORY_FLAGS
-    )
+    logs, commits, queries = (str(extras.get(flag)).lower() in YES for flag in HISTORY_FLAGS)
     return "logs" if logs else "history" if commits or queries else "current"

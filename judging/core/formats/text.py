@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from functools import cache
+from collections.abc import Sequence
+from contextlib import suppress
 
 import chardet
 
-from judging.core.errors import InputError
+from judging.core.checks.reasoning import find_reasoning
+from judging.core.errors import InputError, Problem
+from judging.core.formats.warnings import reporting_warnings, warn
 
 MEGABYTE = 1024 * 1024
 MAX_BOOK_BYTES = 2 * MEGABYTE
@@ -20,7 +20,7 @@ _ENCODINGS = (
     "cp1252",
     *_UNICODE,
     *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
-    *("cp932", "cp949", "cp950", "gb18030", "euc-jp"),
+    *("cp932", "cp949", "cp950", "gb18030", "euc-jp", "iso2022_jp_2"),
 )
 _SIGNATURES = (
     (re.compile(rb"(\xef\xbb\xbf)?\s{0,64}%PDF-"), "a PDF"),
@@ -44,17 +44,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _LONG_MARK_RUN = re.compile(r"([^\w\x00-\x7f]{64})")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 _SAMPLE = 64 * 1024
-_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
-
-
-@contextmanager
-def reporting_encodings(tell: Callable[[str], object] | None) -> Iterator[None]:
-    """In this block, `tell` gets one warning for each file that was not Unicode."""
-    token = _listener.set(tell and cache(tell))  # a file may be decoded more than once
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+reporting_encodings = reporting_warnings
 
 
 def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:
@@ -132,6 +122,7 @@ def decode_book(data: bytes, name: str) -> str:
             "(on GitHub, the Raw button) and use that file.",
             file=name,
         )
+    _report_reasoning(text, name)
     return text
 
 
@@ -162,10 +153,23 @@ def _report_encoding(text: str, name: str, encoding: str) -> None:
     # A letter shows a wrong guess better than a dash or a quotation mark does.
     telling = ("\ufffd", r"[^\W\x00-\x7f]", r"[^\x00-\x7f]")
     found = next(filter(None, (re.search(pattern, text) for pattern in telling)), None)
-    if found and (tell := _listener.get()):
+    if found:
         before = re.split(r"[\s,;]", text[max(found.start() - 15, 0) : found.start()])[-1]
         after = re.split(r"[\s,;]", text[found.end() : found.end() + 15])[0]
-        tell(
+        cause = (
             f"{name} is not valid UTF-8. It was read as {encoding}, which gives "
             f"{before + found[0] + after!r}. If that is wrong, save the file as UTF-8."
         )
+        warn([Problem(cause)])
+
+
+def _report_reasoning(book: str, name: str) -> None:
+    if blocks := find_reasoning(book):
+        line = book.count("\n", 0, blocks[0].start) + 1
+        more = f", and {len(blocks) - 1:,} more follow" if blocks[1:] else ""
+        cause = (
+            f"A block of the model's reasoning, such as <think>, starts here{more}. The judge "
+            "reads it as part of the book, so a guess in it can earn credit or count as a "
+            "contradiction. Remove it, unless it is meant to be in the book."
+        )
+        warn([Problem(cause, name, f"line {line}")])

@@ -11,6 +11,8 @@ import yaml
 
 from judging.core.errors import InputError
 from judging.core.formats.text import MEGABYTE, decode_text, describe_size, storable, without_fence
+from judging.core.formats.warnings import warn
+from judging.core.formats.yamldoubts import Doubt, find_doubts
 
 MAX_YAML_BYTES = 16 * MEGABYTE
 MAX_DEPTH = 32
@@ -36,9 +38,14 @@ class Located(str):
     line: int
 
 
-def load_yaml(data: bytes, name: str, *, limit: int = MAX_YAML_BYTES) -> object:
-    """The file's one document. Every scalar is a `str`, except that null is `None`."""
-    return _load(_Loader, data, name, limit)
+def load_yaml(
+    data: bytes, name: str, *, limit: int = MAX_YAML_BYTES, doubts: list[Doubt] | None = None
+) -> object:
+    """The file's one document. Every scalar is a `str`, except that null is `None`.
+
+    A value that YAML may have cut or split gives a warning, or is added to `doubts` if given.
+    """
+    return _load(_Loader, data, name, limit, doubts)
 
 
 def load_located_yaml(data: bytes, name: str, *, limit: int) -> object:
@@ -46,9 +53,9 @@ def load_located_yaml(data: bytes, name: str, *, limit: int) -> object:
     return _load(_LocatingLoader, data, name, limit)
 
 
-def load_marked_yaml(data: bytes, name: str) -> object:
+def load_marked_yaml(data: bytes, name: str, *, doubts: list[Doubt] | None = None) -> object:
     """Like `load_yaml`, but an unquoted number or boolean starts with `UNQUOTED`."""
-    return _load(_MarkingLoader, data, name, MAX_YAML_BYTES)
+    return _load(_MarkingLoader, data, name, MAX_YAML_BYTES, doubts)
 
 
 def as_text(marked: Any) -> Any:
@@ -76,7 +83,9 @@ def _typed(text: str) -> object:
     return text
 
 
-def _load(loader: "type[_Loader]", data: bytes, name: str, limit: int) -> object:
+def _load(
+    loader: "type[_Loader]", data: bytes, name: str, limit: int, doubts: list[Doubt] | None = None
+) -> object:
     if len(data) > limit:
         raise InputError(
             f"This file is too large: the limit is {describe_size(limit)}. Shorten it.", file=name
@@ -84,7 +93,10 @@ def _load(loader: "type[_Loader]", data: bytes, name: str, limit: int) -> object
     text = without_fence(decode_text(data, name))
     text = _NO_BREAK_AFTER_KEY.sub(r"\1 ", text)
     try:
-        return loader(text, name).only_document()
+        reader = loader(text, name)
+        root = reader.only_document()
+        found = find_doubts(root, text) if root else []
+        document = root and reader.construct_document(root)
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         cause = f"YAML does not allow the control character U+{error.character:04X}. Remove it."
@@ -93,6 +105,11 @@ def _load(loader: "type[_Loader]", data: bytes, name: str, limit: int) -> object
         raise _syntax_error(error, text, name) from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"This is not valid YAML: {error}. Correct it.", file=name) from None
+    if doubts is None:
+        warn(doubt.problem(name) for doubt in found)
+    else:
+        doubts += found
+    return document
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
@@ -127,13 +144,13 @@ class _Loader(yaml.SafeLoader):
             for method in ("check_event", "peek_event", "get_event"):
                 setattr(self, method, getattr(parser, method))
 
-    def only_document(self) -> object:
+    def only_document(self) -> Any:
         nodes = (node for node in iter(self.next_node, None) if node.tag != _TAG + "null")
         first, second = next(nodes, None), next(nodes, None)
         if second:
             cause = "A second YAML document starts here. Remove the --- line above it."
             raise self.refuse(cause, second)
-        return first and self.construct_document(first)
+        return first
 
     def next_node(self: Any) -> Any:
         return self.get_node() if self.check_node() else None

@@ -1,5 +1,6 @@
 """Reading and writing a benchmark's settings, claims and estate index."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from judging.core.claims import TaggedClaim, claim_set_digest
 from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.claimfiles import is_claim_file, read_claims, write_claims
 from judging.core.formats.jsonfile import dump_json
+from judging.core.formats.warnings import warn
 from leaderboard.core.export_format import strata_descriptions
 from leaderboard.core.export_format.folders import Folder
 from leaderboard.core.export_format.settings import (
@@ -20,6 +22,8 @@ from leaderboard.core.export_format.settings import (
 from leaderboard.core.stats.small_samples import Method
 
 ESTATE = "estate.json"
+# Names that suggest claims or settings, such as billing.yaml.txt, but not a schema or a README.
+_MEANT_AS_CLAIMS = re.compile(r"(?![.])(?!.*schema).*\.(ya?ml(\.txt)?|jsonl?|csv|xlsx?)", re.I)
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,14 @@ def read_definition(folder: Folder) -> Definition:
             estate = read_estate(folder.read(ESTATE), ESTATE)
     with collecting(problems):
         paths = [f"claims/{name}" for name in folder.files("claims") if is_claim_file(name)]
+        cause = (
+            "This file is not read. Claims go in .yaml files, and benchmark.yaml beside claims/."
+        )
+        warn(
+            Problem(cause, f"claims/{name}")
+            for name in folder.files("claims")
+            if not is_claim_file(name) and _MEANT_AS_CLAIMS.fullmatch(name.rpartition("/")[2])
+        )
         found = read_claims(
             {path: folder.read(path) for path in paths}, tasks=settings.kind == "tasks"
         )

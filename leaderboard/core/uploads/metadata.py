@@ -1,6 +1,5 @@
 """What a team says about its entry: `metadata.yaml`, and the same fields in a form."""
 
-import difflib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -8,10 +7,18 @@ from typing import Any
 
 import yaml
 
-from judging.core.errors import InputError, Problem
+from judging.core.errors import InputError, Problem, summarised
+from judging.core.formats.keys import key_meant
+from judging.core.formats.numbers import Ambiguous
 from judging.core.formats.text import composed, storable
+from judging.core.formats.yamldoubts import Doubt
 from judging.core.formats.yamlfile import load_yaml
-from leaderboard.core.uploads.quantities import parse_dollars, parse_seconds, parse_tokens
+from leaderboard.core.uploads.quantities import (
+    doubt_about,
+    parse_dollars,
+    parse_seconds,
+    parse_tokens,
+)
 
 MAX_METADATA_BYTES = 256 * 1024
 MAX_NAME_LENGTH = 200
@@ -39,6 +46,18 @@ OTHER_NAMES = {
     "model_cost_usd": "model_cost",
     "warehouse_cost_usd": "warehouse_cost",
     "time_seconds": "seconds",
+}
+_SYNONYMS = {
+    "warehouse_cost": "warehouse|bigquery|snowflake",
+    "model_cost": "costs?|price|usd",
+    "tokens": "tokens?",
+    "seconds": "time|duration|runtime|minutes|hours",
+    "model": "model|llm",
+    "effort": "effort|reasoning",
+    "submitted_by": "authors?|submitter|organi[sz]ation",
+    "contact": "e?mail",
+    "system_name": "^name|^agent$",
+    "notes": "comments?|description",
 }
 # The older template has these; they are kept without a warning.
 _RETIRED_KEYS = {"run_dates", "frozen_brief_attestation"}
@@ -81,7 +100,8 @@ _KEYS = [each.name for each in fields(Metadata) if each.name != "extras"]
 
 def read_metadata(data: bytes, name: str) -> tuple[Metadata, list[str]]:
     """The metadata in a YAML file, with warnings. No field is required here."""
-    document = load_yaml(data, name, limit=MAX_METADATA_BYTES)
+    doubts: list[Doubt] = []
+    document = load_yaml(data, name, limit=MAX_METADATA_BYTES, doubts=doubts)
     if document is None:
         return Metadata(), [f"{name} is empty."]
     if not isinstance(document, dict):
@@ -91,7 +111,15 @@ def read_metadata(data: bytes, name: str) -> tuple[Metadata, list[str]]:
             file=name,
             place="line 1",
         )
-    return parse_metadata(document, name)
+    # A figure that was surely split would be published as two wrong ones.
+    split = {d.key for d in doubts if d.is_sure and current_key(d.key) in RUN_FIELDS}
+    notes = summarised(
+        (replace(d, cause=f"Left out. {d.cause}") if d.key in split else d).problem(name)
+        for d in doubts
+    )
+    kept = {key: value for key, value in document.items() if key not in split}
+    metadata, warnings = parse_metadata(kept, name)
+    return metadata, [*map(str, notes), *warnings]
 
 
 def parse_metadata(
@@ -101,8 +129,15 @@ def parse_metadata(
 
     Each problem's `place` is its field.
     """
-    metadata, left_out = parse_fields(given, name, over=over)
-    return metadata, [str(note) for note in left_out]
+    metadata, notes = parse_fields(given, name, over=over)
+    left_out = {note.place for note in notes}
+    for typed_key, value in given.items():
+        key = current_key(typed_key)
+        if key in RUN_FIELDS and key not in left_out and isinstance(value, list | tuple):
+            typed = [figure for figure in value if isinstance(figure, str)]
+            if cause := doubt_about(typed, whole=key == "tokens"):
+                notes.append(Problem(cause, name, key))
+    return metadata, [str(note) for note in notes]
 
 
 def parse_fields(
@@ -123,6 +158,8 @@ def parse_fields(
             parsed = _parse(key, value)
         except _LeftOut as reason:
             notes.append(Problem(str(reason), name, key))
+        except Ambiguous as reason:
+            notes.append(Problem(f"Left out. {reason}", name, key))
         except ValueError as error:
             problems.append(Problem(str(error), name, key))
         else:
@@ -144,10 +181,15 @@ def current_key(typed: str) -> str:
     return OTHER_NAMES.get(_key(typed), _key(typed))
 
 
+def unfit_figures(metadata: Metadata, run_count: int) -> dict[str, int]:
+    """The length of each list of figures that does not have one for each run."""
+    counts = {key: len(getattr(metadata, key)) for key in RUN_FIELDS}
+    return {key: count for key, count in counts.items() if count not in (0, run_count)}
+
+
 def fit_to_runs(metadata: Metadata, run_count: int) -> tuple[Metadata, list[str]]:
     """Leave out, with a warning, each list of figures that does not have one for each run."""
-    counts = {key: len(getattr(metadata, key)) for key in RUN_FIELDS}
-    unfit = {key: count for key, count in counts.items() if count not in (0, run_count)}
+    unfit = unfit_figures(metadata, run_count)
     warnings = [
         f"{key} was left out: it needs one figure for each run ({run_count}), but has {count}."
         for key, count in unfit.items()
@@ -198,8 +240,8 @@ def _key(typed: str) -> str:
 
 
 def _with_suggestion(key: str) -> str:
-    near = difflib.get_close_matches(_key(key[:60]), _KEYS, n=1, cutoff=0.8)
-    return f"{key[:60]} (did you mean {near[0]}?)" if near else key[:60]
+    meant = key_meant(key, _KEYS, _SYNONYMS)
+    return f"{key[:60]} (did you mean {meant}?)" if meant else key[:60]
 
 
 def _parse(key: str, value: object) -> object:

@@ -10,9 +10,9 @@ from judging.core.formats.text import (
     MAX_BOOK_BYTES,
     decode_book,
     decode_text,
-    reporting_encodings,
     storable,
 )
+from judging.core.formats.warnings import reporting_warnings
 
 WESTERN = "# Café — notes\n\nThe “naïve” join costs €5.\n"
 RUSSIAN = "# Заметки\n\nВыручка считается только по оплаченным заказам, без возвратов и отмен.\n"
@@ -113,7 +113,7 @@ def test_colour_codes_from_a_redirected_terminal_are_dropped():
 
 def read_twice(data):
     warnings = []
-    with reporting_encodings(warnings.append):
+    with reporting_warnings(warnings.append):
         decode_text(data, "b.md")
         return decode_text(data, "b.md"), warnings
 

@@ -106,3 +106,44 @@ def test_written_metadata_reads_back_in_any_yaml_reader(version, notes, costs):
 
 def test_typed_accents_are_composed_like_those_in_files():
     assert parse_metadata({"system_name": "Cafe\u0301"})[0].system_name == "Caf\u00e9"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model_cost: [1,200, 950]",
+        "Model cost: [$1,200.50, $950]",
+        "seconds: [12,05,9]",
+        "tokens: [950.000, 800.000, 700.000]",
+        "tokens: [1.200.000]",
+    ],
+)
+def test_figures_that_were_surely_misread_are_left_out(text):
+    metadata, [warning] = read(text)
+    assert metadata == Metadata()
+    assert f"{text.split(':')[0]}: Left out. " in warning
+
+
+@pytest.mark.parametrize(
+    ("figures", "first", "told"),
+    [
+        ("[1.200, 950]", 1.2, "'1.200' was read as 1.2. If you mean 1200"),
+        ('["1,200", 950]', 1200, "'1,200' was read as 1200. If you mean 1.2"),
+        ("[100,200,300]", 100, "'100' and '200' are two items"),
+        ("[10,12, 11]", 10, "'10' and '12' are two items"),
+        ("[1.200, 0.950]", 1.2, ""),
+        ("[1.234, 2.345]", 1.234, ""),
+        ('["$1,200", 950]', 1200, ""),
+        ("[12,9,11]", 12, ""),
+    ],
+)
+def test_doubtful_figures_are_read_as_before_with_a_warning(figures, first, told):
+    metadata, warnings = read(f"model_cost: {figures}")
+    assert (metadata.model_cost[0], bool(warnings)) == (first, bool(told))
+    assert told in "".join(warnings)
+
+
+def test_a_cut_name_and_a_key_in_other_words_get_warnings():
+    cut, unknown = read("system_name: Agent #2\ncost: [1]")[1]
+    assert cut.startswith("metadata.yaml, line 1, system_name: ' #' begins a comment")
+    assert "cost (did you mean model_cost?)" in unknown
