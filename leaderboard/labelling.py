@@ -3,7 +3,8 @@
 import random
 from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -13,13 +14,21 @@ from django.db.models import Exists, OuterRef, QuerySet
 from judging import audit, benchmarks, claimsets
 from judging.calibration import Cell, is_copy, raters_of
 from judging.core.errors import Conflict, InputError, Problem
-from judging.core.formats.labelfiles import MAX_PROBLEMS, MAX_RATER_LENGTH, LabelRow, read_labels
+from judging.core.formats.labelfiles import (
+    MAX_PROBLEMS,
+    MAX_RATER_LENGTH,
+    LabelRow,
+    SampledRow,
+    read_labels,
+)
 from judging.core.formats.text import storable
 from judging.core.humanize import counted
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Book, Claim, ClaimSet
 from judging.models.calibration import Label, Sample, SampledCell
 from leaderboard.access import Viewer
+from leaderboard.human_recall import figures, sampling
+from leaderboard.human_recall.from_tables import Adopted, adopt_designs
 from leaderboard.models import Entry, Run
 
 
@@ -34,6 +43,7 @@ class ImportedLabels:
     withdrawn: int = 0
     # The raters that were left out, each with the rater whose ratings they repeat.
     copies: dict[str, str] = field(default_factory=dict)
+    designs: Adopted = field(default_factory=Adopted)
 
     def __str__(self) -> str:
         counts = {
@@ -52,7 +62,7 @@ class ImportedLabels:
             "One person's ratings under two names would publish a false agreement between raters."
             for copy, original in self.copies.items()
         ]
-        return " ".join(said)
+        return " ".join([*said, str(self.designs)]).strip()
 
 
 def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
@@ -62,7 +72,10 @@ def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
 
 @transaction.atomic
 def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sample:
-    """Every cell is as likely as any other. The same seed and books give the same sample."""
+    """A sample to measure judges. Every cell is as likely as any other.
+
+    The same seed and books give the same sample.
+    """
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     claim_set = claimsets.require_current(benchmark)
@@ -73,12 +86,10 @@ def draw_sample(benchmark: Benchmark, by: Viewer, *, size: int, seed: int) -> Sa
         raise Conflict("There are no books to sample yet.")
     if size > cells:
         raise InputError(f"There are only {cells:,} cells to sample.", place="size")
-    drawn = [divmod(at, len(claims)) for at in random.Random(seed).sample(range(cells), size)]
+    source = random.Random(seed)
+    drawn = [divmod(at, len(claims)) for at in source.sample(range(cells), size)]
     sample = Sample.objects.create(claim_set=claim_set, seed=seed, drawn_from=cells)
-    SampledCell.objects.bulk_create(
-        SampledCell(sample=sample, position=position, book_id=books[book], claim=claims[claim])
-        for position, (book, claim) in enumerate(drawn, 1)
-    )
+    sampling.add_cells(sample, [(books[book], claims[claim].pk) for book, claim in drawn], source)
     audit.record("sample.drawn", sample, benchmark=benchmark, actor=by.user, size=size, seed=seed)
     return sample
 
@@ -105,6 +116,7 @@ def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> 
         value=value,
         note=storable(note).strip(),
     )
+    figures.after_ratings(benchmark, cell.book_id)
     benchmarks.touch(benchmark)
     # Neither the value nor the book is logged: other raters read the log.
     audit.record(
@@ -129,7 +141,7 @@ def import_labels(
     """Safe to repeat; one bad row refuses all. `rater` is used for rows without a rater.
 
     Withdrawn ratings, and a rater who repeats another, are left out unless they are asked for.
-    With `lines`, only the rows on those lines are taken.
+    With `lines`, only the ratings on those lines are taken.
     """
     benchmark = claim_set.benchmark
     by.require_maintainer(benchmark)
@@ -139,7 +151,8 @@ def import_labels(
     file = read_labels(data, name)
     benchmarks.lock(benchmark)
     rows = [row for row in file.labels if lines is None or row.line in lines]
-    read = Placer(claim_set, by).place(rows, name, rater)
+    placer = Placer(claim_set, by)
+    read = placer.place(rows, name, rater)
     all_labels = Label.objects.filter(claim__benchmark=benchmark).defer("note").order_by("pk")
     standing = list(all_labels.counted().prefetch_related("user"))
     stored = {_key(label): label for label in standing if label.user_id is None}
@@ -162,11 +175,15 @@ def import_labels(
         benchmark.label_imports.create(
             file_name=storable(PurePath(name).name), from_repository=from_repository
         ).labels.set(labels)
+    sampled = [row for row in placer.sampled(file.sampled, rater) if row[1].rater not in copies]
+    designs = adopt_designs(claim_set, sampled)
+    if added or designs.new:
+        figures.after_ratings(benchmark)
         benchmarks.touch(benchmark)
         audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
     named = {Label(rater=copy).rater_name: original for copy, original in copies.items()}
     return ImportedLabels(
-        labels, blank=file.blank, withdrawn=len(withdrawn), copies=named, **counts
+        labels, blank=file.blank, withdrawn=len(withdrawn), copies=named, designs=designs, **counts
     )
 
 
@@ -227,6 +244,15 @@ class Placer:
         if problems:
             raise InputError(list(problems.values())[:MAX_PROBLEMS])
         return labels
+
+    def sampled(self, rows: list[SampledRow], rater: str) -> list[tuple[Cell, SampledRow]]:
+        """Without rows that name no cell here. `place` reports those that have a rating."""
+        placed = []
+        for row in rows:
+            with suppress(LookupError):
+                cell = self.cell(row.entry, row.run, row.claim)
+                placed.append((cell, replace(row, rater=row.rater or rater)))
+        return placed
 
     def cell(self, entry: str, run: int, claim: str) -> Cell:
         books = self._entries.get(entry) or self._entries.get(entry.casefold())

@@ -9,6 +9,7 @@ from judging.core.formats.text import storable
 from judging.models import Benchmark
 from judging.models.calibration import Label, LabelImport, RatingWithdrawal, Sample, SampledCell
 from leaderboard.access import Viewer
+from leaderboard.human_recall import figures
 
 Kind = RatingWithdrawal.Kind
 
@@ -70,6 +71,7 @@ def restore(withdrawal: RatingWithdrawal, by: Viewer) -> None:
         for other in benchmark.rating_withdrawals.filter(kind=withdrawal.kind):
             other.labels.remove(*shared)
     withdrawal.delete()
+    figures.after_ratings(benchmark)
 
 
 def _rated_in(sample: Sample) -> QuerySet[Label]:
@@ -99,6 +101,7 @@ def _withdraw(
     withdrawal = benchmark.rating_withdrawals.create(kind=kind, reason=reason, **subject)
     withdrawal.labels.set(labels.values_list("pk", flat=True))
     _record("labels.withdrawn", withdrawal, by, reason)
+    figures.after_ratings(benchmark)
     return withdrawal
 
 

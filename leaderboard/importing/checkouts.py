@@ -8,6 +8,7 @@ from judging.core.errors import InputError
 from leaderboard.core.export_format.checkout import open_checkout
 from leaderboard.core.export_format.credits import read_credits
 from leaderboard.core.export_format.verify import examine
+from leaderboard.human_recall.exports import import_rounds
 from leaderboard.importing.importer import Imported, check_slug, import_entries
 from leaderboard.importing.ratings import import_ratings
 
@@ -40,6 +41,7 @@ def import_benchmark(
         )
         assert report.claim_set is not None
         report.ratings = import_ratings(checkout.folder, report.claim_set, report.warnings)
+        report.ratings = f"{report.ratings} {import_rounds(checkout, report.claim_set)}".strip()
     report.warnings += findings.warnings + warnings
     report.differences, report.verified_files = findings.differences, findings.verified_files
     return report

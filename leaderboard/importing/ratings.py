@@ -27,15 +27,20 @@ def import_ratings(folder: Folder, claim_set: ClaimSet, warnings: list[str]) -> 
                 f"{path}: Left out {counted(len(absent), 'rating')} of entries that are not here: "
                 f"{listed(sorted(set(absent)))}."
             )
-        if not lines:
-            return ""
+        # Even with no new rating, the table may give stored ones their design.
         imported = labelling.import_labels(
             claim_set, OPERATOR, data, path, lines=lines, from_repository=True
         )
     except InputError as error:
         warnings += [*map(str, error.problems), f"No rating was imported from {path}."]
         return ""
-    return f"{path}: {imported}"
+    if lines:
+        return f"{path}: {imported}"
+    return (
+        f"{path}: Its ratings were already here. {imported.designs}"
+        if str(imported.designs)
+        else ""
+    )
 
 
 def _not_seen_before(rows: list[LabelRow], claim_set: ClaimSet) -> list[LabelRow]:

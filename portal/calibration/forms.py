@@ -1,11 +1,13 @@
-from typing import Self
+from typing import Any, Self
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 
 from judging.core.formats.labelfiles import MAX_RATER_LENGTH
 from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
+from leaderboard.models import Entry
 from portal.forms import EditForm
 
 LONGEST_NOTE = 2000
@@ -24,6 +26,36 @@ class SampleForm(forms.Form):
         max_value=2**31 - 1,
         help_text="The same seed draws the same cells from the same books.",
     )
+
+
+class _EntriesField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Entry) -> str:
+        return obj.slug
+
+
+class RoundForm(forms.Form):
+    entries = _EntriesField(
+        Entry.objects.none(),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={
+            "required": "Choose at least one entry.",
+            "invalid_choice": "An entry that you chose cannot be sampled now. It may have a round "
+            "that is still being rated. Choose again.",
+        },
+    )
+    margin = forms.FloatField(
+        label="Margin, in points",
+        min_value=0,
+        max_value=25,
+        initial=10,
+        help_text="Half the width of each entry’s 95% interval. With 0, every cell is rated.",
+    )
+
+    def __init__(self, *args: Any, offered: QuerySet[Entry], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field = self.fields["entries"]
+        assert isinstance(field, _EntriesField)
+        field.queryset = offered
 
 
 class ImportForm(forms.Form):

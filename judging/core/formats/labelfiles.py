@@ -1,7 +1,8 @@
 """Reads people's ratings from a table with one row for each cell."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from judging.core.errors import InputError, Problem
 from judging.core.formats.tables import Row, read_table
@@ -27,10 +28,24 @@ class LabelRow:
 
 
 @dataclass(frozen=True)
+class SampledRow:
+    """A row that says which judge's votes it was sampled by: with its name, its votes or both."""
+
+    entry: str
+    run: int
+    claim: str
+    outcome: Outcome | None  # None if the cell was drawn, but not rated
+    rater: str
+    judge: str
+    votes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class LabelFile:
     labels: list[LabelRow]
     # How many rows have no rating.
     blank: int
+    sampled: list[SampledRow] = field(default_factory=list)
 
 
 def read_labels(data: bytes, name: str) -> LabelFile:
@@ -56,7 +71,23 @@ def read_labels(data: bytes, name: str) -> LabelFile:
         raise InputError(problems[:MAX_PROBLEMS])
     if not labels:
         raise InputError(f"No row has a {_VERDICT_COLUMN}.", file=name)
-    return LabelFile(list(labels.values()), blank=len(rows) - len(filled))
+    return LabelFile(list(labels.values()), len(rows) - len(filled), list(_sampled(rows)))
+
+
+def _sampled(rows: list[Row]) -> Iterator[SampledRow]:
+    for row in rows:
+        optional = _optional(row)
+        judge = optional.get("sampling_judge", "")
+        votes = tuple(re.findall(r"\w+", optional.get("sampling_judge_votes", "").lower()))
+        entry, book, claim = (row.cells[column] for column in _CELL_COLUMNS)
+        if (judge or votes) and (run := _RUN.fullmatch(book)):
+            verdict = row.cells[_VERDICT_COLUMN].lower()
+            outcome, rater = Outcome(verdict) if verdict else None, optional.get("rater", "")
+            yield SampledRow(entry, int(run[1]), claim, outcome, rater, judge, votes)
+
+
+def _optional(row: Row) -> dict[str, str]:
+    return {re.sub(r"[\s-]+", "_", heading): cell for heading, cell in row.cells.items()}
 
 
 def run_number(book: str) -> int:
@@ -75,7 +106,7 @@ def _read_row(row: Row) -> LabelRow:
         raise ValueError(
             f"{verdict[:60]!r} is not a verdict. Use {', '.join(Outcome)}, or leave it empty."
         )
-    optional = {re.sub(r"[\s-]+", "_", heading): cell for heading, cell in row.cells.items()}
+    optional = _optional(row)
     rater, note = optional.get("rater", ""), optional.get("rater_note", "")
     if len(rater) > MAX_RATER_LENGTH:
         raise ValueError(f"The rater's name is longer than {MAX_RATER_LENGTH} characters.")

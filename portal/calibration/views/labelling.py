@@ -1,7 +1,7 @@
 """The Ratings page, where maintainers draw samples, and import and withdraw ratings."""
 
 from django.contrib import messages
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, OuterRef, Q, Subquery
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,9 +11,11 @@ from judging import calibration, claimsets
 from judging.core.errors import Conflict, InputError
 from judging.core.humanize import counted
 from judging.models import Benchmark
-from judging.models.calibration import Label, Sample
+from judging.models.calibration import Label, Sample, SampledCell
 from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import Viewer
+from leaderboard.human_recall import figures
+from leaderboard.models import RecallRound
 from portal.calibration import withdrawing
 from portal.calibration.forms import LONGEST_NOTE, ImportForm, SampleForm
 from portal.calibration.views.rating import cells_to_rate
@@ -93,7 +95,11 @@ def _raters(benchmark: Benchmark) -> list[calibration.Rater]:
 
 def _samples(benchmark: Benchmark) -> list[Sample]:
     samples = Sample.objects.filter(claim_set__benchmark=benchmark).select_related("withdrawal")
-    return list(samples.annotate(size=Count("cells")).order_by("-pk"))
+    # Null for a sample that only measures judges.
+    state = Subquery(RecallRound.objects.filter(sample=OuterRef("pk")).values("state")[:1])
+    waiting = figures.unrated(SampledCell.objects.filter(sample=OuterRef("pk"))).order_by()
+    unrated = Subquery(waiting.values("sample").annotate(count=Count("pk")).values("count"))
+    return list(samples.annotate(size=Count("cells"), state=state, unrated=unrated).order_by("-pk"))
 
 
 def _overview(

@@ -59,6 +59,8 @@ def label_cell(
             messages.success(request, f"You have rated all of sample {sample_id}.")
         return redirect(onward)
 
+    books = list(sample.cells.values_list("book", flat=True))
+    in_order = list(dict.fromkeys(books))
     previous = cells.filter(position__lt=position).last()
     context = {
         "benchmark": benchmark,
@@ -67,7 +69,12 @@ def label_cell(
         "spans": [],
         # Masked even once published: knowing the system could also bias a rating.
         "text": mask_for(cell.book.run.entry).apply(cell.book.text),
-        "size": sample.cells.count(),
+        "size": len(books),
+        "book": {
+            "number": in_order.index(cell.book_id) + 1,
+            "of": len(in_order),
+            "is_new": position == 1 or books[position - 2] != cell.book_id,
+        },
         "own": own,
         "form": form,
         "longest_note": LONGEST_NOTE,

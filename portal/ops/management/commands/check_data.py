@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 
 from judging.core.errors import Refusal
 from portal.ops import drift
-from portal.ops.drift import scores
+from portal.ops.drift import human_recall, scores
 
 
 class Command(BaseCommand):
@@ -22,6 +22,7 @@ class Command(BaseCommand):
     def handle(self, *, rebuild: bool, **_: Any) -> None:
         if rebuild:
             scores.rebuild()
+            human_recall.rebuild()
         counts: Counter[str] = Counter(books=0)
         found = 0
         for difference in drift.differences(counts):

@@ -1,0 +1,123 @@
+"""Reading rounds with the ratings that count, and storing what they show."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from judging.core.verdicts import Outcome
+from judging.models import Benchmark, ClaimSet
+from judging.models.calibration import Label, SampledCell
+from leaderboard.core.human_recall.design import Cell, Design, Rating, Round
+from leaderboard.core.human_recall.summary import summarise
+from leaderboard.human_recall.cells import cells_of
+from leaderboard.models import Entry
+from leaderboard.models.human_recall import HumanRecall, RecallRound
+
+State = RecallRound.State
+
+
+def rounds_of(entry: Entry, claim_set: ClaimSet) -> list[Round]:
+    """Oldest first."""
+    stored = entry.recall_rounds.filter(claim_set=claim_set).select_related("sample__withdrawal")
+    if not stored:
+        return []
+    cells = cells_of(entry, claim_set)
+    labels = Label.objects.counted().filter(book__in={book for book, _ in cells}).defer("note")
+    named = [
+        (cells[ids], label)
+        for label in labels.order_by("pk")
+        if (ids := (label.book_id, label.claim_id)) in cells
+    ]
+    return [_with_ratings(each, named) for each in stored]
+
+
+def _with_ratings(stored: RecallRound, labels: list[tuple[Cell, Label]]) -> Round:
+    """Only ratings that were made for a random sample count, so no other table's do."""
+    design = Design.model_validate(stored.design)
+    if stored.state == State.WITHDRAWN or (stored.sample and stored.sample.is_withdrawn):
+        return Round(design=design, state="withdrawn")
+    if stored.state == State.OPEN:
+        return Round(design=design, state="open")
+    drawn = design.drawn
+    in_file = {(r["book"], r["claim"], r["rater"], r["verdict"]) for r in stored.ratings}
+    latest: dict[tuple[str, str, str], str] = {}
+    for cell, label in labels:
+        if label.user_id and stored.sample and cell in drawn:
+            latest[*cell, f"user {label.user_id}"] = label.value
+        elif not label.user_id and (*cell, label.rater, label.value) in in_file:
+            latest[*cell, label.rater] = label.value
+    ratings = [
+        Rating(book=book, claim=claim, rater=rater, verdict=Outcome(value))
+        for (book, claim, rater), value in sorted(latest.items(), key=lambda item: item[0][:2])
+    ]
+    is_withdrawn = bool(in_file) and not ratings
+    return Round(design=design, state="withdrawn" if is_withdrawn else "finished", ratings=ratings)
+
+
+def compute(entry: Entry, claim_set: ClaimSet) -> dict[str, Any]:
+    """The fields of its `HumanRecall`."""
+    rounds = rounds_of(entry, claim_set)
+    summary = summarise(rounds)
+    groups = summary.groups if summary else {}
+    return {
+        "totals": summary.totals if summary else None,
+        "groups": [{"name": name, **asdict(counts)} for name, counts in groups.items()],
+        "rounds": [
+            {
+                "date": each.design.drawn_at.date().isoformat(),
+                "judge": each.design.judge,
+                "approximate": each.design.approximate,
+                "cells": len(each.design.cells),
+                "state": each.state,
+                "counts": summary is not None and each in summary.counted,
+            }
+            for each in rounds
+        ],
+    }
+
+
+def sampled(rounds: QuerySet[RecallRound]) -> Iterator[tuple[Entry, ClaimSet]]:
+    """Each entry and version that these rounds belong to, once."""
+    claim_sets: dict[int, ClaimSet] = {}  # each one reads its claims only once
+    found = rounds.select_related("entry", "claim_set").defer(
+        "design", "ratings", "claim_set__estate"
+    )
+    for each in {(each.entry_id, each.claim_set_id): each for each in found}.values():
+        yield each.entry, claim_sets.setdefault(each.claim_set_id, each.claim_set)
+
+
+def store(rounds: QuerySet[RecallRound]) -> None:
+    for entry, claim_set in sampled(rounds):
+        fields = compute(entry, claim_set)
+        HumanRecall.objects.update_or_create(entry=entry, claim_set=claim_set, defaults=fields)
+
+
+def after_ratings(benchmark: Benchmark, book_id: int | None = None) -> None:
+    """Call under the benchmark's lock when ratings have changed: any, or those of one book."""
+    rounds = RecallRound.objects.filter(claim_set__benchmark=benchmark)
+    waiting = unrated(SampledCell.objects.filter(sample=OuterRef("sample")))
+    complete = rounds.filter(~Exists(waiting), state=State.OPEN, sample__withdrawal=None)
+    if complete.update(state=State.FINISHED) or book_id is None:
+        store(rounds)
+    else:
+        store(rounds.filter(entry__runs__book=book_id, state=State.FINISHED))
+
+
+def unrated(cells: QuerySet[SampledCell]) -> QuerySet[SampledCell]:
+    """Those that nobody has rated on the site."""
+    labels = Label.objects.counted().exclude(user=None)
+    return cells.exclude(Exists(labels.filter(book=OuterRef("book"), claim=OuterRef("claim"))))
+
+
+def carry_rounds(earlier: ClaimSet, claim_set: ClaimSet) -> None:
+    """For a version that keeps the earlier one's verdicts and ratings."""
+    codes = {claim.code for claim in claim_set.claims}
+    if codes != {claim.code for claim in earlier.claims}:
+        return  # the groups would list cells that are gone
+    claim_set.recall_rounds.all().delete()
+    for each in earlier.recall_rounds.all():
+        each.pk, each.claim_set = None, claim_set
+        each.save()
+    store(claim_set.recall_rounds.all())
