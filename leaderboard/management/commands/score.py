@@ -1,4 +1,5 @@
 import json
+import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,11 @@ from judging.core.formats.text import MAX_BOOK_BYTES, check_book_size, decode_bo
 from judging.costs import estimates
 from judging.judges import OFFLINE, find_judge
 from judging.models import Benchmark, Book, ClaimSet, Judge
+from leaderboard.display import since_baseline
 from leaderboard.scores import local_report
+from leaderboard.scores.baseline import read_baseline
+
+REGRESSION = 3  # the exit status
 
 
 class Command(BaseCommand):
@@ -27,8 +32,17 @@ class Command(BaseCommand):
         add("--json", action="store_true", dest="as_json")
         add("--yes", action="store_true", help="do not ask before paid judging")
         add("--fresh", action="store_true", help="ignore the votes of earlier runs")
+        add("--baseline", type=Path, metavar="EARLIER.json", help="compare with an earlier --json")
+        add(
+            "--fail-on-regression",
+            action="store_true",
+            help=f"exit with {REGRESSION} if the loss since the baseline is resolved",
+        )
 
     def handle(self, *, paths: list[Path], slug: str, as_json: bool, **options: Any) -> None:
+        baseline, must_hold = options.get("baseline"), options.get("fail_on_regression")
+        if must_hold and not baseline:
+            raise InputError("--fail-on-regression needs --baseline EARLIER.json to compare with.")
         benchmark = benchmarks.find(slug)
         if benchmark.kind != Benchmark.Kind.BOOKS:
             raise Conflict(f"{benchmark.name} is graded elsewhere, so it has no claims to judge.")
@@ -36,6 +50,7 @@ class Command(BaseCommand):
         judge = find_judge(options["judge"])
         judge.require_runnable()
         sources.require_for(claim_set, judge)
+        earlier = baseline and read_baseline(Path(baseline), local_report.heading(claim_set, judge))
         texts = self._read_books(paths)
         # Only paid votes are worth keeping for another run.
         fresh = options["fresh"] or not judge.is_paid
@@ -52,7 +67,15 @@ class Command(BaseCommand):
         finally:
             if not judge.is_paid:
                 scratch_books.discard(books)
+        if earlier:
+            report |= since_baseline.compare([b["verdicts"] for b in report["books"]], earlier)
         self.stdout.write(json.dumps(report, indent=2) if as_json else local_report.as_text(report))
+        if earlier:
+            # With --json the report goes to a file, and the log of a CI job should still say why.
+            log = self.stderr if as_json else self.stdout
+            log.write(f"\n{since_baseline.as_text(report)}", style_func=str)
+            if must_hold and report["baseline"]["is_regression"]:
+                sys.exit(REGRESSION)
 
     def _judge(self, claim_set: ClaimSet, judge: Judge, books: list[Book], *, yes: bool) -> None:
         scratch_books.ask_again(books, judge)
