@@ -1,6 +1,6 @@
 """A team's private scorecard: what each book missed, the change since last time, and its rank."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -9,10 +9,14 @@ from judging.models import Claim
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, deciding_board, released_boards, score_of
 from leaderboard.core.stats import scoring
+from leaderboard.core.stats.next_fixes import Advice, Result, Rivals, next_fixes
 from leaderboard.display.cells import Cell, Reader
+from leaderboard.display.names import Words, words_for
+from leaderboard.display.resolution import gap_advice
 from leaderboard.display.rows import row
 from leaderboard.models import Board, Entry, Run, Score
-from leaderboard.scores import standings
+from leaderboard.scores import standings, strata
+from leaderboard.scores.rivals import rivals_among
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Change:
     # Claims that more runs, or fewer runs, solve now. Empty on a sealed benchmark.
     gained: list[str]
     lost: list[str]
+    advice: str = ""  # for an unresolved gap, what size of gap could be resolved
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,11 @@ class Scorecard:
     change: Change | None
     books: list[BookResult]
     claims: list[ClaimResult]  # empty on a sealed benchmark
+    advice: list[Advice] = field(default_factory=list)
+
+    @property
+    def words(self) -> Words:
+        return words_for(self.entry.benchmark)
 
     @property
     def is_ranked(self) -> bool:
@@ -73,6 +83,7 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
     field_size = board.entry_count + (not score.is_listed)
     missed = [cell for cell in cells if cell.value != Outcome.CORRECT]
     runs = entry.runs.select_related("book").defer("book__text")
+    claims = [ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda c: c.claim)]
     return Scorecard(
         entry=entry,
         board=board,
@@ -86,9 +97,8 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
             BookResult(run, recall, [cell for cell in missed if cell.run == run.number])
             for run, recall in zip(runs, score.run_recalls, strict=True)
         ],
-        claims=[
-            ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda cell: cell.claim)
-        ],
+        claims=claims,
+        advice=_advice(viewer, score, claims),
     )
 
 
@@ -105,6 +115,43 @@ def _scored_boards(entry: Entry) -> list[Board]:
     return sorted(boards, key=lambda board: board != deciding)
 
 
+def _advice(viewer: Viewer, score: Score, claims: list[ClaimResult]) -> list[Advice]:
+    """Made only from the claims and strata that the rest of the scorecard shows."""
+    entry, claim_set = score.entry, score.board.claim_set
+    results, rivals = [], Rivals(0, {})
+    if claims:
+        shares = (count / score.tally.full for count in score.counts)
+        results = [_result(each, share) for each, share in zip(claims, shares, strict=True)]
+        others = score.board.scores.exclude(entry__team=entry.team_id)
+        rivals = rivals_among(others, [result.code for result in results])
+    groups = {
+        each.name: {
+            group.name: scoring.Stratum(group.claims, group.pooled) for group in each.groups
+        }
+        for each in strata.dimensions(claim_set, [score], viewer)
+    }
+    whole = scoring.Stratum(len(score.counts), score.mean_recall)
+    return next_fixes(results, rivals, groups, whole, words_for(entry.benchmark).claim)
+
+
+def _result(result: ClaimResult, share: float) -> Result:
+    claim, cells = result.claim, result.cells
+    points = (point for cell in cells if cell.value == Outcome.PARTIAL for point in cell.points)
+    reasons = (cell.failure_reason for cell in cells if cell.failure_reason)
+    return Result(
+        claim.code,
+        next(reasons, claim.text),
+        [Outcome.PARTIAL if _nearly_passed(cell) else cell.value for cell in cells],
+        share,
+        [p.text for p in points if p.kind == "required" and p.answers and not p.is_found],
+    )
+
+
+def _nearly_passed(cell: Cell) -> bool:
+    """A graded task that failed with at least half of its score."""
+    return cell.value != Outcome.CORRECT and (cell.score or 0) >= 0.5
+
+
 def _change(viewer: Viewer, score: Score) -> Change | None:
     entry, board = score.entry, score.board
     earlier_scores = board.scores.filter(
@@ -116,11 +163,13 @@ def _change(viewer: Viewer, score: Score) -> Change | None:
         return None
     gaps = {}
     if viewer.sees_claims(entry.benchmark):
-        counts = zip(board.claim_set.claims, score.counts, earlier.counts, strict=True)
-        gaps = {claim.code: now - before for claim, now, before in counts}
+        codes = (claim.code for claim in board.claim_set.claims)
+        gaps = dict(zip(codes, scoring.claim_gaps(score.tally, earlier.tally), strict=True))
+    difference = scoring.difference(score.tally, earlier.tally)
     return Change(
         earlier.entry,
-        scoring.difference(score.tally, earlier.tally),
+        difference,
         gained=[code for code, gap in gaps.items() if gap > 0],
         lost=[code for code, gap in gaps.items() if gap < 0],
+        advice=gap_advice(difference, score, earlier, words_for(entry.benchmark)),
     )

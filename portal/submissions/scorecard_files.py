@@ -8,6 +8,7 @@ from django.http import HttpResponse
 
 from judging.core.errors import Conflict
 from leaderboard.access import Viewer
+from leaderboard.core.stats import next_fixes
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.cells import Cell, Point
 from leaderboard.display.rows import difference
@@ -39,6 +40,7 @@ def as_json(card: Scorecard) -> dict[str, Any]:
         "score": submission_row(card.score),
         "entries": card.field_size,
         "since_last": _change_as_json(card.change) if card.change else None,
+        "next_fixes": next_fixes.published(card.advice),
         "books": [
             {
                 "run": book.run.number,
@@ -58,6 +60,7 @@ def _change_as_json(change: Change) -> dict[str, Any]:
         **difference(change.mean_recall),
         "gained": change.gained,
         "lost": change.lost,
+        "advice": change.advice,
     }
 
 
@@ -83,7 +86,7 @@ def markdown_response(card: Scorecard, headers: dict[str, str] | None = None) ->
 
 
 def as_markdown(card: Scorecard) -> str:
-    return "\n".join([*_summary(card), *_misses(card)]) + "\n"
+    return "\n".join([*_summary(card), *_advice(card), *_misses(card)]) + "\n"
 
 
 def _summary(card: Scorecard) -> Iterator[str]:
@@ -120,6 +123,16 @@ def _summary(card: Scorecard) -> Iterator[str]:
         for heading, codes in (("Gained", change.gained), ("Lost", change.lost)):
             if codes:
                 yield f"  - {heading}: {_text(', '.join(codes))}"
+        if change.advice:
+            yield f"  - {change.advice}"
+
+
+def _advice(card: Scorecard) -> Iterator[str]:
+    if card.advice:
+        yield "\n## What to fix next\n"
+    for heading, fixes in next_fixes.in_words(next_fixes.published(card.advice), card.words.claim):
+        yield f"- {heading}"
+        yield from (f"  - {_text(fix)}" for fix in fixes)
 
 
 def _misses(card: Scorecard) -> Iterator[str]:
