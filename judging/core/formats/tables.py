@@ -1,21 +1,24 @@
-"""CSV and TSV files, as spreadsheets re-save them."""
+"""Tables: Excel workbooks, and CSV and TSV files as spreadsheets re-save them."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 
 from judging.core.errors import InputError, Problem
 from judging.core.formats.text import decode_text, without_fence
+from judging.core.formats.workbooks import is_workbook, read_sheets
+from judging.core.humanize import listed
 
 MAX_CELLS = 10_000_000
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _HEADER_WITHIN = 50  # rows that are not blank
-_MAX_PROBLEMS = 20
+_EMPTY = "This file is empty. It needs a row of headings."
 # An extra last line. Decoded text has no NUL, so a cell that ends with it has an unclosed quote.
 _END = "\x00"
 
@@ -30,15 +33,72 @@ class Row:
     headings: dict[str, str] = field(default_factory=dict, compare=False)
 
 
+class NoHeadings(InputError):
+    """No row has the required headings, so this may be another kind of file."""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """One way to see a file as rows: a sheet, or the text split at one delimiter."""
+
+    name: str
+    records: Callable[[], Iterable[tuple[int, list[str]]]]
+    delimiter: str = ""
+
+
 def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
-    """The rows under the first heading row that has every required column."""
-    text = without_fence(decode_text(data, name, form="CSV"))
+    """The rows under the first heading row that has every required column.
+
+    In a workbook, just one visible sheet may have those headings.
+    """
+    tables = read_tables(data, name, required=required)
+    if len(tables) > 1:
+        cause = f"Several sheets have these headings: {listed(list(tables))}. Hide all but one."
+        raise InputError(cause, file=name)
+    return next(iter(tables.values()))
+
+
+def read_tables(
+    data: bytes, name: str, *, required: Sequence[str], meaning: Callable[[str], str] = str
+) -> dict[str, list[Row]]:
+    """Each sheet that has the required columns, by its title. A text file's title is "".
+
+    `meaning` gives the required column that another heading stands for.
+    """
+    if not is_workbook(data):
+        return {"": _rows(_text_layouts(data, name), name, required, meaning)}
+    tables, refusals = {}, []
+    for title, records in read_sheets(data, name, MAX_CELLS).items():
+        if records:
+            sheet = _Layout(sheet_name(name, title), records.copy)
+            try:
+                tables[title] = _rows([sheet], name, required, meaning)
+            except NoHeadings as refusal:
+                refusals += refusal.problems
+    if not tables:
+        raise NoHeadings(refusals or _EMPTY, file=name)
+    return {title: rows for title, rows in tables.items() if rows} or dict([tables.popitem()])
+
+
+def sheet_name(file: str, title: str) -> str:
+    """What messages call one of the tables in a file."""
+    return f"{file}, sheet {title}" if title else file
+
+
+def _text_layouts(data: bytes, name: str) -> list[_Layout]:
+    text = without_fence(decode_text(data, name, form="CSV or .xlsx"))
     delimiters = _DELIMITERS
     if declared := _SEPARATOR_LINE.match(text):
         delimiters = declared[1] if declared[1] != '"' else delimiters
         text = text[declared.end() - 1 :]  # keep the line end, so line numbers stay right
-    delimiter, header_line, columns = _find_header(text, name, delimiters, required)
-    named = [column for column in columns if column]
+    return [_Layout(name, partial(_records, text, name, each), each) for each in delimiters]
+
+
+def _rows(
+    layouts: list[_Layout], name: str, required: Sequence[str], meaning: Callable[[str], str]
+) -> list[Row]:
+    layout, header_line, columns = _find_header(layouts, name, required, meaning)
+    name, named = layout.name, [column for column in columns if column]
     if repeated := [column for column, count in Counter(named).items() if count > 1]:
         cause = f"Two columns are headed {min(repeated)!r}. Rename or remove one."
         raise InputError(cause, file=name, place=f"line {header_line}")
@@ -46,15 +106,15 @@ def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
     rows: list[Row] = []
     headings: dict[str, str] = {}
     problems: list[Problem] = []
-    for line, cells in _records(text, name, delimiter):
+    for line, cells in layout.records():
         if line == header_line:
             headings = {column: cell for column, cell in zip(columns, cells, strict=True) if column}
         if line <= header_line or _is_repeated_header(cells, columns, required):
             continue
-        if any(cells[len(columns) :]):
+        if layout.delimiter and any(cells[len(columns) :]):
             cause = (
                 f"This row has {len(cells)} cells under {len(columns)} headings. "
-                f"Put double quotes around any value that contains {delimiter!r}."
+                f"Put double quotes around any value that contains {layout.delimiter!r}."
             )
             problems.append(Problem(cause, name, f"line {line}"))
         elif (len(rows) + 1) * len(columns) > MAX_CELLS:
@@ -63,40 +123,44 @@ def read_table(data: bytes, name: str, *, required: Sequence[str]) -> list[Row]:
             filled = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
             rows.append(Row(line, dict.fromkeys(named, "") | filled, headings))
     if problems:
-        raise InputError(problems[:_MAX_PROBLEMS])
+        raise InputError(problems)
     return rows
 
 
 def _find_header(
-    text: str, name: str, delimiters: str, required: Sequence[str]
-) -> tuple[str, int, list[str]]:
-    candidates: list[tuple[str, int, list[str]]] = []
+    layouts: list[_Layout], name: str, required: Sequence[str], meaning: Callable[[str], str]
+) -> tuple[_Layout, int, list[str]]:
+    def lacking(columns: list[str]) -> list[str]:
+        present = set(map(meaning, columns))
+        return [column for column in required if column not in present]
+
+    candidates: list[tuple[_Layout, int, list[str]]] = []
     unreadable: InputError | None = None
-    for delimiter in delimiters:
+    for layout in layouts:
         try:
-            for line, cells in islice(_records(text, name, delimiter), _HEADER_WITHIN):
+            for line, cells in islice(layout.records(), _HEADER_WITHIN):
                 columns = _columns(cells, required)
-                candidates.append((delimiter, line, columns))
-                if required and set(required) <= set(columns):
+                candidates.append((layout, line, columns))
+                if required and not lacking(columns):
                     break
         except InputError as error:  # quotes can pair up differently under another delimiter
             unreadable = unreadable or error
     if not candidates:
-        raise unreadable or InputError("This file is empty. It needs a row of headings.", file=name)
+        raise unreadable or NoHeadings(_EMPTY, file=name)
 
-    def fit(candidate: tuple[str, int, list[str]]) -> tuple[int, int, int]:
+    def fit(candidate: tuple[_Layout, int, list[str]]) -> tuple[int, int, int]:
         _, line, columns = candidate
-        return len(set(required) & set(columns)), sum(map(bool, columns)), -line
+        return -len(lacking(columns)), sum(map(bool, columns)), -line
 
-    best = max(candidates, key=fit)
-    if missing := [column for column in required if column not in best[2]]:
-        found = ", ".join(column for column in best[2] if column)[:200]
+    layout, line, columns = max(candidates, key=fit)
+    if missing := lacking(columns):
+        found = ", ".join(filter(None, columns))[:200]
         cause = (
             f"No column is headed {' or '.join(missing)}. The table needs the headings "
             f"{', '.join(required)}; the nearest row has: {found}."
         )
-        raise InputError(cause, file=name, place=f"line {best[1]}")
-    return best
+        raise NoHeadings(cause, file=layout.name, place=f"line {line}")
+    return layout, line, columns
 
 
 def _columns(cells: list[str], required: Sequence[str]) -> list[str]:

@@ -1,0 +1,136 @@
+"""The cells of an Excel workbook, as the text that saving it as CSV would give."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from functools import partial
+from typing import Any
+
+from judging.core.errors import InputError
+from judging.core.formats.text import MEGABYTE, describe_size, tidied
+
+MAX_UNPACKED_BYTES = 64 * MEGABYTE
+_MAX_PARTS = 2000
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+# A program wrote this formula, and no spreadsheet has calculated it yet.
+_NO_VALUE = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_AS_ERROR = rb'<c \1 t="e"><v>#FORMULA NOT CALCULATED</v></c>'
+_LITERAL = re.compile(r'"[^"]*"|\\.')
+
+warnings.filterwarnings("ignore", module="openpyxl")  # about styles and drawings that it skips
+
+Records = list[tuple[int, list[str]]]
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data
+
+
+def read_sheets(data: bytes, name: str, max_cells: int) -> dict[str, Records]:
+    """For each visible sheet, its rows that are not blank, with their numbers."""
+    import openpyxl  # slow to import, and most processes never need it
+
+    try:
+        parts = _unpacked(data, name)
+        book = openpyxl.load_workbook(parts, read_only=True, data_only=True, keep_links=False)
+        tally = _Tally(name, max_cells)
+        return {
+            tidied(sheet.title): list(_records(sheet, tally))
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+        }
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever error a damaged part causes
+        cause = "This Excel workbook is damaged or was cut short. Save it again, or save it as CSV."
+        raise InputError(cause, file=name) from None
+
+
+def _unpacked(data: bytes, name: str) -> io.BytesIO:
+    """The same zip without compression, so that no part can grow past the size that it states."""
+    plain = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(plain, "w") as copy:
+        parts = packed.infolist()
+        if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            raise _too_large(name)
+        for part in parts:
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile("Excel uses no other compression")
+            with packed.open(part) as file:
+                content = b"".join(iter(partial(file.read, MEGABYTE), b""))
+            copy.writestr(part.filename, _NO_VALUE.sub(_AS_ERROR, content))
+    return plain
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(
+        f"This workbook is too large: it may unpack to {describe_size(MAX_UNPACKED_BYTES)} at "
+        "most. Remove other sheets and images, or save the table as CSV.",
+        file=name,
+    )
+
+
+class _Tally:
+    """A few bytes can stand for a million empty rows, or for many copies of a long text."""
+
+    def __init__(self, name: str, max_cells: int) -> None:
+        self.name, self.max_cells = name, max_cells
+        self.cells = self.size = 0
+
+    def count(self, cells: int, size: int) -> None:
+        self.cells, self.size = self.cells + cells, self.size + size
+        if self.cells > self.max_cells:
+            cause = f"The workbook has over {self.max_cells:,} cells. Split it."
+            raise InputError(cause, file=self.name)
+        if self.size > 2 * MAX_UNPACKED_BYTES:
+            raise _too_large(self.name)
+
+
+def _records(sheet: Any, tally: _Tally) -> Iterator[tuple[int, list[str]]]:
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:  # the streaming reader does not list merged cells
+        xml = source.read()
+    tally.count(0, len(xml))
+    merged = {
+        (int(top), column_index_from_string(letters.decode()) - 1): int(bottom)
+        for letters, top, bottom in _MERGED.findall(xml)
+    }
+    above: dict[int, tuple[int, str]] = {}  # by column: a merged cell's last row, and its text
+    sheet.reset_dimensions()  # some programs state a wrong size, which would cut the table
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        tally.count(len(row) + 1, 0)
+        cells = []
+        for cell in row:
+            cells.append("" if cell.value is None else _text(cell))
+            tally.count(0, len(cells[-1]))
+        if not any(cells):
+            continue
+        above = {column: each for column, each in above.items() if each[0] >= number}
+        for column, (_, text) in above.items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        above |= {c: (merged[number, c], v) for c, v in enumerate(cells) if (number, c) in merged}
+        tally.count(len(cells) - len(row), 0)
+        yield number, cells
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if "%" in _LITERAL.sub("", cell.number_format):
+            return f"{value * 100:.15g}%"
+        if re.fullmatch("00+", cell.number_format) and isinstance(value, int):
+            return str(value).zfill(len(cell.number_format))
+        return f"{value:.15g}"
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return tidied(str(value)).strip()
