@@ -14,8 +14,9 @@ from judging.judges import offline_judge
 from judging.models import Benchmark, FormerSlug
 from leaderboard import canary
 from leaderboard.access import Viewer
-from leaderboard.boards import ensure_board
+from leaderboard.boards import ensure_board, has_preview
 from leaderboard.models import Entry
+from leaderboard.scores import measuring
 from leaderboard.workflow import switch_judge
 from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
@@ -35,6 +36,8 @@ def create_benchmark(by: Viewer, name: str, *, slug: str = "", **fields: Any) ->
     slug = slug or slugify(name)[:80].strip("-")
     if not slug:
         raise InputError("Enter a URL name in Latin letters, digits and hyphens.", place="slug")
+    if fields.get("kind") == Benchmark.Kind.TASKS:
+        fields["run_count"] = 1  # it grows with the results
     try:
         with transaction.atomic():
             if Benchmark.objects.named(slug).exists():
@@ -82,8 +85,10 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
 
     if "canary" in changed:
         canary.changed(benchmark)
-    if was_sealed and not benchmark.is_sealed and (claim_set := claimsets.current(benchmark)):
+    if was_sealed and has_preview(benchmark) and (claim_set := claimsets.current(benchmark)):
         switch_judge.judge_all(ensure_board(claim_set, offline_judge()), approved=True)
+    if changed.keys() & measuring.SETTINGS:
+        measuring.measure_again(benchmark)
     advance(benchmark)
     if "first_judge" in changed and (draft := claimsets.open_draft(benchmark)):
         selfcheck.start_if_free(draft)

@@ -16,6 +16,7 @@ from leaderboard.models import Entry, Role
 from portal.forms import EditForm
 from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
+from portal.hosting.forms.ranking import ranking_fields
 from portal.hosting.judges.choosing import JudgeChoice, JudgeChoices
 
 _VISIBILITIES = [
@@ -27,6 +28,19 @@ _VISIBILITIES = [
     ),
     ("private", "Private: only the people you add see anything."),
 ]
+_VISIBILITIES_OF_TASKS = [
+    ("public", "Public: anyone sees the board, the tasks and each result."),
+    (
+        "sealed",
+        "Sealed: anyone sees the board; only reviewers and maintainers see tasks and single "
+        f"results. Strata under {SMALLEST_SEALED_STRATUM} tasks are hidden.",
+    ),
+    _VISIBILITIES[-1],
+]
+_OF_TASKS = (
+    *("shown", "visibility", "reveal", "accepts_results", "auto_publish"),
+    *("opens_at", "closes_at", "quota_submissions", "quota_days"),
+)
 _MOST = 1_000_000
 
 
@@ -55,10 +69,23 @@ class NewBenchmarkForm(forms.Form):
         required=False,
         help_text="As in /b/url-name/. If empty, it is made from the name.",
     )
+    kind = forms.ChoiceField(
+        label="What is ranked",
+        required=False,
+        initial=Benchmark.Kind.BOOKS,
+        widget=forms.RadioSelect,
+        choices=[
+            (Benchmark.Kind.BOOKS, "Books: a judge on this site checks them against your claims."),
+            (Benchmark.Kind.TASKS, "Tasks: a harness has graded them, and you upload its results."),
+        ],
+    )
     visibility = _visibility()
 
     def clean_slug(self) -> str:
         return str(self.cleaned_data["slug"]).lower()
+
+    def clean_kind(self) -> str:
+        return str(self.cleaned_data["kind"]) or Benchmark.Kind.BOOKS
 
 
 class BenchmarkForm(EditForm):
@@ -90,6 +117,11 @@ class SettingsForm(BenchmarkForm):
         min_value=1,
         max_value=MAX_RUNS,
         help_text="One book per run; five runs give pass⁵. Cannot change while there are entries.",
+    )
+    accepts_results = forms.BooleanField(
+        label="Teams may submit their own results",
+        required=False,
+        help_text="They upload their harness's files. Such entries are marked as self-reported.",
     )
     opens_at = _moment("Submissions open (UTC)", "If empty, they open on release.")
     closes_at = _moment("Submissions close (UTC)", "If empty, they never close.")
@@ -141,14 +173,29 @@ class SettingsForm(BenchmarkForm):
         choice = cast("forms.ModelChoiceField[Judge]", self.fields["first_judge"])
         choice.queryset = viewer.judges_for(benchmark).order_by("name")
         self.is_released = claimsets.current(benchmark) is not None
-        if benchmark.kind != Benchmark.Kind.BOOKS:
-            self.fields = {name: self.fields[name] for name in ("shown", "visibility", "reveal")}
-        elif benchmark.entries.filter(state__in=Entry.LIVE).exists():
-            self.fields["run_count"].disabled = True
+        if not benchmark.has_books:
+            self._keep_fields_of_tasks()
+        else:
+            del self.fields["accepts_results"]
+            live = benchmark.entries.filter(state__in=Entry.LIVE)
+            self.fields["run_count"].disabled = live.exists()
         if self.is_released:
             self.fields.pop("first_judge", None)
         if not self.is_released or benchmark.visibility == Benchmark.Visibility.PUBLIC:
             del self.fields["reveal"]
+
+    def _keep_fields_of_tasks(self) -> None:
+        scoring = ranking_fields(self.benchmark)
+        self.fields = {name: self.fields[name] for name in _OF_TASKS} | scoring
+        stored = (name for name in scoring if hasattr(self.benchmark, name))
+        self.initial = {**self.initial, **{name: getattr(self.benchmark, name) for name in stored}}
+        self.scoring = [self[name] for name in scoring]
+        cast(forms.ChoiceField, self.fields["visibility"]).choices = _VISIBILITIES_OF_TASKS
+        self.fields["auto_publish"].label = "Publish each submission at once"
+        self.fields["auto_publish"].help_text = "This skips review, also for those that wait now."
+        self.fields["opens_at"].help_text = "If empty, they are open now."
+        for name in ("quota_submissions", "quota_days"):
+            self.fields[name].required = False
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -156,7 +203,7 @@ class SettingsForm(BenchmarkForm):
         opens_up = reveals_more(before, data.get("visibility", before))
         if opens_up and self.is_released and not data.get("reveal"):
             self.add_error("reveal", f"Tick this box to go from {before} to {data['visibility']}.")
-        for name in ("team_cap_usd", "team_cap_tokens"):
+        for name in ("team_cap_usd", "team_cap_tokens", "quota_submissions", "quota_days"):
             if data.get(name) is None:
                 data.pop(name, None)  # left blank, it stays as it is
         return data
@@ -244,6 +291,13 @@ class GrantForm(forms.Form):
             (Role.Level.MAINTAINER, "Maintainer: also approves, publishes and configures."),
         ],
     )
+
+    def word_for_tasks(self) -> None:
+        cast(forms.ChoiceField, self.fields["level"]).choices = [
+            (Role.Level.MEMBER, "Member: sees a private benchmark and submits to it."),
+            (Role.Level.REVIEWER, "Reviewer: also sees sealed tasks and unpublished scores."),
+            (Role.Level.MAINTAINER, "Maintainer: also adds results, publishes and configures."),
+        ]
 
     def clean_emails(self) -> list[str]:
         """Lists pasted from a mail program have names too, as in `Name <address>`."""
