@@ -56,6 +56,7 @@ def by_precedence(boards: list[Board]) -> list[Board]:
     def precedence(board: Board) -> tuple[object, ...]:
         is_current, has_entries = board.claim_set.version == latest_version, board.entry_count > 0
         return (
+            not board.is_only_second_opinion,
             board.is_chosen,
             board.is_official and is_current,
             has_entries,
@@ -125,8 +126,18 @@ def boards_for_uploads(claim_set: ClaimSet) -> list[Board]:
 
 def counting_boards(benchmark: Benchmark) -> list[Board]:
     """The boards whose scores count: the official one, else the preview, else all of them."""
-    boards = released_boards(benchmark)
+    boards = _able_to_count(released_boards(benchmark))
     return _official_or_preview(boards) or boards
+
+
+def second_opinions(benchmark: Benchmark) -> QuerySet[Board]:
+    """The boards that are a check on those that count, the newest version first."""
+    boards = Board.objects.filter(claim_set__benchmark=benchmark).exclude(second_opinion="")
+    return boards.select_related("judge").order_by("-claim_set__version", "pk")
+
+
+def _able_to_count(boards: list[Board]) -> list[Board]:
+    return [board for board in boards if not board.is_only_second_opinion]
 
 
 def _official_or_preview(boards: list[Board]) -> list[Board]:
@@ -161,7 +172,7 @@ def deciding_boards(entries: Sequence[Entry]) -> dict[Entry, Board | None]:
     scores = set(Score.objects.filter(entry__in=entries).values_list("entry", "board"))
 
     def decide(entry: Entry) -> Board | None:
-        boards = released[entry.benchmark_id]
+        boards = _able_to_count(released[entry.benchmark_id])
         scored = by_precedence([b for b in boards if (entry.pk, b.pk) in scores])
         board = next(iter(_official_or_preview(boards) + scored), None)
         if not scored or board in scored:

@@ -15,6 +15,8 @@ from judging.llm.prices import cost_of
 from judging.llm.results import Answer, Failure, Usage
 from judging.models import Attempt, Benchmark, Book, Job, MonthlySpend, SiteCeiling
 
+# A second opinion stops at this much of a monthly cap, so that submissions can still be judged.
+SECOND_OPINION_PERCENT = 80
 _UNLIMITED = 10**18
 _SMALLEST_AMOUNT = Decimal("0.00000001")
 
@@ -31,6 +33,16 @@ class Spending:
     @property
     def is_used_up(self) -> bool:
         return self.usd >= self.cap_usd > 0 or self.tokens >= self.cap_tokens > 0
+
+    def open_to(self, job: Job) -> Self:
+        """The part of a monthly cap that the job may spend."""
+        if not job.is_second_opinion:
+            return self
+        usd, tokens = (
+            self.cap_usd * SECOND_OPINION_PERCENT,
+            self.cap_tokens * SECOND_OPINION_PERCENT,
+        )
+        return replace(self, cap_usd=usd / 100, cap_tokens=tokens // 100)
 
     def plus(self, attempt: Attempt) -> Self:
         usd, tokens = _charge([attempt])

@@ -75,7 +75,8 @@ def detach_record(entry: Entry, judge_name: str, reason: str) -> RecordChange:
     judge = judges[judge_name]
     cells, scores = _cells(entry, judge), entry.scores.filter(board__judge=judge)
     _require_recorded(entry, judge, cells)
-    if entry.is_published and not entry.scores.exclude(board__judge=judge).exists():
+    others = entry.scores.filter(board__is_only_second_opinion=False).exclude(board__judge=judge)
+    if entry.is_published and not others.exists():
         raise Conflict(
             "This is the only score of a published entry. Replace the record, attach another "
             "judge's record first, or reject the entry."

@@ -24,7 +24,7 @@ from judging.models import (
     Verdict,
 )
 from leaderboard.access import Viewer
-from leaderboard.boards import counting_boards
+from leaderboard.boards import counting_boards, record_board, second_opinions
 from leaderboard.models import Board, Entry, Run
 from portal.review.models import Appeal
 from portal.review.ruling import barred_teams
@@ -39,6 +39,7 @@ class Reason(TextChoices):
     APPEAL = "appeal", "appealed"
     UNANSWERED = "unanswered", "unanswered"
     OVERTURNS = "overturns", "differs from an earlier ruling"
+    SECOND_OPINION = "second_opinion", "a second opinion disagrees"
     SPLIT = "split", "split votes"
     NO_QUOTE = "no_quote", "quote not found"
     AT_ODDS = "at_odds", "verdict does not match its points"
@@ -134,7 +135,8 @@ def _by_reason(
     judged = live.filter(Exists(judges.filter(pk=OuterRef("judge"))))
     listed = judged.filter(_listed_in([current]))
     readable = Exists(Book.objects.servable().filter(pk=OuterRef("book")))
-    unruled = listed.filter(readable, ruled_value="").exclude(value="")
+    is_unruled = Q(readable, ruled_value="") & ~Q(value="")
+    unruled = listed.filter(is_unruled)
     appealed = Appeal.objects.open().filter(entry__benchmark=benchmark).values("verdict")
 
     yield Reason.APPEAL, (judged if filters.judge else live).filter(pk__in=appealed)
@@ -142,6 +144,10 @@ def _by_reason(
     versions = _listed_in([current, claimsets.open_draft(benchmark)])
     yield Reason.UNANSWERED, judged.filter(versions, UNANSWERED)
     yield Reason.OVERTURNS, unruled.filter(pk__in=_differing_from_a_ruling(benchmark))
+    if seconds := set(second_opinions(benchmark).values_list("judge", flat=True)):
+        checked = judged if filters.judge else live.filter(_deciding(benchmark))
+        disputed = checked.filter(_listed_in([current]), is_unruled, _disputed_by(seconds))
+        yield Reason.SECOND_OPINION, disputed
     for reason, doubt in _DOUBTS.items():
         yield reason, unruled.filter(doubt, Q() if filters.closed else under_review)
     yield Reason.SAMPLE, unruled.filter(pk__in=_sample(listed.filter(under_review)))
@@ -156,6 +162,27 @@ def _in_use(benchmark: Benchmark) -> list[str]:
     """The judges whose verdicts count, and the judge that is about to become official."""
     successors = Board.objects.filter(claim_set__benchmark=benchmark, is_successor=True)
     return [board.judge.name for board in (*counting_boards(benchmark), *successors)]
+
+
+def _same_cell() -> QuerySet[Verdict]:
+    return Verdict.objects.filter(book=OuterRef("book"), claim=OuterRef("claim"))
+
+
+def _deciding(benchmark: Benchmark) -> Q:
+    """The verdicts that count. Where the board is made of records, they replace the preview's."""
+    counting = Q(judge__in=[board.judge_id for board in counting_boards(benchmark)])
+    if board := record_board(benchmark):
+        return Q(judge=board.judge) | counting & ~Exists(_same_cell().filter(judge=board.judge))
+    return counting
+
+
+def _disputed_by(judges: set[int]) -> Q:
+    """One of the judges disagrees on whether the cell is correct."""
+    theirs = _same_cell().filter(judge__in=judges).alias(final=FINAL_VALUE).exclude(final="")
+    credited = Q(value=Outcome.CORRECT)
+    return (credited & Exists(theirs.exclude(final=Outcome.CORRECT))) | (
+        ~credited & Exists(theirs.filter(final=Outcome.CORRECT))
+    )
 
 
 def _differing_from_a_ruling(benchmark: Benchmark) -> list[int]:

@@ -16,6 +16,7 @@ from judging.core.errors import Conflict, InputError
 from judging.core.masking.mask import Mask
 from judging.models import Job, Verdict
 from leaderboard.access import Viewer
+from leaderboard.boards import second_opinions
 from leaderboard.display.cells import Quote, Reader
 from leaderboard.display.name_mask import emails_of, mask_for
 from leaderboard.models import Entry
@@ -94,10 +95,13 @@ def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, A
     appeal = Appeal.objects.filter(verdict=verdict).first()
     shown = _shown(appeal, reader.mask, viewer) if appeal else None
     appealed = [shown.passage.span] if shown and shown.passage.span else []
+    seconds = under_other_judges.filter(judge__in=second_opinions(entry.benchmark).values("judge"))
+    opinions = reader.cells_among(seconds.exclude(value=""))
     return {
         "cell": cell,
+        "opinions": opinions,
         "text": reader.text(verdict.book),
-        "spans": cell.spans + appealed,
+        "spans": sorted({span for each in (cell, *opinions) for span in each.spans}) + appealed,
         "appeal": shown,
         "last_error": "" if cell.absence else reader.mask.apply(verdict.last_error),
         "ruled_elsewhere": reader.cells_among(under_other_judges.exclude(ruled_value="")),

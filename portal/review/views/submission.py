@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from judging.core.checks.excerpts import masked_again
 from judging.core.masking.mask import Mask
-from judging.models import Book, Verdict
+from judging.models import Book, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import board_or_404, released_boards, score_of
 from leaderboard.display.name_mask import mask_seen_by
@@ -69,6 +69,7 @@ def review_submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer, Filters(label=entry.reference))
     jobs = dashboard_items.unfinished_jobs(benchmark).filter(books__run__entry=entry).distinct()
+    jobs = jobs.exclude(priority=Job.Priority.SECOND_OPINION)  # only the dashboard has those
     files, mask = files_of(entry, viewer), mask_seen_by(viewer, entry)
     gone = [each for each in files if each.file.taken_down_at and maintains]
     # A team's reason for withdrawing could reveal who the team is.
