@@ -8,7 +8,7 @@ from tests.support.factories import make_recorded
 
 @pytest.fixture
 def trio(benchmark):
-    """Alder, Birch and Cedar, in rank order; only Cedar is resolved from the others."""
+    """Alder, Birch and Cedar, in rank order; no two differ on enough claims to be resolved."""
     described = {
         "Birch": (
             ["ccccmm", "cccpmm", "ccmmmx"],

@@ -28,7 +28,7 @@ def test_the_leaderboard_comes_in_pages(client, trio):
         "version": "",
         "model": "Wren",
         "rank": 2,
-        "rank_range": [1, 2],
+        "rank_range": [1, 3],
         "runs_sorted": [66.7, 50.0, 33.3],
         "mean_recall": 50.0,
         "pass_all": 33.3,
@@ -108,7 +108,7 @@ def test_downloads_hold_the_api_s_rows(client, trio):
     birch, cedar = csv.DictReader(io.StringIO(response.text))
     assert [birch[key] for key in ("rank_best", "rank_worst", "runs_sorted", "judge")] == [
         "1",
-        "2",
+        "3",
         "66.7 50.0 33.3",
         "recorded",
     ]

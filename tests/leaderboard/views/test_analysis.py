@@ -85,12 +85,16 @@ def test_a_claim_has_its_rubric_and_who_solved_it(client, trio):
     assert client.get("/b/pottery/claims/K-9/").status_code == 404
 
 
-def test_two_entries_are_told_apart_or_not(client, trio):
+def test_two_entries_are_told_apart_or_not(client, trio, benchmark):
     page = read(client, "/b/pottery/compare/")
     assert "Alder · Heron cannot be told apart from Birch · Wren" in page
     assert "Alder · Heron does better on 2 Claim A B K-6" in page
     assert "Birch · Wren does better on 1 Claim A B K-4" in page
-    assert "Cedar · Wren is clearly behind Birch" in read(client, "/b/pottery/compare/", a="cedar")
+    page = read(client, "/b/pottery/compare/", a="cedar")
+    assert "cannot be told apart from Birch" in page and "not resolved only 4 claims differ" in page
+    whole = make_recorded(benchmark, ["cccccc"] * 3, system_name="Whole")
+    page = read(client, "/b/pottery/compare/", a="cedar", b=whole.slug)
+    assert "Cedar · Wren is clearly behind Whole" in page
     assert client.get("/b/pottery/compare/", {"a": "alder", "b": "gone"}).status_code == 404
 
 

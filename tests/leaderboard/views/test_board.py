@@ -26,8 +26,8 @@ URL = "/b/pottery/"
 
 def test_a_row_has_its_figures_and_the_page_its_judge_and_digest(client, trio, benchmark):
     page = read(client, URL)
-    assert "Any of 2 entries could be first" in page
-    assert "2 could be 1–2 Birch · Wren custom prompt 50.0" in page
+    assert "These 3 entries cannot be told apart" in page
+    assert "2 could be 1–3 Birch · Wren custom prompt 50.0" in page
     assert "66.7 · 50.0 · 33.3 33.3 66.7 $6.50 2026-05-01" in page
     assert "recorded main board · 3 of 3 entries" in page and "preview" not in page
     assert benchmark.claim_sets.get().digest[:12] in page
@@ -170,7 +170,7 @@ def test_home_shows_the_leaders_of_what_the_viewer_may_see(client, trio, benchma
     make_recorded(benchmark, ["mmmmmm"] * 3, system_name="Fourth")
     make_benchmark("vault", visibility="private")
     page = read(client, "/")
-    assert "1 could be 1–2 Alder · Heron 66.7" in page and "Cedar" in page
+    assert "1 could be 1–4 Alder · Heron 66.7" in page and "Cedar" in page
     assert not any(word in page for word in ("Fourth", "Vault", "New benchmark"))
     staff = read(client_for(make_user(role="maintainer")), "/")
     assert "Vault" in staff and "New benchmark" in staff

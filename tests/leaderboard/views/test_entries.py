@@ -68,7 +68,7 @@ def test_a_record_without_quotes_or_books_says_so(client, trio):
     page = read(client, "/b/pottery/entries/birch/")
     assert "Evidence coverage — not in the record" in page and "not stored on this site" in page
     assert "Contradicted: K-6" in page
-    assert "0 clearly better, 1 not clearly different, 1 clearly worse" in page
+    assert "0 clearly better, 2 not clearly different, 0 clearly worse" in page
     assert "votes only" in read(client, "/b/pottery/entries/birch/claims/K-6/")
 
 
