@@ -59,14 +59,16 @@ class _Points:
         points = by_cluster([tally.counts for tally in tallies], tallies[0].clusters)
         fulls = np.array([[tally.full] for tally in tallies])
         self.shares = points / fulls
-        self.sums = points.sum(axis=1) / fulls[:, 0]
         self.points = points // (np.gcd.reduce(points, axis=None) or 1)
         self.divisors = fulls // np.gcd.reduce(fulls, axis=None)
         self.is_even = self.divisors.max() == 1
         self.most = int(self.points.max()) * self.points.shape[1]  # of any resample
         self.is_small = 4 * self.most * int(self.divisors.max()) < EXACT_IN_FLOAT32
-        # Entries whose sums are this far apart must differ in enough places.
-        self.far = FEWEST_DIFFERING * self.shares.max()
+        # A bit for each of the 64 columns that split the entries best: whether it is above the
+        # mean. Entries differ wherever their bits do, which settles most pairs at once.
+        above = self.shares > self.shares.mean(axis=0)
+        columns = np.argsort(np.abs(above.mean(axis=0) - 0.5))[:64]
+        self.bits = above[:, columns] @ (np.uint64(1) << np.arange(len(columns), dtype=np.uint64))
 
     def resampled(self, rows: slice) -> NDArray[Any]:
         totals = resampled_totals(self.points[rows])
@@ -87,7 +89,8 @@ class _Points:
 
     def differing_enough(self, row: int, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """Those of the marked rows that differ from this one in enough claims or clusters."""
-        near = np.flatnonzero(marked & (np.abs(self.sums - self.sums[row]) <= self.far))
+        at_least = np.bitwise_count(self.bits ^ self.bits[row])
+        near = np.flatnonzero(marked & (at_least < FEWEST_DIFFERING))
         kept = marked.copy()
         kept[near] = (self.shares[near] != self.shares[row]).sum(axis=1) >= FEWEST_DIFFERING
         return np.flatnonzero(kept)

@@ -7,6 +7,7 @@ from io import StringIO
 
 import numpy as np
 import pytest
+from django.urls import reverse
 from django.utils.html import strip_tags
 
 from judging.core.claims import ClaimSpec, TaggedClaim
@@ -31,6 +32,7 @@ from leaderboard.importing.results import JUDGE
 from portal.ops.drift import scores as drift
 from tests.support import scenarios
 from tests.support.checkouts import edit_json, regenerate_manifest
+from tests.support.factories import client_for, make_user
 from tests.support.figures import board_figures
 
 pytestmark = pytest.mark.django_db
@@ -167,7 +169,7 @@ def test_without_a_pass_mark_every_page_shows_scores_and_no_pass_rate(client):
         assert not re.search("pass rate|pass²|any-run|failed|recall", text, re.IGNORECASE), path
 
 
-def test_with_a_pass_mark_both_are_shown_and_the_pass_rate_ranks(client):
+def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(client):
     build(PAIR, 95)
     rows = rows_of(client)
     assert [(r["slug"], r["mean_recall"], r["mean_score"]) for r in rows.values()] == [
@@ -180,6 +182,19 @@ def test_with_a_pass_mark_both_are_shown_and_the_pass_rate_ranks(client):
     assert "0.0 0.0–26.5 80.0 58.8–85.3" in words(client, "")
     text = words(client, "compare/")
     assert "not resolved only 4 tasks differ Mean score 41.7 80.0 −38.3" in text
+
+    maintainer, url = client_for(make_user(role="maintainer")), reverse("manage", args=["tasks"])
+
+    def choose(**values):
+        assert maintainer.post(url, {"visibility": "public", **values}).status_code == 302
+        assert list(drift.in_boards({"scores": 0})) == []
+        return [(row["slug"], row["rank_range"]) for row in rows_of(client).values()]
+
+    assert choose(ranked_by="mean_score") == [("steady", [1, 1]), ("lucky", [2, 2])]
+    assert rows_of(client)["steady"]["mean_recall"] == 0
+    assert "80.0 58.8–85.3 0.0 0.0–26.5" in words(client, "")
+    assert choose(cluster_by="area") == [("steady", [1, 2]), ("lucky", [1, 2])]
+    assert choose(ranked_by="pass_rate")[0][0] == "lucky" and rows_of(client) == rows
 
 
 @pytest.mark.parametrize("mark", [None, 95])
