@@ -22,6 +22,7 @@ from leaderboard.display.short_names import short_names
 from leaderboard.display.shortening import evenly
 from leaderboard.models import Entry, Score
 from leaderboard.plots import scatters
+from leaderboard.scores.comparing import gaps_between
 from leaderboard.views.choosing import offer
 
 _ROWS_A_PAGE = 100
@@ -47,7 +48,7 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     spell_out(request, {"a": a.entry.slug, "b": b.entry.slug})
     offered = offer(scene, request.GET, [a.entry.slug, b.entry.slug])
     names = {score.entry.slug: name for score, name in named(offered.scores)}
-    gaps = scoring.comparison(a.tally, b.tally)
+    gaps = {name: gap for name, gap in gaps_between(a, b).items() if gap}
     return scene.render(
         request,
         "compare",
@@ -59,6 +60,8 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         a_name=names[a.entry.slug],
         b_name=names[b.entry.slug],
         gaps=gaps,
+        ranked_gap=gaps["mean_score" if a.by_score else "mean_recall"],
+        cluster_count=a.tally.units,
         # The drawing runs from this far below zero to this far above, in steps of ten points.
         reach=(int(10 * max(abs(end) for gap in gaps.values() for end in gap.ci95)) + 1) / 10,
         pair=[a.entry.slug, b.entry.slug],
@@ -97,7 +100,7 @@ def _separating(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[
     widest_first = sorted(range(len(gaps)), key=lambda at: -abs(gaps[at]))
     sides = [[at for at in widest_first if sign * gaps[at] > 0] for sign in (1, -1)]
     page = page_of(request, range(max(map(len, sides))), _ROWS_A_PAGE)
-    ours, theirs = a.outcomes, b.outcomes
+    ours, theirs = a.results, b.results
 
     def listed(side: list[int]) -> dict[str, Any]:
         shown = [side[number] for number in page if number < len(side)]
