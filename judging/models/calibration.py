@@ -33,6 +33,7 @@ class Label(WriteOnce):
     rater = models.CharField(max_length=MAX_RATER_LENGTH, blank=True)
     value = models.CharField(max_length=12, choices=OUTCOME_CHOICES)
     note = models.TextField(blank=True)
+    is_hand_picked = models.BooleanField(default=False)  # it was made for such a `Sample`
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = LabelQuerySet.as_manager()
@@ -57,11 +58,16 @@ class LabelImport(WriteOnce):
 
 
 class Sample(WriteOnce):
-    """Cells drawn at random for people to rate."""
+    """Cells for people to rate. They are drawn at random, unless `is_hand_picked`."""
 
     claim_set = models.ForeignKey(ClaimSet, models.CASCADE, related_name="samples")
     seed = models.PositiveIntegerField()
     drawn_from = models.PositiveIntegerField()  # how many cells there were
+    # Ratings that judges dispute, for a second rater. Whoever picked them has seen the votes.
+    is_hand_picked = models.BooleanField(default=False)
+    picked_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
