@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from judging.models import Benchmark
 from leaderboard.core.stats.scoring import Difference, percent
+from leaderboard.display import human_recall
 from leaderboard.display.costs import Costs, costs_of
 from leaderboard.display.names import words_for
 from leaderboard.models import Board, Score
@@ -77,6 +78,7 @@ class RowSerializer(serializers.Serializer[Any]):
     model_cost = _figure("On a task board: US dollars over all runs.")
     warehouse_cost = _figure("On a task board: US dollars over all runs.")
     cost_per_solved = _figure("On a task board: the total cost for each task that a run solved.")
+    human_recall = human_recall.HumanRecallSerializer(allow_null=True)
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -99,6 +101,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "date": entry.date.isoformat(),
         "judged_where": score.judged_where,
         "carried_over": score.carried_cells,
+        "human_recall": human_recall.for_row(score),
         "self_reported": entry.is_self_reported,
         "mean_score": _percent_or_none(score.mean_score),
         "mean_score_ci95": score.mean_score_ci95 and _percents(score.mean_score_ci95),

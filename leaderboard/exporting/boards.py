@@ -28,6 +28,7 @@ from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
 from leaderboard.exporting.origins import protocol_judge
+from leaderboard.human_recall.exports import export_rounds
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores import measuring, strata
 
@@ -63,7 +64,8 @@ class Export:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
         shown = shown_protocol(protocol_judge(self.board), self.benchmark, self.viewer)
         entries, protocol = map(self.entry, self.rows), shown.text if shown else ""
-        return write_layout(self._definition(), self._manifest(), entries, protocol)
+        checked = export_rounds(self.board.claim_set, self.rows, figures_only=self.figures_only)
+        return write_layout(self._definition(), self._manifest(), entries, protocol, checked)
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
         """The rows and the id of the last ruling in them. Votes never change, so need no copy."""

@@ -13,6 +13,7 @@ from judging.models import UNANSWERED, Benchmark, ClaimSet, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_for_uploads, ensure_board, listed_scores
 from leaderboard.entries import jobs_of, judgeable
+from leaderboard.human_recall.figures import carry_rounds
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores.rescore import rescore
 from leaderboard.workflow import switch_judge
@@ -172,6 +173,7 @@ def _carry_verdicts(draft: ClaimSet) -> list[Board]:
         raise Conflict("Verdicts carry over only where evidence alone has changed in the claims.")
     boards = list(claimsets.require_current(draft.benchmark).boards.select_related("judge"))
     carry(pairs, boards, draft)
+    carry_rounds(claimsets.require_current(draft.benchmark), draft)
     return boards
 
 

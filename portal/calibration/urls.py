@@ -1,10 +1,12 @@
 from django.urls import include, path
 
-from portal.calibration.views import judges, labelling, rating
+from portal.calibration.views import judges, labelling, rating, rounds
 
 _ratings = [
     path("", labelling.overview, name="labelling"),
     path("samples/", labelling.draw_sample, name="draw_sample"),
+    path("rounds/", rounds.draw_round, name="draw_round"),
+    path("samples/<int:sample_id>/finish/", rounds.finish_round, name="finish_round"),
     path("import/", labelling.import_labels, name="import_labels"),
     path("withdraw/", labelling.withdraw_ratings, name="withdraw_ratings"),
     path("restore/", labelling.restore_ratings, name="restore_ratings"),

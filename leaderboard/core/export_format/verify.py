@@ -23,6 +23,7 @@ from leaderboard.core.export_format.checkout import Checkout
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.folders import Folder, open_folder
+from leaderboard.core.export_format.human_recall import check_human_recall
 from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
 from leaderboard.core.export_format.results import Results
@@ -66,6 +67,8 @@ def examine(checkout: Checkout) -> Findings:
     findings = examiner.findings
     for entry in checkout.entries(findings.faults):
         examiner.take(entry)
+    with collecting(findings.faults):
+        findings.differences += check_human_recall(checkout)
     if manifest := checkout.manifest:
         _check_manifest(checkout.folder, manifest, findings)
         if manifest.claim_set.digest != checkout.definition.digest:

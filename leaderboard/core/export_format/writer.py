@@ -53,11 +53,15 @@ class ExportedEntry:
 
 
 def write_layout(
-    definition: Definition, manifest: Manifest, entries: Iterable[ExportedEntry], protocol: str = ""
+    definition: Definition,
+    manifest: Manifest,
+    entries: Iterable[ExportedEntry],
+    protocol: str = "",
+    more: Iterable[File] = (),
 ) -> Iterator[File]:
     hashes = {}
     files = _files(definition, entries, figures_only=manifest.figures_only)
-    for path, data in chain([(PROTOCOL, protocol.encode())] if protocol else [], files):
+    for path, data in chain([(PROTOCOL, protocol.encode())] if protocol else [], more, files):
         hashes[path] = digest_bytes(data)
         yield path, data
     yield (

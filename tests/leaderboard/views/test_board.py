@@ -182,13 +182,13 @@ def test_home_shows_the_leaders_of_what_the_viewer_may_see(client, trio, benchma
     ("url", "queries"),
     [
         ("/", 4),
-        (URL, 10),
+        (URL, 11),
         (f"{URL}plots/", 10),
         (f"{URL}claims/", 9),
         (f"{URL}claims/K-1/", 8),
         (f"{URL}compare/", 11),
-        (f"{URL}board.csv", 4),
-        ("/api/v1/benchmarks/pottery/leaderboard/", 5),
+        (f"{URL}board.csv", 5),
+        ("/api/v1/benchmarks/pottery/leaderboard/", 6),
     ],
 )
 def test_more_entries_take_no_more_queries_and_no_votes(
