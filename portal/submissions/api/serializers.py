@@ -220,6 +220,22 @@ class ChangeSerializer(serializers.Serializer[Any]):
     resolved = BooleanField()
     gained = _texts("Claims that more runs solve now.")
     lost = _texts()
+    advice = CharField(allow_blank=True, help_text="If unresolved, what gap could be resolved.")
+
+
+class FixSerializer(serializers.Serializer[Any]):
+    name = CharField(help_text="A claim's id, or a stratum and its group.")
+    finding = CharField(allow_blank=True)
+    text = CharField(allow_blank=True)
+    points = FloatField(help_text="What mean recall would gain if every run solved it.")
+
+
+class AdviceSerializer(serializers.Serializer[Any]):
+    kind = CharField(help_text="some_runs, near_misses, contradictions, rivals or strata.")
+    title = CharField()
+    count = IntegerField()
+    points = FloatField(allow_null=True, help_text="For all of this kind. Null for strata.")
+    first = FixSerializer(many=True)
 
 
 class ScorecardClaimSetSerializer(serializers.Serializer[Any]):
@@ -236,4 +252,5 @@ class ScorecardSerializer(serializers.Serializer[Any]):
     score = SubmissionRowSerializer()
     entries = IntegerField(help_text="Entries on the board, including this one.")
     since_last = ChangeSerializer(allow_null=True)
+    next_fixes = AdviceSerializer(many=True)
     books = ScoredBookSerializer(many=True)
