@@ -1,3 +1,5 @@
+import gc
+from functools import cache
 from typing import Any
 
 from celery import shared_task, signals
@@ -6,6 +8,7 @@ from django.db.models import Exists, OuterRef
 from judging import answering_models, jobs, judge_trials, leases
 from judging.enqueue import wake
 from judging.judges import config_of
+from judging.llm.config import ModelConfig
 from judging.llm.prices import is_priced
 from judging.models import PENDING, Job, Judge, Trial, Verdict
 from judging.worker import Crew
@@ -46,9 +49,17 @@ def sweep() -> None:
         jobs.finish_if_done(job)
     if Trial.objects.filter(attempt=None).exists():
         wake("judging.tasks.try_judges")
-    # Loading a provider's library takes seconds, so do it before a submission is waiting.
     if judge := Judge.objects.filter(kind=Judge.Kind.LLM).order_by("pk").last():
-        from judging.llm.client import preload
+        _load_libraries(config_of(judge))
 
-        preload(config_of(judge))
-        is_priced(config_of(judge))  # loads the price lists
+
+@cache
+def _load_libraries(config: ModelConfig) -> None:
+    """This takes seconds, so do it before a submission is waiting."""
+    from judging.llm.client import preload
+
+    preload(config)
+    is_priced(config)  # loads the price lists
+    # A search for garbage stops every thread, so leave out what is loaded for good.
+    gc.collect()
+    gc.freeze()

@@ -1,6 +1,6 @@
 """A job's claims and books, checked against their hashes before any of it is judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from judging import books, claimsets, jobs, sources
 from judging.core import offline
@@ -16,6 +16,8 @@ class Materials:
     claims: dict[int, ClaimSpec]
     books: dict[int, Book]
     finders: dict[int, QuoteFinder]
+    # The judge's first model, once it has answered. That never changes.
+    own_model: set[str] = field(default_factory=set)
 
 
 def load(job_id: int) -> Materials | None:

@@ -43,29 +43,32 @@ class PaidLane(Lane):
         self._loaded: dict[int, job_inputs.Materials] = {}
         self._caches = CacheUse()
         self._renewed_at = 0.0
-        self._next_step = _BUSY_SECONDS
+        self._fill_at = 0.0
 
     @property
     def is_busy(self) -> bool:
         return bool(self._out)
 
     def step(self) -> float:
-        self._next_step = min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4)
         self._renew_leases()
         for standby in self._standby.values():
             if self.is_closing or standby.is_stale:
                 self._give_back(standby)
         together = max(_FEWEST_STORED_TOGETHER, len(self._out) // 4)
-        for left in reversed(range(len(self._returned))):
-            self._record_next()
-            if left and left % together == 0:
+        replies, freed = len(self._returned), 0
+        for _ in range(replies):
+            freed += self._record_next()
+            if freed == together:
                 self._fill()
-        self._fill()
+                freed = 0
+        is_due = time.monotonic() >= self._fill_at and not self._returned
+        if freed or not replies or is_due:
+            self._fill()
         self._caches.sweep(self._out.values())
         if not self._out and not self.scope.filter(state=Job.State.RUNNING).exists():
             self._loaded.clear()
             return _IDLE_SECONDS
-        return self._next_step
+        return max(self._fill_at - time.monotonic(), 0.001)
 
     def close(self) -> None:
         self._caches.close()
@@ -75,8 +78,11 @@ class PaidLane(Lane):
             leases.renew((request.cell.pk, request.token) for request in self._out.values())
             self._renewed_at = time.monotonic()
 
-    def _record_next(self) -> None:
-        """The answer was paid for, so it stays in memory while the database is unavailable."""
+    def _record_next(self) -> bool:
+        """Store a reply, and say whether that left its slot free.
+
+        The answer was paid for, so it stays in memory while the database is unavailable.
+        """
         returned = self._returned[0]
         request, result, job = returned.request, returned.result, returned.request.materials.job
         standby = self._standby[job.judge_id]
@@ -96,10 +102,13 @@ class PaidLane(Lane):
                 raise
             self._drop_next()
             # Only now, so that a killed worker never loses more replies than it has slots.
-            if isinstance(result, Answer) and (ready := standby.take()):
+            ready = standby.take() if isinstance(result, Answer) else None
+            if ready:
                 self._start(ready)
-            if closed_its_cell and jobs.finish_if_done(job):
+            goes_on = ready is not None and ready.request.materials.job.pk == job.pk
+            if closed_its_cell and not goes_on and jobs.finish_if_done(job):
                 self._loaded.pop(job.pk, None)
+        return ready is None
 
     def _drop_next(self) -> None:
         self._out.pop(self._returned.popleft().request.attempt.pk, None)
@@ -110,6 +119,7 @@ class PaidLane(Lane):
 
     def _fill(self) -> None:
         """Send as many requests as there is room for, starting with the first job in the queue."""
+        self._fill_at = time.monotonic() + min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4)
         served: list[int] = []
         full_judges: set[int] = set()
         while self._room > 0 and not self.is_closing:
@@ -150,7 +160,7 @@ class PaidLane(Lane):
             self._out[request.attempt.pk] = request
         if reservation.next_send_at:
             wait = (reservation.next_send_at - timezone.now()).total_seconds()
-            self._next_step = min(self._next_step, max(wait, 0.001))
+            self._fill_at = min(self._fill_at, time.monotonic() + wait)
         return reservation.leaves_room
 
     @property

@@ -76,9 +76,13 @@ def _was_taken_down(job: Job, cell: Verdict) -> bool:
 def _is_from_the_judge(job: Job, vote: Vote, request: Request) -> bool:
     """If another model answered, its reply is dropped and the benchmark's judging pauses."""
     judge, benchmark = request.materials.job.judge, request.materials.job.claim_set.benchmark
+    own_model = request.materials.own_model
+    if vote.model in own_model:
+        return True
+    first = answering_models.note_answer(judge, vote.model).name
+    transaction.on_commit(lambda: own_model.add(first))
     # The votes of `score` reach no board, and it prints a warning itself.
     if job.is_local and request.materials.books[request.cell.book_id].is_scratch:
-        answering_models.note_answer(judge, vote.model)
         return True
     if answering_models.counts(judge, benchmark, vote.model):
         return True

@@ -1,7 +1,7 @@
 """A few requests that are reserved early, so that each can go the moment a reply is stored.
 
-Reserving the next request takes a few hundredths of a second. That matters only
-when replies are fast, so a slower judge gets none of these.
+Reserving takes a few hundredths of a second, for one request or for several. That matters only
+when replies are fast, so a slow judge gets none of these.
 """
 
 import time
@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from judging.worker.cache_use import Caching
 from judging.worker.reserve_requests import Request
 
-_FAST_REPLY_SECONDS = 4
-_SLOTS_FOR_EACH = 4
+# Reserve what will be sent in this time, but for no more than this share of the slots.
+_AHEAD_SECONDS = 0.8
+_LARGEST_SHARE = 0.75
 # After this long a request is given back, since its job may have been stopped meanwhile.
 _LONGEST_WAIT_SECONDS = 2
 
@@ -36,9 +37,8 @@ class Standby:
 
     def wanted(self, leases: int) -> int:
         """How many more to reserve, when the lane has this many leases for the judge."""
-        if self.reply_seconds > _FAST_REPLY_SECONDS:
-            return 0
-        return max(0, (leases - len(self)) // _SLOTS_FOR_EACH - len(self))
+        share = _AHEAD_SECONDS / max(self.reply_seconds, _AHEAD_SECONDS / _LARGEST_SHARE)
+        return max(0, int(share * (leases - len(self))) - len(self))
 
     def add(self, ready: Ready) -> None:
         self._ready.append(ready)

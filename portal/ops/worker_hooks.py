@@ -1,5 +1,7 @@
 """What every Celery worker does as it starts, however it was started."""
 
+import gc
+import sys
 from typing import Any
 
 from celery import signals
@@ -13,6 +15,7 @@ from portal.ops.monitoring.heartbeat import WorkerPulse
 def install() -> None:
     signals.setup_logging.connect(_keep_django_logging)
     signals.worker_init.connect(_limit_transactions)
+    signals.worker_init.connect(_keep_threads_responsive)
     signals.worker_ready.connect(_start_pulse)
 
 
@@ -30,6 +33,12 @@ def _limit_idle_transaction(connection: BaseDatabaseWrapper, **_: Any) -> None:
         milliseconds = int(2000 * settings.CLAIMBOARD_LEASE_SECONDS)
         with connection.cursor() as cursor:
             cursor.execute(f"SET idle_in_transaction_session_timeout = {milliseconds}")
+
+
+def _keep_threads_responsive(**_: Any) -> None:
+    """A slot is idle from a reply until the next request, and that work passes between threads."""
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(50_000)
 
 
 def _start_pulse(**_: Any) -> None:

@@ -156,6 +156,7 @@ class LoopbackProvider:
 
     def respond(self, wire, path, headers, body):
         """The status, body and headers to send, or None to drop the connection."""
+        arrived = time.monotonic()
         asked = wire.read(path, headers, body)
         if self.rejects_max_tokens and "max_tokens" in body:
             return 400, *wire.error(400, "unsupported_parameter", _OLD_LIMIT_NAME, None)
@@ -165,6 +166,7 @@ class LoopbackProvider:
                 return _NO_SUCH_CACHE if not stored else (400, *wire.error(400, *_TWICE, None))
             asked = replace(asked, blocks=[*stored.blocks, *asked.blocks])
         request = Request(path, headers, body, asked.blocks, read_cell(asked.blocks))
+        request.arrived = arrived
         with self._lock:
             self.requests.append(request)
             self.in_flight += 1
@@ -245,7 +247,8 @@ class LoopbackProvider:
             return None
         text, ending = _reply_text(request.cell, said)
         request.bill, prefixes = self._bill(wire, asked, text)
-        self._stopped.wait(self.latency)
+        # The latency includes the time that this server takes to work out its answer.
+        self._stopped.wait(request.arrived + self.latency - time.monotonic())
         ends = time.monotonic() + billing.CACHE_SECONDS
         self._cache.update({key: ends for key, _ in prefixes})
         reply = wire.reply(self.answering_model or asked.model, text, ending, request.bill)

@@ -54,9 +54,10 @@ class Replay:
             if self.provider.in_flight:
                 return None
             found = self.api.get(submission).json()
-            return found if found["score"] else time.sleep(0.2)
+            return found if found["score"] else time.sleep(0.05)
 
-        return wait_until(scored, "the score", seconds=600), time.monotonic() - started
+        found = wait_until(scored, "the score", seconds=600, every=0.02)
+        return found, time.monotonic() - started
 
     def published(self, entry, record):
         suffix = f"_{record}" if record == GEMINI_RECORD else ""
