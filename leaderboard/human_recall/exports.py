@@ -45,7 +45,9 @@ def import_rounds(checkout: Checkout, claim_set: ClaimSet) -> str:
     benchmarks.lock(benchmark)
     labels: list[Label] = []
     changed = 0
-    for entry in benchmark.entries.filter(slug__in=checked).order_by("slug"):
+    for entry in benchmark.entries.filter(slug__in=checked.keys() & checkout.slugs).order_by(
+        "slug"
+    ):
         for each in checked[entry.slug].rounds:
             stored = known_round(entry, claim_set, each.design) or RecallRound(
                 entry=entry,

@@ -24,13 +24,18 @@ def rounds_of(entry: Entry, claim_set: ClaimSet) -> list[Round]:
     if not stored:
         return []
     cells = cells_of(entry, claim_set)
-    labels = Label.objects.counted().filter(book__in={book for book, _ in cells}).defer("note")
+    labels = _not_picked().filter(book__in={book for book, _ in cells}).defer("note")
     named = [
         (cells[ids], label)
         for label in labels.order_by("pk")
         if (ids := (label.book_id, label.claim_id)) in cells
     ]
     return [_with_ratings(each, named) for each in stored]
+
+
+def _not_picked() -> QuerySet[Label]:
+    """Second ratings of only the disputed cells would pull the figure towards the judges."""
+    return Label.objects.counted().filter(is_hand_picked=False)
 
 
 def _with_ratings(stored: RecallRound, labels: list[tuple[Cell, Label]]) -> Round:
@@ -107,7 +112,7 @@ def after_ratings(benchmark: Benchmark, book_id: int | None = None) -> None:
 
 def unrated(cells: QuerySet[SampledCell]) -> QuerySet[SampledCell]:
     """Those that nobody has rated on the site."""
-    labels = Label.objects.counted().exclude(user=None)
+    labels = _not_picked().exclude(user=None)
     return cells.exclude(Exists(labels.filter(book=OuterRef("book"), claim=OuterRef("claim"))))
 
 

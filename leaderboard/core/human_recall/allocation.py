@@ -18,7 +18,7 @@ class Outlook:
     drawn: int = 0  # in earlier rounds
 
     def variance(self, drawn: int) -> float:
-        """Of the stratum's total, as `estimator` will see it if the share is as expected."""
+        """Of the stratum's total under Jeffreys' prior, if the share is as expected."""
         share = (drawn * self.expected + 0.5) / (drawn + 1)
         return (self.size - drawn) * (self.size + 1) * share * (1 - share) / (drawn + 2)
 

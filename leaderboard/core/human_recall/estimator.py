@@ -7,6 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 _TAIL = 0.025
+# Jeffreys' prior adds half a yes and half a no to each stratum. Over several small strata that
+# pulls both ends towards the middle, and coverage falls to 91%. So each end gets less of the half
+# that would pull it inwards.
+_OUTWARDS, _INWARDS = 1 / 2, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -40,28 +44,28 @@ def estimate(strata: Sequence[Stratum]) -> Estimate:
     size = sum(each.size for each in strata)
     share = sum(each.size * each.share for each in strata) / size
     drawn = [(s, s.skipped if s.yes + s.no else s.size) for s in strata]
-    low = _quantile((_totals(s.size, s.yes, s.no + skipped) for s, skipped in drawn), _TAIL)
-    high = _quantile((_totals(s.size, s.yes + skipped, s.no) for s, skipped in drawn), 1 - _TAIL)
+    low = _fewest(_totals(s.size, s.yes, s.no + skipped) for s, skipped in drawn)
+    high = size - _fewest(_totals(s.size, s.no, s.yes + skipped) for s, skipped in drawn)
     # The prior pulls towards a half, which can leave out the estimate when all answers agree.
     return Estimate(share, min(low / size, share), max(high / size, share))
 
 
 def _totals(size: int, yes: int, no: int) -> NDArray[np.float64]:
-    """The chance of each total of yeses in a stratum, under Jeffreys' prior.
+    """The chance of each total of yeses in a stratum, for the interval's lower end.
 
     Only the items that were not drawn are uncertain. Their number of yeses is beta-binomial.
     """
     rest = size - yes - no
     at = np.arange(rest)
-    ratios = (rest - at) * (at + yes + 0.5) / ((at + 1) * (rest - at + no - 0.5))
+    ratios = (rest - at) * (at + yes + _INWARDS) / ((at + 1) * (rest - at - 1 + no + _OUTWARDS))
     logs = np.concatenate([[0.0], np.cumsum(np.log(ratios))])
     chances = np.exp(logs - logs.max())
     return np.concatenate([np.zeros(yes), chances / chances.sum()])
 
 
-def _quantile(parts: Iterable[NDArray[np.float64]], level: float) -> int:
-    """Of the sum of independent counts. It is exact, so any machine gives the same answer."""
+def _fewest(parts: Iterable[NDArray[np.float64]]) -> int:
+    """The lower end for a sum of counts. It is exact, so any machine gives the same answer."""
     total: NDArray[np.floating] = np.ones(1)
     for part in parts:
         total = np.convolve(total, part)
-    return int(np.searchsorted(np.cumsum(total), level - 1e-9))
+    return int(np.searchsorted(np.cumsum(total), _TAIL - 1e-9))
