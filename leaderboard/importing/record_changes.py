@@ -53,14 +53,18 @@ def replace_record(
         if (cast := [vote.value for vote in cell.votes.all()]) or cell.is_unanswered
         if cast != record.votes(names[cell.book_id], cell.claim.code)
     ]
-    change = None
-    if changed:
-        _require_recorded(entry, board.judge, cells.filter(pk__in=changed))
-        change = _keep(entry, board.judge, reason, is_detached=False)
-        Vote.objects.filter(verdict__in=changed).delete()
-        Verdict.objects.filter(pk__in=changed).update(**_NEW_CELL)
+    change = clear_cells(entry, board.judge, changed, reason) if changed else None
     store_record(entry, board, judging)
     return board, change
+
+
+def clear_cells(entry: Entry, judge: Judge, cell_ids: list[int], reason: str) -> RecordChange:
+    """Keep what the record said, and empty these cells for the votes that replace it."""
+    _require_recorded(entry, judge, Verdict.objects.filter(pk__in=cell_ids))
+    change = _keep(entry, judge, reason, is_detached=False)
+    Vote.objects.filter(verdict__in=cell_ids).delete()
+    Verdict.objects.filter(pk__in=cell_ids).update(**_NEW_CELL)
+    return change
 
 
 @transaction.atomic
@@ -121,6 +125,8 @@ def _keep(entry: Entry, judge: Judge, reason: str, *, is_detached: bool) -> Reco
             "votes": [vote.value for vote in cell.votes.all()],
             "rulings": [ruling.value for ruling in cell.rulings.all()],
         }
+        if scores := [vote.score for vote in cell.votes.all() if vote.score is not None]:
+            earlier[labels[cell.book_id]][cell.claim.code]["scores"] = scores
     recalls = (s.mean_recall for s in recorded_scores(entry) if s.board.judge == judge)
     return RecordChange.objects.create(
         entry=entry,
