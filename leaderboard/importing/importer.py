@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -56,6 +56,7 @@ class Imported:
     is_erratum: bool = False  # whether the import released that version, with verdicts carried over
     credited: list[str] = field(default_factory=list)  # settings filled from the repository's files
     ratings: str = ""  # what became of the checkout's ratings
+    replaced: list[str] = field(default_factory=list)  # entries whose results were corrected
 
 
 def check_slug(slug: str) -> None:
@@ -75,11 +76,13 @@ def import_entries(
     version: ClaimSetNote | None = None,
     carry_over: str = "",
     credits: dict[str, str] | None = None,
+    correct: Callable[[ClaimSet], Collection[uuid.UUID]] | None = None,
     **new_fields: Any,
 ) -> Imported:
     """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark.
 
     `carry_over` is the erratum for changed evidence. `credits` fill settings that are empty.
+    `correct` runs first, in the same transaction, and returns the ids of the entries it changed.
     """
     if len(new_fields.get("name", "")) > MAX_NAME_LENGTH:
         raise InputError(f"A name may have at most {MAX_NAME_LENGTH} characters.", place="--name")
@@ -89,12 +92,14 @@ def import_entries(
         loose_ends.discard_unpublished()  # of an import that was killed
         try:
             # PostgreSQL lets others write meanwhile, so there the import is one transaction.
-            # So it is with an erratum, which must not stay published if the import fails.
-            in_one = carry_over or not is_one_writer()
+            # So it is with an erratum or a correction, which must not stay if the import fails.
+            in_one = carry_over or correct or not is_one_writer()
             with storage.atomic_with_files() if in_one else nullcontext():
                 started = timezone.now()
                 claim_set = _claim_set_for(slug, definition, given, run_count, version, carry_over)
+                corrected = correct(claim_set) if correct else ()
                 importer = _Importer(slug, claim_set, run_count, from_export=version is not None)
+                importer.corrected = corrected
                 importer.credits = {k: v for k, v in (credits or {}).items() if not given.get(k)}
                 if claim_set.released_at:
                     importer.report.is_erratum = claim_set.released_at >= started
@@ -200,6 +205,7 @@ class _Importer:
         self.report.claim_set = claim_set
         self.from_export = from_export
         self.credits: dict[str, str] = {}
+        self.corrected: Collection[uuid.UUID] = ()
         self.known_boards: dict[Judge, list[Board]] = {}
         self.rescored: set[Board] = set()
         self.new_ids: set[uuid.UUID] = set()
@@ -284,7 +290,7 @@ class _Importer:
         if known is None:
             self.new_ids.add(entry.pk)
             self.report.added += 1
-        elif changed:
+        elif changed or entry.pk in self.corrected:
             self.report.updated += 1
         else:
             self.report.unchanged += 1

@@ -1,24 +1,31 @@
 """Importing tasks that were graded elsewhere, as one vote for each cell by an imported judge."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import dataclasses
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from judging import claimsets
 from judging.core.errors import InputError, Problem
-from judging.core.verdicts import Outcome
-from judging.models import Benchmark, Claim
-from leaderboard.core.export_format.additions import book_name
+from judging.core.redacting import redacted
+from judging.models import Benchmark
 from leaderboard.core.export_format.definition import Definition
-from leaderboard.core.export_format.entries import EntryFolder, Judging
-from leaderboard.core.export_format.records import JudgeRecord, RecordedJudge, RecordedPass
-from leaderboard.core.export_format.results import Results
+from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.export_format.settings import Settings
+from leaderboard.core.graded_tasks.harnesses.terminal_bench import METADATA
 from leaderboard.core.graded_tasks.options import Options
-from leaderboard.core.graded_tasks.results import GradedEntry, GradedTasks, read_graded
+from leaderboard.core.graded_tasks.results import SET_UP, GradedEntry, GradedTasks, read_graded
 from leaderboard.importing.importer import Imported, check_slug, import_entries
+from leaderboard.importing.task_boards import replacing
+from leaderboard.importing.task_boards.matching import Matches, match_entries, set_up_of
+from leaderboard.importing.task_boards.records import JUDGE, judging_of
+from leaderboard.importing.task_boards.stored_options import options_for, settings_of
+from leaderboard.models import Entry
 
-JUDGE = "graded-elsewhere"
+__all__ = ["JUDGE", "import_graded", "import_results", "judging_of", "options_for", "read_paths"]
 
 
 def import_results(
@@ -29,67 +36,109 @@ def import_results(
     blank_fails: bool = False,
     **new_fields: Any,
 ) -> Imported:
-    """Build a board from tables, all or nothing. A later import may add entries and runs."""
+    """Build a board from files and folders, all or nothing. A later import may add to it."""
+    tasks = read_paths(paths, slug, Options(pass_mark=pass_mark, blank_fails=blank_fails))
+    return import_graded(tasks, slug, **new_fields)
+
+
+def read_paths(
+    paths: Sequence[Path], slug: str, options: Options, *, replace: bool = False
+) -> GradedTasks:
+    """Read files and folders for this board, which need not exist yet. Nothing is stored."""
     check_slug(slug)
-    options = Options(pass_mark=pass_mark, blank_fails=blank_fails)
-    if benchmark := Benchmark.objects.named(slug).filter(kind=Benchmark.Kind.TASKS).first():
-        options = options_for(benchmark, options)
-    return import_graded(read_graded(_read_files(paths), options), slug, **new_fields)
+    if board := _task_board(slug):
+        options = options_for(board, options, may_change=replace)
+    files, named = _find_files(paths)
+    return read_graded(files, options, named=named)
 
 
-def options_for(benchmark: Benchmark, given: Options) -> Options:
-    """Add the board's tasks and the options that it was built with. Other ones are refused."""
-    known = Claim.objects.filter(benchmark=benchmark)
-    return replace(given, known_items=list(known.values_list("code", flat=True)))
+def import_graded(
+    tasks: GradedTasks, slug: str, *, replace: bool = False, reason: str = "", **new_fields: Any
+) -> Imported:
+    """Publish the entries, on a new board if the slug is free. `new_fields` set up that one.
 
-
-def import_graded(tasks: GradedTasks, slug: str, **new_fields: Any) -> Imported:
-    """Publish the entries, on a new board if the slug is free. `new_fields` set up that one."""
+    With `replace`, results may differ from those stored. `reason` is then shown with the change.
+    """
     check_slug(slug)
-    definition = Definition(Settings(kind="tasks"), tasks.items, tasks.strata)
+    settings, correct = settings_of(tasks.options), None
+    items, strata, matches = tasks.items, tasks.strata, Matches(tasks.entries)
+    if board := _task_board(slug):
+        matches = match_entries(board, redacted(tasks.entries, board.canary), correcting=replace)
+        new = {key: value for key, value in settings.items() if value != getattr(board, key)}
+        for key in ("max_score", "pass_mark", "scorer"):
+            if key in new and (
+                key == "max_score" or getattr(board, key) or not board.has_pass_mark
+            ):
+                replacing.require_every_entry(board, matches.found, "--" + key.replace("_", "-"))
+        if not replace:
+            replacing.require_same_results(matches.found)
+        if new or any(match.differs for match in matches.found):
+            reason = reason or replacing.REASON
+            correct = partial(replacing.correct, matches=matches.found, settings=new, reason=reason)
+        if not any(item.tags for item in items):  # as in a harness's files: the board's tags stay
+            current = claimsets.require_current(board)
+            items = [dataclasses.replace(i, tags=current.tags.get(i.spec.code, {})) for i in items]
+            strata = current.strata
     report = import_entries(
         slug,
-        definition,
-        (_as_folder(entry) for entry in tasks.entries),
+        Definition(Settings.model_validate({"kind": "tasks", **settings}), items, strata),
+        map(_as_folder, matches.entries),
         run_count=max(len(entry.runs) for entry in tasks.entries),
+        correct=correct,
         **new_fields,
     )
-    report.warnings += tasks.warnings
+    for match in matches.found:
+        if set_up := set_up_of(match.given):
+            extras = match.stored.extras | {SET_UP: set_up}
+            Entry.objects.filter(pk=match.stored.pk).update(extras=extras)
+    report.warnings += [*matches.warnings, *tasks.warnings]
+    report.replaced = [match.stored.system_name for match in matches.found if match.differs]
     return report
 
 
-def _read_files(paths: Sequence[Path]) -> dict[str, bytes]:
-    files, seen = {}, set()
-    problems: list[Problem] = []
-    for path in paths:
+def _task_board(slug: str) -> Benchmark | None:
+    return Benchmark.objects.named(slug).filter(kind=Benchmark.Kind.TASKS).first()
+
+
+def _find_files(paths: Sequence[Path]) -> tuple[dict[str, Path], set[str]]:
+    """Every file by name, and the names of those that were given themselves, not in a folder."""
+    files: dict[Path, Path] = {}  # by where it really is, so that a link does not add a run
+    named, seen, problems = set(), set(), []
+    for given in paths:
+        # Folders' names can say which entry and which run a harness's file is of.
+        is_table = not given.is_dir() and given.suffix.lower() != ".json"
+        path = given if is_table else Path(os.path.normpath(given.absolute()))
         if path.resolve() in seen:
-            problems.append(Problem("This file is given twice. Give each file once.", str(path)))
-            continue
+            problems.append(Problem("This file is given twice. Give each file once.", str(given)))
+        elif not path.exists():
+            problems.append(Problem("This file cannot be read: it does not exist.", str(given)))
+        elif path.is_dir():
+            for file in _files_in(path):
+                files.setdefault(file.resolve(), file)
+        else:
+            files[path.resolve()] = path
+            named.add(str(path))
+            if not is_table and (beside := path.with_name(METADATA)).is_file():
+                files.setdefault(beside.resolve(), beside)
         seen.add(path.resolve())
-        try:
-            files[str(path)] = path.read_bytes()
-        except OSError as error:
-            problems.append(Problem(f"This file cannot be read: {error.strerror}.", str(path)))
     if problems:
         raise InputError(problems)
-    return files
+    return {str(path): path for path in files.values()}, named
 
 
-def judging_of(entry: GradedEntry) -> Judging:
-    """The entry's results as a record of the judge `JUDGE`, with its runs as books in order."""
-    outcomes = {True: Outcome.CORRECT, False: Outcome.MISSING}
-    books = {
-        book_name(index + 1): {
-            1: RecordedPass(
-                {item: outcomes[passed] for item, passed in run.items()},
-                scores=entry.scores[index] if entry.scores else {},
-                reasons=entry.reasons[index] if entry.reasons else {},
-            )
-        }
-        for index, run in enumerate(entry.runs)
-    }
-    results = Results(JudgeRecord(RecordedJudge(JUDGE), books), list(entry.runs[0]))
-    return Judging(entry.metadata.system_name, results)
+def _files_in(folder: Path) -> Iterator[Path]:
+    """In the order that people expect, with run2 before run10, and without hidden files."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"This folder cannot be read: {error.strerror}.", file=error.filename)
+
+    def order(name: str) -> str:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=order)
+        files = (Path(parent, name) for name in sorted(names, key=order) if name[0] != ".")
+        yield from filter(Path.is_file, files)
 
 
 def _as_folder(entry: GradedEntry) -> EntryFolder:

@@ -1,1 +1,1 @@
-"""Reading tables of tasks that were graded elsewhere."""
+"""Reading the results of tasks that were graded elsewhere. Begin at `results.read_graded`."""

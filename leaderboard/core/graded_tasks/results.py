@@ -1,27 +1,37 @@
 """Tasks graded elsewhere, grouped into entries and runs. Items become claims without rubrics."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import IO
+from typing import Any
 
 from judging.core.claims import ClaimSpec, TaggedClaim
-from judging.core.digests import digest_json
-from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.claimtags import spelled_alike
-from judging.core.humanize import listed
-from leaderboard.core.export_format.settings import MAX_RUNS
+from judging.core.errors import InputError, Problem, collecting, summarised
+from judging.core.humanize import counted, listed
+from leaderboard.core.graded_tasks import items as tasks
+from leaderboard.core.graded_tasks.attempts import Attempt, summed_up
+from leaderboard.core.graded_tasks.files import read_files
+from leaderboard.core.graded_tasks.identities import Group, group_entries, variant_label
 from leaderboard.core.graded_tasks.options import Options
-from leaderboard.core.graded_tasks.results_table import Attempt, read_attempts
-from leaderboard.core.uploads.metadata import Metadata, parse_metadata
+from leaderboard.core.graded_tasks.runs import Run, copies, gaps, runs_of
+from leaderboard.core.graded_tasks.scale import graded
+from leaderboard.core.graded_tasks.sources import Files
+from leaderboard.core.graded_tasks.summary import summary_of
+from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH, Metadata, parse_metadata
 
 MAX_GROUPS = 30  # a tag with more values is kept, but is not a stratum
-
-_Identity = tuple[str, str, str]
-_Run = dict[str, Attempt]  # by item
+MAX_TRIALS = 2_000_000  # with the gaps that count as failures
+SET_UP = "set_up"  # the key in an entry's `extras`, by which a later import finds it again
+_FIGURES = {
+    "model_cost": "cost",
+    "warehouse_cost": "warehouse_cost",
+    "seconds": "seconds",
+    "tokens": "tokens",
+}
+_CHOICE = (
+    "Add the missing results, or choose: --partial skip leaves such an entry out, and "
+    "--partial fail counts its gaps as failures."
+)
 
 
 @dataclass(frozen=True)
@@ -43,24 +53,7 @@ class GradedTasks:
     # What was understood, in plain lines: entries, runs, tasks, scale and columns ignored.
     summary: list[str] = field(default_factory=list, compare=False)
     # The options that were used, with what the files showed, such as the maximum score.
-    options: Options = Options()
-
-
-def read_graded(files: Mapping[str, Path | bytes | IO[bytes]], options: Options) -> GradedTasks:
-    """Read tables and harnesses' files. The keys are their paths, with `/` between folders.
-
-    Streams must be seekable. Files in a folder that hold no results are passed over.
-    """
-    data = {
-        name: f if isinstance(f, bytes) else f.read_bytes() if isinstance(f, Path) else f.read()
-        for name, f in files.items()
-    }
-    return read_results(
-        data,
-        pass_mark=options.pass_mark,
-        blank_fails=options.blank_fails,
-        known_items=options.known_items,
-    )
+    options: Options = field(default_factory=Options)
 
 
 def read_results(
@@ -71,147 +64,182 @@ def read_results(
     known_items: Sequence[str] = (),
 ) -> GradedTasks:
     """Every run needs a result for every item, `known_items` too, unless `blank_fails`."""
-    problems: list[Problem] = []
-    attempts: list[Attempt] = []
-    for name, data in files.items():
-        with collecting(problems):
-            attempts += read_attempts(data, name, pass_mark)
-    if problems:
-        raise InputError(problems)
+    options = Options(pass_mark=pass_mark, blank_fails=blank_fails, known_items=known_items)
+    return read_graded(files, options, named=files)
 
-    items = sorted({*known_items, *(attempt.item for attempt in attempts)})
-    by_entry = defaultdict(list)
-    for attempt in attempts:
-        by_entry[attempt.entry].append(attempt)
-    slugs = _slugs(by_entry)
-    entries, blanks, warnings = [], [], []
-    for identity, own in by_entry.items():
-        with collecting(problems):
-            runs = _runs(own)
-            blanks += _blanks(runs, items)
-            passes = [{i: i in run and bool(run[i].passed) for i in items} for run in runs.values()]
-            metadata = _metadata(own, list(runs.values()))
-            entries.append(GradedEntry(slugs[identity], metadata, passes))
-    if not blank_fails:
-        remedy = "Fill in the result, or count it as a failure with --blank-as-fail."
-        problems += [replace(blank, cause=f"{blank.cause} {remedy}") for blank in blanks]
-    if problems:
-        raise InputError(problems)
 
-    warnings += [f"{blank} Counted as a failure." for blank in blanks]
-    if len(counts := {len(entry.runs) for entry in entries}) > 1:
-        warnings.append(
-            f"Entries have from {min(counts)} to {max(counts)} runs. You can compare mean recall, "
+def read_graded(files: Files, options: Options, *, named: Collection[str] = ()) -> GradedTasks:
+    """Read tables and harnesses' files. The keys are their paths, with `/` between folders.
+
+    Streams must be seekable. Files that hold no results are passed over, unless they are `named`.
+    """
+    readings = read_files(files, options, named)
+    warnings = [warning for reading in readings for warning in reading.warnings]
+    attempts, planned = tasks.name_items(readings, options, warnings)
+    _require_known_items(attempts, options)
+    scale = graded(attempts, options)
+    warnings += scale.warnings
+    groups = group_entries(scale.attempts, options, warnings)
+    planned = set(options.known_items) or planned
+    items = sorted({*planned, *(attempt.item for attempt in attempts)})
+    entries = _complete_entries(groups, items, options, warnings)
+    attempts = [attempt for group, _ in entries for attempt in group.attempts]
+    if len(counts := {len(runs) for _, runs in entries}) > 1:
+        cause = (
+            f"Entries have from {min(counts)} to {max(counts)} runs. You can compare their means, "
             "but not the shares of tasks passed in every run or in any run."
         )
-    tags, varying = _tags(attempts)
+        warnings.append(Problem(cause))
+
+    tags, varying = tasks.tags_of(attempts, {key for group in groups for key in group.set_up})
     if varying:
-        warnings.append(f"Columns that vary within an item are not tags: {', '.join(varying)}.")
+        warnings.append(
+            Problem(f"Columns that vary within an item are not tags: {listed(varying)}.")
+        )
+    options = scale.options
+    if options.cluster_by and not options.known_items:  # a board keeps the clusters that it has
+        options = replace(options, cluster_by=tasks.tag_named(options.cluster_by, tags))
+        tags[options.cluster_by] = tasks.clusters_of(attempts, items, options.cluster_by, warnings)
     claims = [
         TaggedClaim(ClaimSpec(item), {tag: of[item] for tag, of in tags.items() if item in of})
         for item in items
     ]
-    strata = [tag for tag, of in tags.items() if len(set(of.values())) <= MAX_GROUPS]
-    return GradedTasks(claims, strata, entries, warnings)
+    sizes = {tag: len(set(of.values())) for tag, of in tags.items()}
+    strata = [
+        t for t, size in sizes.items() if size <= MAX_GROUPS and (t, size) != (tasks.TASK_SET, 1)
+    ]
+    made = [_entry(group, runs, items, options, warnings) for group, runs in entries]
+    return GradedTasks(
+        claims,
+        strata,
+        made,
+        list(dict.fromkeys(map(str, summarised(warnings)))),
+        summary_of(readings, entries, len(items), scale.description, options, sizes, varying),
+        options,
+    )
 
 
-def _name(identity: _Identity) -> str:
-    return " / ".join(filter(None, identity))
+def _require_known_items(attempts: list[Attempt], options: Options) -> None:
+    known, is_on_board = set(options.known_items), options.has_pass_mark is not None
+    if is_on_board and (new := {a.item: a for a in reversed(attempts) if a.item not in known}):
+        cause = (
+            f"The board does not have {counted(len(new), 'of these tasks', 'of these tasks')}: "
+            f"{listed(sorted(new), most=5)}. Its tasks are named like {min(known, default='')!r}. "
+            "Give results for the same tasks, or start another board."
+        )
+        raise InputError([new[min(new)].problem(cause)])
 
 
-def _plain_slug(name: str) -> str:
-    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return re.sub(r"[^a-z0-9._]+", "-", "".join(letters).lower())[:150].strip("-._")
-
-
-def _slugs(identities: Collection[_Identity]) -> dict[_Identity, str]:
-    """Plain slugs, with a digest added to those that would be empty, reserved or shared."""
-    plain = {identity: _plain_slug(_name(identity)) for identity in identities}
-    uses = Counter(["", "template", *plain.values()])
-    return {
-        identity: slug if uses[slug] == 1 else f"{slug or 'entry'}-{digest_json(identity)[:6]}"
-        for identity, slug in plain.items()
-    }
-
-
-def _runs(attempts: list[Attempt]) -> dict[str, _Run]:
-    """One entry's runs in order. The keys are the names that messages use for them."""
-    runs: dict[str, _Run] = defaultdict(dict)
-    repeats: Counter[tuple[str, str]] = Counter()
-    problems = []
-    numbered = any(attempt.run for attempt in attempts)
-    for attempt in attempts:
-        repeats[attempt.file, attempt.item] += 1
-        unnamed = f"run {repeats[attempt.file, attempt.item]} of {attempt.file}"
-        label = f"run {attempt.run}" if numbered else unnamed
-        first = runs[label].setdefault(attempt.item, attempt)
-        if numbered and not attempt.run:
-            cause = "The run is blank here, but not in this entry's other rows. Fill it in."
-        elif first is not attempt:
-            cause = (
-                f"{_name(attempt.entry)} already has a result for {attempt.item} in {label}, "
-                f"on line {first.line} of {first.file}. Remove one, or give it another run."
-            )
-        else:
-            continue
-        problems.append(Problem(cause, attempt.file, f"line {attempt.line}"))
-    if len(runs) > MAX_RUNS:
-        cause = f"{_name(attempts[0].entry)} has {len(runs)} runs; the limit is {MAX_RUNS}."
-        problems.append(Problem(cause, attempts[0].file))
+def _complete_entries(
+    groups: list[Group], items: list[str], options: Options, warnings: list[Problem]
+) -> list[tuple[Group, list[Run]]]:
+    """The entries that have every result, or whose gaps may count as failures."""
+    choice = options.partial or ("fail" if options.blank_fails else "")
+    entries, problems, partial = [], list[Problem](), list[Problem]()
+    for group in groups:
+        with collecting(problems):
+            runs = runs_of(group.attempts, group.name)
+            lacking = list(gaps(runs, items, group.name))
+            if lacking and choice == "skip":
+                warnings.append(_with(lacking[0], "The whole entry was left out."))
+                continue
+            partial += summed_up(lacking)
+            entries.append((group, runs))
+            warnings += summed_up(list(copies(runs, group.name)))
+            warnings += _errors(group)
+    blanks = [
+        attempt.problem(f"The result of {group.name} on {attempt.item} is blank.")
+        for group, _ in entries
+        for attempt in group.attempts
+        if attempt.passed is None
+    ]
+    if not options.blank_fails:
+        remedy = "Fill in the result, or count it as a failure with --blank-as-fail."
+        problems += summed_up([_with(blank, remedy) for blank in blanks])
+    if partial and not choice:
+        problems += [*summarised(partial), Problem(_CHOICE)]
+    if not (entries or problems):
+        problems.append(Problem(f"No entry ran all {len(items):,} tasks, so none is left."))
+    if sum(len(runs) for _, runs in entries) * len(items) > MAX_TRIALS:
+        problems.append(Problem(f"There are over {MAX_TRIALS:,} trials. Import fewer at once."))
     if problems:
         raise InputError(problems)
-    labels = sorted(runs, key=lambda text: (len(text), text)) if numbered else list(runs)
-    return {label: runs[label] for label in labels}
+    warnings += summed_up([_with(blank, "Counted as a failure.") for blank in blanks])
+    warnings += [_with(gap, "Counted as a failure.") for gap in partial]
+    return entries
 
 
-def _blanks(runs: dict[str, _Run], items: list[str]) -> list[Problem]:
-    found = []
-    for label, run in runs.items():
-        first = next(iter(run.values()))
-        name = _name(first.entry)
-        found += [
-            Problem(f"The result of {name} on {a.item} is blank.", a.file, f"line {a.line}")
-            for a in run.values()
-            if a.passed is None
-        ]
-        if absent := [item for item in items if item not in run]:
-            cause = f"{name} has no row for {listed(absent, most=10)} in {label}."
-            found.append(Problem(cause, first.file))
-    return found
+def _with(problem: Problem, sentence: str) -> Problem:
+    return replace(problem, cause=f"{problem.cause} {sentence}")
 
 
-def _metadata(attempts: list[Attempt], runs: list[_Run]) -> Metadata:
-    system, model, plugins = attempts[0].entry
-    given = {"system_name": f"{system} + {plugins}" if plugins not in ("", "none") else system}
-    for attempt in attempts:
+def _errors(group: Group) -> Iterator[Problem]:
+    reasons = Counter(a.reason[:40] or "no reason" for a in group.attempts if a.is_error)
+    if reasons:
+        why = listed([f"{reason}: {count:,}" for reason, count in reasons.most_common()], most=4)
+        yield Problem(
+            f"{group.name} has {counted(reasons.total(), 'trial')} that ended in an error, with no "
+            f"result ({why}). Each counts as a failure."
+        )
+
+
+def _entry(
+    group: Group, runs: list[Run], items: list[str], options: Options, warnings: list[Problem]
+) -> GradedEntry:
+    passes = [{i: i in run.trials and bool(run.trials[i].passed) for i in items} for run in runs]
+    scores = [
+        dict.fromkeys(items, 0.0) | {item: a.share or 0.0 for item, a in run.trials.items()}
+        for run in runs
+        if options.max_score
+    ]
+    reasons = [
+        {item: "not run" for item in items if item not in run.trials}
+        | {item: a.reason for item, a in run.trials.items() if a.reason and not a.passed}
+        for run in runs
+    ]
+    totals: dict[str, Any] = {key: _totals(runs, name) for key, name in _FIGURES.items()}
+    for key in ("model_cost", "warehouse_cost"):
+        unknown = [a for a in group.attempts if _lacks(a, _FIGURES[key])]
+        if unknown and any(getattr(a, _FIGURES[key]) for a in group.attempts):
+            cause = (
+                f"The {key.replace('_', ' ')} of {counted(len(unknown), 'trial')} of {group.name} "
+                "is not known, so a run with such a trial shows none."
+            )
+            warnings.append(unknown[0].problem(cause))
+    metadata = replace(_metadata(group), **totals)
+    return GradedEntry(group.slug, metadata, passes, scores, reasons)
+
+
+def with_variant(name: str, label: str) -> str:
+    return f"{name[: MAX_NAME_LENGTH - len(label) - 3]} ({label})" if label else name
+
+
+def _metadata(group: Group) -> Metadata:
+    system, model, plugins = group.identity
+    name = f"{system} + {plugins}" if plugins not in ("", "none") else system
+    about: dict[str, dict[str, None]] = {"model": {model: None} if model else {}}
+    for attempt in group.attempts:
         for key, value in attempt.about_entry.items():
-            if given.setdefault(key, value) != value:
-                cause = (
-                    f"{system} has the {key} {value[:80]} here but {given[key][:80]} earlier. "
-                    "If they are two entries, give each its own name."
-                )
-                raise InputError(cause, file=attempt.file, place=f"line {attempt.line}")
-    metadata, _ = parse_metadata({"model": model} | given, attempts[0].file)
-    return replace(metadata, model_cost=_totals(runs, "cost"), seconds=_totals(runs, "seconds"))
+            about.setdefault(key, {})[value] = None
+    given = {key: listed(list(values), most=3) for key, values in about.items()}
+    given["system_name"] = with_variant(name, variant_label(group.set_up, group.differs_in))
+    metadata, _ = parse_metadata(given, group.attempts[0].file)
+    if not metadata.system_name:
+        raise InputError([group.attempts[0].problem("The entry's name has no visible letters.")])
+    return replace(metadata, extras={SET_UP: group.set_up} if group.set_up else {})
 
 
-def _totals(runs: list[_Run], quantity: str) -> tuple[float | None, ...]:
-    """Each run's sum, unless a graded row lacks its figure. ADE-bench writes 0 for unknown."""
+def _lacks(attempt: Attempt, figure: str) -> bool:
+    """A trial with no result may not have run at all, so it needs no figure."""
+    return getattr(attempt, figure) is None and attempt.passed is not None and not attempt.is_error
+
+
+def _totals(runs: list[Run], figure: str) -> tuple[float | None, ...]:
+    """Each run's sum, unless a graded trial lacks its figure."""
     totals: list[float | None] = []
     for run in runs:
-        figures = [(getattr(attempt, quantity), attempt.passed) for attempt in run.values()]
-        complete = all(figure is not None or passed is None for figure, passed in figures)
-        total = round(sum(figure or 0 for figure, _ in figures), 8)
-        totals.append(total if complete and total else None)
+        trials = run.trials.values()
+        total = round(sum(getattr(attempt, figure) or 0 for attempt in trials), 8)
+        is_known = 0 < total < 1e18 and not any(_lacks(attempt, figure) for attempt in trials)
+        totals.append(total if is_known else None)
     return tuple(totals) if any(totals) else ()
-
-
-def _tags(attempts: list[Attempt]) -> tuple[dict[str, dict[str, str]], list[str]]:
-    """Each tag's value by item, and the columns that are not constant for an item."""
-    tags: dict[str, dict[str, str]] = defaultdict(dict)
-    varying = set()
-    for attempt, own in zip(attempts, spelled_alike([a.tags for a in attempts]), strict=True):
-        for tag, value in own.items():
-            if tags[tag].setdefault(attempt.item, value) != value:
-                varying.add(tag)
-    return {tag: of for tag, of in tags.items() if tag not in varying}, sorted(varying)

@@ -1,192 +1,303 @@
-"""The rows of a table of tasks graded elsewhere: our own columns, or ADE-bench's results.tsv."""
+"""Tables with a row for each trial, whether they came as CSV, Excel or JSON."""
 
 import re
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
 
 from judging.core.errors import InputError, Problem
-from judging.core.formats.claimfiles import MAX_ID_LENGTH
-from judging.core.formats.tables import Row, read_table
-from judging.core.formats.text import decode_text
-from leaderboard.core.uploads.quantities import parse_dollars, parse_seconds
+from judging.core.formats.tables import Row, read_tables, sheet_name
+from leaderboard.core.graded_tasks import columns
+from leaderboard.core.graded_tasks.attempts import Attempt, Reading, item_name, short_reason
+from leaderboard.core.graded_tasks.harnesses import ade_bench
+from leaderboard.core.graded_tasks.options import Options
+from leaderboard.core.graded_tasks.scale import graded
+from leaderboard.core.graded_tasks.total_rows import find_totals
+from leaderboard.core.graded_tasks.values import (
+    Notation,
+    Result,
+    is_blank,
+    is_number,
+    is_word,
+    parse_number,
+    parse_result,
+)
+from leaderboard.core.uploads.quantities import parse_dollars, parse_seconds, parse_tokens
 
-_OWN = ("entry", "item", "result")
-_SCORED = ("entry", "item", "score")
-_ADE = ("task_id", "result", "agent", "model_name")
-# Columns that describe an entry or one attempt, so they are not an item's tags.
-_ENTRY_COLUMNS = ("model", "version", "effort", "submitted_by")
-_NOT_TAGS = {*_OWN, *_ENTRY_COLUMNS, "run", "score", "pass_mark", "cost", "seconds", "tags"}
-_WORDS = {
-    **dict.fromkeys(("pass", "passed", "true", "yes", "correct"), True),
-    **dict.fromkeys(("fail", "failed", "false", "no", "incorrect"), False),
+__all__ = ["Attempt", "read_attempts", "read_rows", "read_table_file"]
+
+_ABOUT_ENTRY = ("model", "version", "effort", "submitted_by")
+_FIGURES: dict[str, Callable[[str], float | None]] = {
+    **dict.fromkeys(("cost", "warehouse_cost", "total_cost"), parse_dollars),
+    "seconds": parse_seconds,
+    "tokens": parse_tokens,
 }
-_SCORE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?)\s*(%?)")
-_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d+)(?![\d.,])")
-_COULD_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_POINT_COULD_BE_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,])")
-_POINTS_AND_COMMA = re.compile(r"\d\.\d{3},\d")
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One row. `passed` is None for a blank result, and `run` is "" where it is not given."""
-
-    file: str
-    line: int
-    entry: tuple[str, str, str]  # system, model and plugin set; the last two from ADE-bench only
-    run: str
-    item: str
-    passed: bool | None
-    cost: float | None = None
-    seconds: float | None = None
-    tags: dict[str, str] = field(default_factory=dict)
-    about_entry: dict[str, str] = field(default_factory=dict)
+# A bad value under one of these headings is refused. Under others, the column is left out.
+_STRICT = ("cost", "seconds", "time_seconds")
+_ROLE_WORDS = {"cost": "model cost", "item": "task", "reason": "failure reason"}
 
 
 def read_attempts(data: bytes, name: str, pass_mark: str = "") -> list[Attempt]:
-    rows, is_ade = _read_rows(data, name)
+    options = Options(pass_mark=pass_mark)
+    tables = read_table_file(data, name, options)
+    return graded([attempt for each in tables for attempt in each.attempts], options).attempts
+
+
+def read_table_file(data: bytes, name: str, options: Options) -> list[Reading]:
+    """A reading for each sheet. Where several have no entry column, their titles name entries."""
+
+    def meaning(heading: str) -> str:
+        is_chosen = columns.plain(heading) == columns.plain(options.scorer) != ""
+        return "result" if is_chosen else columns.meaning(heading)
+
+    tables = read_tables(data, name, required=("item", "result"), meaning=meaning)
+    return [
+        read_rows(
+            rows, sheet_name(name, title), options, entry=title if tables.keys() - {title} else ""
+        )
+        for title, rows in tables.items()
+    ]
+
+
+def read_rows(
+    rows: list[Row], name: str, options: Options, *, unit: str = "line", entry: str = ""
+) -> Reading:
+    """`unit` is what `Row.line` counts. `entry` is the name to use if nothing gives another."""
     if not rows:
         raise InputError("This table has headings but no rows.", file=name)
-    reader = _RowReader(name, rows, pass_mark)
-    attempts, problems = [], []
-    for row in rows:
-        try:
-            attempts.append(reader.ade(row) if is_ade else reader.own(row))
-        except ValueError as error:
-            problems.append(Problem(str(error), name, f"line {row.line}"))
-    if is_ade:
-        attempts = _with_agents(attempts)
-    cause = f"The {'agent' if is_ade else 'entry'} is blank. Fill it in on every row."
-    problems += [Problem(cause, name, f"line {a.line}") for a in attempts if not a.entry[0]]
-    if problems:
-        raise InputError(problems)
-    return attempts
+    keys = {key: "_".join(key.replace("-", " ").split()) for key in rows[0].cells}
+    rows = [Row(row.line, {keys[key]: cell for key, cell in row.cells.items()}) for row in rows]
+    return _Table(rows, name, options, unit).read(entry)
 
 
-def _read_rows(data: bytes, name: str) -> tuple[list[Row], bool]:
-    start = decode_text(data, name)[:10_000].lower()
-    shapes: list[tuple[str, ...]] = [_OWN, _SCORED]
-    if re.search("task.id", start):
-        shapes.insert(0, _ADE)
-    refusals = []
-    for required in shapes:
-        try:
-            rows = read_table(data, name, required=required)
-            return [Row(row.line, _snake_keys(row.cells)) for row in rows], required == _ADE
-        except InputError as error:
-            refusals.append(error)
-    # Prefer an error in the rows to a missing heading, which may belong to another format.
-    raise min(refusals, key=lambda error: "No column is headed" in str(error))
-
-
-def _snake_keys(cells: dict[str, str]) -> dict[str, str]:
-    return {"_".join(key.replace("-", " ").split()): value for key, value in cells.items()}
-
-
-def _with_agents(attempts: list[Attempt]) -> list[Attempt]:
-    """ADE-bench leaves the agent or model blank on a trial that broke before it started."""
-    named = {each.entry for each in attempts if each.entry[0] and each.passed is not None}
-
-    def owner(attempt: Attempt) -> tuple[str, str, str]:
-        fitting = [
-            entry
-            for entry in named
-            if all(ours in ("", theirs) for ours, theirs in zip(attempt.entry, entry, strict=True))
+class _Table:
+    def __init__(self, rows: list[Row], name: str, options: Options, unit: str) -> None:
+        self.rows, self.name, self.options, self.unit = rows, name, options, unit
+        self.headings = list(rows[0].cells)
+        self.is_ade = ade_bench.is_its_table(self.headings)
+        self.reading = Reading("ADE-bench table" if self.is_ade else "table")
+        self.roles = self.by_headings()
+        self.leave_out_totals()
+        if self.is_ade:
+            before, self.rows = self.rows, ade_bench.repaired(self.rows)
+            self.reading.warnings += ade_bench.about_unknown_models(before, self.rows, name)
+        self.choose_result()
+        numeric = ("result", "score", "maximum", "cost", "warehouse_cost", "total_cost", "seconds")
+        self.notation = Notation(text for role in numeric for text in self.values(role))
+        letters = {text.lower() for role in ("result", "score") for text in self.values(role)}
+        self.p_means = "0.5" if letters & {"c", "i"} else "pass" if "f" in letters else ""
+        self.leave_out_unreadable()
+        self.find_task_set()
+        self.run_columns = self.find_runs()
+        unused = [h for h in self.headings if h not in (*self.roles.values(), *self.run_columns)]
+        if self.is_ade:
+            unused = [h for h in unused if h not in (*ade_bench.SET_UP, "plugin_set")]
+        self.reading.ignored += [
+            heading
+            for heading in unused
+            if columns.is_measure(heading)
+            or columns.known_as(heading) in ("score", "result")
+            or (self.is_ade and heading in ade_bench.IGNORED)
         ]
-        return fitting[0] if len(fitting) == 1 else attempt.entry
+        self.tag_columns = [heading for heading in unused if heading not in self.reading.ignored]
 
-    return [a if a.entry in named else replace(a, entry=owner(a)) for a in attempts]
+    def values(self, role: str) -> set[str]:
+        heading = self.roles.get(role)
+        return {row.cells[heading] for row in self.rows} if heading else set()
 
+    def problem(self, cause: str, line: int) -> Problem:
+        return Problem(cause, self.name, f"{self.unit} {line}")
 
-class _RowReader:
-    def __init__(self, name: str, rows: list[Row], pass_mark: str) -> None:
-        self.name = name
-        self.pass_mark = pass_mark
-        # "1,250" alone is ambiguous, but one "0,75" shows how the whole table writes numbers.
-        numbers = [
-            row.cells.get(column, "")
-            for row in rows
-            for column in ("result", "score", "cost", "seconds", "time_seconds")
+    def by_headings(self) -> dict[str, str]:
+        roles = columns.roles_of(self.headings)
+        if self.is_ade:
+            roles |= {"entry": "agent", "item": "task_id", "model": "model_name"}
+        if "run" in self.headings:
+            roles["run"] = "run"
+        for role, chosen in (("maximum", self.options.max_score), ("score", self.options.scorer)):
+            for heading in self.headings:
+                if chosen and columns.plain(heading) == columns.plain(chosen):
+                    roles = {r: h for r, h in roles.items() if h != heading} | {role: heading}
+        if "item" not in roles or not roles.keys() & {"result", "score"}:
+            cause = "This table needs one column for the task, and another for its result."
+            raise InputError(cause, file=self.name)
+        return roles
+
+    def leave_out_totals(self) -> None:
+        totals, alike = find_totals(self.rows, self.roles, set(self.options.known_items))
+        for line, label in sorted(totals.items()):
+            cause = f"The row {label!r} sums up other rows, so it was left out."
+            self.reading.warnings.append(self.problem(cause, line))
+        for label, line in {label: line for line, label in reversed(alike.items())}.items():
+            cause = f"{label!r} was read as a task. If it sums up other rows, remove it."
+            self.reading.warnings.append(self.problem(cause, line))
+        self.rows = [row for row in self.rows if row.line not in totals]
+        if not self.rows:
+            raise InputError("This table has totals, but no row for a task.", file=self.name)
+
+    def choose_result(self) -> None:
+        """Beside a score, a result must be a plain pass or fail. Otherwise one is left out."""
+        if not self.roles.keys() >= {"result", "score"}:
+            return
+        result, score = (columns.known_as(self.roles[role]) for role in ("result", "score"))
+        is_verdict = all(map(_is_verdict, self.values("result")))
+        is_numeric = all(is_blank(t) or is_number(t) or "/" in t for t in self.values("score"))
+        is_chosen = columns.plain(self.roles["score"]) == columns.plain(self.options.scorer)
+        # `points` or `grade` could describe the task, and `status` whether the trial ran.
+        is_sure = is_chosen or "score" in score or score == "reward"
+        if result == "result" and not is_chosen:
+            unused = "" if is_verdict and is_numeric and is_sure else "score"
+        elif not is_sure and result != "status":
+            unused = "score" if is_verdict else "result"
+        else:
+            has_mark = self.options.pass_mark or "pass_mark" in self.roles
+            decides = has_mark or all(map(_is_verdict, self.values("score")))
+            unused = "result" if decides or not is_verdict or result == "status" else ""
+        if unused:
+            heading = self.roles.pop(unused)
+            if unused == "result":
+                self.reading.ignored.append(heading)
+                self.headings.remove(heading)
+
+    def leave_out_unreadable(self) -> None:
+        has_scores = "score" in self.roles or not all(map(_is_verdict, self.values("result")))
+        if not (has_scores or self.options.max_score):
+            self.roles.pop("maximum", None)
+        for role in (*_FIGURES, "maximum"):
+            if (heading := self.roles.get(role, "")) in ("", *_STRICT):
+                continue
+            for row in self.rows:
+                try:
+                    self.maximum(row) if role == "maximum" else self.figure(row, role)
+                except ValueError as error:
+                    cause = f"The column {heading} was not read. {error}"
+                    self.reading.warnings.append(self.problem(cause, row.line))
+                    del self.roles[role]
+                    break
+
+    def find_task_set(self) -> None:
+        """A column such as `dataset` is part of a task's name if ids repeat across its values."""
+        item, count = self.roles["item"], len(self.values("item"))
+        for heading in filter(columns.could_name_task_sets, self.headings):
+            pairs = {(row.cells[item], row.cells[heading].casefold()) for row in self.rows}
+            if len({pair for pair in pairs if pair[1]}) > count:
+                self.roles.setdefault("task_set", heading)
+
+    def find_runs(self) -> list[str]:
+        """`attempt` might count the tries that a task took, and `trial_id` be unique to each row.
+
+        So a column names runs only if it has no more values than a task has rows.
+        """
+        if "run" in self.roles:
+            return ["run"]
+        by_entry = defaultdict(list)
+        for row in self.rows:
+            by_entry[self.cell(row, "entry")].append(row)
+        most = {
+            entry: max(Counter(self.cell(row, "item") for row in own).values())
+            for entry, own in by_entry.items()
+        }
+        return [
+            heading
+            for heading in filter(columns.could_name_runs, self.headings)
+            if all(
+                len({_run_name(row.cells[heading]) for row in own}) <= most[entry]
+                for entry, own in by_entry.items()
+            )
         ]
-        commas = [match[0] for text in numbers if (match := _DECIMAL_COMMA.search(text))]
-        self.decimal_commas = not all(map(_COULD_BE_THOUSANDS.fullmatch, commas))
-        self.decimal_points = any("." in text for text in numbers)
 
-    def ade(self, row: Row) -> Attempt:
-        cells = row.cells
+    def read(self, entry: str) -> Reading:
+        problems = []
+        for row in self.rows:
+            try:
+                attempt = self.attempt(row, entry)
+            except ValueError as error:
+                problems.append(self.problem(str(error), row.line))
+            else:
+                self.reading.attempts.append(
+                    ade_bench.as_it_counts(attempt) if self.is_ade else attempt
+                )
+        if problems:
+            raise InputError(problems)
+        named = [*self.roles.items(), *(("run", heading) for heading in self.run_columns)]
+        self.reading.used = [
+            f"{heading} as the {_ROLE_WORDS.get(role, role).replace('_', ' ')}"
+            for role, heading in named
+            if heading != role and not self.is_ade
+        ]
+        return self.reading
+
+    def attempt(self, row: Row, entry: str) -> Attempt:
+        cells, name = row.cells, " ".join(self.cell(row, "entry").split())
+        if "entry" in self.roles and not (name or self.options.entry):
+            raise ValueError(f"The {self.roles['entry']} is blank. Fill it in on every row.")
+        figures: dict[str, Any] = {role: self.figure(row, role) for role in _FIGURES}
+        total = figures.pop("total_cost")
+        if "cost" not in self.roles and total is not None:
+            figures["cost"] = round(total - (figures["warehouse_cost"] or 0), 8)
+            if figures["cost"] < 0:
+                raise ValueError("The warehouse cost is more than the total cost. Correct one.")
+        tags = {heading: cells[heading] for heading in self.tag_columns}
+        tags |= _listed_tags(self.cell(row, "tags"))
+        result = self.result(row)
+        is_error = result.get("is_error", False)
         return Attempt(
             self.name,
             row.line,
-            entry=(cells["agent"], cells["model_name"], cells.get("plugin_set", "")),
-            run="",
-            item=_item(cells["task_id"]),
-            passed=self.passed(cells["result"], ""),
-            cost=parse_dollars(self.with_points(cells.get("cost", ""))),
-            seconds=parse_seconds(self.with_points(cells.get("time_seconds", ""))),
+            entry=(name or entry, "", ""),
+            run=", ".join(_run_name(cells[heading]) for heading in self.run_columns),
+            item=item_name(self.cell(row, "item")),
+            tags={key: value for key, value in tags.items() if value},
+            about_entry={key: value for key in _ABOUT_ENTRY if (value := self.cell(row, key))},
+            place="" if self.unit == "line" else f"{self.unit} {row.line}",
+            batch="" if self.cell(row, "run") and not self.is_ade else self.name,
+            has_name=bool(name),
+            task_set=self.cell(row, "task_set"),
+            columns=cells,
+            pass_mark=self.notation.with_points(self.cell(row, "pass_mark")),
+            reason=short_reason(self.cell(row, "reason") or self.cell(row, "result") * is_error),
+            **result,
+            **figures,
         )
 
-    def own(self, row: Row) -> Attempt:
-        cells = row.cells
-        result = cells["result"] if "result" in cells else cells["score"]
-        tags = {key: value for key, value in cells.items() if key not in _NOT_TAGS}
-        return Attempt(
-            self.name,
-            row.line,
-            entry=(" ".join(cells["entry"].split()), "", ""),
-            run=re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", cells.get("run", "")),
-            item=_item(cells["item"]),
-            passed=self.passed(result, cells.get("pass_mark") or self.pass_mark),
-            cost=parse_dollars(self.with_points(cells.get("cost", ""))),
-            seconds=parse_seconds(self.with_points(cells.get("seconds", ""))),
-            tags={k: v for k, v in (tags | _listed_tags(cells.get("tags", ""))).items() if v},
-            about_entry={key: cells[key] for key in _ENTRY_COLUMNS if cells.get(key)},
-        )
+    def cell(self, row: Row, role: str) -> str:
+        return row.cells[self.roles[role]] if role in self.roles else ""
 
-    def passed(self, result: str, mark: str) -> bool | None:
-        if not result or result.lower() in _WORDS:
-            return _WORDS.get(result.lower())
-        score = self.score(result, "is not a result. Write pass, fail or a score")
-        if not mark:
-            if score in (0, 1) and "%" not in result:
-                return bool(score)
-            raise ValueError(f"{result[:40]} is a score. Give --pass-mark to set what passes.")
-        lowest = self.score(mark, "is not a pass mark. Write a number, like 0.7 or 70%")
-        if "%" in result and "%" not in mark and lowest > 1:
-            raise ValueError(f"{result[:40]} is a percentage. Write the pass mark as {mark}%.")
-        if "%" in mark and "%" not in result and score > 1:
-            raise ValueError(f"{result[:40]} is not a percentage. Write the pass mark without %.")
-        return score >= lowest
+    def result(self, row: Row) -> Result:
+        found = [
+            parse_result(self.notation.with_points(self.cell(row, role)), p_means=self.p_means)
+            for role in ("result", "score")
+            if role in self.roles
+        ]
+        result = found[-1]
+        if len(found) == 2:
+            verdict = found[0]
+            result["passed"] = bool(verdict["score"]) if "score" in verdict else verdict["passed"]
+            result["is_error"] = verdict.get("is_error", False)
+        if "score" in result and "maximum" not in result:
+            result |= self.maximum(row)
+        return result
 
-    def score(self, text: str, complaint: str) -> Decimal:
-        if not (match := _SCORE.fullmatch(self.with_points(text).lower())):
-            raise ValueError(f"{text[:40]!r} {complaint}.")
-        digits = match[1].replace(",", "" if _COULD_BE_THOUSANDS.fullmatch(match[1]) else ".")
-        return Decimal(digits) / (100 if match[2] else 1)
+    def maximum(self, row: Row) -> Result:
+        if is_blank(text := self.cell(row, "maximum")):
+            return {}
+        complaint = "is not a maximum score. Write a number"
+        return {"maximum": parse_number(self.notation.with_points(text), complaint)[0]}
 
-    def with_points(self, text: str) -> str:
-        if _POINTS_AND_COMMA.search(text):
-            return text.replace(".", "").replace(",", ".")
-        if self.decimal_commas:
-            if _POINT_COULD_BE_THOUSANDS.search(text):
-                raise _ambiguous(text)
-            return _DECIMAL_COMMA.sub(r"\1.\2", text)
-        if not self.decimal_points and _COULD_BE_THOUSANDS.fullmatch(text):
-            raise _ambiguous(text)
-        return text
+    def figure(self, row: Row, role: str) -> float | None:
+        if is_blank(text := self.cell(row, role)):
+            return None
+        return _FIGURES[role](text if role == "tokens" else self.notation.with_points(text))
 
 
-def _ambiguous(text: str) -> ValueError:
-    readings = f"{re.sub('[.,]', '', text)} or {text.replace(',', '.')}"
-    return ValueError(f"{text} could be {readings}. Write it without a thousands separator.")
+def _is_verdict(text: str) -> bool:
+    return is_blank(text) or is_word(text) or bool(re.fullmatch(r"[01](?:[.,]0+)?", text))
 
 
-def _item(text: str) -> str:
-    item = " ".join(text.split())
-    if not item:
-        raise ValueError("The item is blank. Fill it in.")
-    if len(item) > MAX_ID_LENGTH or not item.isprintable():
-        raise ValueError(f"An item's name may have at most {MAX_ID_LENGTH} printable characters.")
-    return item
+def _run_name(text: str) -> str:
+    """`01`, `1.0` and `Run 1` are all run 1."""
+    number = re.fullmatch(r"(?:run[ _#-]*)?0*(\d+?)(?:[.,]0+)?", text[:60], re.IGNORECASE)
+    return number[1] if number else text
 
 
 def _listed_tags(text: str) -> dict[str, str]:

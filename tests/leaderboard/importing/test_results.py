@@ -94,12 +94,9 @@ def test_each_ade_bench_file_is_a_run_and_passed_is_not_the_result(table):
     row = "{}\t{}\t5\t4\t0.5\tclaude\tm-1\tnone\n".format
     first = table(ADE_HEADER + row("a1", "pass") + row("a2", "fail"), "1.tsv")
     second = table(ADE_HEADER + row("a1", "fail") + row("a2", ""), "2.tsv")
-    with pytest.raises(InputError, match=r"2\.tsv, line 3: The result .* on a2 is blank"):
-        call_command("import_results", first, second, "--slug=ade")
-    assert not Benchmark.objects.exists()
     output = StringIO()
-    call_command("import_results", first, second, "--slug=ade", "--blank-as-fail", stdout=output)
-    assert "is blank. Counted as a failure." in output.getvalue()
+    call_command("import_results", first, second, "--slug=ade", stdout=output)
+    assert "Errors: 1 trial with no result, counted as failed." in output.getvalue()
     benchmark = Benchmark.objects.get()
     assert (benchmark.kind, benchmark.run_count) == ("tasks", 2)
     assert runs_by_entry(benchmark) == {"claude-m-1-none": [0.5, 0]}
@@ -133,7 +130,7 @@ def test_a_later_table_adds_entries_and_runs(table):
         ("b,1,t1,pass\n", "b has no row for t2"),
         (
             "b,1,t1,pass\nb,1,t2,pass\nb,1,t3,pass\n",
-            "claim t3: These claims differ from released version 1",
+            "line 4: The board does not have 1 of these tasks: t3",
         ),
     ],
 )

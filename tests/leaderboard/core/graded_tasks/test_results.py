@@ -59,9 +59,8 @@ def test_a_score_at_the_pass_mark_passes(scores, mark):
 @pytest.mark.parametrize(
     ("rows", "mark", "message"),
     [
-        ("a,1,t1,0.5,", "", "line 2: 0.5 is a score. Give --pass-mark to set what passes"),
         ("a,1,t1,80%,", "70", "Write the pass mark as 70%"),
-        ("a,1,t1,80,", "70%", "without %"),
+        ("a,1,t1,8,", "70%", "without %"),
         ("a,1,t1,maybe,", "", "'maybe' is not a result"),
         ('a,1,t1,pass,"1,250"', "", "could be 1250 or 1.250"),
         ("a,1,t1,pass,\na,1,t1,fail,", "", "line 3: a already has a result for t1 in run 1"),

@@ -1,0 +1,1 @@
+"""Importing results onto a task board that exists: its options, its entries and corrections."""
