@@ -24,7 +24,7 @@ _FOLDED = (
 )
 _MARK = re.compile(
     r"(?=[<&\[◁.`])(?:"
-    rf"(?P<fence>^```+(?P<language>[\w-]*)[^`\n]*$)|`[^`\n]{{1,200}}`"
+    rf"(?P<fence>^`{{3,}}+(?P<language>[\w-]*+)[^`\n]*+$)|`[^`\n]{{1,200}}`"
     rf"|(?P<folded>{_FOLDED})|(?P<unfolds></details>)|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES}))",
     re.IGNORECASE | re.MULTILINE,
 )

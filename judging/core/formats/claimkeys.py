@@ -5,6 +5,7 @@ They are not errors: any other key is allowed, as a tag or for a protocol file t
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from judging.core.claims import ClaimSpec
@@ -57,7 +58,7 @@ def doubts_about(spec: ClaimSpec, extras: Mapping[str, Any]) -> Iterator[str]:
             )
     for item in spec.evidence:
         for key in (key for key in item if key not in _CITED and item[key]):
-            if (meant := key_meant(key, _CITED, _CITED_SYNONYMS)) and meant not in item:
+            if (meant := _cited(key)) and meant not in item:
                 yield f"Source recall ignores the evidence's {key[:80]}. Did you mean {meant}?"
 
 
@@ -70,6 +71,11 @@ def hint_for(key: str) -> str:
     if meant := _meant(key, _SYNONYMS):
         return f"Did you mean {meant}?"
     return f"{'Weights are not used. ' * is_weight(key)}Use {', '.join(_SYNONYMS)}."
+
+
+@lru_cache(maxsize=256)  # every item of evidence has the same keys
+def _cited(key: str) -> str:
+    return key_meant(key, _CITED, _CITED_SYNONYMS)
 
 
 def _meant(key: str, known: Iterable[str]) -> str:

@@ -20,8 +20,8 @@ def parse_moment(typed: str, *, closing: bool) -> datetime:
         moment = None
     if moment is None:
         raise ValueError(
-            f"{text[:40]!r} is not a date that can be read in only one way. Write year-month-day, "
-            "like 2027-03-31, 2027-03-31 17:00 (UTC) or 2027-03-31 17:00+02:00."
+            f"{text[:40]!r} is not a date in the order year-month-day. Write it like "
+            "2027-03-31, 2027-03-31 17:00 (UTC) or 2027-03-31 17:00+02:00."
         )
     if not 1970 <= moment.year <= 9000:
         raise ValueError("The year must be from 1970 to 9000.")

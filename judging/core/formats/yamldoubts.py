@@ -26,7 +26,8 @@ _THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 _LEADING_ZERO = re.compile(r"0\d")
 # A line that starts like a list item or a key, after a line too short to have been wrapped.
 _JOINED_LINE = re.compile(
-    r"(?:^.{0,60}|[.!?])\n[ \t]*((?:[-–•*] ?[^\W\d]|[-–•*] |\d\d?[.)] |\w+:[^\s/:\d]).{0,30})", re.M
+    r"(?:^.{0,60}|[.!?])\n[ \t]*((?:[-–•*] ?[^\W\d]|[-–•*]\s|\d\d?[.)] |\w+:[^\s/:\d]).{0,30})",
+    re.M,
 )
 _ESCAPE = re.compile(r"\\[abefv][a-z]|\b[A-Za-z]:\\[nrt]\w|(?<!\\[nt])\\[rt][a-z]{2}")
 _ESCAPE_IN_PATH = re.compile(r'"[\w./:-]+(\\[nrt0])[\w/\\-]*\.\w+"')

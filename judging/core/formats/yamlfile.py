@@ -122,6 +122,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputErr
     line = min(mark.line + 1, len(lines)) if mark else 1
     if "\t" in lines[line - 1]:
         remedy = "Indent with spaces, not tabs."
+    elif any(re.match(r"[ -]*(\w+:)?\xa0", each) for each in lines[max(line - 2, 0) : line]):
+        remedy = "A no-break space, as copied from a web page, is here. Type a normal space."
     elif "nesting depth" in (error.problem or ""):
         return InputError(_TOO_DEEP, file=name, place=f"line {line}")
     elif "escape" in (error.problem or ""):

@@ -39,6 +39,7 @@ def test_blocks_are_found_anywhere_and_the_last_may_be_cut_off():
         "<think>\n\n</think>",
         "The bot strips `<think>a guess</think>` from replies.",
         "The bot strips the <think> tag.",
+        "Its guesses are between <think> and </think> tags.",
         "Replies end at the </think> tag.",
         "```xml\n<reasoning>an example</reasoning>\n```",
         "<details><summary>Reasoning behind the fare cap</summary>Text</details>",

@@ -47,6 +47,7 @@ CHAIN = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 6
         ("a: 1\nnotes: ran: twice\n", 2, "quote any value"),
         ('a: 1\nb: "open\nc: 2\nd: 3\n', 2, "quotes"),
         ("a: 1\nb: [1, 2\nc: 2\n", 2, "brackets"),
+        ("- a: 1\n  b:\xa02\n  c: 3\n", 2, "no-break space"),
         ("a:\n\tb: 1\n", 2, "not tabs"),
         ('a: "C:\\qa"', 1, "backslashes"),
         ("a: 1\nb: 2\na: 3\n", 3, "duplicate of line 1"),
