@@ -14,13 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from judging import audit, benchmarks, claimsets
 from judging.calibration import Cell, is_copy, raters_of
 from judging.core.errors import Conflict, InputError, Problem
-from judging.core.formats.labelfiles import (
-    MAX_PROBLEMS,
-    MAX_RATER_LENGTH,
-    LabelRow,
-    SampledRow,
-    read_labels,
-)
+from judging.core.formats.labelfiles import MAX_RATER_LENGTH, LabelRow, SampledRow, read_labels
 from judging.core.formats.text import storable
 from judging.core.humanize import counted
 from judging.core.verdicts import Outcome
@@ -44,6 +38,7 @@ class ImportedLabels:
     # The raters that were left out, each with the rater whose ratings they repeat.
     copies: dict[str, str] = field(default_factory=dict)
     designs: Adopted = field(default_factory=Adopted)
+    understood: str = ""
 
     def __str__(self) -> str:
         counts = {
@@ -62,7 +57,7 @@ class ImportedLabels:
             "One person's ratings under two names would publish a false agreement between raters."
             for copy, original in self.copies.items()
         ]
-        return " ".join([*said, str(self.designs)]).strip()
+        return " ".join([self.understood, *said, str(self.designs)]).strip()
 
 
 def readable_books(benchmark: Benchmark) -> QuerySet[Book]:
@@ -182,6 +177,8 @@ def import_labels(
         benchmarks.touch(benchmark)
         audit.record("labels.imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
     named = {Label(rater=copy).rater_name: original for copy, original in copies.items()}
+    # The import of a repository has said this already.
+    counts["understood"] = "" if from_repository else file.summary
     return ImportedLabels(
         labels, blank=file.blank, withdrawn=len(withdrawn), copies=named, designs=designs, **counts
     )
@@ -233,16 +230,16 @@ class Placer:
 
     def place(self, rows: list[LabelRow], name: str, rater: str) -> dict[_Key, Label]:
         labels: dict[_Key, Label] = {}
-        problems: dict[str, Problem] = {}
+        problems: list[Problem] = []
         for row in rows:
             try:
                 label = self._label(row, rater)
                 if labels.setdefault(_key(label), label).value != label.value:
                     raise LookupError("An earlier line gives this cell a different rating.")
             except LookupError as error:
-                problems.setdefault(str(error), Problem(str(error), name, f"line {row.line}"))
+                problems.append(Problem(str(error), name, f"line {row.line}"))
         if problems:
-            raise InputError(list(problems.values())[:MAX_PROBLEMS])
+            raise InputError(problems)
         return labels
 
     def sampled(self, rows: list[SampledRow], rater: str) -> list[tuple[Cell, SampledRow]]:

@@ -32,7 +32,7 @@ def import_ratings(folder: Folder, claim_set: ClaimSet, warnings: list[str]) -> 
             claim_set, OPERATOR, data, path, lines=lines, from_repository=True
         )
     except InputError as error:
-        warnings += [*map(str, error.problems), f"No rating was imported from {path}."]
+        warnings += [*str(error).splitlines(), f"No rating was imported from {path}."]
         return ""
     if lines:
         return f"{path}: {imported}"

@@ -9,19 +9,20 @@ from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
 from leaderboard.models import Entry
 from portal.forms import EditForm
+from portal.typed_fields import WholeNumber
 
 LONGEST_NOTE = 2000
 _LARGEST_FILE = 10 * MEGABYTE
 
 
 class SampleForm(forms.Form):
-    size = forms.IntegerField(
+    size = WholeNumber(
         label="Cells",
         min_value=1,
         max_value=5000,
         help_text="With 250 cells, kappa is known to within about 0.1.",
     )
-    seed = forms.IntegerField(
+    seed = WholeNumber(
         min_value=0,
         max_value=2**31 - 1,
         help_text="The same seed draws the same cells from the same books.",

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 
 from judging.core.errors import InputError, Problem
 from judging.core.formats.tables import Row, read_table
+from judging.core.humanize import counted, listed
 from judging.core.verdicts import Outcome
 
 _CELL_COLUMNS = ("entry", "book", "claim_id")
 _VERDICT_COLUMN = "human_verdict"
+_OPTIONAL_COLUMNS = ("rater", "rater_note", "sampling_judge", "sampling_judge_votes")
 _RUN = re.compile(r"(?:book)?[ _-]?(?:run|r)?[ _-]?0*([1-9][0-9]{0,3})(?:\.md|[.,]0+)?", re.I)
-MAX_PROBLEMS = 20
+MAX_PROBLEMS = 20  # offered by 1.0.0; repeated problems are now summarised
 MAX_RATER_LENGTH = 100
 
 
@@ -46,6 +48,21 @@ class LabelFile:
     # How many rows have no rating.
     blank: int
     sampled: list[SampledRow] = field(default_factory=list)
+    ignored_columns: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """What was understood."""
+        rows = self.labels
+        raters = sorted({row.rater for row in rows if row.rater})
+        ignored = [column[:40] for column in self.ignored_columns]
+        return (
+            f"The file has {counted(len(rows), 'rating')} of "
+            f"{counted(len({row.entry for row in rows}), 'entry', 'entries')} and "
+            f"{counted(len({row.claim for row in rows}), 'claim')}"
+            + (f", by {counted(len(raters), 'rater')}." if raters else ", and names no rater.")
+            + (f" Columns ignored: {listed(ignored)}." if ignored else "")
+        )
 
 
 def read_labels(data: bytes, name: str) -> LabelFile:
@@ -68,10 +85,12 @@ def read_labels(data: bytes, name: str) -> LabelFile:
             )
             problems.append(Problem(cause, name, f"line {row.line}"))
     if problems:
-        raise InputError(problems[:MAX_PROBLEMS])
+        raise InputError(problems)
     if not labels:
         raise InputError(f"No row has a {_VERDICT_COLUMN}.", file=name)
-    return LabelFile(list(labels.values()), len(rows) - len(filled), list(_sampled(rows)))
+    known = (*_CELL_COLUMNS, _VERDICT_COLUMN, *_OPTIONAL_COLUMNS)
+    ignored = tuple(column for column in _optional(rows[0]) if column not in known)
+    return LabelFile(list(labels.values()), len(rows) - len(filled), list(_sampled(rows)), ignored)
 
 
 def _sampled(rows: list[Row]) -> Iterator[SampledRow]:

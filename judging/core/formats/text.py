@@ -9,7 +9,7 @@ import chardet
 
 from judging.core.checks.reasoning import find_reasoning
 from judging.core.errors import InputError, Problem
-from judging.core.formats.warnings import reporting_warnings, warn
+from judging.core.formats.warnings import warn
 
 MEGABYTE = 1024 * 1024
 MAX_BOOK_BYTES = 2 * MEGABYTE
@@ -44,7 +44,6 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _LONG_MARK_RUN = re.compile(r"([^\w\x00-\x7f]{64})")
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 _SAMPLE = 64 * 1024
-reporting_encodings = reporting_warnings
 
 
 def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> tuple[str, str]:

@@ -21,7 +21,7 @@ from leaderboard.core.export_format.records import JudgeRecord, read_record
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.settings import MAX_RUNS
 from leaderboard.core.uploads.archives import clean_path
-from leaderboard.core.uploads.metadata import Metadata, read_metadata
+from leaderboard.core.uploads.metadata import Metadata, read_metadata, unfit_figures
 from leaderboard.core.uploads.runs import Role, assign_runs, choose_books, role_of
 
 MAX_SLUG = 200
@@ -154,6 +154,12 @@ class _EntryReader:
         path = self.entry.metadata_path = self.path(min(found, key=len))
         self.entry.metadata, warnings = read_metadata(self.folder.read(path), path)
         self.entry.warnings += warnings
+        if not self.definition.is_tasks:
+            self.entry.warnings += [
+                f"{path}, {key}: This needs one figure for each run ({self.run_count}), but has "
+                f"{count}. They were taken in order, so check that each is with its own run."
+                for key, count in unfit_figures(self.entry.metadata, self.run_count).items()
+            ]
         if not self.entry.metadata.system_name:
             raise InputError("system_name is missing or empty.", file=path)
 
@@ -207,7 +213,13 @@ class _EntryReader:
             return None
         if not isinstance(content := self.folder.json(self.path(name)), dict):
             raise InputError("This must be a JSON object.", file=self.path(name))
-        return Verified(self.path(name), content)
+        file = Verified(self.path(name), content)
+        self.entry.warnings += [
+            f"{file.path}, {key}: This date was not used. Write year-month-day, like 2027-03-31."
+            for key in ("date", "verified_at")
+            if name.startswith("verified_entry") and content.get(key) and not file.day(key)
+        ]
+        return file
 
     def locate(self, listed: str) -> str:
         """The path of a file that the metadata names, from the entry's folder or the root."""

@@ -1,11 +1,15 @@
 """`benchmark.yaml`: the optional settings file next to `claims/`."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
+from judging.core.errors import Problem
+from judging.core.formats.moments import parse_moment
+from judging.core.formats.numbers import check_whole_number
+from judging.core.formats.warnings import warn
 from judging.core.formats.yamlfile import load_yaml
 from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.export_format.strata_descriptions import Descriptions
@@ -72,19 +76,35 @@ class Settings(BaseModel):
             return [{"title": x[:200], "url": x} if isinstance(x, str) else x for x in links]
         return links
 
-    @field_validator("opens_at", "closes_at")
+    @field_validator("opens_at", "closes_at", mode="before")
     @classmethod
-    def _utc_unless_given(cls, moment: datetime | None) -> datetime | None:
-        if moment and not 1970 <= moment.year <= 9000:
-            raise ValueError("The year must be from 1970 to 9000")
-        return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
+    def _moment(cls, given: object, info: ValidationInfo) -> datetime | None:
+        closing = info.field_name == "closes_at"
+        return None if given is None else parse_moment(str(given), closing=closing)
+
+    @field_validator("runs", "quota_submissions", "quota_days", "appeal_limit", mode="before")
+    @classmethod
+    def _whole(cls, given: object) -> object:
+        check_whole_number(given)
+        return given
 
 
 def read_settings(data: bytes, name: str) -> Settings:
     document = load_yaml(data, name) or {}
     if isinstance(document, dict) and "license" in document:
         document.setdefault("licence", document.pop("license"))
-    return parse_shape(Settings, document, name)
+    settings = parse_shape(Settings, document, name)
+    if settings.opens_at and settings.closes_at and settings.closes_at <= settings.opens_at:
+        warn([Problem("This is not after opens_at, so no team can submit.", name, "closes_at")])
+    links = document.get("links") if isinstance(document, dict) else None
+    warn(
+        Problem(f"The key {key[:80]!r} is not read. A link has title and url.", name, "links")
+        for link in (links if isinstance(links, list) else [])
+        if isinstance(link, dict)
+        for key in link
+        if key not in Link.model_fields
+    )
+    return settings
 
 
 def write_settings(settings: Settings) -> bytes:

@@ -1,10 +1,12 @@
 """Reading a value as a pydantic model, with a problem for each mismatch."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from judging.core.errors import InputError, Problem
+from judging.core.formats.keys import key_meant
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -21,9 +23,17 @@ def parse_shape(shape: type[Shape], value: object, file: str, within: str = "") 
     except ValidationError as error:
         raise InputError(
             Problem(
-                _CAUSES.get(fault["type"], f"{fault['msg'].removeprefix('Value error, ')}."),
+                _cause(fault, shape),
                 file,
                 ", ".join(filter(None, [within, ".".join(map(str, fault["loc"]))])),
             )
             for fault in error.errors()
         ) from None
+
+
+def _cause(fault: Mapping[str, Any], shape: type[BaseModel]) -> str:
+    is_unknown = fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1
+    if is_unknown and (meant := key_meant(str(fault["loc"][0]), shape.model_fields)):
+        return f"This key is not known. Did you mean {meant}?"
+    message = fault["msg"].removeprefix("Value error, ").removesuffix(".")
+    return _CAUSES.get(fault["type"], f"{message}.")

@@ -3,7 +3,6 @@
 import re
 
 from judging.core.errors import InputError, Problem
-from judging.core.formats.labelfiles import MAX_PROBLEMS
 from judging.core.formats.tables import Row, read_table
 from leaderboard.core.uploads.quantities import parse_dollars
 
@@ -32,7 +31,7 @@ def read_costs(data: bytes, name: str) -> dict[str, float | None]:
         except ValueError as error:
             problems.append(Problem(str(error), name, f"line {row.line}"))
     if problems:
-        raise InputError(problems[:MAX_PROBLEMS])
+        raise InputError(problems)
     return {configuration: cost for configuration, cost in costs.values() if configuration}
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from judging.core.errors import InputError, Problem
-from judging.core.formats.labelfiles import MAX_PROBLEMS, run_number
+from judging.core.formats.labelfiles import run_number
 from judging.core.formats.tables import Row, read_table
 from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
@@ -74,7 +74,7 @@ def read_votes(data: bytes, name: str) -> VotesFile:
         except ValueError as error:
             problems.append(Problem(str(error), name, f"line {row.line}"))
     if problems:
-        raise InputError(problems[:MAX_PROBLEMS])
+        raise InputError(problems)
     return VotesFile([cell for cell, _ in cells.values()], list(columns.values()), ignored)
 
 

@@ -6,7 +6,9 @@ from django.core.management.base import BaseCommand
 
 from judging.core.humanize import counted
 from leaderboard.importing import import_benchmark, judge_offline
+from leaderboard.importing.checkouts import preview_benchmark
 from leaderboard.importing.command import add_benchmark_options, benchmark_fields, summarise
+from leaderboard.importing.importer import check_slug
 
 
 class Command(BaseCommand):
@@ -18,6 +20,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz with claims/")
         add_benchmark_options(parser)
+        parser.add_argument(
+            "--dry-run", action="store_true", help="say how the files are read, and import nothing"
+        )
         parser.add_argument(
             "--strict",
             action="store_true",
@@ -37,11 +42,18 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["dry_run"]:
+            check_slug(options["slug"])
+            for line in preview_benchmark(options["path"], strict=options["strict"]):
+                self.stdout.write(line)
+            self.stdout.write("Nothing was imported, because of --dry-run.")
+            return
         report = import_benchmark(
             options["path"],
             options["slug"],
             strict=options["strict"],
             carry_over=options["carry_over"],
+            tell=self.stdout.write,
             **benchmark_fields(options),
         )
         if report.job_ids and options["no_wait"]:

@@ -22,6 +22,7 @@ from portal.forms import bind, showing_refusals
 from portal.hosting.boards.views import left_behind_context, posted_reason, render_page
 from portal.hosting.judges.choosing import JudgeChoice
 from portal.submissions.progress import MAX_REASON
+from portal.typed_fields import WholeNumber
 
 
 class ChoiceForm(forms.Form):
@@ -29,7 +30,7 @@ class ChoiceForm(forms.Form):
     judge = JudgeChoice(
         Judge.objects.none(), to_field_name="name", empty_label=None, label="Judge that takes over"
     )
-    sample = forms.IntegerField(
+    sample = WholeNumber(
         label="Cells in the sample",
         initial=sample.DEFAULT_CELLS,
         min_value=1,

@@ -9,6 +9,7 @@ from django import forms
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem
 from judging.core.formats.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
+from judging.core.formats.warnings import reporting_warnings
 from judging.core.formats.yamlfile import load_yaml
 from judging.models import ClaimSet
 from portal.forms import EditForm
@@ -143,7 +144,8 @@ class ClaimForm(EditForm):
         )
         claim = TaggedClaim(typed, data["tags"], self._extras(data["tags"]))
         try:
-            checked = read_claims(write_claims([claim])).claims[0]
+            with reporting_warnings(None):  # they would be about keys that the form lacks
+                checked = read_claims(write_claims([claim])).claims[0]
         except InputError as error:
             raise InputError(Problem(problem.cause) for problem in error.problems) from None
         return TaggedClaim(checked.spec, claim.tags, claim.extras)

@@ -18,6 +18,7 @@ from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
 from portal.hosting.forms.ranking import ranking_fields
 from portal.hosting.judges.choosing import JudgeChoice, JudgeChoices
+from portal.typed_fields import Moment, WholeNumber
 
 _VISIBILITIES = [
     ("public", "Public: anyone sees the board, the claims and the published books."),
@@ -48,17 +49,17 @@ def _visibility() -> forms.ChoiceField:
     return forms.ChoiceField(label="Who sees what", choices=_VISIBILITIES, widget=forms.RadioSelect)
 
 
-def _moment(label: str, help_text: str) -> forms.DateTimeField:
+def _moment(label: str, help_text: str, *, closing: bool = False) -> Moment:
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M:%S")
-    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
+    return Moment(closing=closing, label=label, help_text=help_text, required=False, widget=widget)
 
 
 def _dollars(label: str, **options: Any) -> forms.DecimalField:
     return forms.DecimalField(label=label, min_value=0, max_digits=10, decimal_places=2, **options)
 
 
-def _tokens(label: str, **options: Any) -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=0, max_value=10**15, **options)
+def _tokens(label: str, **options: Any) -> WholeNumber:
+    return WholeNumber(label=label, min_value=0, max_value=10**15, **options)
 
 
 class NewBenchmarkForm(forms.Form):
@@ -112,7 +113,7 @@ class SettingsForm(BenchmarkForm):
     brief = Text(
         rows=6, required=False, help_text="The task that teams give their agents. Markdown."
     )
-    run_count = forms.IntegerField(
+    run_count = WholeNumber(
         label="Runs in an entry",
         min_value=1,
         max_value=MAX_RUNS,
@@ -124,12 +125,12 @@ class SettingsForm(BenchmarkForm):
         help_text="They upload their harness's files. Such entries are marked as self-reported.",
     )
     opens_at = _moment("Submissions open (UTC)", "If empty, they open on release.")
-    closes_at = _moment("Submissions close (UTC)", "If empty, they never close.")
-    quota_submissions = forms.IntegerField(
+    closes_at = _moment("Submissions close (UTC)", "If empty, they never close.", closing=True)
+    quota_submissions = WholeNumber(
         label="Submissions for each team", min_value=0, max_value=_MOST, help_text="0 is no limit."
     )
-    quota_days = forms.IntegerField(label="In any period of (days)", min_value=1, max_value=3650)
-    appeal_limit = forms.IntegerField(
+    quota_days = WholeNumber(label="In any period of (days)", min_value=1, max_value=3650)
+    appeal_limit = WholeNumber(
         label="Appeals for each submission",
         min_value=0,
         max_value=_MOST,

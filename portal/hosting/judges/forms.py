@@ -18,6 +18,7 @@ from judging.llm.prompt import DEFAULT_INSTRUCTIONS
 from judging.models import Judge
 from portal.forms import EditForm
 from portal.hosting.forms.fields import Text
+from portal.typed_fields import WholeNumber
 
 _PROVIDER_NAMES = {
     "google": "Gemini",
@@ -39,7 +40,7 @@ def _price(label: str, help_text: str = "") -> forms.DecimalField:
 
 
 class ConcurrencyForm(forms.Form):
-    concurrency = forms.IntegerField(
+    concurrency = WholeNumber(
         label="Requests at once",
         help_text="The total for all workers. This is the only setting that you can change later.",
         initial=judges.DEFAULT_CONCURRENCY,
@@ -61,7 +62,7 @@ class JudgeForm(ConcurrencyForm):
         required=False,
         help_text="Only for a compatible server or a proxy, such as http://localhost:8080/v1.",
     )
-    passes = forms.IntegerField(
+    passes = WholeNumber(
         label="Votes for each cell",
         initial=judges.DEFAULT_PASSES,
         min_value=1,
@@ -72,7 +73,7 @@ class JudgeForm(ConcurrencyForm):
         required=False,
         help_text="Same verdicts with fewer requests, but fewer votes for measuring judge noise.",
     )
-    stop_after_agreeing = forms.IntegerField(
+    stop_after_agreeing = WholeNumber(
         label="End a cell when this many first votes agree",
         required=False,
         help_text="2 is recommended. On NovaMart’s recorded votes, it takes 2.12 votes a cell "
@@ -113,7 +114,7 @@ class JudgeForm(ConcurrencyForm):
     thinking = forms.ChoiceField(
         required=False, choices=[("", "the model’s default"), *((t, t) for t in get_args(Thinking))]
     )
-    max_output_tokens = forms.IntegerField(
+    max_output_tokens = WholeNumber(
         label="Reply token limit", required=False, help_text="8,192 if blank. Thinking needs more."
     )
     timeout = forms.FloatField(

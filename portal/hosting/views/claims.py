@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from judging import claimsets
 from judging.core.citations.estate import KINDS, merged_estate, read_estate
 from judging.core.claim_diff import changes
-from judging.core.errors import InputError, Problem, collecting
+from judging.core.errors import InputError, Problem, collecting, summarised
 from judging.core.formats.claimfiles import write_claims
 from judging.core.formats.jsonfile import dump_json
 from judging.core.humanize import counted
@@ -26,8 +26,6 @@ from portal.forms import bind, showing_refusals
 from portal.hosting import claim_edits, strata
 from portal.hosting.claim_uploads import read_claim_upload, read_within_limit
 from portal.hosting.forms.claims import ClaimForm, EstateForm, StrataForm, UploadForm
-
-_MOST_PROBLEMS = 500
 
 
 @for_maintainers
@@ -166,7 +164,7 @@ def _page(
         "tags": strata.preview(shown) if shown else [],
         "smallest": SMALLEST_SEALED_STRATUM,
         "estate": {kind: len(index.get(kind, [])) for kind in KINDS} if index else {},
-        "problems": problems[:_MOST_PROBLEMS],
+        "problems": summarised(problems),
         "problem_count": len(problems),
         "upload_form": UploadForm(),
         "estate_form": EstateForm(),

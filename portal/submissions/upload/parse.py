@@ -15,8 +15,8 @@ from judging.core.formats.text import (
     check_encoding,
     decode_book,
     describe_size,
-    reporting_encodings,
 )
+from judging.core.formats.warnings import reporting_warnings
 from judging.core.humanize import listed
 from leaderboard.core.uploads.archives import ArchiveLimits
 from leaderboard.core.uploads.metadata import (
@@ -89,7 +89,7 @@ def read_upload(files: Sequence[NamedFile] | FileList, run_count: int) -> Iterat
 
 def survey(files: FileList, run_count: int, warnings: Sequence[str] = ()) -> Reading:
     reader = _Reader(files, list(warnings), run_count)
-    with reporting_encodings(reader.warnings.append):
+    with reporting_warnings(reader.warnings.append):
         return reader.read()
 
 

@@ -14,7 +14,7 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
 from judging.core.digests import digest_json
-from judging.core.errors import InputError, Problem, Refusal
+from judging.core.errors import InputError, Problem, Refusal, summarised
 from judging.core.formats.text import MAX_BOOK_BYTES, MEGABYTE, storable
 from judging.models import Benchmark
 from leaderboard.access import Viewer
@@ -235,7 +235,7 @@ class _Page:
             "role_choices": role_choices(self.benchmark.run_count).items(),
             "form": form or self.form(initial=self.values),
             "shows_details": bool(self.draft or self.values),
-            "problems": problems,
+            "problems": summarised(problems),
             "limits": UPLOAD_LIMITS,
             "book_limit": MAX_BOOK_BYTES,
         }
