@@ -1,4 +1,4 @@
-"""Two entries under one judge, and two judges over the same entries."""
+"""Two entries under one judge, and the judges over the same entries."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,10 +10,11 @@ from django.http import HttpRequest, HttpResponse
 
 from judging.core.agreement import cohens_kappa
 from judging.core.verdicts import Outcome
-from leaderboard.boards import board_or_404, by_precedence
+from leaderboard.boards import board_or_404
 from leaderboard.core.stats import scoring
 from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.display.board_context import Scene, board_page
+from leaderboard.display.judge_ranks import JudgeRanks, board_of_each_judge
 from leaderboard.display.judged_twice import KINDS, JudgedTwice
 from leaderboard.display.names import distinct_names, named
 from leaderboard.display.parameters import spell_out
@@ -117,10 +118,7 @@ def _separating(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[
 @board_page
 def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
     """`?a=` and `?b=` name judges. Their own verdicts are compared, so rulings are left out."""
-    # Each judge's board on this version or, if it has none there, its newest.
-    on_version = {b.judge_id: b for b in scene.boards if b.claim_set == scene.board.claim_set}
-    boards = [on_version.get(board.judge_id, board) for board in by_precedence(scene.boards)]
-    boards.sort(key=scene.is_aside)
+    boards = board_of_each_judge(scene)
     if len(boards) < 2:
         return scene.render(request, "compare_judges", "compare")
     a = board_or_404(boards, request.GET.get("a") or scene.board.judge.name)
@@ -163,9 +161,24 @@ def compare_judges(request: HttpRequest, scene: Scene) -> HttpResponse:
         order=concordance(*means),
         drawn=len(drawn),
         figure=scatters.judge_against_judge(drawn, a.judge.name, b.judge.name),
+        **_under_every_judge(request, scene, JudgeRanks(a, boards)),
         **_agreement(cells),
         **_differences(request, first, cells, [one.entry_id for one, _ in pairs]),
     )
+
+
+def _under_every_judge(request: HttpRequest, scene: Scene, ranks: JudgeRanks) -> dict[str, Any]:
+    page = page_of(request, ranks.entry_ids, _ROWS_A_PAGE, parameter="ranks_page")
+    rows = ranks.rows(page)
+    scenes = [(scene.on(column.board), column.places) for column in ranks.columns]
+
+    def url(entry: Entry) -> str:
+        """Its page on the first board that has it."""
+        return next(on for on, places in scenes if entry.pk in places).url("entry", entry.slug)
+
+    names = distinct_names([entry for entry, _ in rows])
+    ranked = [(name, url(entry), places) for name, (entry, places) in zip(names, rows, strict=True)]
+    return {"ranks": ranks, "ranks_page": page, "ranked": ranked}
 
 
 def _agreement(cells: JudgedTwice) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from portal.hosting.boards import api, takeover_views, views
+from portal.hosting.boards import api, second_opinion_views, takeover_views, views
 
 _routes = [
     path("", views.overview, name="manage_boards"),
@@ -8,6 +8,9 @@ _routes = [
     path("again/cancel/", views.cancel_switch, name="cancel_switch"),
     path("continue/", takeover_views.propose, name="propose_takeover"),
     path("continue/<int:takeover_id>/", takeover_views.takeover, name="takeover"),
+    path("second/", second_opinion_views.start, name="second_opinion"),
+    path("second/stop/", second_opinion_views.stop, name="stop_second_opinion"),
+    path("second/remove/", second_opinion_views.remove, name="remove_second_opinion"),
     path("first/", views.show_first, name="show_first"),
     path("harness/<uuid:entry_id>/", views.own_harness, name="own_harness"),
     path("harness/<uuid:entry_id>/books.zip", views.download_books, name="download_books"),

@@ -4,7 +4,7 @@ import uuid
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -13,7 +13,7 @@ from judging import claimsets, sources
 from judging.core.errors import InputError
 from judging.costs import estimates, spend
 from judging.judges import OFFLINE, find_judge, offline_judge
-from judging.models import AnsweringModel, Benchmark, Book
+from judging.models import AnsweringModel, Benchmark, Book, ClaimSet, Judge
 from leaderboard import boards
 from leaderboard.access import Viewer
 from leaderboard.checks import run as checks
@@ -22,7 +22,7 @@ from leaderboard.entries import has_books
 from leaderboard.importing import record_changes
 from leaderboard.models import Board, Entry
 from leaderboard.takeover import steps
-from leaderboard.workflow import switch_judge
+from leaderboard.workflow import second_opinion, switch_judge
 from leaderboard.workflow.records_due import awaiting_record
 from leaderboard.workflow.successor import left_behind, taken_down
 from portal.decorators import for_maintainers
@@ -66,6 +66,32 @@ def left_behind_context(board: Board) -> dict[str, object]:
     return {"left_behind": entries, "taken_down": set(taken_down(entries))}
 
 
+def asked_judge(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Judge:
+    name = request.GET.get("judge", "")
+    known = {board.judge.name for board in boards.released_boards(benchmark)}
+    known |= {OFFLINE, *(judge.name for judge in viewer.judges_for(benchmark))}
+    # The answer must not show whether another benchmark has a judge of that name.
+    if name not in known and not viewer.maintains_site:
+        raise InputError(f"This benchmark may not use a judge {name!r}. Ask a site maintainer.")
+    return find_judge(name)
+
+
+def estimate_context(
+    claim_set: ClaimSet, judge: Judge, entries: QuerySet[Entry]
+) -> dict[str, object]:
+    """The context of hosting/boards/judge_cost.html."""
+    judge.require_runnable()
+    sources.require_for(claim_set, judge)
+    books = Book.objects.filter(run__entry__in=entries)
+    return {
+        "judge": judge,
+        "entries": entries.count(),
+        "estimate": estimates.for_books(claim_set, judge, books),
+        "spending": spend.this_month(claim_set.benchmark),
+        "warning": checks.prompt_warning(judge.prompt, claim_set.benchmark),
+    }
+
+
 def render_page(
     request: HttpRequest, name: str, benchmark: Benchmark, **more: object
 ) -> HttpResponse:
@@ -81,12 +107,18 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
     successor = next((board for board in released if board.is_successor), None)
     uploaded = Q(is_imported=False, state__in=Entry.LIVE)
     with_books = benchmark.entries.filter(uploaded | Q(pk__in=switch_judge.judgeable(benchmark)))
+    leading = boards.by_precedence(released)
+    judges = viewer.judges_for(benchmark).with_trial_result().order_by("has_failed_trial", "-pk")
+    in_use = [board.judge for board in boards.boards_in_use(claimsets.current(benchmark))]
     return render_page(
         request,
         "overview",
         benchmark,
         boards=released,
-        leading=boards.by_precedence(released),
+        leading=[board for board in leading if not board.is_only_second_opinion],
+        second_opinions=[board for board in leading if board.second_opinion],
+        at_work=second_opinion.at_work(benchmark),
+        second_judges=[judge for judge in judges if judge.is_paid and judge not in in_use],
         official=boards.official_board(benchmark),
         successor=successor,
         takeovers=benchmark.takeovers.select_related("judge", "imported"),
@@ -95,7 +127,7 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
         due=set(awaiting_record(benchmark).values_list("pk", flat=True)),
         awaited=switch_judge.awaited(successor).count() if successor else 0,
         published=benchmark.entries.filter(state=Entry.State.PUBLISHED).count(),
-        judges=viewer.judges_for(benchmark).with_trial_result().order_by("has_failed_trial", "-pk"),
+        judges=judges,
         page=page_of(request, with_books.order_by("-created_at"), SUBMISSIONS_A_PAGE),
     )
 
@@ -103,33 +135,19 @@ def overview(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Http
 @for_maintainers
 def judge_again(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """Show the cost estimate. A POST to the same URL approves it."""
-    name = request.GET.get("judge", "")
-    known = {board.judge.name for board in boards.released_boards(benchmark)}
-    known |= {OFFLINE, *(judge.name for judge in viewer.judges_for(benchmark))}
-    # The answer must not show whether another benchmark has a judge of that name.
-    if name not in known and not viewer.maintains_site:
-        raise InputError(f"This benchmark may not use a judge {name!r}. Ask a site maintainer.")
-    judge = find_judge(name)
+    judge = asked_judge(request, viewer, benchmark)
     claim_set = claimsets.require_current(benchmark)
     if request.method == "POST":
         board = switch_judge.make_official(benchmark, judge, viewer, approved=True)
         outcome = "is the official judge" if board.is_official else "has started judging"
         messages.success(request, f"{judge.name} {outcome}.")
         return redirect("manage_boards", benchmark.slug)
-    judge.require_runnable()
-    sources.require_for(claim_set, judge)
-    covered = switch_judge.covered_by_approval(benchmark)
-    books = list(Book.objects.filter(run__entry__in=covered).defer("text"))
     return render_page(
         request,
         "judge_again",
         benchmark,
-        judge=judge,
-        entries=covered.count(),
+        **estimate_context(claim_set, judge, switch_judge.covered_by_approval(benchmark)),
         **left_behind_context(Board(claim_set=claim_set, judge=judge)),
-        estimate=estimates.for_books(claim_set, judge, books),
-        spending=spend.this_month(benchmark),
-        warning=checks.prompt_warning(judge.prompt, benchmark),
     )
 
 
