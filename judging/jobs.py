@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from judging import audit, benchmarks, leases
+from judging.copies import copy_verdicts
 from judging.core.errors import Conflict
 from judging.enqueue import wake
 from judging.models import (
@@ -20,7 +21,6 @@ from judging.models import (
     Judge,
     ProviderHealth,
     Verdict,
-    Vote,
 )
 from judging.signals import verdicts_changed
 
@@ -89,14 +89,9 @@ def _copy_decided(job: Job, wanted: set[tuple[int, int]]) -> None:
     own = cells.filter(judge=job.board_judge_id)
     unstarted = own.filter(PENDING, _ABANDONED, votes=None).values_list("pk", "book", "claim")
     own.filter(pk__in=[pk for pk, b, c in unstarted if (b, c) in found]).delete()
-    for key in sorted(found.keys() - set(own.values_list("book", "claim"))):
-        cell = found[key]
-        votes = list(cell.votes.all())
-        cell.pk, cell.judge_id, cell.job, cell.ruled_value = None, job.board_judge_id, job, ""
-        cell.save()
-        for vote in votes:
-            vote.pk, vote.verdict, vote.cost_usd = None, cell, None  # a copy costs nothing
-        Vote.objects.bulk_create(votes)
+    new = sorted(found.keys() - set(own.values_list("book", "claim")))
+    originals = (found[key] for key in new)
+    copy_verdicts(originals, with_rulings=False, judge_id=job.board_judge_id, job_id=job.pk)
 
 
 @transaction.atomic

@@ -82,8 +82,8 @@ def _within_caps(
     ).get(pk=materials.job.claim_set.benchmark_id)
     budgets = [
         spend.of_job(job, benchmark),
-        spend.lock_this_month(benchmark, now),
-        spend.of_site(now, lock=True),
+        spend.lock_this_month(benchmark, now).open_to(job),
+        spend.of_site(now, lock=True).open_to(job),
     ]
     afforded: list[tuple[Cell, Prompt, Attempt]] = []
     for cell in cells:
@@ -129,4 +129,10 @@ def _pause_at_cap(job: Job, benchmark: Benchmark, over_job: str, over_month: str
     if not leases.in_flight().filter(job__in=paid).exists():
         site_jobs = paid.filter(is_local=False, judge=job.judge_id)
         alike = paid.filter(pk=job.pk) if job.is_local else site_jobs
+        if job.is_second_opinion:
+            alike = alike.filter(priority=job.priority)
+            reason = (
+                f"A second opinion pauses when {spend.SECOND_OPINION_PERCENT}% of a monthly cap "
+                "is spent, to leave the rest for submissions."
+            )
         jobs.pause_all(alike, Job.Pause.MONTH_CAP, reason, detail)

@@ -1,4 +1,4 @@
-"""The board's three routes. They need no token, unless the benchmark is private."""
+"""The board's routes. They need no token, unless the benchmark is private."""
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.pagination import PageNumberPagination
@@ -19,10 +19,17 @@ from leaderboard.models import Score
 from leaderboard.scores import strata
 from leaderboard.scores.comparing import gaps_between
 
-_BOARD = [
+BOARD_CHOICE = [
     OpenApiParameter("judge", description="A judge's name. Default: the board shown first."),
     OpenApiParameter("version", int, description="A claim-set version. Default: the newest."),
+]
+_BOARD = [
+    *BOARD_CHOICE,
     OpenApiParameter("scores", enum=Score.Basis.values, description="`judge` leaves rulings out."),
+]
+PAGING = [
+    OpenApiParameter("page", int, description="The page number, starting at 1."),
+    OpenApiParameter("page_size", int, description="100 by default, 1,000 at most."),
 ]
 _LISTING = [
     OpenApiParameter("q", description="Words to find in system, version, model or submitter."),
@@ -30,20 +37,19 @@ _LISTING = [
     OpenApiParameter(
         "sort", description=f"One of {', '.join(filters.ORDERS)}. A leading `-` reverses it."
     ),
-    OpenApiParameter("page", int, description="The page number, starting at 1."),
-    OpenApiParameter("page_size", int, description="100 by default, 1,000 at most."),
+    *PAGING,
 ]
 _PAIR = [OpenApiParameter(key, required=True, description="An entry's slug.") for key in "ab"]
-_REFUSALS = {400: shapes.BoardRefusalSerializer, 404: shapes.BoardRefusalSerializer}
+REFUSALS = {400: shapes.BoardRefusalSerializer, 404: shapes.BoardRefusalSerializer}
 
 
-class _Pages(PageNumberPagination):
+class Pages(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1_000
 
 
-class _BoardView(APIView):
+class BoardView(APIView):
     permission_classes = [AllowAny]
 
     def scene(self, slug: str) -> Scene:
@@ -51,15 +57,15 @@ class _BoardView(APIView):
         return Scene.asked_for(viewer, viewer.benchmark_or_404(slug), self.request.query_params)
 
 
-class LeaderboardView(_BoardView):
+class LeaderboardView(BoardView):
     @extend_schema(
         operation_id="leaderboard",
         parameters=_BOARD + _LISTING,
-        responses={200: shapes.LeaderboardSerializer, **_REFUSALS},
+        responses={200: shapes.LeaderboardSerializer, **REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
         """The published entries, in rank order."""
-        scene, pages = self.scene(slug), _Pages()
+        scene, pages = self.scene(slug), Pages()
         scores = filters.narrowed(scene.rows, request.query_params)
         rows = [row(score) for score in pages.paginate_queryset(scores, request) or []]
         return Response(
@@ -67,11 +73,11 @@ class LeaderboardView(_BoardView):
         )
 
 
-class EntryView(_BoardView):
+class EntryView(BoardView):
     @extend_schema(
         operation_id="entry",
         parameters=_BOARD,
-        responses={200: shapes.EntrySerializer, **_REFUSALS},
+        responses={200: shapes.EntrySerializer, **REFUSALS},
     )
     def get(self, request: Request, slug: str, entry: str) -> Response:
         """One published entry, with its strata."""
@@ -88,11 +94,11 @@ class EntryView(_BoardView):
         return Response(board_facts(scene.board, scene.basis) | row(score) | details)
 
 
-class CompareView(_BoardView):
+class CompareView(BoardView):
     @extend_schema(
         operation_id="compare",
         parameters=_PAIR + _BOARD,
-        responses={200: shapes.ComparisonSerializer, **_REFUSALS},
+        responses={200: shapes.ComparisonSerializer, **REFUSALS},
     )
     def get(self, request: Request, slug: str) -> Response:
         """The scores of entry a minus those of entry b, on the same resamples of the claims."""

@@ -27,7 +27,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "claims": (*_TABLES, "entry", "find", "page"),
     "claim": (*_TABLES, "page"),
     "compare": (*_TABLES, "a", "b", "find", "page"),
-    "compare_judges": (*_TABLES, "a", "b", "cells", "entries_page", "page"),
+    "compare_judges": (*_TABLES, "a", "b", "cells", "entries_page", "ranks_page", "page"),
     "about": _BOARD,
     "book": (*_BOARD, "cell", "view"),
     "entry": (*_TABLES, "cells", "page"),
@@ -40,6 +40,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "api_leaderboard": (*_ROWS, "page", "page_size"),
     "api_entry": _BOARD,
     "api_compare": (*_BOARD, "a", "b"),
+    "api_judge_ranks": ("judge", "version", "page", "page_size"),
     "api_schema": (),
 }
 _REPEATABLE = {"entry"}

@@ -1,24 +1,17 @@
 """Keeping the verdicts on claims whose evidence alone has changed, without judging them again."""
 
-from collections.abc import Iterable
-from itertools import islice
-from typing import Any, TypeVar
-
-from django.db.models import Model
+from typing import Any
 
 from judging import claimsets, jobs
+from judging.copies import copy_of, copy_verdicts
 from judging.core.claim_diff import differs_only_in_evidence
-from judging.models import Claim, ClaimSet, Job, Ruling, Verdict, Vote
+from judging.models import Claim, ClaimSet, Job, Ruling, Verdict
 from leaderboard.boards import ensure_board
 from leaderboard.models import Board, Entry
 from leaderboard.scores import standings
 from leaderboard.scores.rescore import rescore
 
-_Row = TypeVar("_Row", bound=Model)
-_CELLS_AT_ONCE = 500
 _UNDECIDED = {"value": "", "ruled_value": ""}
-# Nothing was spent on a copy.
-_NO_USAGE = dict.fromkeys(("input_tokens", "output_tokens", "cost_usd", "latency_ms"))
 
 
 def claims_to_carry(draft: ClaimSet) -> list[tuple[Claim, Claim]]:
@@ -64,7 +57,7 @@ def copy_later_rulings(old: Claim, new: Claim, judges: list[int]) -> set[int]:
     for ruling in later.select_related("verdict"):
         cells = new.verdicts.filter(book=ruling.verdict.book_id, judge=ruling.verdict.judge_id)
         if cell := cells.exclude(rulings__sequence=ruling.sequence).first():
-            _copy(ruling, verdict_id=cell.pk).save()
+            copy_of(ruling, verdict_id=cell.pk).save()
             cells.update(ruled_value=ruling.value)
             books.add(cell.book_id)
     return books
@@ -78,13 +71,7 @@ def copy_cells(old: Claim, new: Claim, judges: list[int], **changed: Any) -> Non
     on_new.filter(**_UNDECIDED).delete()
     decided = old.verdicts.filter(judge__in=judges, book__is_scratch=False).exclude(**_UNDECIDED)
     originals = (each for each in decided if (each.book_id, each.judge_id) not in judged)
-    while batch := list(islice(originals, _CELLS_AT_ONCE)):
-        copies = Verdict.objects.bulk_create(
-            _copy(each, claim_id=new.pk, **changed) for each in batch
-        )
-        ids = {original.pk: copy.pk for original, copy in zip(batch, copies, strict=True)}
-        Vote.objects.bulk_create(_moved(Vote.objects.filter(verdict__in=ids), ids, **_NO_USAGE))
-        Ruling.objects.bulk_create(_moved(Ruling.objects.filter(verdict__in=ids), ids))
+    copy_verdicts(originals, with_rulings=True, claim_id=new.pk, **changed)
 
 
 def _copy_ratings(old: Claim, new: Claim) -> None:
@@ -92,16 +79,7 @@ def _copy_ratings(old: Claim, new: Claim) -> None:
     rated = set(new.labels.values_list("book", "user", "rater"))
     for label in old.labels.order_by("pk").prefetch_related("imports", "withdrawals"):
         if (label.book_id, label.user_id, label.rater) not in rated:
-            copy = _copy(label, claim_id=new.pk)
+            copy = copy_of(label, claim_id=new.pk)
             copy.save()
             copy.imports.add(*label.imports.all())
             copy.withdrawals.add(*label.withdrawals.all())
-
-
-def _moved(rows: Iterable[Any], verdict_ids: dict[int, int], **changed: Any) -> list[Any]:
-    return [_copy(row, verdict_id=verdict_ids[row.verdict_id], **changed) for row in rows]
-
-
-def _copy(row: _Row, **changed: Any) -> _Row:
-    names = (field.attname for field in row._meta.fields if not field.primary_key)
-    return type(row)(**{name: getattr(row, name) for name in names} | changed)

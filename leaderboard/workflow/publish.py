@@ -13,6 +13,7 @@ from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Flag, Membership, Score
 from leaderboard.scores import standings
+from leaderboard.workflow import second_opinion_jobs
 from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.judge_draft import keep_up
 from leaderboard.workflow.status import status_of
@@ -118,6 +119,7 @@ def advance(benchmark: Benchmark) -> None:
     if benchmark.auto_publish:
         for entry in scored.filter(keep_private=False).order_by("created_at"):
             publish_if_automatic(entry)
+    second_opinion_jobs.keep_up(benchmark)
 
 
 @transaction.atomic

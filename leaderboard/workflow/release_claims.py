@@ -12,11 +12,11 @@ from judging.core.formats.text import storable
 from judging.models import UNANSWERED, Benchmark, ClaimSet, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_for_uploads, ensure_board, listed_scores
-from leaderboard.entries import jobs_of, judgeable
+from leaderboard.entries import jobs_of, judgeable, start_judging
 from leaderboard.human_recall.figures import carry_rounds
 from leaderboard.models import Board, Entry, Score
 from leaderboard.scores.rescore import rescore
-from leaderboard.workflow import switch_judge
+from leaderboard.workflow import second_opinion_jobs, switch_judge
 from leaderboard.workflow.carry_over import carry, claims_to_carry
 from leaderboard.workflow.judge_draft import awaited as awaited
 from leaderboard.workflow.judge_draft import carried_boards as carried_boards
@@ -139,6 +139,7 @@ def release(draft: ClaimSet, by: Viewer, erratum: str = "", *, carry_over: bool 
             keep_recorded(moved)
         for entry in followers(board) if board in carried else ():
             _follow(entry, board, moved)
+    second_opinion_jobs.follow_release(draft, moving)
     # A choice that did not move to the new version would keep visitors on the old claims.
     earlier = Board.objects.filter(claim_set__benchmark=benchmark).exclude(claim_set=draft)
     earlier.update(is_chosen=False)
@@ -195,11 +196,4 @@ def _follow(entry: Entry, old: Board, new: Board) -> None:
     if not rescore(entry, new):
         priority = Job.Priority.BACKGROUND if entry.is_published else Job.Priority.SUBMISSION
         approved = was_approved or entry.scores.filter(board=old).exists()
-        jobs.open_job(
-            new.claim_set,
-            new.runner,
-            entry.books,
-            approved=approved,
-            priority=priority,
-            continues=new.judge,
-        )
+        start_judging(entry, new, approved=approved, priority=priority)

@@ -13,6 +13,7 @@ from leaderboard.boards import ensure_board, released_boards
 from leaderboard.entries import judgeable as judgeable
 from leaderboard.entries import start_judging
 from leaderboard.models import Board, Entry, Run
+from leaderboard.workflow import second_opinion_jobs
 from leaderboard.workflow.first_board import note_first_board
 from leaderboard.workflow.publish import advance
 from leaderboard.workflow.successor import awaited as awaited
@@ -77,6 +78,7 @@ def nominate(board: Board, by: Viewer, *, approved: bool) -> Board:
     # The entries' own jobs must be able to take the cells of this judge's sample.
     for sample in Job.objects.filter(takeovers__benchmark=benchmark, judge=judge):
         jobs.cancel(sample)
+    second_opinion_jobs.promote(board)
     if not board.is_official:
         board.is_successor = True
         board.save(update_fields=["is_successor"])
@@ -127,6 +129,8 @@ def show_first(benchmark: Benchmark, board: Board | None, by: Viewer) -> None:
     benchmarks.lock(benchmark)
     if board is not None and board not in released_boards(benchmark):
         raise Conflict("That board does not belong to a released version of this benchmark.")
+    if board is not None and board.is_only_second_opinion:
+        raise Conflict("A second opinion cannot be shown first. Make its judge official instead.")
     Board.objects.filter(claim_set__benchmark=benchmark).update(is_chosen=False)
     if board is not None:
         Board.objects.filter(pk=board.pk).update(is_chosen=True)

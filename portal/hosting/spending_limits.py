@@ -11,6 +11,7 @@ from judging.core.errors import InputError
 from judging.models import Benchmark, Judge, SiteCeiling
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_in_use
+from leaderboard.workflow import second_opinion
 
 
 @transaction.atomic
@@ -27,6 +28,10 @@ def limit_benchmark(
     for judge in (first, *(board.runner for board in boards_in_use(current))):
         if judge and judge.is_paid and judge not in judges:
             cause = f"{benchmark.name} uses {judge.name}. Give it another official judge first."
+            raise InputError(cause, place="judges")
+    for judge in second_opinion.at_work(benchmark):
+        if judge not in judges:
+            cause = f"{benchmark.name} uses {judge.name} for a second opinion. Stop that first."
             raise InputError(cause, place="judges")
     benchmark.ceiling_usd, benchmark.ceiling_tokens = usd, tokens
     benchmark.month_cap_usd = min(benchmark.month_cap_usd, usd)

@@ -54,7 +54,7 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     inspect(page, "compare")
     assert faults_at_each_width(page) == []
     page.set_viewport_size(WIDE)
-    follow(page, "Two judges")
+    follow(page, "Every judge")
     see_plots(page, 1)
     inspect(page, "compare-judges")
     follow(page, "About")

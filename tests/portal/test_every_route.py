@@ -31,6 +31,7 @@ NOBODY = set()
 TABLE = [
     (ANYONE, "GET", "home board board_csv board_json plots claims claim compare compare_judges"),
     (ANYONE, "GET", "about versions judges judge export book entry badge prompt cells invitation"),
+    (ANYONE, "GET", "api_judge_ranks"),
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
     (ANYONE, "GET", "prompt_file board_markdown board_latex embed"),
@@ -68,8 +69,9 @@ TABLE = [
     (MAINTAINERS, "GET", "new_models add_claim edit_claim download_claims"),
     (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),
     (MAINTAINERS, "POST", "check_draft judge_draft resume_draft discard_draft show_first"),
-    (MAINTAINERS, "GET", "manage_boards judge_again own_harness download_books"),
+    (MAINTAINERS, "GET", "manage_boards judge_again second_opinion own_harness download_books"),
     (MAINTAINERS, "GET", "propose_takeover takeover api_books"),
+    (MAINTAINERS, "POST", "stop_second_opinion remove_second_opinion"),
     (MAINTAINERS, "POST", "cancel_switch detach_record api_records"),
     ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge manage_limits"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),

@@ -57,6 +57,8 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
             return redirect("versions", benchmark.slug)
     released = claimsets.current(benchmark)
     carried = release_claims.carried_boards(benchmark)
+    others = [b for b in by_precedence(released_boards(benchmark)) if b not in carried]
+    standing = [b for b in others if b.second_opinion == Board.SecondOpinion.STANDING]
     check = selfcheck.report(draft)
     outlooks = [_outlook(board, draft) for board in carried]
     checking = check.is_under_way and not (check.job and check.job.state == Job.State.PAUSED)
@@ -71,7 +73,8 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
         "bundles": selfcheck.bundles(draft),
         "outlooks": outlooks,
         "can_judge": any(outlook.unstarted for outlook in outlooks),
-        "staying": [b for b in by_precedence(released_boards(benchmark)) if b not in carried],
+        "staying": [board for board in others if board not in standing],
+        "standing": standing,
         "can_carry_over": bool(claims_to_carry(draft)),
         "obstacle": release_claims.obstacle(draft),
         "is_busy": checking or any(outlook.is_running for outlook in outlooks),

@@ -32,6 +32,12 @@ def announce(event: AuditEvent, subject: Any) -> None:
         case "job.finished" if subject.takeovers.exists():
             news = f"{subject.judge.name} has judged its sample"
             tell_staff(subject.claim_set.benchmark, news, "Decide under Judges and boards.")
+        case "job.paused" if subject.is_second_opinion:
+            news = f"the second opinion of {subject.judge.name} is paused"
+            body = f"{subject.pause_reason} No submission waits for it."
+            tell_staff(subject.claim_set.benchmark, news, body)
+        case "job.finished" if subject.is_second_opinion:
+            pass  # its unanswered cells block nothing, so nobody needs to rule on them
         case "job.paused":
             news = f"judging by {subject.judge.name} is paused"
             tell_staff(subject.claim_set.benchmark, news, subject.pause_reason)
