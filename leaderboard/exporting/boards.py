@@ -37,6 +37,7 @@ _PUBLIC_SETTINGS = (
     *("opens_at", "closes_at", "quota_submissions", "quota_days", "appeal_limit"),
     "strata_descriptions",
 )
+_SETTINGS_OF_TASKS = (*measuring.SETTINGS, "pass_mark", "max_score", "scorer")
 _CHECKABLE_FIGURES = (
     *("rank", "rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),
     *("contradictions", "raised", "lowered", "evidence_coverage", "trap_rate"),
@@ -75,7 +76,7 @@ class Export:
             revision = revisions.get(pk=self.benchmark.pk)
             self.board.refresh_from_db(fields=["entry_count"])
             if not self.benchmark.has_books:
-                self.benchmark.refresh_from_db(fields=measuring.SETTINGS)
+                self.benchmark.refresh_from_db(fields=_SETTINGS_OF_TASKS)
             scores = listed_scores(self.board).select_related("entry").defer("letters")
             placed = sorted((_place(s), s.entry_id, self._row(s)) for s in scores.iterator(100))
             rows = {entry_id: row for _, entry_id, row in placed}
@@ -99,9 +100,10 @@ class Export:
         claim_set = self.board.claim_set
         given = {key: getattr(self.benchmark, key) for key in _PUBLIC_SETTINGS}
         if not self.benchmark.has_books:
-            given |= {key: getattr(self.benchmark, key) for key in measuring.SETTINGS}
+            own = {key: getattr(self.benchmark, key) for key in _SETTINGS_OF_TASKS}
+            given |= {key: value for key, value in own.items() if value != ""}
             if clusters_by(self.benchmark.cluster_by, claim_set.tags) is None:
-                del given["cluster_by"]
+                given.pop("cluster_by", None)
         settings = Settings(**given, runs=self.benchmark.run_count)
         if self.figures_only:
             return Definition(settings, [], [])

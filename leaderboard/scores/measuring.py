@@ -1,5 +1,6 @@
 """The stored figures that depend on a task board's settings: what ranks, and the clusters."""
 
+from itertools import groupby
 from typing import Any
 
 from judging import benchmarks
@@ -48,9 +49,11 @@ def measure_again(benchmark: Benchmark) -> None:
     """After a change of SETTINGS, from the stored cells. The caller holds the benchmark's lock."""
     for board in Board.objects.filter(claim_set__benchmark=benchmark):
         rules = task_rules(board.claim_set) or Rules()
-        for pk in list(board.scores.values_list("pk", flat=True)):
-            score = Score.objects.only("letters", "shares").get(pk=pk)
-            fields = measured_fields(Measures(score.passed, score.shares, rules))
-            Score.objects.filter(pk=pk).update(**fields)
+        for entry_id in set(board.scores.values_list("entry", flat=True)):
+            scores = board.scores.filter(entry=entry_id).only("board", "letters", "shares")
+            # Without rulings, both bases have the same cells.
+            for cells, alike in groupby(scores, lambda score: (score.passed, score.shares)):
+                fields = measured_fields(Measures(*cells, rules))
+                Score.objects.filter(pk__in=[score.pk for score in alike]).update(**fields)
         standings.rerank(board)
     benchmarks.touch(benchmark)

@@ -108,7 +108,7 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
         claim=listed.claim,
         tags=[
             (key.replace("_", " "), group, described.get(key, {}).get("groups", {}).get(group))
-            for key in claim_set.strata
+            for key in dict.fromkeys([*claim_set.strata, scene.benchmark.cluster_by])
             if (group := listed.tags.get(key))
         ],
         evidence=[_evidence(item) for item in listed.claim.evidence],

@@ -10,12 +10,13 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from judging import storage
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Verdict
 from judging.rulings import append_ruling
-from leaderboard.access import OPERATOR
+from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import first_board
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder, Judging
@@ -25,11 +26,14 @@ from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.settings import Settings
 from leaderboard.core.export_format.verify import verify
 from leaderboard.core.uploads.metadata import Metadata
+from leaderboard.entries import add_attachment
 from leaderboard.exporting import Export
 from leaderboard.importing import import_benchmark
 from leaderboard.importing.importer import import_entries
 from leaderboard.importing.results import JUDGE
+from leaderboard.models import Attachment
 from portal.ops.drift import scores as drift
+from portal.review.takedown import erase
 from tests.support import scenarios
 from tests.support.checkouts import edit_json, regenerate_manifest
 from tests.support.factories import client_for, make_user
@@ -179,7 +183,7 @@ def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(c
     assert rows["steady"]["ci95"] == [0, 26.5]
     by_score = client.get(f"{API}leaderboard/?sort=-mean_score").json()["results"]
     assert by_score[0]["slug"] == "steady"
-    assert "0.0 0.0–26.5 80.0 58.8–85.3" in words(client, "")
+    assert "0.0 0.0–26.5 0.0 · 0.0 80.0 58.8–85.3" in words(client, "")
     text = words(client, "compare/")
     assert "not resolved only 4 tasks differ Mean score 41.7 80.0 −38.3" in text
 
@@ -192,21 +196,23 @@ def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(c
 
     assert choose(ranked_by="mean_score") == [("steady", [1, 1]), ("lucky", [2, 2])]
     assert rows_of(client)["steady"]["mean_recall"] == 0
-    assert "80.0 58.8–85.3 0.0 0.0–26.5" in words(client, "")
+    assert "80.0 58.8–85.3 85.0 · 75.0 0.0 0.0–26.5" in words(client, "")
     assert choose(cluster_by="area") == [("steady", [1, 2]), ("lucky", [1, 2])]
     assert choose(ranked_by="pass_rate")[0][0] == "lucky" and rows_of(client) == rows
 
 
 @pytest.mark.parametrize("mark", [None, 95])
 def test_an_export_keeps_scores_reasons_and_clusters(mark, tmp_path, client):
-    benchmark = build(PAIR, mark, [at // 2 for at in range(12)])
+    benchmark = build(PAIR, mark, [at // 2 for at in range(12)], max_score="100")
     cell = Verdict.objects.filter(claim__code="t001", book__run__entry__slug="lucky").first()
     append_ruling(cell, Outcome.CORRECT, "The grader was wrong.", reviewer=None, rulings_seen=0)
     assert rows_of(client)["lucky"]["mean_score"] == 45.8
     folder = exported(benchmark, tmp_path / "export")
     again = import_benchmark(folder, "again", strict=True).benchmark
     assert board_figures(first_board(again)) == board_figures(first_board(benchmark))
-    assert "wrong&lt;/b&gt; total" in client.get("/b/again/claims/t004/").text
+    assert (again.max_score, again.has_pass_mark) == ("100", bool(mark))
+    page = client.get("/b/again/claims/t004/").text
+    assert "wrong&lt;/b&gt; total" in page and "Scenario: <strong>s002" in page
     assert list(drift.in_boards({"scores": 0})) == []
 
     def found_with(score):
@@ -244,9 +250,19 @@ def test_importing_again_adds_missing_scores_but_changes_none(client):
         build({"steady": [[91, 80] * 6, [70, 80] * 6]}, 95)
 
 
-def test_a_sealed_board_shows_no_task_score_or_reason(client, tmp_path):
-    build(PAIR, visibility=Benchmark.Visibility.SEALED)
+def test_a_sealed_board_shows_no_task_score_or_reason(client):
+    benchmark = build(PAIR, visibility=Benchmark.Visibility.SEALED)
+    public = b"".join(data for _, data in Export(first_board(benchmark), Viewer()).files())
+    assert b'"mean_score": 80.0' in public and not re.search(b"t001|wrong", public)
     assert client.get("/b/tasks/entries/lucky/claims/t001/").status_code == 404
     assert "t001" not in words(client, "entries/lucky/")
     sales = client.get(f"{API}entries/lucky/").json()["strata"]["area"]
     assert sales == {}
+
+
+def test_erasing_a_results_file_erases_its_failure_reasons_and_keeps_its_scores(client):
+    entry = build(PAIR).entries.get(slug="lucky")
+    with storage.atomic_with_files():
+        erase(add_attachment(entry, Attachment.Kind.RESULTS, "results.csv", b"x"), "Deleted.")
+    page = words(client, "claims/t001/")
+    assert "lucky 0 10" in page and "wrong" not in page
