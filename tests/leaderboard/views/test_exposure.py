@@ -118,7 +118,7 @@ def test_markup_in_any_field_stays_text(client, db):
             assert "<" not in str(figures_of(response))
             assert "script-src 'self'" in response["Content-Security-Policy"]
     badge = ElementTree.fromstring(client.get(f"/b/pottery/entries/{entry.slug}/badge.svg").text)
-    assert badge[0].text == f"{MARKUP} v1 · preview: 0.0% · rank 2 of 2"
+    assert badge[0].text == f"{MARKUP} v1 · preview: 0.0% · rank 1–2 of 2"
 
 
 @pytest.mark.parametrize(
