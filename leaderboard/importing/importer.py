@@ -29,7 +29,7 @@ from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
 from leaderboard.importing.steps import in_steps, is_one_writer, only_import
 from leaderboard.models import Board, Entry, LooseEnd
-from leaderboard.scores import standings
+from leaderboard.scores import measuring, standings
 from leaderboard.scores.rescore import rescore
 from leaderboard.workflow.publish import advance
 
@@ -234,7 +234,7 @@ class _Importer:
 
     def require_same_benchmark(self) -> None:
         """It must be as it was when the import was checked."""
-        fields = ("slug", "visibility", "canary", "run_count")
+        fields = ("slug", "visibility", "canary", "run_count", *measuring.SETTINGS)
         same = Benchmark.objects.filter(**{name: getattr(self.benchmark, name) for name in fields})
         others = Benchmark.objects.exclude(pk=self.benchmark.pk)
         if not same.filter(pk=self.benchmark.pk).exists() or others.named(self.slug).exists():
