@@ -34,6 +34,7 @@ from leaderboard.scores.rescore import rescore
 from leaderboard.workflow.publish import advance
 
 _STATISTICS_AFTER = (8, 64, 512, 4096)  # entries
+_SCORING = ("pass_mark", "has_pass_mark", "max_score", "cluster_by", "scorer")
 
 
 @dataclass
@@ -77,6 +78,7 @@ def import_entries(
     carry_over: str = "",
     credits: dict[str, str] | None = None,
     correct: Callable[[ClaimSet], Collection[uuid.UUID]] | None = None,
+    actor: audit.Actor = None,
     **new_fields: Any,
 ) -> Imported:
     """All or nothing. `version` comes with an export; `new_fields` set up a new benchmark.
@@ -99,7 +101,7 @@ def import_entries(
                 claim_set = _claim_set_for(slug, definition, given, run_count, version, carry_over)
                 corrected = correct(claim_set) if correct else ()
                 importer = _Importer(slug, claim_set, run_count, from_export=version is not None)
-                importer.corrected = corrected
+                importer.corrected, importer.actor = corrected, actor
                 importer.credits = {k: v for k, v in (credits or {}).items() if not given.get(k)}
                 if claim_set.released_at:
                     importer.report.is_erratum = claim_set.released_at >= started
@@ -128,6 +130,8 @@ def _claim_set_for(
         benchmark.refresh_from_db()
         _require_no_wider(benchmark, given.get("visibility"))
         _require_same_kind(benchmark, definition, run_count)
+        if definition.is_tasks and claimsets.current(benchmark) is None:
+            return _first_tasks(benchmark, definition, given)
         # An export of claims without their sources has neither their order nor their types.
         if version is None or version.source_digest:
             sources.fill(benchmark, definition.claims)
@@ -145,6 +149,15 @@ def _claim_set_for(
         erratum=version.erratum if version else "",
         version=version.version if version else None,
     )
+
+
+def _first_tasks(benchmark: Benchmark, definition: Definition, given: dict[str, Any]) -> ClaimSet:
+    """For a task board that was started in the browser. It keeps its name and its visibility."""
+    scoring = {key: given[key] for key in _SCORING if key in given}
+    for key, value in scoring.items():
+        setattr(benchmark, key, value)
+    benchmark.save(update_fields=scoring)
+    return claimsets.draft(benchmark, definition.claims, strata=definition.strata)
 
 
 def _require_secrecy(definition: Definition, settings: dict[str, Any]) -> None:
@@ -206,6 +219,7 @@ class _Importer:
         self.from_export = from_export
         self.credits: dict[str, str] = {}
         self.corrected: Collection[uuid.UUID] = ()
+        self.actor: audit.Actor = None
         self.known_boards: dict[Judge, list[Board]] = {}
         self.rescored: set[Board] = set()
         self.new_ids: set[uuid.UUID] = set()
@@ -248,7 +262,7 @@ class _Importer:
         self.benchmark.save(update_fields=["slug", "run_count"])
         self.fill_credits()
         if self.report.is_new:
-            claimsets.release(self.claim_set)
+            claimsets.release(self.claim_set, actor=self.actor)
         loose_ends.judging_boards(self.benchmark)  # makes the preview's board
         for board in self.rescored:
             standings.rerank(board, self.ranker)
@@ -260,6 +274,7 @@ class _Importer:
                 "benchmark.imported",
                 self.benchmark,
                 benchmark=self.benchmark,
+                actor=self.actor,
                 added=report.added,
                 updated=report.updated,
                 records=report.records,

@@ -25,7 +25,15 @@ from leaderboard.importing.task_boards.records import JUDGE, judging_of
 from leaderboard.importing.task_boards.stored_options import options_for, settings_of
 from leaderboard.models import Entry
 
-__all__ = ["JUDGE", "import_graded", "import_results", "judging_of", "options_for", "read_paths"]
+__all__ = [
+    "JUDGE",
+    "import_graded",
+    "import_results",
+    "judging_of",
+    "options_for",
+    "plan_import",
+    "read_paths",
+]
 
 
 def import_results(
@@ -52,6 +60,33 @@ def read_paths(
     return read_graded(files, options, named=named)
 
 
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """What an import would do to the board that exists."""
+
+    matches: Matches
+    new_settings: dict[str, str | bool]
+
+    @property
+    def replaced(self) -> list[str]:
+        return [match.stored.system_name for match in self.matches.found if match.differs]
+
+
+def plan_import(tasks: GradedTasks, slug: str, *, replace: bool = False) -> Plan:
+    """Refuses what the board cannot take, and stores nothing."""
+    settings, board = settings_of(tasks.options), _task_board(slug)
+    if board is None:
+        return Plan(Matches(tasks.entries), {})
+    matches = match_entries(board, redacted(tasks.entries, board.canary), correcting=replace)
+    new = {key: value for key, value in settings.items() if value != getattr(board, key)}
+    for key in ("max_score", "pass_mark", "scorer"):
+        if key in new and (key == "max_score" or getattr(board, key) or not board.has_pass_mark):
+            replacing.require_every_entry(board, matches.found, "--" + key.replace("_", "-"))
+    if not replace:
+        replacing.require_same_results(matches.found)
+    return Plan(matches, new)
+
+
 def import_graded(
     tasks: GradedTasks, slug: str, *, replace: bool = False, reason: str = "", **new_fields: Any
 ) -> Imported:
@@ -61,24 +96,16 @@ def import_graded(
     """
     check_slug(slug)
     settings, correct = settings_of(tasks.options), None
-    items, strata, matches = tasks.items, tasks.strata, Matches(tasks.entries)
-    if board := _task_board(slug):
-        matches = match_entries(board, redacted(tasks.entries, board.canary), correcting=replace)
-        new = {key: value for key, value in settings.items() if value != getattr(board, key)}
-        for key in ("max_score", "pass_mark", "scorer"):
-            if key in new and (
-                key == "max_score" or getattr(board, key) or not board.has_pass_mark
-            ):
-                replacing.require_every_entry(board, matches.found, "--" + key.replace("_", "-"))
-        if not replace:
-            replacing.require_same_results(matches.found)
-        if new or any(match.differs for match in matches.found):
-            reason = reason or replacing.REASON
-            correct = partial(replacing.correct, matches=matches.found, settings=new, reason=reason)
-        if not any(item.tags for item in items):  # as in a harness's files: the board's tags stay
-            current = claimsets.require_current(board)
-            items = [dataclasses.replace(i, tags=current.tags.get(i.spec.code, {})) for i in items]
-            strata = current.strata
+    plan = plan_import(tasks, slug, replace=replace)
+    items, strata, matches, new = tasks.items, tasks.strata, plan.matches, plan.new_settings
+    if new or plan.replaced:
+        reason = reason or replacing.REASON
+        correct = partial(replacing.correct, matches=matches.found, settings=new, reason=reason)
+    # A harness's files have no tags, and the board's then stay.
+    if (board := _task_board(slug)) and not any(item.tags for item in items):
+        current = claimsets.require_current(board)
+        items = [dataclasses.replace(i, tags=current.tags.get(i.spec.code, {})) for i in items]
+        strata = current.strata
     report = import_entries(
         slug,
         Definition(Settings.model_validate({"kind": "tasks", **settings}), items, strata),
@@ -92,12 +119,14 @@ def import_graded(
             extras = match.stored.extras | {SET_UP: set_up}
             Entry.objects.filter(pk=match.stored.pk).update(extras=extras)
     report.warnings += [*matches.warnings, *tasks.warnings]
-    report.replaced = [match.stored.system_name for match in matches.found if match.differs]
+    report.replaced = plan.replaced
     return report
 
 
 def _task_board(slug: str) -> Benchmark | None:
-    return Benchmark.objects.named(slug).filter(kind=Benchmark.Kind.TASKS).first()
+    """One that was started in the browser counts once it has its tasks."""
+    board = Benchmark.objects.named(slug).filter(kind=Benchmark.Kind.TASKS).first()
+    return board if board and claimsets.current(board) else None
 
 
 def _find_files(paths: Sequence[Path]) -> tuple[dict[str, Path], set[str]]:

@@ -13,7 +13,7 @@ from judging.core.humanize import listed
 from leaderboard.core.graded_tasks import columns
 from leaderboard.core.graded_tasks.attempts import Attempt, Identity, full_name, likeness
 from leaderboard.core.graded_tasks.harnesses.terminal_bench import PARENT_FOLDER
-from leaderboard.core.graded_tasks.options import Options
+from leaderboard.core.graded_tasks.options import UNNAMED, Options
 
 # No plain slug has two hyphens together, so this shows where a variant's part begins.
 VARIANT_MARK = "--"
@@ -43,6 +43,8 @@ def group_entries(
     attempts: list[Attempt], options: Options, warnings: list[Problem]
 ) -> list[Group]:
     named = _by_columns(attempts, options, warnings) if options.entry_by else attempts
+    if options.only_entry is not None:
+        named = [a if a.entry[0] else replace(a, entry=(UNNAMED, *a.entry[1:])) for a in named]
     by_identity: dict[Identity, list[Attempt]] = defaultdict(list)
     for attempt in _with_given_name(named, " ".join(options.entry.split()), warnings):
         by_identity[attempt.entry].append(attempt)
@@ -135,6 +137,8 @@ def _with_given_name(attempts: list[Attempt], name: str, warnings: list[Problem]
             raise InputError(Problem(cause, file) for file in unnamed)
         return attempts
     all_named = all(attempt.has_name for attempt in attempts)
+    if all_named and name == UNNAMED:
+        return attempts
     if all_named and len({attempt.entry for attempt in attempts}) > 1:
         warnings.append(Problem(f"The files name their entries, so {name!r} was not used."))
         return attempts

@@ -12,6 +12,7 @@ from leaderboard.core.graded_tasks import items as tasks
 from leaderboard.core.graded_tasks.attempts import Attempt, summed_up
 from leaderboard.core.graded_tasks.files import read_files
 from leaderboard.core.graded_tasks.identities import Group, group_entries, variant_label
+from leaderboard.core.graded_tasks.one_entry import choose
 from leaderboard.core.graded_tasks.options import Options
 from leaderboard.core.graded_tasks.runs import Run, copies, gaps, runs_of
 from leaderboard.core.graded_tasks.scale import graded
@@ -54,6 +55,7 @@ class GradedTasks:
     summary: list[str] = field(default_factory=list, compare=False)
     # The options that were used, with what the files showed, such as the maximum score.
     options: Options = field(default_factory=Options)
+    offered: list[str] = field(default_factory=list)  # with `only_entry`: all, if there are several
 
 
 def read_results(
@@ -80,6 +82,9 @@ def read_graded(files: Files, options: Options, *, named: Collection[str] = ()) 
     scale = graded(attempts, options)
     warnings += scale.warnings
     groups = group_entries(scale.attempts, options, warnings)
+    offered: list[str] = []
+    if options.only_entry is not None:
+        groups, offered = choose(groups, options.only_entry)
     planned = set(options.known_items) or planned
     items = sorted({*planned, *(attempt.item for attempt in attempts)})
     entries = _complete_entries(groups, items, options, warnings)
@@ -116,15 +121,18 @@ def read_graded(files: Files, options: Options, *, named: Collection[str] = ()) 
         list(dict.fromkeys(map(str, summarised(warnings)))),
         summary_of(readings, entries, len(items), scale.description, options, sizes, varying),
         options,
+        offered,
     )
 
 
 def _require_known_items(attempts: list[Attempt], options: Options) -> None:
     known, is_on_board = set(options.known_items), options.has_pass_mark is not None
     if is_on_board and (new := {a.item: a for a in reversed(attempts) if a.item not in known}):
+        example = min(known, default="")
+        like = "" if options.are_items_secret else f" Its tasks are named like {example!r}."
         cause = (
             f"The board does not have {counted(len(new), 'of these tasks', 'of these tasks')}: "
-            f"{listed(sorted(new), most=5)}. Its tasks are named like {min(known, default='')!r}. "
+            f"{listed(sorted(new), most=5)}.{like} "
             "Give results for the same tasks, or start another board."
         )
         raise InputError([new[min(new)].problem(cause)])
@@ -139,7 +147,7 @@ def _complete_entries(
     for group in groups:
         with collecting(problems):
             runs = runs_of(group.attempts, group.name)
-            lacking = list(gaps(runs, items, group.name))
+            lacking = list(gaps(runs, items, group.name, is_secret=options.are_items_secret))
             if lacking and choice == "skip":
                 warnings.append(_with(lacking[0], "The whole entry was left out."))
                 continue
@@ -160,8 +168,9 @@ def _complete_entries(
         problems += [*summarised(partial), Problem(_CHOICE)]
     if not (entries or problems):
         problems.append(Problem(f"No entry ran all {len(items):,} tasks, so none is left."))
-    if sum(len(runs) for _, runs in entries) * len(items) > MAX_TRIALS:
-        problems.append(Problem(f"There are over {MAX_TRIALS:,} trials. Import fewer at once."))
+    most = options.most_trials or MAX_TRIALS
+    if sum(len(runs) for _, runs in entries) * len(items) > most:
+        problems.append(Problem(f"There are over {most:,} trials. Import fewer at once."))
     if problems:
         raise InputError(problems)
     warnings += summed_up([_with(blank, "Counted as a failure.") for blank in blanks])

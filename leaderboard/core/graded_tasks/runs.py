@@ -81,12 +81,15 @@ def _blocks(attempts: list[Attempt], entry: str) -> Iterator[tuple[str, Run]]:
             yield from ((batch, block) for block in by_label[label])
 
 
-def gaps(runs: list[Run], items: Sequence[str], entry: str) -> Iterator[Problem]:
+def gaps(
+    runs: list[Run], items: Sequence[str], entry: str, *, is_secret: bool = False
+) -> Iterator[Problem]:
     """A problem for each run that lacks some tasks."""
     for run in runs:
         if lacking := len(items) - len(run.trials):
             absent = list(islice((item for item in items if item not in run.trials), 5))
             names = listed(absent) + f" and {lacking - 5:,} more" * (lacking > 5)
+            names = counted(lacking, "task") if is_secret else names
             cause = (
                 f"{entry} has no row for {names} in {run.name}: it ran {len(run.trials):,} of "
                 f"{counted(len(items), 'task')}."
