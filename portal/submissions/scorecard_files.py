@@ -99,11 +99,11 @@ def _summary(card: Scorecard) -> Iterator[str]:
     if judge.is_offline:
         yield "This is a preview: it matches words, so it misses paraphrases and contradictions."
     yield (
-        f"\n- Mean recall: {figures.percent(score.mean_recall)}% (95% interval "
+        f"\n- Mean {card.words.recall}: {figures.percent(score.mean_recall)}% (95% interval "
         f"{figures.percent(score.ci_low)} to {figures.percent(score.ci_high)})"
     )
     yield f"- Runs: {', '.join(f'{figures.percent(recall)}%' for recall in score.run_recalls)}"
-    if len(card.books) > 1:
+    if len(card.books) > 1 and score.has_pass_rate:
         yield f"- Correct in every run: {figures.percent(score.pass_all)}%"
         yield f"- Correct in any run: {figures.percent(score.pass_any)}%"
     if card.is_ranked:

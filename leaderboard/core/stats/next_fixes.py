@@ -98,7 +98,8 @@ def next_fixes(
         lambda r: r.outcomes.count(Outcome.CONTRADICTED),
         lambda r: (runs(r, Outcome.CONTRADICTED), r.text),
     )
-    common = fixes(solving, lambda r: (f"{solving(r)} of {rivals.entries} rivals", r.text))
+    of_rivals = counted(rivals.entries, "rival")
+    common = fixes(solving, lambda r: (f"{solving(r)} of {of_rivals}", r.text))
     advice = [
         Advice("some_runs", "Solved in some runs, not all", unsteady),
         Advice("near_misses", "Near misses", near),
@@ -126,8 +127,7 @@ def _weakest(strata: Mapping[str, Mapping[str, Stratum]], whole: Stratum, noun: 
         Fix(
             name,
             "",
-            f"{percent(group.mean_recall)}% on {counted(group.claims, noun)}, "
-            f"against {percent(whole.mean_recall)}% overall",
+            f"{percent(group.mean_recall)}% on {counted(group.claims, noun)}",
             group.claims * (1 - group.mean_recall) / whole.claims,
         )
         for name, group in groups
