@@ -1,5 +1,6 @@
 """An earlier report of `score`, read back as the baseline of a new one."""
 
+import codecs
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,7 @@ def _parse(path: Path) -> _Report:
         raise InputError(f"This file cannot be read: {error.strerror}.", file=name) from None
     if len(data) > MAX_BYTES:
         raise InputError(f"A baseline can be up to {describe_size(MAX_BYTES)}.", file=name)
-    if len(data) <= 4:  # at most a byte order mark
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE):
         raise InputError(
             "This file is empty. A shell empties the file after `>` before the command starts, "
             f"so send the new report to another file. {_HOW}",
