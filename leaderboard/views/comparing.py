@@ -16,8 +16,9 @@ from leaderboard.core.stats.concordance import competition_ranks, concordance
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.judge_ranks import JudgeRanks, board_of_each_judge
 from leaderboard.display.judged_twice import KINDS, JudgedTwice
-from leaderboard.display.names import distinct_names, named
+from leaderboard.display.names import distinct_names, named, words_for
 from leaderboard.display.parameters import spell_out
+from leaderboard.display.resolution import gap_advice
 from leaderboard.display.responses import page_of
 from leaderboard.display.short_names import short_names
 from leaderboard.display.shortening import evenly
@@ -50,6 +51,7 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     offered = offer(scene, request.GET, [a.entry.slug, b.entry.slug])
     names = {score.entry.slug: name for score, name in named(offered.scores)}
     gaps = {name: gap for name, gap in gaps_between(a, b).items() if gap}
+    ranked_gap = gaps["mean_score" if a.by_score else "mean_recall"]
     return scene.render(
         request,
         "compare",
@@ -61,7 +63,8 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
         a_name=names[a.entry.slug],
         b_name=names[b.entry.slug],
         gaps=gaps,
-        ranked_gap=gaps["mean_score" if a.by_score else "mean_recall"],
+        ranked_gap=ranked_gap,
+        advice=gap_advice(ranked_gap, a, b, words_for(scene.benchmark)),
         cluster_count=a.tally.units,
         # The drawing runs from this far below zero to this far above, in steps of ten points.
         reach=(int(10 * max(abs(end) for gap in gaps.values() for end in gap.ci95)) + 1) / 10,
