@@ -132,6 +132,10 @@ def amount(value: object, what: str) -> float | None:
     return float(text)
 
 
+def total(parts: list[float | None]) -> float | None:
+    return sum(filter(None, parts)) if parts and None not in parts else None
+
+
 def token_count(*counts: object) -> int | None:
     """Harnesses write 0 where an agent does not report its tokens."""
     return round(sum(amount(count, "a number of tokens") or 0 for count in counts)) or None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from judging.core.errors import Problem
 from judging.core.formats.tables import Row
 from leaderboard.core.graded_tasks.attempts import Attempt
+from leaderboard.core.graded_tasks.columns import is_set_up
 
 SET_UP = ("db_type", "project_type", "prompt_suffix")
 # Its `passed` column counts a task's tests, so it is not the result.
@@ -26,6 +27,7 @@ def repaired(rows: list[Row]) -> list[Row]:
     parsed has the model `default`.
     """
     keys = [key for key in _ENTRY if key in rows[0].cells]
+    keys += [key for key in rows[0].cells if key not in keys and _is_older_set_up(key, rows)]
 
     def set_up(row: Row) -> tuple[str, ...]:
         return tuple(row.cells[key] for key in keys)
@@ -60,6 +62,14 @@ def repaired(rows: list[Row]) -> list[Row]:
         return replace(row, cells=row.cells | dict(zip(keys, owners[key], strict=True)))
 
     return [repair(row) for row in rows]
+
+
+def _is_older_set_up(key: str, rows: list[Row]) -> bool:
+    """Such as `used_mcp`, which has one value in an experiment."""
+    if not is_set_up(key):
+        return False
+    pairs = {(row.cells.get("experiment_id"), row.cells[key]) for row in rows if row.cells[key]}
+    return len(pairs) == len({experiment for experiment, _ in pairs})
 
 
 def as_it_counts(attempt: Attempt) -> Attempt:

@@ -4,13 +4,14 @@ from typing import Any
 
 from judging.core.errors import Problem
 from leaderboard.core.graded_tasks.attempts import Attempt, Reading, short_reason
-from leaderboard.core.graded_tasks.skimming import as_dict, as_text, dig
+from leaderboard.core.graded_tasks.skimming import as_dict, as_list, as_text, dig
 from leaderboard.core.graded_tasks.sources import (
     Source,
     amount,
     seconds_between,
     settings_of,
     token_count,
+    total,
 )
 
 
@@ -24,10 +25,15 @@ def read(source: Source) -> Reading | None:
     rewards = as_dict(dig(document, "verifier_result", "rewards"))
     names = ["reward"] if "reward" in rewards and not source.options.scorer else list(rewards)
     reward = rewards.get(source.choose_scorer(names, reading))
+    if document.get("reward_valid") is False:  # graded, but after an error such as a rate limit
+        reward = None
     job = source.path.parent.parent
 
     def attempt(trial: Any) -> Attempt:
-        agent, used = dig(trial, "agent_info"), dig(trial, "agent_result")
+        agent, steps = dig(trial, "agent_info"), as_list(dig(trial, "step_results")) or [trial]
+        used = [dig(step, "agent_result") for step in steps]
+        costs = [amount(dig(each, "cost_usd"), "a cost") for each in used]
+        tokens = (dig(each, key) for each in used for key in ("n_input_tokens", "n_output_tokens"))
         name, version = as_text(dig(agent, "name")), as_text(dig(agent, "version"))
         return source.attempt(
             trial["task_name"],
@@ -39,9 +45,9 @@ def read(source: Source) -> Reading | None:
             batch=str(job),
             started=as_text(dig(trial, "started_at")),
             reason=short_reason(as_text(dig(trial, "exception_info", "exception_type"))),
-            cost=amount(dig(used, "cost_usd"), "a cost"),
+            cost=total(costs),
             seconds=seconds_between(dig(trial, "started_at"), dig(trial, "finished_at")),
-            tokens=token_count(dig(used, "n_input_tokens"), dig(used, "n_output_tokens")),
+            tokens=token_count(*tokens),
         )
 
     reading.attempts = source.each([document], attempt)

@@ -10,7 +10,7 @@ import zstandard
 from judging.core.errors import InputError, Problem
 from leaderboard.core.graded_tasks.attempts import Attempt, Reading, short_reason
 from leaderboard.core.graded_tasks.skimming import as_dict, as_list, as_text, dig, skim
-from leaderboard.core.graded_tasks.sources import Source, amount, settings_of, token_count
+from leaderboard.core.graded_tasks.sources import Source, amount, settings_of, token_count, total
 
 _ZSTANDARD = 93  # zipfile reads this method only from Python 3.14 on
 _HEADERS = ("header.json", "_journal/start.json")  # a log that was cut off has only the second
@@ -61,7 +61,7 @@ def read(source: Source) -> Reading | None:
             task_set=task,
             columns={name.lower(): as_text(value) for name, value in metadata.items()},
             reason=short_reason(as_text(error) or (limit and f"{limit} limit")),
-            cost=sum(filter(None, costs)) if costs and None not in costs else None,
+            cost=total(costs),
             seconds=amount(dig(sample, "total_time"), "a time"),
             tokens=token_count(*(dig(each, "total_tokens") for each in usage)),
         )
