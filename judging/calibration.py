@@ -29,6 +29,13 @@ class Rater:
     number: int
     labels: dict[Cell, str]
     first_label: Label | None = field(default=None, compare=False)
+    # Cells that they were given because the judges dispute the first rating.
+    picked: frozenset[Cell] = frozenset()
+
+    @property
+    def unpicked(self) -> dict[Cell, str]:
+        """The picked cells would make raters seem to disagree more than they do."""
+        return {cell: value for cell, value in self.labels.items() if cell not in self.picked}
 
 
 @dataclass(frozen=True)
@@ -53,12 +60,20 @@ class Calibration:
 
 def raters_of(labels: Iterable[Label]) -> list[Rater]:
     """Each rater's latest rating for each cell."""
-    latest: dict[tuple[int | None, str], dict[Cell, str]] = defaultdict(dict)
+    latest: dict[tuple[int | None, str], dict[Cell, Label]] = defaultdict(dict)
     first: dict[tuple[int | None, str], Label] = {}
     for label in sorted(labels, key=lambda label: label.pk):
         first.setdefault((label.user_id, label.rater), label)
-        latest[label.user_id, label.rater][label.book_id, label.claim_id] = label.value
-    return [Rater(number, latest[who], first[who]) for number, who in enumerate(latest, 1)]
+        latest[label.user_id, label.rater][label.book_id, label.claim_id] = label
+    return [
+        Rater(
+            number,
+            {cell: label.value for cell, label in own.items()},
+            first[who],
+            frozenset(cell for cell, label in own.items() if label.is_hand_picked),
+        )
+        for number, (who, own) in enumerate(latest.items(), 1)
+    ]
 
 
 def is_copy(labels: Mapping[Cell, str], original: Mapping[Cell, str]) -> bool:
@@ -70,7 +85,7 @@ def is_copy(labels: Mapping[Cell, str], original: Mapping[Cell, str]) -> bool:
 
 def likely_copies(raters: list[Rater]) -> list[tuple[Rater, Rater]]:
     """Among the pairs whose agreement is shown."""
-    return [(a, b) for a, b in combinations(_shown(raters), 2) if is_copy(b.labels, a.labels)]
+    return [(a, b) for a, b in combinations(_shown(raters), 2) if is_copy(b.unpicked, a.unpicked)]
 
 
 def _shown(raters: list[Rater]) -> list[Rater]:
@@ -163,11 +178,11 @@ def calibrate(judge: Judge, raters: list[Rater]) -> Calibration:
         unjudged=len(agreed) - len(judged),
         split=len(split) if shows_splits else None,
         split_disagreements=len(wrong) if shows_splits else None,
-        by_rater=[(r.number, found) for r in shown if (found := _agreement(r.labels, judged))],
+        by_rater=[(r.number, found) for r in shown if (found := _agreement(r.unpicked, judged))],
         between_raters=[
             (first.number, second.number, found)
             for first, second in combinations(shown, 2)
-            if (found := _agreement(first.labels, second.labels))
+            if (found := _agreement(first.unpicked, second.unpicked))
         ],
     )
 

@@ -1,15 +1,23 @@
 """Judging from a command. It writes to standard error, so standard output has only results."""
 
 import sys
+from pathlib import Path
 
 from tqdm import tqdm
 
 from judging import benchmarks, jobs, worker
 from judging.calibration import Outstanding
-from judging.core.errors import Conflict, Refusal
+from judging.core.errors import Conflict, InputError, Refusal
 from judging.costs import cache_share
 from judging.llm.estimates import Estimate
 from judging.models import PENDING, Job
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.strerror}.", file=str(path)) from None
 
 
 def confirm(estimate: Estimate | None, *, yes: bool = False) -> None:

@@ -27,6 +27,8 @@ from judging.signals import verdicts_changed
 _UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
 # We can't tell whether a command is still running, so its job counts as abandoned too.
 _ABANDONED = Q(job=None) | Q(job__state=Job.State.CANCELLED) | Q(job__is_local=True)
+# A judge study's job scores no entry, so an entry's own job must not wait for it.
+_ABANDONED |= Q(job__studies__isnull=False)
 
 
 @transaction.atomic
@@ -191,6 +193,8 @@ def finish_if_done(job: Job) -> bool:
         if not _move(job, started, Job.State.DONE, finished_at=timezone.now(), **_UNPAUSED):
             return False
         book_ids = list(job.books.values_list("pk", flat=True))
+        if not book_ids:  # no score changes, but the judge's agreement with the ratings may
+            benchmarks.touch(job.claim_set.benchmark)
         unanswered = job.verdicts.filter(UNANSWERED).count()
         _record("job.finished", job, None, unanswered=unanswered)
         verdicts_changed.send(Job, book_ids=book_ids, judge=job.continues or job.judge)

@@ -33,7 +33,7 @@ class Agreement:
 
 def measure_agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
     """Compare two outcomes for each cell. The result doesn't depend on the cells' order."""
-    counts = Counter((Outcome(first), Outcome(second)) for first, second in pairs)
+    counts = Counter({(Outcome(a), Outcome(b)): n for (a, b), n in Counter(pairs).items()})
     cells = counts.total()
     if not cells:
         raise ValueError("Agreement needs at least one cell.")

@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+from portal.calibration.study import cells, results
+from portal.calibration.study import judges as studied
 from portal.calibration.views import judges, labelling, rating, rounds
 
 _ratings = [
@@ -13,7 +15,17 @@ _ratings = [
     path("samples/<int:sample_id>/", rating.own_ratings, name="own_ratings"),
     path("samples/<int:sample_id>/<int:position>/", rating.label_cell, name="label_cell"),
 ]
+_study = [
+    path("", results.results, name="judge_study"),
+    path("cells/", cells.cells, name="study_cells"),
+    path("cells/<str:label>/<path:code>/", cells.cell, name="study_cell"),
+    path("hand-over/", results.hand_over, name="study_hand_over"),
+    path("judges/", studied.judges, name="study_judges"),
+    path("import/", studied.import_votes, name="study_import"),
+    path("remove/", studied.remove, name="study_remove"),
+]
 urlpatterns = [
+    path("b/<slug:slug>/study/", include(_study)),
     path("b/<slug:slug>/judges/", judges.judges, name="judges"),
     path("b/<slug:slug>/judges/<path:name>/", judges.judge, name="judge"),
     path("b/<slug:slug>/labelling/", include(_ratings)),

@@ -35,7 +35,8 @@ def choices(benchmark: Benchmark, raters: list[Rater], samples: list[Sample]) ->
     for sample in samples:
         if not sample.is_withdrawn:
             withdraw = partial(rating_withdrawals.withdraw_sample, sample)
-            yield Choice(f"sample-{sample.pk}", f"Sample {sample.pk}, seed {sample.seed}", withdraw)
+            how = "hand-picked" if sample.is_hand_picked else f"seed {sample.seed}"
+            yield Choice(f"sample-{sample.pk}", f"Sample {sample.pk}, {how}", withdraw)
 
 
 def withdrawn(benchmark: Benchmark) -> list[tuple[RatingWithdrawal, str]]:

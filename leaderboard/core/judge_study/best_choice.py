@@ -7,7 +7,7 @@ from statistics import fmean, median_high
 import numpy as np
 
 from judging.core.agreement import kappas
-from leaderboard.core.judge_study.grid import Grid, two_by_two
+from leaderboard.core.judge_study.grid import Flags, Grid, two_by_two
 
 FOLDS, SHUFFLES = 10, 20
 # A judge with far fewer cells than is usual would leave too few that every judge has.
@@ -16,7 +16,7 @@ _LEAST_COVERAGE = 0.9
 
 @dataclass(frozen=True)
 class BestChoice:
-    """Every figure is on the `cells` that all of the `candidates` have judged."""
+    """Every figure is on the `shared` cells, which all of the `candidates` have judged."""
 
     judge: int
     kappa: float
@@ -24,8 +24,12 @@ class BestChoice:
     # In what share of the folds the other claims chose this same judge.
     chosen_share: float
     candidates: int
-    cells: int
+    shared: Flags
     folds: int
+
+    @property
+    def cells(self) -> int:
+        return int(self.shared.sum())
 
 
 def best_choice(grid: Grid) -> BestChoice | None:
@@ -63,6 +67,6 @@ def best_choice(grid: Grid) -> BestChoice | None:
         cross_validated=fmean(pooled),
         chosen_share=picks.count(best) / len(picks),
         candidates=len(candidates),
-        cells=int(shared.sum()),
+        shared=shared,
         folds=folds,
     )

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand
 from judging import benchmarks, calibration, claimsets, cli
 from judging.calibration import Calibration
 from judging.core.agreement import Agreement
-from judging.core.errors import Conflict, InputError
+from judging.core.errors import Conflict
 from judging.judges import find_judge
 from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.calibration import Label
@@ -18,6 +18,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.boards import released_boards
 from leaderboard.checks import run as checks
 from leaderboard.core.stats.scoring import percent
+from leaderboard.judge_study import running
 
 
 class Command(BaseCommand):
@@ -56,6 +57,7 @@ class Command(BaseCommand):
 
         work = calibration.outstanding(claim_set, judge, calibration.labelled_cells(raters))
         cli.confirm(work.estimate, yes=options["yes"])
+        running.include(benchmark, judge)
         cli.finish(work)
 
         measured = calibration.calibrate(judge, raters)
@@ -76,10 +78,7 @@ class Command(BaseCommand):
             if not labels:
                 raise Conflict("No cell has a rating yet. Give --labels, or rate a sample first.")
             return labels
-        try:
-            data = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"{error.strerror}.", file=str(path)) from None
+        data = cli.read_file(path)
         asked = {name: options[name] for name in ("rater", "restore_withdrawn", "allow_copies")}
         read = labelling.import_labels(claim_set, OPERATOR, data, str(path), **asked)
         said = [str(read)]

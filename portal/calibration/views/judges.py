@@ -16,6 +16,7 @@ from leaderboard.checks import run as checks
 from leaderboard.display.answering_models import models_of
 from leaderboard.display.caching import public_page
 from leaderboard.display.protocols import shown_protocol
+from leaderboard.judge_study.contenders import removed_judges
 from leaderboard.models import Board, Entry, Score
 from leaderboard.takeover import sample
 
@@ -91,7 +92,8 @@ def _measured(benchmark: Benchmark, labels: QuerySet[Label], name: str = "") -> 
         for takeover in benchmark.takeovers.accepted():
             claim_sets.setdefault(takeover.judge, current)
         decided = Verdict.objects.filter(judge=OuterRef("pk"), book__in=labels.values("book"))
-        for judge in Judge.objects.filter(Exists(decided.exclude(value=""))).order_by("name"):
+        tried = Judge.objects.filter(Exists(decided.exclude(value="")))
+        for judge in tried.exclude(pk__in=removed_judges(benchmark)).order_by("name"):
             claim_sets.setdefault(judge, current)
     rows = []
     for judge, claim_set in claim_sets.items():

@@ -1,0 +1,1 @@
+"""The judge study's pages. They show single ratings and unpublished work, so only to staff."""
