@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging import audit, benchmarks, claimsets
 from judging.calibration import Cell, is_copy, raters_of
@@ -94,7 +94,11 @@ def cells_for(viewer: Viewer, benchmark: Benchmark) -> QuerySet[SampledCell]:
     own = Label.objects.counted().made_by(viewer.user)
     own = own.filter(book=OuterRef("book"), claim=OuterRef("claim"))
     cells = SampledCell.objects.filter(book__in=readable_books(benchmark), sample__withdrawal=None)
-    return cells.annotate(is_labelled=Exists(own))
+    # A hand-picked cell needs a second person, who has not seen its votes.
+    has_seen = Exists(own.filter(is_hand_picked=False)) | Q(sample__picked_by=viewer.user)
+    cells = cells.exclude(has_seen, sample__is_hand_picked=True)
+    alike = own.filter(is_hand_picked=OuterRef("sample__is_hand_picked"))
+    return cells.annotate(is_labelled=Exists(alike))
 
 
 @transaction.atomic
@@ -110,6 +114,7 @@ def add_label(cell: SampledCell, by: Viewer, value: Outcome, note: str = "") -> 
         user_id=by.user.pk if by.user else None,
         value=value,
         note=storable(note).strip(),
+        is_hand_picked=cell.sample.is_hand_picked,
     )
     figures.after_ratings(benchmark, cell.book_id)
     benchmarks.touch(benchmark)

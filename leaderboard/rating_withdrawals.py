@@ -79,7 +79,8 @@ def _rated_in(sample: Sample) -> QuerySet[Label]:
 
 
 def _is_among(cells: QuerySet[SampledCell]) -> Exists:
-    return Exists(cells.filter(book=OuterRef("book"), claim=OuterRef("claim")))
+    alike = cells.filter(sample__is_hand_picked=OuterRef("is_hand_picked"))
+    return Exists(alike.filter(book=OuterRef("book"), claim=OuterRef("claim")))
 
 
 def _lock(benchmark: Benchmark, by: Viewer) -> Benchmark:

@@ -37,6 +37,7 @@ usage: claimboard COMMAND [--help]
   score             score local books, with no server
   submit            upload books to a portal and follow their judging
   calibrate         measure a judge against people's ratings
+  judge_study       compare many judges on the rated cells
   export_board      write a board as files that anyone can check
   verify            recompute an export's figures, with no database
   backup, restore   copy the database and the books out, and back in

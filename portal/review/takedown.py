@@ -76,6 +76,8 @@ def erase(file: Book | Attachment, reason: str) -> None:
     """Delete the file and every quote from it. Call last in a transaction, under the lock."""
     as_stored = copy(file)
     _forget(file, reason)
+    if isinstance(file, Book):
+        _stop_judging(file)  # a judge study's job is not the entry's, so it may still be running
     storage.remove(as_stored)
 
 
