@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.text import slugify
 
 from judging import benchmarks, claimsets, jobs, storage
@@ -178,12 +179,21 @@ def start_judging(
 
 
 def start_processing(entry: Entry) -> None:
-    """Queue the checks and the judging of an upload whose books are attached."""
+    """Queue the checks and the judging of an upload whose files are attached."""
     benchmarks.lock(entry.benchmark)
     canary.withhold_until_searched(entry)
     for board in boards_for_uploads(claimsets.require_current(entry.benchmark)):
         start_judging(entry, board)
-    wake("leaderboard.tasks.screen", str(entry.pk))
+    start_checks(entry)
+
+
+def start_checks(entry: Entry) -> None:
+    """Call under the benchmark's lock. Graded results are checked only for the canary."""
+    is_due = entry.benchmark.has_books or bool(canary.current(entry.benchmark))
+    entry.checked_at = None if is_due else timezone.now()
+    entry.save(update_fields=["checked_at"])
+    if is_due:
+        wake("leaderboard.tasks.screen", str(entry.pk))
 
 
 def judgeable(benchmark: Benchmark) -> QuerySet[Entry]:

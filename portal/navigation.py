@@ -46,7 +46,7 @@ def kept(context: template.Context, route: str) -> str:
 
 @register.simple_tag
 def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
-    has_books = benchmark.kind == Benchmark.Kind.BOOKS
+    has_books = benchmark.has_books
     offered = [
         ("board", "Board", True),
         ("plots", "Plots", True),
@@ -54,8 +54,8 @@ def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[T
         ("compare", "Compare", True),
         ("judges", "Judges", has_books),
         ("about", "About", True),
-        ("submit", "Submit", has_books),
-        ("dashboard", "Review", has_books and viewer.reviews(benchmark)),
+        ("submit", "Submit", benchmark.takes_uploads),
+        ("dashboard", "Review", viewer.reviews(benchmark)),
         ("manage", "Manage", viewer.maintains(benchmark)),
     ]
     return _tabs(benchmark, current, offered)
@@ -65,9 +65,9 @@ def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[T
 def review_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
     offered = [
         ("dashboard", "Dashboard", True),
-        ("queue", "Queue", True),
+        ("queue", "Queue", benchmark.has_books),
         ("review_submissions", "Submissions", True),
-        ("labelling", "Ratings", True),
+        ("labelling", "Ratings", benchmark.has_books),
         ("audit", "Audit log", True),
     ]
     return _tabs(benchmark, current, offered)
@@ -75,10 +75,11 @@ def review_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
 
 @register.simple_tag
 def manage_tabs(benchmark: Benchmark, current: str) -> list[Tab]:
-    has_books = benchmark.kind == Benchmark.Kind.BOOKS
+    has_books = benchmark.has_books
     offered = [
         ("manage", "Settings", True),
         ("manage_about", "About page", True),
+        ("manage_results", "Results", not has_books),
         ("manage_claims", "Claims and errata", has_books),
         ("manage_boards", "Judges and boards", has_books),
         ("manage_people", "People", True),

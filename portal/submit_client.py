@@ -1,4 +1,4 @@
-"""`claimboard submit`: upload books to a portal, follow their judging, print the scorecard."""
+"""`claimboard submit`: upload books or results, follow their judging, print the scorecard."""
 
 import argparse
 import io
@@ -7,6 +7,9 @@ import os
 import re
 import sys
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 from time import monotonic, sleep
@@ -17,11 +20,15 @@ import httpx
 
 from judging.core.errors import InputError
 from judging.core.formats.text import storable
+from leaderboard.core.graded_tasks.files import READABLE
 from leaderboard.core.uploads.archives import ArchiveLimits, is_clutter
 from leaderboard.core.uploads.metadata import CUSTOM, FROZEN_BRIEF, NAME_FIELDS
+from portal.submissions.upload import result_files
 from portal.submissions.upload.unpack import check_limits
 
+_Found = tuple[str, Path, int]  # the name that a file is sent under, its path and its size
 _LIMITS = ArchiveLimits()
+_CHOICES = ("entry", "entry_by", "missing_as_fail")
 _RETRY_PAUSES = (1, 2, 4, 8)
 _UNFINISHED = ("waiting", "judging", "paused")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -65,9 +72,9 @@ class _Stop(Exception):
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     try:
-        files = _read_files(options.paths)
+        found = _find_files(options.paths)
         with _connect(options.url) as portal:
-            return _submit(portal, files, options)
+            return _submit(portal, found, options)
     except InputError as error:
         _say(str(error))
         return Exit.REFUSED
@@ -82,7 +89,7 @@ def main(arguments: list[str]) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="claimboard submit",
-        description="Upload books, follow their judging and print the scorecard.\n"
+        description="Upload books or a harness's results, and print the scorecard.\n"
         "The API token is read from CLAIMBOARD_TOKEN.",
         epilog=_EXIT_CODES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -97,6 +104,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-wait", action="store_true", help="stop once the upload is accepted")
     add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="to wait")
     add("--json", action="store_true", help="print the submission and its scorecard as JSON")
+    add = parser.add_argument_group("results for a task board").add_argument
+    add("--entry", metavar="NAME", help="which entry of the files; all if they are runs of one")
+    add("--entry-by", metavar="COLUMNS", help="the columns that tell entries apart, with commas")
+    add("--missing-as-fail", action="store_true", help="count missing results as failures")
     metadata = parser.add_argument_group("metadata, in place of metadata.yaml's")
     metadata.add_argument("--track", choices=[FROZEN_BRIEF, CUSTOM])
     for field in (*NAME_FIELDS, "notes"):
@@ -111,18 +122,41 @@ def _address(typed: str) -> str:
     return re.sub(r"(?<!/)/(api/v1|b/[^/]+)(/.*)?$", "", typed).rstrip("/")
 
 
-def _read_files(paths: list[Path]) -> list[tuple[str, bytes]]:
-    try:
-        found = [named for path in paths for named in _files_at(path)]
-        sizes = [(name, file.stat().st_size) for name, file in found]
-        check_limits(sizes, ArchiveLimits(packed_bytes=_LIMITS.unpacked_bytes))
-        files = [(name, file.read_bytes()) for name, file in found]
-    except OSError as error:
-        raise InputError(f"{error.strerror}.", file=error.filename) from None
-    if len(files) > 1 and sum(size for _, size in sizes) > _LIMITS.packed_bytes:
+def _find_files(paths: list[Path]) -> list[_Found]:
+    with _naming_the_file():
+        return [(name, f, f.stat().st_size) for path in paths for name, f in _files_at(path)]
+
+
+def _read_files(found: list[_Found], limits: ArchiveLimits) -> list[tuple[str, bytes]]:
+    sizes = [(name, size) for name, _, size in found]
+    check_limits(sizes, replace(limits, packed_bytes=limits.unpacked_bytes))
+    with _naming_the_file():
+        files = [(name, file.read_bytes()) for name, file, _ in found]
+    is_large = len(files) > _LIMITS.members or sum(size for _, size in sizes) > limits.packed_bytes
+    if is_large and (len(files) > 1 or limits is result_files.LIMITS):
         files = [("upload.zip", _zipped(files))]
     check_limits([(name, len(data)) for name, data in files], _LIMITS)
     return files
+
+
+def _results_among(found: list[_Found], paths: list[Path]) -> list[_Found]:
+    """Without the logs in a harness's folder. A file that was named is always sent."""
+    kept = [
+        (name if result_files.is_wanted(name) else file.name, file, size)
+        for name, file, size in found
+        if file in paths or result_files.is_wanted(name)
+    ]
+    if not kept:
+        raise InputError(f"No result files were found. {READABLE}")
+    return kept
+
+
+@contextmanager
+def _naming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.strerror}.", file=error.filename) from None
 
 
 def _files_at(path: Path) -> list[tuple[str, Path]]:
@@ -189,11 +223,15 @@ def _detail(response: httpx.Response) -> str:
         return f"{response.url} answered {response.status_code} {response.reason_phrase}."
 
 
-def _submit(portal: httpx.Client, files: list[tuple[str, bytes]], options: Any) -> Exit:
+def _submit(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
     route = f"benchmarks/{quote(options.benchmark, safe='')}/submissions/"
     # A refusal that comes while a large body is still being sent looks like a broken connection.
-    _json(portal, "GET", route)
-    fields = (*NAME_FIELDS, "notes", "track", "team", "keep_private")
+    has_books = _json(portal, "GET", route).get("kind") != "tasks"
+    if has_books:
+        files = _read_files(found, _LIMITS)
+    else:
+        files = _read_files(_results_among(found, options.paths), result_files.LIMITS)
+    fields = (*NAME_FIELDS, "notes", "track", "team", "keep_private", *_CHOICES)
     content = {
         "data": {field: value for field in fields if (value := getattr(options, field))},
         "files": [("files", file) for file in files],
@@ -202,10 +240,14 @@ def _submit(portal: httpx.Client, files: list[tuple[str, bytes]], options: Any) 
         return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
     submission = _json(portal, "POST", route, **content)
     _say(f"Received: {submission['url']}")
-    for book in submission["books"]:
+    for line in submission.get("understood", []):
+        _say(f"  {line}")
+    for book in submission["books"] if has_books else []:
         _say(f"  run {book['run']}  label {book['label']}  sha256 {book['sha256']}")
     _warn(submission)
-    if not options.no_wait:
+    if not has_books and submission["status"] == "judged":
+        _say("Scored.")
+    elif not options.no_wait:
         submission = _follow(portal, submission, monotonic() + options.timeout)
     _print_result(portal, submission, options.json)
     if submission["status"] in ("rejected", "withdrawn"):
@@ -216,6 +258,7 @@ def _submit(portal: httpx.Client, files: list[tuple[str, bytes]], options: Any) 
 
 def _show_understood(understood: Any, as_json: bool) -> Exit:
     lines = [f"run {b['run']}: {b['file']}, {b['words']:,} words" for b in understood["books"]]
+    lines += understood.get("results", {}).get("summary", [])
     lines += [f"{key}: {value}" for key, value in understood["metadata"].items()]
     _print(json.dumps(understood, indent=2) if as_json else "\n".join(lines))
     _warn(understood)

@@ -61,6 +61,7 @@ class Entry(models.Model):
     # Model plus warehouse, over all runs; None where no cost was reported.
     total_cost = models.FloatField(null=True, blank=True)
     warnings = models.JSONField(default=list, blank=True)  # for the team: they name its files
+    understood = models.JSONField(default=list, blank=True)  # how its results were read; the same
 
     date = models.DateField(default=timezone.localdate)
     created_at = models.DateTimeField(default=timezone.now)

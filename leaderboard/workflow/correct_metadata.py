@@ -8,7 +8,6 @@ from judging import audit, benchmarks
 from judging.core.errors import Conflict, InputError, NotAllowed, Problem
 from judging.core.formats.text import storable
 from judging.core.redacting import holds_canary
-from judging.enqueue import wake
 from leaderboard import entries
 from leaderboard.access import Viewer
 from leaderboard.core.uploads.corrections import changes_to
@@ -75,19 +74,19 @@ def correct(
         reason=reason,
         keys=[change["key"] for change in changes],
     )
-    wake("leaderboard.tasks.screen", str(entry.pk))
+    entries.start_checks(entry)
     return correction
 
 
 def _save(entry: Entry, metadata: Metadata) -> None:
     for field in entries.TEXT_FIELDS:
         setattr(entry, field, getattr(metadata, field))
-    entry.total_cost, entry.checked_at = entries.total_cost(metadata), None
+    entry.total_cost = entries.total_cost(metadata)
     # Once there can be links to the slug, it stays. Until then it follows the name.
     if entry.published_at is None and not entry.is_imported:
         entry.slug = entries.slug_for(metadata, entry.pk)
     # Not the whole row: reading a verdict sets `charged_at` without the benchmark's lock.
-    entry.save(update_fields=[*entries.TEXT_FIELDS, "total_cost", "checked_at", "slug"])
+    entry.save(update_fields=[*entries.TEXT_FIELDS, "total_cost", "slug"])
     for run in entry.runs.all():
         entry.runs.filter(pk=run.pk).update(**entries.reported_for(metadata, run.number))
     if entry.is_published:

@@ -94,6 +94,8 @@ def publish(entry: Entry, by: Viewer) -> None:
     _close_review(entry)
     entry.published_at = timezone.now()
     entry.judged_submissions = entry.count_judged_submissions()
+    if entry.is_self_reported:
+        _note_run_count(entry)
     change_state(entry, Entry.State.PUBLISHED, by)
     note_first_board(entry.benchmark)
     keep_up(entry)
@@ -197,6 +199,12 @@ def lock_entry(entry: Entry) -> None:
     benchmarks.lock(benchmark)
     entry.refresh_from_db()
     entry.benchmark = benchmark
+
+
+def _note_run_count(entry: Entry) -> None:
+    """The `run_count` of a task board is the most runs that one of its entries has."""
+    runs = entry.runs.count()
+    Benchmark.objects.filter(pk=entry.benchmark_id, run_count__lt=runs).update(run_count=runs)
 
 
 def _close_review(entry: Entry) -> None:

@@ -26,7 +26,8 @@ def obstacle(entry: Entry) -> str:
     if not (entry.published_at or entries.has_books(entry) or has_counting_score(entry)):
         return CANNOT_BE_SCORED
     # The number of runs can change while no entry is live.
-    if not entry.is_imported and (runs := entry.runs.count()) != entry.benchmark.run_count:
+    has_fixed_runs = entry.benchmark.has_books and not entry.is_imported
+    if has_fixed_runs and (runs := entry.runs.count()) != entry.benchmark.run_count:
         return (
             f"This submission has {counted(runs, 'run')}, and the benchmark now asks for "
             f"{entry.benchmark.run_count}, so it cannot be reinstated. The team can submit again."

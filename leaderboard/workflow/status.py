@@ -13,6 +13,7 @@ from leaderboard.models import Board, Entry, Run, Score
 CANNOT_BE_SCORED = (
     "A book was taken down before it was judged, so this submission cannot be scored."
 )
+_FOR_TASKS = {"judging": "checking", "judged": "scored"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class Status:
     score: Score | None
     # It can never get a score, because a book that the judge still needs was taken down.
     lacks_a_book: bool = False
+
+    @property
+    def label(self) -> str:
+        """The name on pages. Nothing is judged on a board of graded tasks."""
+        has_books = self.board is None or self.board.claim_set.benchmark.has_books
+        return self.name if has_books else _FOR_TASKS.get(self.name, self.name)
 
 
 def status_of(entry: Entry) -> Status:
@@ -72,6 +79,8 @@ def _describe(entry: Entry, job: Job | None, score: Score | None) -> tuple[str, 
     if entry.state != Entry.State.RECEIVED:
         return entry.state, entry.state_reason
     if score is not None:
+        if entry.checked_at is None and not entry.benchmark.has_books:
+            return "judging", "The upload checks are still running."
         if entry.checked_at is None:
             return "judging", "Every cell is judged; the upload checks are still running."
         return "judged", ""

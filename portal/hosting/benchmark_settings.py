@@ -20,6 +20,7 @@ from leaderboard.scores import measuring
 from leaderboard.workflow import switch_judge
 from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
+from portal.hosting.task_boards import regrading
 
 _PUBLIC_TEXTS = (
     *("name", "slug", "description", "brief", "links", "licence", "citation"),
@@ -61,8 +62,13 @@ def reveals_more(before: str, after: str) -> bool:
 
 
 @transaction.atomic
-def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> list[str]:
-    """Set all the given fields, or none if one is invalid. Return the names that changed."""
+def configure(
+    benchmark: Benchmark, by: Viewer, values: Mapping[str, Any], reason: str = ""
+) -> list[str]:
+    """Set all the given fields, or none if one is invalid. Return the names that changed.
+
+    `reason` is shown with the results that a new pass mark or maximum changes.
+    """
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     benchmark.refresh_from_db()
@@ -75,7 +81,9 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
         switch_judge.adopt(benchmark, changed["first_judge"], by)
     if "slug" in changed:
         FormerSlug.objects.update_or_create(slug=benchmark.slug, defaults={"benchmark": benchmark})
-    was_sealed = benchmark.is_sealed
+    if "pass_mark" in changed:
+        changed["has_pass_mark"] = bool(changed["pass_mark"])
+    was_sealed, old_maximum = benchmark.is_sealed, benchmark.max_score
     for name, value in changed.items():
         setattr(benchmark, name, value)
     benchmark.save(update_fields=changed)
@@ -87,7 +95,9 @@ def configure(benchmark: Benchmark, by: Viewer, values: Mapping[str, Any]) -> li
         canary.changed(benchmark)
     if was_sealed and has_preview(benchmark) and (claim_set := claimsets.current(benchmark)):
         switch_judge.judge_all(ensure_board(claim_set, offline_judge()), approved=True)
-    if changed.keys() & measuring.SETTINGS:
+    if changed.keys() & regrading.SETTINGS:
+        regrading.regrade(benchmark, old_maximum, reason)
+    elif changed.keys() & measuring.SETTINGS:
         measuring.measure_again(benchmark)
     advance(benchmark)
     if "first_judge" in changed and (draft := claimsets.open_draft(benchmark)):

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from portal.hosting.task_boards import views as task_boards
 from portal.hosting.views import claims, ending, release, settings, versions
 
 _manage = [
@@ -10,6 +11,7 @@ _manage = [
     path("about/", settings.about, name="manage_about"),
     path("people/", settings.people, name="manage_people"),
     path("people/<int:user_id>/revoke/", settings.revoke, name="revoke_role"),
+    path("results/", task_boards.results, name="manage_results"),
     path("claims/", claims.claims, name="manage_claims"),
     path("claims/new/", claims.claim, name="add_claim"),
     path("claims/download/", claims.download, name="download_claims"),

@@ -27,7 +27,7 @@ def obstacle(entry: Entry, verdict: Verdict | None = None, *, correcting: bool =
     """A message that says why the team cannot appeal (this cell, if given); "" if it can."""
     if entry.benchmark.is_sealed:
         return "You cannot appeal on a sealed benchmark, because its verdicts are secret."
-    if not entry.benchmark.appeal_limit:
+    if not (entry.benchmark.appeal_limit and entry.benchmark.has_books):
         return "This benchmark does not accept appeals."
     if entry.state not in Entry.LIVE:
         return f"This submission is {entry.state}, so you cannot appeal."

@@ -4,8 +4,9 @@ import hashlib
 import io
 import secrets
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from datetime import timedelta
 from tempfile import SpooledTemporaryFile
 
@@ -22,11 +23,13 @@ from leaderboard.access import roles_on
 from leaderboard.models import Attachment, Entry, Role, Team
 from portal.accounts import teams
 from portal.accounts.models import User
-from portal.submissions import quotas
+from portal.submissions import quotas, results
 from portal.submissions.models import Receipt
+from portal.submissions.upload import result_files
 from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.form_overrides import amend, require_system_name
 from portal.submissions.upload.parse import Upload, read_upload
+from portal.submissions.upload.parse_results import Choices
 from portal.submissions.upload.unpack import NamedFile, Part
 
 # Within this time, an identical request counts as a retry and not as a new submission.
@@ -43,19 +46,40 @@ class Order:
     # One of the person's teams, a name for their first team, or "" if they have only one.
     team_name: str = ""
     keep_private: bool = False
+    choices: Choices = field(default_factory=Choices)  # on a task board
+
+
+@contextmanager
+def read(benchmark: Benchmark, order: Order) -> Iterator[Upload]:
+    """The order's books or results, or else an `InputError`. Use its parts inside the block."""
+    if benchmark.has_books:
+        with read_upload(order.files, benchmark.run_count) as upload:
+            yield upload
+        return
+    quotas.require_uploads(benchmark)
+    with SpooledTemporaryFile(8 * MEGABYTE) as spool:
+        if isinstance(order.files, FileList):
+            files = order.files
+        else:
+            files = FileList()
+            if refused := result_files.add(files, order.files, spool):
+                raise InputError(refused)
+        reading = results.survey(benchmark, files, order.choices)
+        if reading.upload is None:
+            raise InputError(reading.problems)
+        yield replace(reading.upload, warnings=files.notes + reading.upload.warnings)
 
 
 def submit(
     benchmark: Benchmark, user: User, order: Order, *, entry_id: uuid.UUID | None = None
 ) -> Entry:
     """Store the upload and queue its judging, or refuse with nothing stored or counted."""
-    if benchmark.kind != Benchmark.Kind.BOOKS:
-        quotas.require_open(benchmark)  # refuse now, since fixing the files would not help
+    quotas.require_uploads(benchmark)
     # The labels are computed from these two values, so choose them before any file is read.
     entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
     team_name = choose_team(user, order.team_name).name
     request_digest = _digest(order)
-    with read_upload(order.files, benchmark.run_count) as sent:
+    with read(benchmark, order) as sent:
         upload = amend(sent, order.typed, benchmark, team_name)
         require_system_name(upload)
         with storage.atomic_with_files():
@@ -68,6 +92,7 @@ def submit(
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
+                run_count=upload.run_count,
                 id=entry_id,
                 nonce=nonce,
                 team=team,
@@ -75,16 +100,21 @@ def submit(
                 team_emails=list(team.memberships.values_list("user__email", flat=True)),
                 keep_private=order.keep_private,
                 by_maintainers=_is_maintainers_team(team, benchmark),
+                is_self_reported=upload.graded is not None,
                 warnings=upload.warnings,
+                understood=upload.summary,
             )
             Receipt.objects.create(entry=entry, request_digest=request_digest)
             _store_files(entry, upload)
             entries.start_processing(entry)
             # The run count can change until an entry exists. By now the benchmark is locked.
             same = Benchmark.objects.filter(pk=benchmark.pk, run_count=benchmark.run_count)
-            if not same.exists():
+            if benchmark.has_books and not same.exists():
                 raise Conflict("The number of runs has just changed. Check it and submit again.")
             audit.record("entry.received", entry, benchmark=benchmark, actor=user)
+            if upload.graded:
+                results.score(entry, upload.graded)
+                entry.refresh_from_db()  # it may be published already
     return entry
 
 
@@ -122,7 +152,7 @@ def _is_maintainers_team(team: Team, benchmark: Benchmark) -> bool:
 
 
 def stored_size(upload: Upload) -> int:
-    attached = sum(part.size for part in (*upload.prompts, *upload.trajectories))
+    attached = sum(part.size for part in (*upload.prompts, *upload.trajectories, *upload.results))
     return attached + sum(len(book.data) for book in upload.books)
 
 
@@ -137,7 +167,8 @@ def _digest(order: Order) -> str:
         for chunk in part.chunks():
             digest.update(chunk)
         hashes.append((part.path, digest.hexdigest()))
-    return digest_json([sorted(hashes), dict(order.typed), order.keep_private])
+    choices = [asdict(order.choices)] if order.choices != Choices() else []
+    return digest_json([sorted(hashes), dict(order.typed), order.keep_private, *choices])
 
 
 def _made_before(
@@ -153,14 +184,13 @@ def _made_before(
 
 
 def _store_files(entry: Entry, upload: Upload) -> None:
-    for run, book in zip(entry.runs.select_related("book"), upload.books, strict=True):
+    runs = entry.runs.select_related("book") if upload.books else []
+    for run, book in zip(runs, upload.books, strict=True):
         books.attach(run.book, book.data, book.text)
         run.file_name = book.path
         run.save(update_fields=["file_name"])
     kept = {Attachment.Kind.PROMPT: upload.prompts, Attachment.Kind.TRAJECTORY: upload.trajectories}
     for kind, parts in kept.items():
         for part in parts:
-            with SpooledTemporaryFile(MEGABYTE) as stream:
-                for chunk in part.chunks():
-                    stream.write(chunk)
-                entries.add_attachment(entry, kind, part.path, stream)
+            entries.add_attachment(entry, kind, part.path, part.open())
+    results.keep_files(entry, upload.results)

@@ -20,6 +20,7 @@ from leaderboard.models import Team
 from portal.accounts import teams
 from portal.forms import EditForm
 from portal.submissions.progress import MAX_REASON
+from portal.submissions.upload.parse_results import ALL
 
 _TEXT_FIELDS = (*NAME_FIELDS, "track", "notes")
 _TRACK_LABEL = "What was the system given?"
@@ -103,6 +104,29 @@ class SubmitForm(MetadataForm):
     def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
         super().__init__(*args, run_count=run_count, **options)
         self.fields["team"] = _team_field(own_teams)
+
+
+class ResultsForm(SubmitForm):
+    """For a task board. `entries` are the names of those in the files, if there are several."""
+
+    entry = forms.CharField(label="Entry to submit", required=False)
+    missing_as_fail = forms.BooleanField(label="Count missing results as failures", required=False)
+    entry_by = forms.CharField(
+        label="Columns that tell entries apart",
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        help_text="With commas between them. Only needed if the entries were not read correctly.",
+    )
+
+    def __init__(self, *args: Any, entries: Sequence[str], **options: Any):
+        super().__init__(*args, **options)
+        del self.fields["track"]
+        named = [(name, name) for name in entries]
+        choices = [("", "Choose…"), *named, (ALL, "All of them, as runs of one entry")]
+        self.fields["entry"].widget = forms.Select(choices=choices)
+        self.fields[
+            "keep_private"
+        ].help_text = "It uses your quota, but is not published until you ask."
 
 
 class CorrectionForm(MetadataForm, EditForm):

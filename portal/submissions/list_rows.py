@@ -11,6 +11,7 @@ from leaderboard.workflow.status import statuses_of
 class Row:
     entry: Entry
     status: str
+    label: str
     # The score that counts. Until it exists, the score on the newest other board.
     score: Score | None
 
@@ -21,6 +22,11 @@ def overview(viewer: Viewer, entries: list[Entry]) -> list[Row]:
     )
     newest = {s.entry_id: s for s in scores.select_related("board__judge").order_by("board_id")}
     return [
-        Row(e, status.name, (status.score or newest.get(e.pk)) if viewer.sight(e).scores else None)
+        Row(
+            e,
+            status.name,
+            status.label,
+            (status.score or newest.get(e.pk)) if viewer.sight(e).scores else None,
+        )
         for e, status in zip(entries, statuses_of(entries), strict=True)
     ]

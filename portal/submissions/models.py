@@ -15,6 +15,8 @@ class Draft(StoredFile):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="+")
+    # A maintainer's results for the board itself, and not a team's submission.
+    is_import = models.BooleanField(default=False)
     listing = models.JSONField()  # [[path, size], ...]
     # The roles that the person chose, by path. None if the files are as sent, archives unopened.
     roles = models.JSONField(null=True, blank=True)

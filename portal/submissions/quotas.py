@@ -31,17 +31,24 @@ def moment(when: datetime) -> str:
 def why_closed(benchmark: Benchmark) -> str:
     """Why the benchmark does not accept submissions now, or "" if it does."""
     now = timezone.now()
-    if benchmark.kind != Benchmark.Kind.BOOKS:
+    if not benchmark.takes_uploads:
         return f"{benchmark.name} is graded elsewhere and does not accept submissions."
     if benchmark.is_archived:
         return f"{benchmark.name} is archived and no longer accepts submissions."
     if claimsets.current(benchmark) is None:
-        return f"{benchmark.name} accepts submissions once its claims are released."
+        awaited = "its claims are released" if benchmark.has_books else "it has its first results"
+        return f"{benchmark.name} accepts submissions once {awaited}."
     if benchmark.opens_at and now < benchmark.opens_at:
         return f"Submissions open on {moment(benchmark.opens_at)}."
     if benchmark.closes_at and now >= benchmark.closes_at:
         return f"Submissions closed on {moment(benchmark.closes_at)}."
     return ""
+
+
+def require_uploads(benchmark: Benchmark) -> None:
+    """Refuse at once if the files cannot even be read for this benchmark."""
+    if not benchmark.has_books and not (benchmark.accepts_results and claimsets.current(benchmark)):
+        require_open(benchmark)
 
 
 def require_open(benchmark: Benchmark) -> None:

@@ -7,6 +7,9 @@
   const status = document.getElementById("chosen");
   const limits = form.dataset;
   const CLUTTER = /(^|\/)(\.git|__MACOSX|\.DS_Store|\.ipynb_checkpoints)(\/|$)/;
+  // A harness's folder has far more logs than results, and only the results are sent.
+  const wanted = limits.wanted && new RegExp(limits.wanted, "i");
+  const isSent = (path) => !CLUTTER.test(path) && (!wanted || !path.includes("/") || wanted.test(path));
   let isSending = false;
 
   function say(message, isRefusal = false) {
@@ -26,7 +29,7 @@
     const megabytes = (bytes) => `${Number((bytes / 2 ** 20).toFixed(1))} MB`;
     const total = files.reduce((sum, file) => sum + file.size, 0);
     if (files.length > limits.mostFiles) {
-      return `The upload is over the limit of ${limits.mostFiles} files. Leave some out, or pack trajectories as trajectories.zip.`;
+      return `The upload is over the limit of ${limits.mostFiles} files. Leave some out, or pack ${wanted ? "the folder as a .zip" : "trajectories as trajectories.zip"}.`;
     }
     if (total > limits.mostBytes) {
       const largest = files.reduce((a, b) => (b.size > a.size ? b : a));
@@ -42,8 +45,8 @@
 
   function add(dropped) {
     if (isSending) return;
-    const files = dropped.filter((file) => !CLUTTER.test(file.name));
-    const refusal = files.length ? excess(files) : "No files were found. Choose your books, their folder or an archive.";
+    const files = dropped.filter((file) => isSent(file.name));
+    const refusal = files.length ? excess(files) : `No ${wanted ? "result " : ""}files were found. Choose your ${wanted ? "results" : "books"}, their folder or an archive.`;
     choose(refusal ? [] : files);
     refusal ? say(refusal, true) : send(files);
   }
@@ -63,7 +66,8 @@
   async function collect(entry, files) {
     if (CLUTTER.test(entry.fullPath) || files.length > limits.mostFiles) return;
     if (entry.isFile) {
-      files.push(named(await ask((...ends) => entry.file(...ends)), entry.fullPath.slice(1)));
+      const path = entry.fullPath.slice(1);
+      if (isSent(path)) files.push(named(await ask((...ends) => entry.file(...ends)), path));
       return;
     }
     // A folder is listed in batches, until one comes back empty.

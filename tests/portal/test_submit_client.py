@@ -13,6 +13,7 @@ from portal import submit_client
 from portal.accounts.tokens import issue_token
 from tests.support.factories import drain, make_benchmark, make_team
 from tests.support.packing import zipped
+from tests.support.result_uploads import make_task_board, terminal_bench_run
 from tests.support.servers import free_port
 from tests.support.uploading import three_books
 
@@ -88,3 +89,21 @@ def test_a_folder_over_the_upload_limit_is_packed(submit, folder):
     (folder / "trajectory.jsonl").write_bytes(line * 1024 * 51)
     assert submit(folder, "--no-wait")[0] == 0
     assert Entry.objects.get().attachments.get().size == 51 * MEGABYTE
+
+
+def test_a_harnesss_folder_is_sent_to_a_task_board_without_its_logs(submit, tmp_path):
+    make_task_board(accepts_results=True)
+    files = terminal_bench_run("runs/a", True, True, False) | {"runs/a/t/agent/log.json": b"{}"}
+    files |= terminal_bench_run("runs/b", True, True, True, True, agent="wren")
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    where = (tmp_path / "runs", "--benchmark", "chores")
+    code, _, err = submit(*where)
+    assert (code, "hold 2 entries" in err, "--entry" in err) == (1, True, True)
+    chosen = (*where, "--entry", "heron / zephyr-2", "--missing-as-fail")
+    code, out, _ = submit(*chosen, "--dry-run")
+    assert (code, "2 of 4 trials passed" in out, Entry.objects.count()) == (0, True, 1)
+    code, out, err = submit(*chosen)
+    assert (code, "Mean pass rate: 50.0%" in out, "2 of 4 trials" in err) == (0, True, True)
+    assert ("Left out" in err, "Scored." in err) == (False, True)

@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Membership, Team
 from portal.accounts import teams
@@ -37,7 +36,7 @@ def _page(request: HttpRequest, team: Team, link: str = "", **more: object) -> H
         "invitations": invitations.order_by("pk"),
         "invitation_form": OnceForm(),
         "has_submitted": team.entries.exists(),
-        "benchmarks": benchmarks.filter(kind=Benchmark.Kind.BOOKS, is_archived=False),
+        "benchmarks": [each for each in benchmarks.filter(is_archived=False) if each.takes_uploads],
         "days": teams.INVITATION_DAYS,
         "link": link,
         "is_last": not teams.others_in(team, signed_in(request)).exists(),

@@ -18,6 +18,7 @@ from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
 from portal.hosting.forms.ranking import ranking_fields
 from portal.hosting.judges.choosing import JudgeChoice, JudgeChoices
+from portal.hosting.task_boards.forms import scale_fields
 from portal.typed_fields import Moment, WholeNumber
 
 _VISIBILITIES = [
@@ -186,7 +187,7 @@ class SettingsForm(BenchmarkForm):
             del self.fields["reveal"]
 
     def _keep_fields_of_tasks(self) -> None:
-        scoring = ranking_fields(self.benchmark)
+        scoring = scale_fields(self.benchmark) | ranking_fields(self.benchmark)
         self.fields = {name: self.fields[name] for name in _OF_TASKS} | scoring
         stored = (name for name in scoring if hasattr(self.benchmark, name))
         self.initial = {**self.initial, **{name: getattr(self.benchmark, name) for name in stored}}
@@ -204,6 +205,10 @@ class SettingsForm(BenchmarkForm):
         opens_up = reveals_more(before, data.get("visibility", before))
         if opens_up and self.is_released and not data.get("reveal"):
             self.add_error("reveal", f"Tick this box to go from {before} to {data['visibility']}.")
+        for name in {"pass_mark", "cluster_by"} - self.data.keys():
+            data.pop(name, None)  # a script that does not send it leaves it as it is
+        if not data.get("max_score"):
+            data.pop("max_score", None)
         for name in ("team_cap_usd", "team_cap_tokens", "quota_submissions", "quota_days"):
             if data.get(name) is None:
                 data.pop(name, None)  # left blank, it stays as it is

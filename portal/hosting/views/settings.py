@@ -34,7 +34,8 @@ def new_benchmark(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             benchmark = benchmark_settings.create_benchmark(viewer, **form.cleaned_data)
-            return redirect("manage_claims", benchmark.slug)
+            next_page = "manage_claims" if benchmark.has_books else "manage_results"
+            return redirect(next_page, benchmark.slug)
     return render(request, "hosting/new.html", {"form": form}, status=400 if form.errors else 200)
 
 
@@ -74,7 +75,8 @@ def _edit(
 ) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
-            changed = benchmark_settings.configure(form.benchmark, viewer, form.values)
+            reason = form.cleaned_data.get("reason", "")
+            changed = benchmark_settings.configure(form.benchmark, viewer, form.values, reason)
             messages.success(request, "Saved." if changed else "There were no changes to save.")
             return redirect(tab, form.benchmark.slug)
     context = {"benchmark": form.benchmark, "tab": tab, "form": form, **more}
@@ -85,6 +87,8 @@ def _edit(
 def people(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     """Shows no teams, dates or activity, because they could link a person to a submission."""
     form = bind(GrantForm, request)
+    if not benchmark.has_books:
+        form.word_for_tasks()
     if form.is_valid():
         with showing_refusals(form):
             roles.grant(benchmark, viewer, form.cleaned_data["emails"], form.cleaned_data["level"])

@@ -38,6 +38,7 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "judge": board.judge.name if board else None,
         "progress": asdict(tracking.progress) if tracking.progress else None,
         "warnings": entry.warnings if sight.private else [],
+        "understood": entry.understood if sight.private else [],
         "score": submission_row(score, identity=sight.identity) if score and sight.scores else None,
         "books": [
             {"run": run, "label": b.label, "sha256": b.sha256, "verdicts": verdicts.get(b.pk, {})}

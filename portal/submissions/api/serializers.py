@@ -36,7 +36,8 @@ class UploadSerializer(serializers.Serializer[Any]):
 
     files = ListField(
         child=serializers.FileField(),
-        help_text="The books, metadata.yaml, prompts and trajectories, or one archive of them.",
+        help_text="The books, metadata.yaml, prompts and trajectories, or one archive of them. "
+        "For a task board, the harness's result files, or archives of them.",
     )
     system_name = _optional_text("Required, here or in metadata.yaml.")
     version = _optional_text()
@@ -53,6 +54,11 @@ class UploadSerializer(serializers.Serializer[Any]):
     seconds = _by_run("1h 20m")
     team = _optional_text("Which of your teams submits; if you have no team, a name for a new one.")
     keep_private = BooleanField(required=False)
+    entry = _optional_text("Task boards: which entry of the files; `all` if they are runs of one.")
+    entry_by = _optional_text("Task boards: the columns that tell entries apart, with commas.")
+    missing_as_fail = BooleanField(
+        required=False, help_text="Task boards: count a missing or blank result as a failure."
+    )
 
 
 class ProblemSerializer(serializers.Serializer[Any]):
@@ -97,9 +103,17 @@ class UnderstoodBookSerializer(serializers.Serializer[Any]):
     bytes = IntegerField()
 
 
+class UnderstoodResultsSerializer(serializers.Serializer[Any]):
+    runs = IntegerField()
+    tasks = IntegerField()
+    files = _texts()
+    summary = _texts("What was understood, in plain lines.")
+
+
 class UnderstoodSerializer(serializers.Serializer[Any]):
     team = CharField()
     books = UnderstoodBookSerializer(many=True)
+    results = UnderstoodResultsSerializer(required=False, help_text="On a task board only.")
     metadata_file = CharField(allow_blank=True)
     metadata = serializers.DictField()
     prompts = _texts()
@@ -151,6 +165,7 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     judge = CharField(allow_null=True, help_text="The official judge, else offline.")
     progress = ProgressSerializer(allow_null=True, help_text="Null unless judging is unfinished.")
     warnings = _texts("Empty for staff until the submitter is revealed.")
+    understood = _texts("On a task board, how the results were read. Private, like `warnings`.")
     score = SubmissionRowSerializer(allow_null=True)
     books = SubmittedBookSerializer(many=True)
     flags = FlagSerializer(many=True, required=False, help_text="For maintainers only.")
@@ -183,6 +198,7 @@ class AwaitingRecordSerializer(serializers.Serializer[Any]):
 
 
 class OwnSubmissionsSerializer(serializers.Serializer[Any]):
+    kind = CharField(help_text="What the benchmark takes: books, or the results of tasks.")
     closed = CharField(allow_blank=True, help_text="Why nobody can submit now; blank if open.")
     quotas = QuotaSerializer(many=True)
     submissions = ListedSubmissionSerializer(many=True)

@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from judging.core.errors import InputError
+from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.core.uploads.metadata import RUN_FIELDS
 from leaderboard.models import Entry
@@ -28,12 +29,12 @@ from portal.submissions.api import serializers
 from portal.submissions.api.describe import describe
 from portal.submissions.api.serializers import ReasonSerializer, SubmissionSerializer
 from portal.submissions.correct import correct
-from portal.submissions.create import Order, choose_team, stored_size, submit
+from portal.submissions.create import Order, choose_team, read, stored_size, submit
 from portal.submissions.delete import delete
 from portal.submissions.progress import MAX_REASON
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
-from portal.submissions.upload.parse import read_upload
+from portal.submissions.upload.parse_results import Choices
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -71,7 +72,7 @@ def submissions(request: Request, slug: str) -> Response:
     user = signed_in(request)
     benchmark = Viewer(user).benchmark_or_404(slug)
     if request.method == "POST":
-        with _order_from(request) as order:
+        with _order_from(request, benchmark) as order:
             entry = submit(benchmark, user, order)
         # A new viewer, because the upload may have created the user's team.
         response = _answer(request, Viewer(user), entry, status=201)
@@ -79,6 +80,7 @@ def submissions(request: Request, slug: str) -> Response:
         return response
     teams = teams_of(user)
     own: dict[str, object] = {
+        "kind": benchmark.kind,
         "closed": quotas.why_closed(benchmark),
         "quotas": [quotas.quota_of(team, benchmark) for team in teams],
         "submissions": benchmark.entries.filter(team__in=teams, deleted_at=None)
@@ -97,7 +99,7 @@ def check(request: Request, slug: str) -> Response:
     """Show how an upload would be read. Nothing is stored, queued or counted."""
     user = signed_in(request)
     benchmark = Viewer(user).benchmark_or_404(slug)
-    with _order_from(request) as order, read_upload(order.files, benchmark.run_count) as sent:
+    with _order_from(request, benchmark) as order, read(benchmark, order) as sent:
         team = choose_team(user, order.team_name)
         upload = amend(sent, order.typed, benchmark, team.name)
     require_system_name(upload)
@@ -113,17 +115,25 @@ def check(request: Request, slug: str) -> Response:
 
 
 @contextmanager
-def _order_from(request: Request) -> Iterator[Order]:
+def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
     with receive(request._request) as received:
         quotas.count_attempt(request)
         if received.refusal:
             raise received.refusal
         typed = _given(received.fields)
         team_name = str(typed.pop("team", ""))
-        keep_private = str(typed.pop("keep_private", "")).strip().lower()
-        if keep_private not in (*_YES, *_NO):
-            raise InputError("Write true or false.", place="keep_private")
-        yield Order(received.files, typed, team_name, keep_private in _YES)
+        keep_private, choices = _pop_flag(typed, "keep_private"), Choices()
+        if not benchmark.has_books:
+            entry, entry_by = (str(typed.pop(key, "")).strip() for key in ("entry", "entry_by"))
+            choices = Choices(entry, entry_by, _pop_flag(typed, "missing_as_fail"))
+        yield Order(received.files, typed, team_name, keep_private, choices)
+
+
+def _pop_flag(typed: dict[str, object], key: str) -> bool:
+    word = str(typed.pop(key, "")).strip().lower()
+    if word not in (*_YES, *_NO):
+        raise InputError("Write true or false.", place=key)
+    return word in _YES
 
 
 def _given(fields: QueryDict) -> dict[str, object]:

@@ -16,6 +16,8 @@ def announce(event: AuditEvent, subject: Any) -> None:
     match event.action:
         case "entry.received":
             _ask_for_judging(subject)
+        case "record.replaced" if not subject.benchmark.has_books:
+            tell_team(subject, "the results of {} were graded again", reason_of(event))
         case "record.replaced" | "record.detached":
             done = event.action.removeprefix("record.")
             tell_team(subject, f"a judge record of {{}} was {done}", reason_of(event))
@@ -63,7 +65,8 @@ def announce(event: AuditEvent, subject: Any) -> None:
 def _judged(entry: Entry) -> None:
     benchmark = entry.benchmark
     sealed = "The benchmark is sealed, so you see the score once it is published."
-    tell_team(entry, "{} is judged", sealed if benchmark.is_sealed else "Its scorecard is ready.")
+    title = "{} is judged" if benchmark.has_books else "{} is scored"
+    tell_team(entry, title, sealed if benchmark.is_sealed else "Its scorecard is ready.")
     if not entry.keep_private:
         _ask_for_review(entry)
 

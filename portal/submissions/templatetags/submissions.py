@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import template
@@ -22,3 +23,19 @@ def maintainer_actions(context: template.Context, entry: Entry) -> dict[str, Any
         "obstacle": reinstate.obstacle(entry),
         "max_reason": MAX_REASON,
     }
+
+
+@register.simple_tag(takes_context=True)
+def with_labels(context: template.Context, message: str) -> str:
+    """A message names a command's flag. On a page, name the form's field for it instead."""
+    fields = getattr(context.get("form"), "fields", {})
+
+    def label(flag: re.Match[str]) -> str:
+        field = fields.get(flag[1].replace("-", "_"))
+        if field is None:
+            return flag[0]
+        if choice := dict(getattr(field, "choices", ())).get(flag[3]) if flag[3] else "":
+            return f"“{choice}”"
+        return f"“{field.label}”{flag[2] or ''}"
+
+    return re.sub(r"(?<![\w-])--([a-z-]+)( (\w+))?", label, message)

@@ -64,13 +64,13 @@ class FileList:
                 self._merge(self._unpacked(batch, spool, run_count), run_count)
         return problems
 
-    def check_limits(self) -> None:
-        if len(self.parts) > _LIMITS.members:
-            raise too_many_files(_LIMITS)
-        if (total := sum(part.size for part in self.parts)) > _LIMITS.unpacked_bytes:
+    def check_limits(self, limits: ArchiveLimits = _LIMITS) -> None:
+        if len(self.parts) > limits.members:
+            raise too_many_files(limits)
+        if (total := sum(part.size for part in self.parts)) > limits.unpacked_bytes:
             raise InputError(
                 f"With these files the upload is {describe_size(total)}, over the limit of "
-                f"{describe_size(_LIMITS.unpacked_bytes)}. Remove some, or compress them."
+                f"{describe_size(limits.unpacked_bytes)}. Remove some, or compress them."
             )
 
     def _unpacked(self, sent: Sequence[NamedFile], spool: IO[bytes], run_count: int) -> list[Part]:

@@ -8,6 +8,7 @@ from judging.core.errors import InputError
 from judging.core.humanize import listed
 from judging.core.masking.mask import Mask
 from judging.models import Benchmark
+from leaderboard.core.graded_tasks.results import GradedEntry
 from leaderboard.core.uploads.metadata import Metadata, fit_to_runs, parse_metadata
 from leaderboard.display.name_mask import mask_of
 from portal.submissions.upload.parse import Upload
@@ -25,7 +26,7 @@ def amend(
     metadata = replace(
         metadata, prompt_files=sent.prompt_files, trajectories_included=sent.trajectories_included
     )
-    metadata, figure_warnings = fit_to_runs(metadata, benchmark.run_count)
+    metadata, figure_warnings = fit_to_runs(metadata, upload.run_count)
     texts = {book.path: book.text for book in upload.books}
     warnings = [
         *upload.warnings,
@@ -68,7 +69,14 @@ def summary(upload: Upload) -> dict[str, Any]:
         "prompts": [part.path for part in upload.prompts],
         "trajectories": [part.path for part in upload.trajectories],
         "warnings": upload.warnings,
+        **({"results": _results(upload, upload.graded)} if upload.graded else {}),
     }
+
+
+def _results(upload: Upload, graded: GradedEntry) -> dict[str, Any]:
+    files = [part.path for part in upload.results]
+    counts = {"runs": len(graded.runs), "tasks": len(graded.runs[0])}
+    return counts | {"files": files, "summary": upload.summary}
 
 
 def _partial_costs(metadata: Metadata) -> list[str]:

@@ -2,9 +2,9 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
 
 from judging.core.errors import InputError, Problem, collecting
@@ -18,6 +18,7 @@ from judging.core.formats.text import (
 )
 from judging.core.formats.warnings import reporting_warnings
 from judging.core.humanize import listed
+from leaderboard.core.graded_tasks.results import GradedEntry
 from leaderboard.core.uploads.archives import ArchiveLimits
 from leaderboard.core.uploads.metadata import (
     MAX_METADATA_BYTES,
@@ -57,6 +58,14 @@ class Upload:
     prompts: list[Part]
     trajectories: list[Part]
     warnings: list[str]
+    # On a task board, in place of books: the files, what they hold, and that in plain lines.
+    results: list[Part] = field(default_factory=list)
+    graded: GradedEntry | None = None
+    summary: list[str] = field(default_factory=list)
+
+    @property
+    def run_count(self) -> int:
+        return len(self.graded.runs if self.graded else self.books)
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,26 @@ def survey(files: FileList, run_count: int, warnings: Sequence[str] = ()) -> Rea
     reader = _Reader(files, list(warnings), run_count)
     with reporting_warnings(reader.warnings.append):
         return reader.read()
+
+
+def read_metadata_among(
+    parts: list[Part], chosen: Container[str]
+) -> tuple[Metadata, list[str], list[str]]:
+    """The metadata nearest to the top folder, the paths of its copies there, and warnings."""
+    parts = [part for part in parts if part.path in chosen] or parts
+    if not parts:
+        return Metadata(), [], []
+    depth = min(part.path.count("/") for part in parts)
+    first, *rivals = [part for part in parts if part.path.count("/") == depth]
+    for part in (first, *rivals):
+        if part.size > MAX_METADATA_BYTES:
+            limit = describe_size(MAX_METADATA_BYTES)
+            raise InputError(f"Metadata is limited to {limit}. Shorten it.", file=part.path)
+    data, paths = first.read(), [part.path for part in (first, *rivals)]
+    if any(part.read() != data for part in rivals):
+        raise InputError(f"The upload has different metadata files: {listed(paths)}. Keep one.")
+    metadata, warnings = read_metadata(data, first.path)
+    return metadata, paths, warnings
 
 
 class _Reader:
@@ -170,26 +199,13 @@ class _Reader:
         return sorted(path for path, role in self.roles.items() if role in roles)
 
     def read_metadata(self) -> tuple[Metadata, str]:
-        paths = self.with_role(Role.METADATA)
-        paths = [path for path in paths if path in self.chosen] or paths
-        if not paths:
-            return Metadata(), ""
-        depth = min(path.count("/") for path in paths)
-        first, *rivals = [path for path in paths if path.count("/") == depth]
-        for path in (first, *rivals):
-            if self.parts[path].size > MAX_METADATA_BYTES:
-                limit = describe_size(MAX_METADATA_BYTES)
-                raise InputError(f"Metadata is limited to {limit}. Shorten it.", file=path)
-        data = self.parts[first].read()
-        if any(self.parts[path].read() != data for path in rivals):
-            names = listed([first, *rivals])
-            raise InputError(f"The upload has different metadata files: {names}. Keep one.")
-        metadata, warnings = read_metadata(data, first)
+        candidates = [self.parts[path] for path in self.with_role(Role.METADATA)]
+        metadata, paths, warnings = read_metadata_among(candidates, self.chosen)
         metadata, figure_warnings = fit_to_runs(metadata, self.run_count)
         self.warnings += warnings + figure_warnings
-        for path in (first, *rivals):
+        for path in paths:
             del self.roles[path]
-        return metadata, first
+        return metadata, next(iter(paths), "")
 
     def locate(self, declared: str, folder: str) -> str | None:
         """The file that metadata names, even if the browser dropped its folder."""

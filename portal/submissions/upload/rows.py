@@ -3,12 +3,13 @@
 from collections import Counter
 from typing import TypedDict
 
+from judging.core.errors import Problem
 from portal.submissions.upload.file_list import ROLES, UNUSED, FileList
-from portal.submissions.upload.parse import Reading
+from portal.submissions.upload.result_files import RESULTS
 
 # Of each role. The rest share one row, since a form can have only so many fields.
 _MOST_ROWS = 20
-_ORDER = ["", "metadata", "prompt", "trajectory", UNUSED]
+_ORDER = ["", RESULTS, "metadata", "prompt", "trajectory", UNUSED]
 
 
 class Row(TypedDict):
@@ -19,20 +20,22 @@ class Row(TypedDict):
     is_refused: bool
 
 
-def rows_of(files: FileList, reading: Reading) -> list[Row]:
+def rows_of(
+    files: FileList, roles: dict[str, str], problems: list[Problem], words: dict[str, int]
+) -> list[Row]:
     def place(path: str) -> tuple[int, int, str]:
-        role = reading.roles[path]
+        role = roles[path]
         return (-1, int(role), path) if role.isdigit() else (_ORDER.index(role), 0, path)
 
-    refused = {problem.file for problem in reading.problems}
+    refused = {problem.file for problem in problems}
     rows: list[Row] = []
     counts: Counter[str] = Counter()
     for part in sorted(files.parts, key=lambda part: place(part.path)):
-        role = reading.roles[part.path]
+        role = roles[part.path]
         counts[role] += 1
         if counts[role] <= _MOST_ROWS:
-            words = reading.words.get(part.path)
-            rows.append(Row(paths=[], role=role, bytes=0, words=words, is_refused=False))
+            count = words.get(part.path)
+            rows.append(Row(paths=[], role=role, bytes=0, words=count, is_refused=False))
         rows[-1]["paths"].append(part.path)
         rows[-1]["bytes"] += part.size
         rows[-1]["is_refused"] |= part.path in refused

@@ -4,7 +4,7 @@ import io
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO
+from typing import IO, Any
 
 from judging.core.errors import InputError
 from judging.core.formats.text import describe_size
@@ -39,6 +39,33 @@ class Part:
     def read(self) -> bytes:
         return b"".join(self.chunks())
 
+    def open(self) -> IO[bytes]:
+        return io.BufferedReader(_Window(self))
+
+
+class _Window(io.RawIOBase):
+    """A part as a file of its own, although other parts share its source."""
+
+    def __init__(self, part: Part) -> None:
+        self.part, self.position = part, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.position = max(0, offset + (0, self.position, self.part.size)[whence])
+        return self.position
+
+    def readinto(self, buffer: Any) -> int:
+        self.part.source.seek(self.part.offset + self.position)
+        data = self.part.source.read(max(0, min(len(buffer), self.part.size - self.position)))
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
 
 def gather(
     files: Sequence[NamedFile], spool: IO[bytes], limits: ArchiveLimits
@@ -50,7 +77,7 @@ def gather(
     parts = _unwrapped(as_sent(files, limits))
     warnings: list[str] = []
     if archive := _the_archive(parts):
-        members = _unwrapped(list(_unpacked(archive, spool, limits, warnings)))
+        members = _unwrapped(list(unpacked(archive, spool, limits, warnings)))
         parts = [part for part in parts if part is not archive]
         if any(map(_is_metadata, parts)) and (packed := list(filter(_is_metadata, members))):
             members = [member for member in members if not _is_metadata(member)]
@@ -113,7 +140,7 @@ def _the_archive(parts: list[Part]) -> Part | None:
     return archives[0]
 
 
-def _unpacked(
+def unpacked(
     archive: Part, spool: IO[bytes], limits: ArchiveLimits, warnings: list[str]
 ) -> Iterator[Part]:
     links = []

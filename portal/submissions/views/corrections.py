@@ -12,7 +12,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judging.core.errors import Conflict
-from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.entries import metadata_of
 from leaderboard.models import Entry
@@ -43,7 +42,8 @@ def correct_metadata(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         if form.is_valid():
             with showing_refusals(form):
                 if correct(entry, viewer, form.edited_metadata(), form.cleaned_data["reason"]):
-                    messages.success(request, "The metadata is corrected. The checks run again.")
+                    checks = "" if entry.checked_at else " The checks run again."
+                    messages.success(request, f"The metadata is corrected.{checks}")
                 else:
                     messages.info(request, "Nothing was changed.")
                 return redirect(_page_of(entry))
@@ -51,15 +51,18 @@ def correct_metadata(request: HttpRequest, entry_id: UUID) -> HttpResponse:
 
 
 def _page_of(entry: Entry) -> str:
-    """A benchmark of graded tasks has no review pages."""
-    if entry.is_published and entry.benchmark.kind != Benchmark.Kind.BOOKS:
+    """Imported results never pass through review, so they are corrected from their public page."""
+    if entry.is_published and entry.is_imported and not entry.benchmark.has_books:
         return reverse("entry", args=[entry.benchmark.slug, entry.slug])
     return reverse("submission", args=[entry.pk])
 
 
 def _form(request: HttpRequest, entry: Entry) -> CorrectionForm:
     initial = values_from(metadata_of(entry))
-    return bind(CorrectionForm, request, run_count=entry.runs.count(), initial=initial)
+    form = bind(CorrectionForm, request, run_count=entry.runs.count(), initial=initial)
+    if not entry.benchmark.has_books:
+        del form.fields["track"]
+    return form
 
 
 def _show(request: HttpRequest, viewer: Viewer, entry: Entry, form: CorrectionForm) -> HttpResponse:

@@ -11,7 +11,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from judging.core.errors import Refusal
-from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
 from leaderboard.display.responses import page_of, saved_as
@@ -43,11 +42,10 @@ def submissions(request: HttpRequest) -> HttpResponse:
     viewer = Viewer(request.user)
     own = viewer.submissions().filter(team__in=viewer.team_ids, deleted_at=None)
     page = page_of(request, own.select_related("team").order_by("-created_at"), _PAGE_SIZE)
-    with_books = viewer.benchmarks().filter(kind=Benchmark.Kind.BOOKS)
     context = {
         "page": page,
         "rows": overview(viewer, list(page)),
-        "benchmarks": [each for each in with_books if not quotas.why_closed(each)],
+        "benchmarks": [each for each in viewer.benchmarks() if not quotas.why_closed(each)],
     }
     return render(request, "submissions/list.html", context)
 
