@@ -59,8 +59,15 @@ class JudgeRanks:
 
     @property
     def comparable(self) -> list[Column]:
-        """The other judges that share at least one pair of entries with the first."""
-        return [column for column in self.columns[1:] if column.order.pairs]
+        """The other judges that share at least one pair of entries with the first.
+
+        The preview only matches words, so its order is no evidence about real judges.
+        """
+        return [c for c in self.columns[1:] if c.order.pairs and not c.board.judge.is_offline]
+
+    @property
+    def has_other_preview(self) -> bool:
+        return any(column.board.judge.is_offline for column in self.columns[1:])
 
     @property
     def reversing(self) -> list[Column]:
