@@ -113,6 +113,7 @@ def test_two_judges_are_compared_on_the_entries_that_both_judged(client, trio, b
     page = read(client, "/b/pottery/compare/judges/", a="recorded", b="offline")
     assert "on the 2 entries that both judged" in page and "0 of 1; 0 reversed, 1 tied" in page
     assert "Cohen’s kappa 0.94" in page
+    assert "too early to say" in page and "The offline preview is not counted here." in page
     assert "97.2 % of 36 cells" in page and "1 that change a score All 2" in page
     assert "K-3 3 correct missing" in page and "K-6 3" not in page
     assert "K-6 3 partial missing" in read(client, "/b/pottery/compare/judges/", cells="all")
