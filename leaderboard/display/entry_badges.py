@@ -17,6 +17,7 @@ CUSTOM = Mark("custom prompt", "The team declared a prompt of its own, not the r
 PROMPT = Mark("prompt attached", "A prompt file came with the entry.")
 MAINTAINERS = Mark("maintainers’", "The benchmark’s own maintainers ran it.")
 IMPORTED = Mark("imported", "Imported from outside records. It was not judged blind on this site.")
+ADDED = Mark("imported", "The maintainers added these results from a harness’s files.")
 SELF_REPORTED = Mark("self-reported", "Its team ran the tasks and uploaded its own results.")
 ELSEWHERE = Mark("judged elsewhere", "The maintainers judged its books with their own harness.")
 CONTINUED = Mark("judged here", "The judge that took over this board judged its books.")
@@ -25,7 +26,9 @@ TRAJECTORIES = Mark("trajectories", "Logs of the runs were submitted. They are n
 SAME_VENDOR = Mark("judge’s vendor", "Its model and this board’s judge come from the same vendor.")
 
 
-def marks_of(entry: Entry, judge: Judge, continued: str = "") -> list[Mark]:
+def marks_of(
+    entry: Entry, judge: Judge, continued: str = "", *, has_books: bool = True
+) -> list[Mark]:
     """`continued` is that of the entry's score."""
     is_judged_elsewhere = judge.is_imported and not (entry.is_self_reported or continued)
     is_custom = entry.track == Entry.Track.CUSTOM
@@ -33,7 +36,8 @@ def marks_of(entry: Entry, judge: Judge, continued: str = "") -> list[Mark]:
         CUSTOM: is_custom,
         PROMPT: entry.has_prompt and not is_custom,
         MAINTAINERS: entry.by_maintainers,
-        IMPORTED: entry.is_imported,
+        IMPORTED: entry.is_imported and has_books,
+        ADDED: entry.is_imported and not has_books,
         SELF_REPORTED: entry.is_self_reported,
         ELSEWHERE: is_judged_elsewhere and not entry.is_imported,
         CONTINUED: continued == "here",

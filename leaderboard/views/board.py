@@ -98,7 +98,8 @@ def board(request: HttpRequest, scene: Scene) -> HttpResponse:
 
 def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
     """The rows, without the marks that all of them have, and the columns that they fill."""
-    marks = [marks_of(score.entry, scene.board.judge, score.continued) for score in scores]
+    judge, has_books = scene.board.judge, scene.has_books
+    marks = [marks_of(s.entry, judge, s.continued, has_books=has_books) for s in scores]
     uses = Counter(mark for own in marks for mark in own)
     common = [mark for mark in uses if uses[mark] == len(scores) > 1 and mark != SELF_REPORTED]
     systems = Counter(score.entry.system_name for score in scores)

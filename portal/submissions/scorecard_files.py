@@ -92,9 +92,10 @@ def as_markdown(card: Scorecard) -> str:
 def _summary(card: Scorecard) -> Iterator[str]:
     entry, score, judge = card.entry, card.score, card.board.judge
     yield f"# Scorecard: {_text(f'{entry.system_name} {entry.version}')}\n"
+    source = f"judged by {_text(judge.name)}" if entry.benchmark.has_books else "self-reported"
     yield (
-        f"Submission {entry.reference} to {_text(entry.benchmark.name)}, claims version "
-        f"{card.board.claim_set.version}, judged by {_text(judge.name)}."
+        f"Submission {entry.reference} to {_text(entry.benchmark.name)}, {card.words.claim}s "
+        f"version {card.board.claim_set.version}, {source}."
     )
     if judge.is_offline:
         yield "This is a preview: it matches words, so it misses paraphrases and contradictions."
@@ -104,8 +105,9 @@ def _summary(card: Scorecard) -> Iterator[str]:
     )
     yield f"- Runs: {', '.join(f'{figures.percent(recall)}%' for recall in score.run_recalls)}"
     if len(card.books) > 1 and score.has_pass_rate:
-        yield f"- Correct in every run: {figures.percent(score.pass_all)}%"
-        yield f"- Correct in any run: {figures.percent(score.pass_any)}%"
+        correct = card.words.correct.capitalize()
+        yield f"- {correct} in every run: {figures.percent(score.pass_all)}%"
+        yield f"- {correct} in any run: {figures.percent(score.pass_any)}%"
     if card.is_ranked:
         best, worst = card.rank_range
         spread = f" ({best} to {worst} is plausible)" if best != worst else ""
@@ -139,12 +141,22 @@ def _misses(card: Scorecard) -> Iterator[str]:
     for book in card.books if card.claims else []:
         name = _text(book.run.file_name or book.run.book.label)
         count = f"{len(book.missed)} of {len(card.claims)}"
+        if not card.entry.benchmark.has_books:
+            yield f"\n## Run {book.run.number}: missed {count}\n"
+            yield from map(_missed_task, book.missed)
+            continue
         yield f"\n## Run {book.run.number}, {name}: missed {count}\n"
         for cell in book.missed:
             yield f"- **{_text(cell.claim.code)}**, {cell.value}: {_text(cell.claim.text)}"
             for point in cell.points:
                 if finding := _finding(point):
                     yield f"  - {finding}: {_text(point.text)}"
+
+
+def _missed_task(cell: Cell) -> str:
+    result = "failed" if cell.score is None else f"{figures.percent(cell.score)}%"
+    reason = f": {_text(cell.failure_reason)}" if cell.failure_reason else ""
+    return f"- **{_text(cell.claim.code)}**, {result}{reason}"
 
 
 def _finding(point: Point) -> str:

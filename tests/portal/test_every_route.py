@@ -68,6 +68,7 @@ TABLE = [
     (MAINTAINERS, "POST", "review_close review_unseal review_publish review_reject"),
     (MAINTAINERS, "POST", "review_clear_flag review_take_down draw_sample import_labels"),
     (MAINTAINERS, "GET", "manage manage_about manage_people manage_claims manage_release"),
+    (MAINTAINERS, "GET", "manage_results"),
     (MAINTAINERS, "POST", "archive_benchmark delete_benchmark"),
     (MAINTAINERS, "GET", "new_models add_claim edit_claim download_claims"),
     (MAINTAINERS, "POST", "revoke_role retire_claim restore_claim choose_strata set_estate"),

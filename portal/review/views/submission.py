@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -51,6 +51,7 @@ def files_of(entry: Entry, viewer: Viewer) -> list[ListedFile]:
     titled: list[tuple[str, str, Book | Attachment]] = [
         (f"Run {run.number}", run.file_name, run.book)
         for run in entry.runs.select_related("book").defer("book__text")
+        if entry.benchmark.has_books
     ]
     titled += [(title, file.name, file) for title, file in titled_attachments(entry)]
     mask, knows = mask_seen_by(viewer, entry), viewer.sight(entry).identity
@@ -124,7 +125,8 @@ def _cells(request: HttpRequest, entry: Entry, deciding: Board | None) -> dict[s
     books = entry.books
     claims = page_of(request, board.claim_set.claims, _CLAIMS_PER_PAGE)
     judged = verdicts.filter(judge=board.judge_id)
-    found = {(v.claim_id, v.book_id): v for v in judged.filter(claim__in=list(claims))}
+    shown = judged.filter(claim__in=list(claims)).annotate(share=Max("votes__score"))
+    found = {(v.claim_id, v.book_id): v for v in shown}
     rows = [(claim, [found.get((claim.pk, book.pk)) for book in books]) for claim in claims]
     return {
         "board": board,
