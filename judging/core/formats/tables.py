@@ -85,6 +85,13 @@ def sheet_name(file: str, title: str) -> str:
     return f"{file}, sheet {title}" if title else file
 
 
+def split_each_way(
+    data: bytes, name: str
+) -> dict[str, Callable[[], Iterable[tuple[int, list[str]]]]]:
+    """A text file's rows under each possible delimiter, for a table that may have no headings."""
+    return {layout.delimiter: layout.records for layout in _text_layouts(data, name)}
+
+
 def _text_layouts(data: bytes, name: str) -> list[_Layout]:
     text = without_fence(decode_text(data, name, form="CSV or .xlsx"))
     delimiters = _DELIMITERS

@@ -15,6 +15,9 @@ from judging.core.formats.text import MEGABYTE, describe_size, tidied
 MAX_UNPACKED_BYTES = 64 * MEGABYTE
 _MAX_PARTS = 2000
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*hidden="[1t])[^<>]*?\br="(\d{1,7})"')
+# How a workbook stores a control character, such as the _x000D_ of a Windows line end.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 # A program wrote this formula, and no spreadsheet has calculated it yet.
 _NO_VALUE = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _AS_ERROR = rb'<c \1 t="e"><v>#FORMULA NOT CALCULATED</v></c>'
@@ -29,8 +32,13 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data
 
 
-def read_sheets(data: bytes, name: str, max_cells: int) -> dict[str, Records]:
-    """For each visible sheet, its rows that are not blank, with their numbers."""
+def read_sheets(
+    data: bytes, name: str, max_cells: int, hidden: dict[str, list[int]] | None = None
+) -> dict[str, Records]:
+    """For each visible sheet, its rows that are not blank, with their numbers.
+
+    Hidden rows are read too. `hidden` gets their numbers, for each sheet.
+    """
     import openpyxl  # slow to import, and most processes never need it
 
     try:
@@ -38,7 +46,7 @@ def read_sheets(data: bytes, name: str, max_cells: int) -> dict[str, Records]:
         book = openpyxl.load_workbook(parts, read_only=True, data_only=True, keep_links=False)
         tally = _Tally(name, max_cells)
         return {
-            tidied(sheet.title): list(_records(sheet, tally))
+            tidied(sheet.title): list(_records(sheet, tally, {} if hidden is None else hidden))
             for sheet in book.worksheets
             if sheet.sheet_state == "visible"
         }
@@ -89,12 +97,15 @@ class _Tally:
             raise _too_large(self.name)
 
 
-def _records(sheet: Any, tally: _Tally) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    sheet: Any, tally: _Tally, hidden: dict[str, list[int]]
+) -> Iterator[tuple[int, list[str]]]:
     from openpyxl.utils import column_index_from_string
 
     with sheet._get_source() as source:  # the streaming reader does not list merged cells
         xml = source.read()
     tally.count(0, len(xml))
+    hidden[tidied(sheet.title)] = [int(number) for number in _HIDDEN_ROW.findall(xml)]
     merged = {
         (int(top), column_index_from_string(letters.decode()) - 1): int(bottom)
         for letters, top, bottom in _MERGED.findall(xml)
@@ -133,4 +144,4 @@ def _text(cell: Any) -> str:
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return tidied(str(value)).strip()
+    return tidied(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), str(value))).strip()
