@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from leaderboard.importing import import_benchmark
 from tests.support.browsing import inspect, sign_in
-from tests.support.factories import drain, make_user
+from tests.support.factories import make_user
 
 
 @pytest.mark.django_db(transaction=True)
@@ -11,7 +11,6 @@ def test_a_maintainer_imports_forty_configurations_and_follows_a_count_to_its_ce
     page, live_server, novamart
 ):
     benchmark = import_benchmark(novamart, "novamart").benchmark
-    drain()
     results = novamart / "scoring/judges/validation/results"
     sign_in(page, live_server.url, make_user(role="maintainer", benchmark=benchmark).email)
     page.goto(f"{live_server.url}/b/novamart/judges/")
@@ -22,6 +21,7 @@ def test_a_maintainer_imports_forty_configurations_and_follows_a_count_to_its_ce
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("status")).to_contain_text("40 configurations on 260 cells")
 
+    benchmark.configurations.filter(name="claude-haiku-5-5__V5").update(name="AVeryLongName" * 15)
     page.get_by_label("Baseline").select_option("gemini-3-flash-preview__v1")
     page.get_by_role("button", name="Compare").click()
     best = page.locator(".study tbody tr").first
@@ -34,6 +34,5 @@ def test_a_maintainer_imports_forty_configurations_and_follows_a_count_to_its_ce
     best.locator("[data-label='False credits'] a").click()
     expect(page.get_by_role("heading", name="False credits")).to_be_visible()
     page.locator("tbody th a").first.click()
-    page.locator("summary", has_text="offline").click()
-    expect(page.get_by_role("link", name="In the book").first).to_be_visible()
-    inspect(page, "study-cell")
+    expect(page.locator(".study-judges > li").first).to_contain_text("V5H6 correct")
+    expect(page.locator("#book")).to_be_visible()
