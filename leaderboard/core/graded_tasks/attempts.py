@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -73,6 +74,14 @@ def summed_up(problems: list[Problem]) -> list[Problem]:
     """Problems of one kind that name different tasks. Many become the first, with a count."""
     alike = summarised(replace(each, cause=problems[0].cause) for each in problems)
     return alike if len(alike) < len(problems) else problems
+
+
+def are_whole_runs(trials: Iterable[tuple[str, str]], task_count: int) -> bool:
+    """Whether each run, in these pairs of run and task, has every task equally often."""
+    counts = Counter(trials)
+    runs = {run for run, _ in counts}
+    sizes = {(run, count) for (run, _), count in counts.items()}
+    return len(counts) == len(runs) * task_count and len(sizes) == len(runs)
 
 
 def full_name(identity: Identity) -> str:

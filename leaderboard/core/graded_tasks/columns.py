@@ -63,6 +63,7 @@ _MEASURE = re.compile(
 _CIRCUMSTANCE = re.compile(
     r"(?:^|_)(?:date|day|time|when|at|id|uuid|host|hostname|machine|node|worker|gpu|user|operator"
     r"|commit|sha|hash|file|filename|path|dir|folder|log|url|source|notes?|comments?|remarks?"
+    r"|grader|rater|annotator|reviewer|tester|author|by"
     r"|status|steps|duration|runtime|output|answer|response|prediction)(?:_|$)"
 )
 
@@ -116,4 +117,5 @@ def is_measure(heading: str) -> bool:
 
 def is_circumstance(heading: str) -> bool:
     """Whether it says when, where or how a run went, which does not make it another entry."""
-    return bool(_CIRCUMSTANCE.search(plain(heading))) or could_name_runs(heading)
+    is_outcome = meaning(heading) == "result"
+    return is_outcome or could_name_runs(heading) or bool(_CIRCUMSTANCE.search(plain(heading)))

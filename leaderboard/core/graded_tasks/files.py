@@ -46,10 +46,10 @@ def read_files(files: Files, options: Options, named: Collection[str]) -> list[R
     budget, problems, unknown = Budget(), list[Problem](), list[Problem]()
     is_unknown = False
     found: dict[str, list[Reading]] = {}
-    with_logs: set[PurePosixPath] = set()
+    with_logs: dict[PurePosixPath, str] = {}  # each folder's kind
     for name in sorted(_candidates(files, named), key=_main_files_first):
         source = Source(name, files, options, budget)
-        is_log = not with_logs.isdisjoint(source.path.parents)
+        is_log = not with_logs.keys().isdisjoint(source.path.parents)
         if is_log and name not in named and not _could_be_another_run(source.path, with_logs):
             continue
         with collecting(problems):
@@ -63,7 +63,7 @@ def read_files(files: Files, options: Options, named: Collection[str]) -> list[R
                     unknown += error.problems
                 continue
             if source.path.name in _MAIN_FILES and found[name][0].kind in _WITH_LOGS:
-                with_logs.add(source.path.parent)
+                with_logs[source.path.parent] = found[name][0].kind
     if problems:
         raise InputError([*problems, *[Problem(READABLE)] * is_unknown])
     readings = _without_retried([each for name in files for each in found.get(name, [])])
@@ -91,8 +91,10 @@ def _main_files_first(name: str) -> tuple[int, int]:
     return depth, _MAIN_FILES.index(base) if base in _MAIN_FILES else len(_MAIN_FILES)
 
 
-def _could_be_another_run(path: PurePosixPath, with_logs: set[PurePosixPath]) -> bool:
+def _could_be_another_run(path: PurePosixPath, with_logs: dict[PurePosixPath, str]) -> bool:
     """A file that someone named, beside a harness's own; or a main file one folder below it."""
+    if "Harbor trial" in map(with_logs.get, path.parents):  # the agent wrote these
+        return False
     if path.parent in with_logs:
         return path.name not in _MAIN_FILES
     return path.name == "results.tsv" or (
@@ -118,7 +120,12 @@ def _read(source: Source) -> list[Reading]:
     try:
         return read_table_file(data, source.name, source.options)
     except NoHeadings as error:
-        raise _Unknown(error.problems) from None
+        if ".json" not in source.path.suffix.lower():
+            raise _Unknown(error.problems) from None
+        cause = "This file is empty, or has other text before its JSON. Correct it or remove it."
+        # A harness's own file is never passed over, since its trials would not be counted.
+        kind = InputError if source.path.name in _MAIN_FILES else _Unknown
+        raise kind(cause, file=source.name) from None
     except InputError as error:
         if any(problem.place for problem in error.problems):
             raise

@@ -5,13 +5,20 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import PurePosixPath
 
 from judging.core.digests import digest_json
 from judging.core.errors import InputError, Problem
 from judging.core.humanize import listed
 from leaderboard.core.graded_tasks import columns
-from leaderboard.core.graded_tasks.attempts import Attempt, Identity, full_name, likeness
+from leaderboard.core.graded_tasks.attempts import (
+    Attempt,
+    Identity,
+    are_whole_runs,
+    full_name,
+    likeness,
+)
 from leaderboard.core.graded_tasks.harnesses.terminal_bench import PARENT_FOLDER
 from leaderboard.core.graded_tasks.options import UNNAMED, Options
 
@@ -237,14 +244,18 @@ def _has_two_values(parts: _Parts) -> bool:
 def _each_has_most_tasks(parts: _Parts) -> bool:
     """Otherwise the column describes the task, or one trial."""
     tasks = [{attempt.item for attempt in own} for own in parts.values()]
-    return min(map(len, tasks)) * 2 > len(set().union(*tasks))
+    count = len(set().union(*tasks))
+    trials = [[(attempt.run, attempt.item) for attempt in own] for own in parts.values()]
+    if are_whole_runs(chain(*trials), count):
+        return all(are_whole_runs(own, count) for own in trials)
+    return min(map(len, tasks)) * 2 > count
 
 
 def _each_repeats_the_trials(parts: _Parts) -> bool:
     """With a heading that says nothing, only whole blocks of the same trials show a set-up."""
-    first, *others = ({(a.run, a.item) for a in own} for own in parts.values())
+    first, *others = (Counter((a.run, a.item) for a in own) for own in parts.values())
     is_named = all(value and not _DATE_OR_ID.search(value) for value in parts)
-    has_tasks = len({item for _, item in first}) > 1
+    has_tasks = len({item for _, item in first}) > 1 and len(set(first.values())) == 1
     return is_named and has_tasks and all(each == first for each in others)
 
 

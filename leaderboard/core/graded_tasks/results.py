@@ -29,6 +29,7 @@ _FIGURES = {
     "seconds": "seconds",
     "tokens": "tokens",
 }
+_BY = "If one tells entries apart, give --entry-by."
 _CHOICE = (
     "Add the missing results, or choose: --partial skip leaves such an entry out, and "
     "--partial fail counts its gaps as failures."
@@ -99,7 +100,7 @@ def read_graded(files: Files, options: Options, *, named: Collection[str] = ()) 
     tags, varying = tasks.tags_of(attempts, {key for group in groups for key in group.set_up})
     if varying:
         warnings.append(
-            Problem(f"Columns that vary within an item are not tags: {listed(varying)}.")
+            Problem(f"Columns that vary within an item are not tags: {listed(varying)}. {_BY}")
         )
     options = scale.options
     if options.cluster_by and not options.known_items:  # a board keeps the clusters that it has

@@ -8,7 +8,13 @@ from typing import Any
 from judging.core.errors import InputError, Problem
 from judging.core.formats.tables import Row, read_tables, sheet_name
 from leaderboard.core.graded_tasks import columns
-from leaderboard.core.graded_tasks.attempts import Attempt, Reading, item_name, short_reason
+from leaderboard.core.graded_tasks.attempts import (
+    Attempt,
+    Reading,
+    are_whole_runs,
+    item_name,
+    short_reason,
+)
 from leaderboard.core.graded_tasks.harnesses import ade_bench
 from leaderboard.core.graded_tasks.options import Options
 from leaderboard.core.graded_tasks.scale import graded
@@ -184,27 +190,24 @@ class _Table:
                 self.roles.setdefault("task_set", heading)
 
     def find_runs(self) -> list[str]:
-        """`attempt` might count the tries that a task took, and `trial_id` be unique to each row.
-
-        So a column names runs only if it has no more values than a task has rows.
-        """
         if "run" in self.roles:
             return ["run"]
         by_entry = defaultdict(list)
         for row in self.rows:
             by_entry[self.cell(row, "entry")].append(row)
-        most = {
-            entry: max(Counter(self.cell(row, "item") for row in own).values())
-            for entry, own in by_entry.items()
-        }
         return [
             heading
             for heading in filter(columns.could_name_runs, self.headings)
-            if all(
-                len({_run_name(row.cells[heading]) for row in own}) <= most[entry]
-                for entry, own in by_entry.items()
-            )
+            if all(self.names_runs(heading, own) for own in by_entry.values())
         ]
+
+    def names_runs(self, heading: str, rows: list[Row]) -> bool:
+        """`attempt` might count the tries that a task took, and `trial_id` differ in each row."""
+        trials = [(_run_name(row.cells[heading]), self.cell(row, "item")) for row in rows]
+        repeats = Counter(item for _, item in trials)
+        if len(set(repeats.values())) == 1:
+            return are_whole_runs(trials, len(repeats))
+        return len({run for run, _ in trials}) <= max(repeats.values())
 
     def read(self, entry: str) -> Reading:
         problems = []

@@ -62,6 +62,8 @@ class _Scale:
         self.scored = [(a, a.score) for a in attempts if a.score is not None]
         # Those whose file does not say what they are out of.
         self.bare = [(a, score) for a, score in self.scored if a.maximum is None]
+        maxima = {None if a.is_percent else a.maximum for a, _ in self.scored}
+        self.common_maximum = maxima.pop() if len(maxima) == 1 else None
         self.is_binary = len(self.bare) == len(self.scored) and self.given in (None, 1)
         self.is_binary &= all(score in (0, 1) for _, score in self.bare)
         has_marks = bool(self.mark) or any(a.pass_mark for a in attempts)
@@ -73,7 +75,7 @@ class _Scale:
         self.maximum = self.given or self.find_maximum()
         self.check_mark()
         self.max_score = options.max_score
-        if self.max_score or not self.maximum or (self.is_binary and not self.bare):
+        if self.max_score or not (self.maximum and self.scored):
             return
         if options.has_pass_mark is None:
             if has_marks or not self.is_binary:
@@ -86,15 +88,18 @@ class _Scale:
             self.warnings.append(Problem(cause))
 
     def find_maximum(self) -> Decimal | None:
+        lowest = min(self.scored, key=lambda pair: pair[1], default=None)
+        if lowest and lowest[1] < 0 and not self.options.max_score:
+            cause = f"The score {shown(lowest[1])} is below 0. Correct it, or leave it blank."
+            return self.without_scores(lowest[0].problem(cause))
         if not self.bare:
-            return _ONE
+            # For later files that give no maximum, the one that the pass mark is written for.
+            is_share = self.mark and self.mark[0] <= 1
+            return _ONE if is_share else self.common_maximum or _ONE
         if self.options.max_score:
             cause = f"This score has no maximum. Give it in a column {self.options.max_score}."
             raise InputError(attempt.problem(cause) for attempt, _ in self.bare)
-        lowest, highest = (pick(self.bare, key=lambda pair: pair[1]) for pick in (min, max))
-        if lowest[1] < 0:
-            cause = f"The score {shown(lowest[1])} is below 0. Correct it, or leave it blank."
-            return self.without_scores(lowest[0].problem(cause))
+        highest = max(self.bare, key=lambda pair: pair[1])
         if highest[1] <= 1:
             return _ONE
         if 50 < highest[1] <= 100:
@@ -117,22 +122,23 @@ class _Scale:
 
     def check_for_two_scales(self) -> None:
         """Look for a run that seems to be scored out of 1, beside scores that are not."""
-        top = self.given or max((score for _, score in self.bare), default=_ONE)
+        stated = self.common_maximum or self.given
+        top = stated or max((score for _, score in self.bare), default=_ONE)
         runs: dict[object, list[_Scored]] = defaultdict(list)
-        for attempt, score in self.bare:
+        for attempt, score in self.scored if self.common_maximum else self.bare:
             if score > 0 and top > 1:
                 key = attempt.file, attempt.entry, attempt.run, *attempt.about_entry.values()
                 runs[key].append((attempt, score))
         high = sorted((pair for pair in self.bare if pair[1] > 1), key=lambda pair: -pair[1])
         others = f"{full_name(high[0][0].entry)} has {_some(high)}".strip() if high else ""
-        others = f"the maximum is {shown(top)}" if self.given else others
+        others = f"the maximum is {shown(top)}" if stated else others
         problems = []
         for own in runs.values():
             low = [pair for pair in own if pair[1] <= 1]
             has_fractions = any(score < 1 for _, score in low)
             if len(low) * 2 > len(own) and (has_fractions or top >= _WIDE_SCALE):
-                is_sure = has_fractions and len(low) > 1 and top >= _WIDE_SCALE and not self.given
-            elif not self.given and top > 50 and len(own) > 2 and all(s <= 10 for _, s in own):
+                is_sure = has_fractions and len(low) > 1 and top >= _WIDE_SCALE and not stated
+            elif not stated and top > 50 and len(own) > 2 and all(s <= 10 for _, s in own):
                 low, is_sure = own, False
             else:
                 continue
@@ -179,7 +185,8 @@ class _Scale:
         if score is None:
             return replace(attempt, share=float(bool(passed))) if self.max_score else attempt
         maximum = self.maximum if attempt.maximum is None else attempt.maximum
-        if maximum is not None and not (maximum > 0 and 0 <= score <= maximum):
+        least = 0 if self.maximum else score  # where no scores are kept, it may be a penalty
+        if maximum is not None and not (maximum > 0 and least <= score <= maximum):
             raise ValueError(
                 f"The score {shown(score)} is impossible on a scale from 0 to {shown(maximum)}. "
                 "Correct the score or its maximum."

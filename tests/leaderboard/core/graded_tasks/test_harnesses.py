@@ -67,6 +67,7 @@ def test_a_harbor_job_gives_runs_in_time_order_and_counts_errors_as_failures():
             "job/a__y/result.json": harbor("a", 1.0),
             "job/a__y/agent/trajectory.json": b"{cut off",
             "job/a__y/artifacts/answer.csv": b"entry,item,result\nother,z,pass",
+            "job/a__y/artifacts/results.json": [{"entry": "other", "item": "z", "result": 1}],
             "job/b__x/result.json": harbor("b", 0.0),
             "job/b__y/result.json": harbor("b", 1.0, hour=2),
         }
@@ -208,6 +209,8 @@ def test_an_unknown_file_gets_the_list_of_what_can_be_read(data):
 def test_in_a_folder_other_files_are_named_and_damaged_ones_refused():
     folder = {"f/r.csv": b"entry,item,result\na,t,pass", "f/README.md": b"Hi", "f/k.json": {"a": 1}}
     assert read(folder).warnings == ["No results were found in f/k.json."]
+    with pytest.raises(InputError, match=r"f/a/result\.json: This file is empty"):
+        read(folder | {"f/a/result.json": b""})
     for data, message in (
         (b'[{"task_id": 0, "reward"', "damaged or was cut short"),
         (b'{"m": {"a": {"resolved": true}, "a": {"resolved": false}}}', "'a' appears twice"),

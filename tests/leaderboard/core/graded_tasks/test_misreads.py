@@ -98,6 +98,9 @@ def test_columns_about_a_task_or_one_trial_make_neither_entries_nor_runs():
     tasks = read("entry,item,result,prompt,attempt,turns;a,x,1,Add,3,9;a,y,0,Sort,1,8")
     assert (passes(tasks), tasks.strata) == ({"a": [1]}, ["prompt", "attempt"])
     assert tasks.summary[-1] == "Columns ignored: turns."
+    varying = "entry,item,result,mode,attempt;a,x,1,p,1;a,y,1,q,2;a,z,1,p,1"
+    varying += ";a,x,0,q,2;a,y,0,q,2;a,z,0,p,1"
+    assert passes(read(varying)) == {"a": [3, 0]}
     tasks = read("entry,dataset,id,result;a,p,1,pass;a,q,1,fail")
     assert tasks.entries[0].runs == [{"p/1": True, "q/1": False}]
     assert passes(read("entry,item,result;a,x,1", "entry,item,result;a,y,1")) == {"a": [2]}
@@ -169,6 +172,8 @@ def test_scores_that_fit_no_one_scale_are_refused(rows, options, message):
         ("score;a,x,7;a,y,2", {"pass_mark": "7"}, None, 1, "Only passes and failures were kept"),
         ("score;a,x,.5;a,y,.25", {"max_score": "100"}, [0.005, 0.0025], 0, "two scales"),
         ("score;a,x,7/10;a,y,1.0000000000000002", {"pass_mark": "75%"}, [0.7, 1], 1, ""),
+        ("score,max;a,x,-1,5;a,y,4,5", {"pass_mark": "3"}, None, 1, "-1 is below 0"),
+        ("score,max;a,x,.5,100;a,y,.25,100", {}, [0.005, 0.0025], 0, "two scales"),
         ("score;a,x,C;a,y,P", {}, [1, 0.5], 1, ""),
         ("score;a,x,P;a,y,F", {}, None, 1, ""),
         ("score,Max Points;a,x,4,5;a,y,10,20", {"pass_mark": "0.7"}, [0.8, 0.5], 1, ""),
