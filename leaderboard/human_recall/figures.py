@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, ClaimSet
@@ -112,8 +112,18 @@ def after_ratings(benchmark: Benchmark, book_id: int | None = None) -> None:
 
 def unrated(cells: QuerySet[SampledCell]) -> QuerySet[SampledCell]:
     """Those that nobody has rated on the site."""
+    return cells.exclude(_is_rated())
+
+
+def is_done_in_open_round() -> Q:
+    """For sampled cells. Raters share an open round, so that each cell is rated once first."""
+    rounds = RecallRound.objects.filter(sample=OuterRef("sample"), state=State.OPEN)
+    return Q(Exists(rounds), _is_rated())
+
+
+def _is_rated() -> Exists:
     labels = _not_picked().exclude(user=None)
-    return cells.exclude(Exists(labels.filter(book=OuterRef("book"), claim=OuterRef("claim"))))
+    return Exists(labels.filter(book=OuterRef("book"), claim=OuterRef("claim")))
 
 
 def carry_rounds(earlier: ClaimSet, claim_set: ClaimSet) -> None:

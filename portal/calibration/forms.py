@@ -2,12 +2,10 @@ from typing import Any, Self
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
 
 from judging.core.formats.labelfiles import MAX_RATER_LENGTH
 from judging.core.formats.text import MEGABYTE, describe_size
 from judging.core.verdicts import Outcome
-from leaderboard.models import Entry
 from portal.forms import EditForm
 from portal.typed_fields import WholeNumber
 
@@ -29,19 +27,13 @@ class SampleForm(forms.Form):
     )
 
 
-class _EntriesField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
-    def label_from_instance(self, obj: Entry) -> str:
-        return obj.slug
-
-
 class RoundForm(forms.Form):
-    entries = _EntriesField(
-        Entry.objects.none(),
+    entries = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         error_messages={
             "required": "Choose at least one entry.",
-            "invalid_choice": "An entry that you chose cannot be sampled now. It may have a round "
-            "that is still being rated. Choose again.",
+            "invalid_choice": "%(value)s cannot be sampled now. It may have a round that is still "
+            "being rated. Choose again.",
         },
     )
     margin = forms.FloatField(
@@ -52,11 +44,11 @@ class RoundForm(forms.Form):
         help_text="Half the width of each entry’s 95% interval. With 0, every cell is rated.",
     )
 
-    def __init__(self, *args: Any, offered: QuerySet[Entry], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, slugs: list[str], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         field = self.fields["entries"]
-        assert isinstance(field, _EntriesField)
-        field.queryset = offered
+        assert isinstance(field, forms.MultipleChoiceField)
+        field.choices = [(slug, slug) for slug in slugs]
 
 
 class ImportForm(forms.Form):

@@ -118,7 +118,8 @@ def draw(
 
 
 def with_chances(groups: Groups, drawn: Iterable[Cell]) -> list[DrawnCell]:
-    chosen, chances = set(drawn), {}
+    chosen = set(drawn)
+    chances: dict[Cell, float] = {}
     for cells in members(groups).values():
         picked = chosen.intersection(cells)
         chances |= {cell: len(picked) / len(cells) for cell in picked}

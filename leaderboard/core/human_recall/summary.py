@@ -41,7 +41,8 @@ def summarise(rounds: Sequence[Round]) -> Summary | None:
         rated[rating.book, rating.claim][rating.rater] = rating.verdict
     verdicts = {cell: majority(by.values()) == Outcome.CORRECT for cell, by in rated.items()}
     drawn = {cell for each in counted for cell in each.design.drawn}
-    design, groups = counted[0].design, {}
+    design = counted[0].design
+    groups: dict[str, Stratum] = {}
     for name, cells in members(design.groups).items():
         found = [verdicts.get(cell) for cell in cells if cell in drawn]
         yes, no, skipped = map(found.count, (True, False, None))

@@ -110,7 +110,7 @@ def _overview(
     counts = by_sample.annotate(
         total=Count("pk"),
         done=Count("pk", filter=Q(is_labelled=True)),
-        next=Min("position", filter=Q(is_labelled=False)),
+        next=Min("position", filter=Q(is_labelled=False) & ~figures.is_done_in_open_round()),
     )
     progress = {row["sample"]: row for row in counts}
     claim_set = claimsets.current(benchmark)

@@ -16,6 +16,7 @@ from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import mask_for
 from leaderboard.display.responses import page_of
+from leaderboard.human_recall import figures
 from portal.calibration.forms import LONGEST_NOTE, LabelForm
 from portal.decorators import for_reviewers
 from portal.forms import bind
@@ -40,7 +41,9 @@ def label_cell(
         return redirect("labelling", benchmark.slug)
     cells = cells_to_rate(viewer, benchmark).filter(sample=sample)
     cell = get_object_or_404(cells, position=position)
-    waiting = cells.filter(is_labelled=False).exclude(pk=cell.pk)
+    not_rated = cells.filter(is_labelled=False).exclude(pk=cell.pk)
+    waiting = not_rated.exclude(figures.is_done_in_open_round())
+    is_last = not waiting.exists()
     onward = _url(benchmark.slug, waiting.filter(position__gt=position).first() or waiting.first())
 
     if "remove" in request.POST:
@@ -55,8 +58,9 @@ def label_cell(
             messages.success(
                 request, f"Your rating of cell {position} is now {form['value'].data}."
             )
-        elif not waiting.exists():
-            messages.success(request, f"You have rated all of sample {sample_id}.")
+        elif is_last:
+            who = "Other people have rated the rest" if not_rated else "You have rated all"
+            messages.success(request, f"{who} of sample {sample_id}.")
         return redirect(onward)
 
     books = list(sample.cells.values_list("book", flat=True))

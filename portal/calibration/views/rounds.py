@@ -21,9 +21,12 @@ from portal.forms import bind, showing_refusals
 def draw_round(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     claim_set = claimsets.require_current(benchmark)
     offered = sampling.entries_to_check(claim_set)
-    form, plans = bind(RoundForm, request, offered=offered), []
+    slugs = list(offered.values_list("slug", flat=True))
+    form = bind(RoundForm, request, slugs=slugs)
+    plans: list[sampling.Plan] = []
     if form.is_valid():
-        entries, margin = list(form.cleaned_data["entries"]), form.cleaned_data["margin"] / 100
+        entries = list(offered.filter(slug__in=form.cleaned_data["entries"]))
+        margin = form.cleaned_data["margin"] / 100
         with showing_refusals(form):
             if "draw" in request.POST:
                 sample = sampling.draw_round(benchmark, viewer, entries, margin)
@@ -34,7 +37,7 @@ def draw_round(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Ht
         "benchmark": benchmark,
         "tab": "labelling",
         "form": form,
-        "has_entries": offered.exists(),
+        "has_entries": bool(slugs),
         "plans": plans,
         "size": sum(plan.size for plan in plans),
     }
