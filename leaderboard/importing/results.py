@@ -99,8 +99,10 @@ def import_graded(
     plan = plan_import(tasks, slug, replace=replace)
     items, strata, matches, new = tasks.items, tasks.strata, plan.matches, plan.new_settings
     if new or plan.replaced:
-        reason = reason or replacing.REASON
-        correct = partial(replacing.correct, matches=matches.found, settings=new, reason=reason)
+        reason, actor = reason or replacing.REASON, new_fields.get("actor")
+        correct = partial(
+            replacing.correct, matches=matches.found, settings=new, reason=reason, actor=actor
+        )
     # A harness's files have no tags, and the board's then stay.
     if (board := _task_board(slug)) and not any(item.tags for item in items):
         current = claimsets.require_current(board)

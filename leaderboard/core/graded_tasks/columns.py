@@ -19,7 +19,8 @@ _HEADINGS = {
     "possible_points max_possible max_possible_score out_of ceiling score_ceiling maximum max",
     "pass_mark": "pass_mark pass_threshold passing_score",
     "cost": "model_cost model_cost_usd llm_cost llm_cost_usd api_cost api_cost_usd token_cost "
-    "token_cost_usd inference_cost agent_cost cost cost_usd usd_cost cost_dollars cost_in_usd usd",
+    "token_cost_usd inference_cost agent_cost cost cost_usd usd_cost cost_dollars cost_in_usd usd "
+    "spend spend_usd",
     "warehouse_cost": "warehouse_cost warehouse_cost_usd warehouse_usd wh_cost query_cost "
     "query_cost_usd bigquery_cost bigquery_cost_usd bq_cost snowflake_cost db_cost database_cost",
     "total_cost": "total_cost total_cost_usd",
@@ -58,6 +59,7 @@ _SET_UP = re.compile(
 _MEASURE = re.compile(
     r"(?:^|_)(?:costs?|usd|tokens|latency|elapsed|timestamp|seconds|ms)(?:_|$)"
     r"|(?:^|_)(?:started|finished|ended|created|completed)_at$"
+    r"|^(?:(?:wall|total|run)_?)?(?:time|duration|minutes)(?:_min|_minutes)?$"
     r"|^(?:(?:n|num)_)?(?:turns|api_calls|tool_calls)$|^(?:result_num|passed_percentage)$"
 )
 _CIRCUMSTANCE = re.compile(

@@ -24,7 +24,7 @@ from leaderboard.core.graded_tasks.options import UNNAMED, Options
 
 # No plain slug has two hyphens together, so this shows where a variant's part begins.
 VARIANT_MARK = "--"
-_DESCRIBING = ("model", "version", "effort")
+DESCRIBING = ("model", "version", "effort")
 _DATE_OR_ID = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d:\d\d|[0-9a-f]{8}")
 _SAY_LITTLE = ("true", "false", "yes", "no", "on", "off", "none", "default")
 _Parts = dict[str, list[Attempt]]  # by value
@@ -179,7 +179,7 @@ def _variants(whole: Group) -> list[Group]:
     groups = [whole]
     for key in dict.fromkeys(key for attempt in attempts for key in attempt.set_up):
         groups = _split(groups, key, lambda a, key: a.set_up.get(key, ""), _differs_in_a_set)
-    for key in _DESCRIBING:
+    for key in DESCRIBING:
         groups = _split(groups, key, lambda a, key: a.about_entry.get(key, ""), _has_two_values)
     for key in filter(columns.is_set_up, tags):
         groups = _split(groups, key, _tag, _each_has_most_tasks)
@@ -225,7 +225,7 @@ def _split(
                 for value, own in parts.items()
             ]
             continue
-        if keep and len(parts) == 1 and (key not in _DESCRIBING or "" not in parts):
+        if keep and len(parts) == 1 and (key not in DESCRIBING or "" not in parts):
             group.set_up[key] = next(iter(parts))
         split.append(group)
     return split

@@ -8,12 +8,15 @@ from judging.core.humanize import listed
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, Vote
 from leaderboard.core.graded_tasks.attempts import likeness
-from leaderboard.core.graded_tasks.identities import VARIANT_MARK, variant_label, variant_slug
+from leaderboard.core.graded_tasks.identities import (
+    DESCRIBING,
+    VARIANT_MARK,
+    variant_label,
+    variant_slug,
+)
 from leaderboard.core.graded_tasks.results import SET_UP, GradedEntry, with_variant
 from leaderboard.importing.task_boards.records import JUDGE
 from leaderboard.models import Entry
-
-_DESCRIBING = {"model", "version", "effort"}
 
 
 @dataclass
@@ -76,7 +79,8 @@ def match_entries(benchmark: Benchmark, given: list[GradedEntry], *, correcting:
                 each = match.given = _renamed(each, match.stored.slug, name)
                 matches.found.append(match)
             elif stored[base]:
-                keys = _differing(_set_up(stored[base][0]), each) or list(set_up_of(each))
+                keys = _differing(_set_up(stored[base][0]), each)
+                keys = keys or [key for key, value in set_up_of(each).items() if value]
                 if VARIANT_MARK not in each.slug:
                     name = with_variant(name, variant_label(set_up_of(each), keys))
                 each = _renamed(each, variant_slug(base, set_up_of(each), keys, taken), name)
@@ -100,7 +104,7 @@ def _pair(stored: list[Entry], given: list[GradedEntry], correcting: bool) -> di
     for entry in stored:
         for each in given:
             match, keys = Match(entry, each), _differing(_set_up(entry), each)
-            is_typo = correcting and _DESCRIBING.issuperset(keys) and not match.differs
+            is_typo = correcting and set(keys) <= set(DESCRIBING) and not match.differs
             if not keys or is_typo:
                 fitting.append(match)
 

@@ -51,7 +51,11 @@ def require_every_entry(benchmark: Benchmark, matches: list[Match], what: str) -
 
 
 def correct(
-    claim_set: ClaimSet, matches: list[Match], settings: Mapping[str, object], reason: str
+    claim_set: ClaimSet,
+    matches: list[Match],
+    settings: Mapping[str, object],
+    reason: str,
+    actor: audit.Actor,
 ) -> set[uuid.UUID]:
     """Store new settings and replace the results that differ. The importer then adds the rest."""
     benchmark, changed = claim_set.benchmark, set()
@@ -65,7 +69,12 @@ def correct(
                 change = clear_cells(entry, board.judge, list(match.changed_cells), reason)
                 Book.objects.filter(run__entry=entry, run__number__gt=len(given.runs)).delete()
                 audit.record(
-                    "record.replaced", entry, benchmark=benchmark, reason=change.reason, judge=JUDGE
+                    "record.replaced",
+                    entry,
+                    benchmark=benchmark,
+                    actor=actor,
+                    reason=change.reason,
+                    judge=JUDGE,
                 )
             # Read again, since it keeps its books once they are loaded.
             entry = Entry.objects.get(pk=entry.pk)

@@ -192,7 +192,7 @@ def test_scores_are_shares_of_their_maximum(table, options, scores, passed, warn
 
 
 def test_costs_under_other_headings_are_never_strata():
-    tasks = read("entry,item,result,total cost $,query_cost,cost_eur;a,x,1,3,1,9")
+    tasks = read("entry,item,result,total cost $,query_cost,cost_eur,duration;a,x,1,3,1,9,5")
     about = tasks.entries[0].metadata
     assert (about.model_cost, about.warehouse_cost, tasks.strata) == ((2,), (1,), [])
     tasks = read("entry,item,result,cost_usd;a,x,1,free")
