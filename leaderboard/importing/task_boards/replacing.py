@@ -41,9 +41,14 @@ def require_same_results(matches: list[Match]) -> None:
 
 def require_every_entry(benchmark: Benchmark, matches: list[Match], what: str) -> None:
     """Otherwise entries on one board would be graded in two ways."""
+    if benchmark.max_score and benchmark.entries.filter(is_imported=False, deleted_at=None):
+        raise InputError(
+            f"A new {what} must apply to every entry, and teams have submitted their own. Change "
+            "the pass mark or the maximum in the board's settings, which grades them all again."
+        )
     given = [match.stored.pk for match in matches]
     others = benchmark.entries.filter(state__in=Entry.LIVE).exclude(pk__in=given)
-    if names := sorted(others.values_list("system_name", flat=True)):
+    if names := sorted(e.system_name if e.unsealed_at else e.reference for e in others):
         raise InputError(
             f"A new {what} must apply to every entry, but these are not in this import: "
             f"{listed(names)}. Give their files too, or import under another slug."
