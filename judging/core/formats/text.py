@@ -13,6 +13,10 @@ from judging.core.formats.warnings import warn
 
 MEGABYTE = 1024 * 1024
 MAX_BOOK_BYTES = 2 * MEGABYTE
+SAVED_PAGE = (
+    "This is a saved web page (HTML), not a book. Download the Markdown itself "
+    "(on GitHub, the Raw button) and use that file."
+)
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Windows-1252 is the only Latin code page here: beside Windows-1250, "naïve" is read as "naďve".
@@ -22,6 +26,7 @@ _ENCODINGS = (
     *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "cp949", "cp950", "gb18030", "euc-jp", "iso2022_jp_2"),
 )
+_AS_BROWSERS_READ = dict.fromkeys(("iso-8859-1", "latin1", "us-ascii", "utf-8"), "cp1252")
 _SIGNATURES = (
     (re.compile(rb"(\xef\xbb\xbf)?\s{0,64}%PDF-"), "a PDF"),
     (re.compile(rb"PK\x03\x04"), "a Word file, Excel workbook or zip archive"),
@@ -63,8 +68,11 @@ def storable(text: str) -> str:
     return text.replace("\x00", "")
 
 
-def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
-    """Storable NFC text with \\n line ends, whichever encoding the file was saved in."""
+def decode_text(data: bytes, name: str, *, form: str = "plain text", declared: str = "") -> str:
+    """Storable NFC text with \\n line ends, whichever encoding the file was saved in.
+
+    `declared` is the encoding that the file names, as HTML may. It can be wrong.
+    """
     for signature, kind in _SIGNATURES:
         if signature.match(data):
             raise InputError(
@@ -72,6 +80,9 @@ def decode_text(data: bytes, name: str, *, form: str = "plain text") -> str:
                 file=name,
             )
     decoded, encoding = decode(data)
+    if declared and encoding.lower() not in _UNICODE:
+        with suppress(LookupError, ValueError):  # an unknown name, or one that does not fit
+            decoded, encoding = decode(data, (_AS_BROWSERS_READ.get(declared.lower(), declared),))
     text = decoded.lstrip("\ufeff").rstrip("\x00\x1a")
     sample = text[:_SAMPLE]
     if len(_CONTROLS.findall(sample)) > max(4, len(sample) // 50):
@@ -116,11 +127,7 @@ def decode_book(data: bytes, name: str) -> str:
             "This book is empty. Check that the run wrote its book to this file.", file=name
         )
     if _WEB_PAGE.match(text[:_SAMPLE]):
-        raise InputError(
-            "This is a saved web page (HTML), not a book. Download the Markdown itself "
-            "(on GitHub, the Raw button) and use that file.",
-            file=name,
-        )
+        raise InputError(f"{SAVED_PAGE} If it is your own document, name it .html.", file=name)
     _report_reasoning(text, name)
     return text
 

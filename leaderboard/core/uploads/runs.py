@@ -9,6 +9,7 @@ from judging.core.errors import InputError
 from judging.core.humanize import listed
 
 BOOK_SUFFIXES = (".md", ".markdown", ".txt")
+CONVERTED_SUFFIXES = (".docx", ".html", ".htm")
 
 _RUN_MARK = re.compile(r"(?:(?<![a-z])|(?<=book))(?:run|r|trial|attempt)[\s_.#(-]*(\d{1,6})(?!\d)")
 _BOOK_WORD = re.compile(r"(?<![a-z])book(?!s?[a-z]{4})")
@@ -65,6 +66,10 @@ def uploaded_role_of(path: str) -> Role:
     role = role_of(path)
     is_prompt = role is Role.BOOK and _SYSTEM_PROMPT.fullmatch(PurePosixPath(path.lower()).name)
     return Role.PROMPT if is_prompt else role
+
+
+def is_convertible(path: str) -> bool:
+    return path.lower().endswith(CONVERTED_SUFFIXES)
 
 
 def is_named_book(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""Word and HTML documents as Markdown. Nothing here opens a file or a URL."""
