@@ -66,6 +66,10 @@ class Benchmark(models.Model):
     appeal_limit = models.PositiveIntegerField(default=5)
     auto_publish = models.BooleanField(default=False)
     canary = models.CharField(max_length=200, blank=True)
+    # Only a private benchmark may change these three. See `portal.hosting.in_house.preset`.
+    has_teams = models.BooleanField(default=True)
+    flags_hold = models.BooleanField(default=True)
+    auto_release = models.BooleanField(default=False)
 
     # Chosen at set-up. The first release makes it official; after that, see `Board.is_official`.
     first_judge = models.ForeignKey(Judge, models.PROTECT, null=True, blank=True, related_name="+")
