@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Any
 
 from django.db import transaction
 
@@ -62,7 +63,7 @@ def _import_votes(claim_set: ClaimSet, by: Viewer, data: bytes, name: str) -> Im
             saved.usd_a_vote = column.cost_a_vote
         saved.save()
         imported.configurations.append(saved)
-    counts = {"configurations": len(file.columns), "cells": len(cells)}
+    counts: dict[str, Any] = {"configurations": len(file.columns), "cells": len(cells)}
     audit.record("study.votes_imported", benchmark, benchmark=benchmark, actor=by.user, **counts)
 
     said = imported.sentences

@@ -1,5 +1,6 @@
 import uuid
 from dataclasses import astuple
+from typing import Any
 
 from django.db import migrations
 
@@ -7,11 +8,11 @@ from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
 
 
-def rebuild_standings(apps, schema_editor):
+def rebuild_standings(apps: Any, editor: Any) -> None:
     """Apply the rules for small samples to stored scores, from their stored counts."""
     Score = apps.get_model("leaderboard", "Score")
 
-    def tally(score):
+    def tally(score: Any) -> Tally:
         return Tally(score.counts, len(score.run_recalls), score.scale, score.clusters)
 
     for board in apps.get_model("leaderboard", "Board").objects.all():
@@ -32,6 +33,8 @@ def rebuild_standings(apps, schema_editor):
     benchmarks = apps.get_model("judging", "Benchmark").objects
     for pk in list(benchmarks.values_list("pk", flat=True)):
         benchmarks.filter(pk=pk).update(revision=uuid.uuid4())
+    # PostgreSQL cannot create an index while a check of a foreign key is still deferred.
+    editor.connection.check_constraints()
 
 
 class Migration(migrations.Migration):

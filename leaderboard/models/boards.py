@@ -185,8 +185,8 @@ class Score(models.Model):
         if self.mean_score is None or self.pass_rate is None:
             return None
         if self.by_score:
-            return self.pass_rate, self.pass_rate_ci95
-        return self.mean_score, self.mean_score_ci95
+            return self.pass_rate, self.pass_rate_ci95 or []
+        return self.mean_score, self.mean_score_ci95 or []
 
     @property
     def passed(self) -> list[list[bool]]:

@@ -172,7 +172,7 @@ def _deciding(benchmark: Benchmark) -> Q:
     """The verdicts that count. Where the board is made of records, they replace the preview's."""
     counting = Q(judge__in=[board.judge_id for board in counting_boards(benchmark)])
     if board := record_board(benchmark):
-        return Q(judge=board.judge) | counting & ~Exists(_same_cell().filter(judge=board.judge))
+        return Q(judge=board.judge) | counting & ~Q(Exists(_same_cell().filter(judge=board.judge)))
     return counting
 
 

@@ -41,7 +41,7 @@ def best_choice(grid: Grid) -> BestChoice | None:
     coverage = grid.judged.sum(axis=1)
     usual = median_high([int(cells) for cells in coverage if cells] or [1])
     candidates = np.flatnonzero(coverage >= _LEAST_COVERAGE * usual)
-    shared = grid.judged[candidates].all(axis=0)
+    shared = np.asarray(grid.judged[candidates].all(axis=0))
     codes, claim_of = np.unique(np.array(grid.claims)[shared], return_inverse=True)
     if len(candidates) < 2 or len(codes) < 2 or len(set(grid.rated[shared])) < 2:
         return None

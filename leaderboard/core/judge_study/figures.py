@@ -43,7 +43,7 @@ def differences(grid: Grid, baseline: int) -> dict[int, Difference]:
     for judge, shared in enumerate(grid.judged & grid.judged[baseline]):
         if judge != baseline and shared.any():
             alike[shared.tobytes()].append(judge)
-    found = {}
+    found: dict[int, Difference] = {}
     for judges in alike.values():
         for start in range(0, len(judges), _JUDGES_AT_ONCE):
             found |= _on_the_same_cells(grid, baseline, judges[start : start + _JUDGES_AT_ONCE])

@@ -74,7 +74,8 @@ class _Points:
         totals = resampled_totals(self.points[rows])
         if self.is_even:
             return totals
-        return totals / self.divisors[rows].astype(np.float32 if self.is_small else np.float64)
+        divisors = self.divisors[rows].astype(np.float32 if self.is_small else np.float64)
+        return np.asarray(totals / divisors)
 
     def all_resampled(self) -> NDArray[Any]:
         """In the smallest type that compares exactly: usually a byte each."""

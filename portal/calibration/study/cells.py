@@ -74,7 +74,7 @@ def _chosen(study: Study, show: str, judge: int | None) -> Flags:
         return grid.rated | True
     kinds = {"credits": grid.false_credits, "misses": grid.false_misses, "wrong": grid.wrong}
     by_judge = kinds.get(show, grid.judged)
-    found: Flags = by_judge.any(axis=0) if judge is None else by_judge[judge]
+    found: Flags = by_judge[judge] if judge is not None else by_judge.sum(axis=0) > 0
     return found
 
 
