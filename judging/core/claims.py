@@ -27,6 +27,11 @@ class ClaimSpec:
         return self.forbidden + self.traps
 
     @property
+    def is_own_point(self) -> bool:
+        """As a claim is that was given no points."""
+        return self.points == (self.text,)
+
+    @property
     def digest(self) -> str:
         """Stored and published. A field added since 1.0.0 counts only when it is set."""
         return digest_json({k: v for k, v in asdict(self).items() if v or k in _ALWAYS_DIGESTED})

@@ -48,12 +48,14 @@ def take_upload(
     before = claims_of(base)
     claims = {} if retire_others else dict(before)
     for claim in upload.found.claims:
-        earlier = None if upload.has_category_map else before.get(claim.spec.code)
+        has_all_tags = upload.has_category_map or upload.is_sheet
+        earlier = None if has_all_tags else before.get(claim.spec.code)
         claims[claim.spec.code] = _with_mapped_tags(claim, earlier) if earlier else claim
     notes = [f"Ignored (not claim files): {', '.join(upload.ignored)}."] if upload.ignored else []
     if is_filled:
         notes.append("The claims are now also stored as their files have them, for protocol files.")
-    _redraft(benchmark, by, claims, upload.estate or (base.estate if base else None))
+    offered = upload.found.strata if upload.is_sheet else None
+    _redraft(benchmark, by, claims, upload.estate or (base.estate if base else None), offered)
     if upload.settings and claimsets.current(benchmark):
         notes.append(f"{SETTINGS} was ignored: after the first release, use the settings page.")
     elif upload.settings:
@@ -161,7 +163,13 @@ def _begin(benchmark: Benchmark, by: Viewer) -> ClaimSet | None:
     return working_set(benchmark)
 
 
-def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | None) -> None:
+def _redraft(
+    benchmark: Benchmark,
+    by: Viewer,
+    claims: Claims,
+    estate: Estate | None,
+    offered: list[str] | None = None,
+) -> None:
     base, latest = working_set(benchmark), claimsets.current(benchmark)
     before = claims_of(base)
     # Spell the tags as if all the claims had come in one upload.
@@ -179,7 +187,8 @@ def _redraft(benchmark: Benchmark, by: Viewer, claims: Claims, estate: Estate | 
     # Keep the chosen strata, and add each new tag that is a stratum by default.
     known, present = _tags(before), _tags(claims)
     strata = [tag for tag in (base.strata if base else []) if tag in present]
-    strata += [tag for tag in default_strata(list(claims.values())) if tag not in known]
+    offered = default_strata(list(claims.values())) if offered is None else offered
+    strata += [tag for tag in offered if tag not in known]
     release_claims.discard(benchmark)
     draft = claimsets.draft(benchmark, list(claims.values()), strata=strata, estate=estate)
     _record("claimset.drafted", draft, by, claims=len(claims))

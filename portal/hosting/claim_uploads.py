@@ -31,6 +31,7 @@ class ClaimUpload:
     settings: Settings | None = None
     estate: Estate | None = None
     ignored: tuple[str, ...] = ()
+    is_sheet: bool = False  # its claims already have all their tags, and only some make strata
 
 
 def read_claim_upload(files: Sequence[tuple[str, IO[bytes]]]) -> ClaimUpload:

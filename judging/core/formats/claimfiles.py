@@ -42,6 +42,10 @@ def is_claim_file(name: str) -> bool:
     return path.suffix in (".yaml", ".yml") or path.name == CATEGORY_MAP
 
 
+def is_id(code: str) -> bool:
+    return len(code) <= MAX_ID_LENGTH and bool(_ID.fullmatch(code))
+
+
 def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFiles:
     """Read every claim, or raise an InputError with every problem. Other files are ignored.
 
@@ -74,7 +78,7 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
             others = {key: value for key, value in extras.items() if key not in reader.misspelt}
             warnings += [Problem(c, name, place) for c in claimkeys.doubts_about(spec, others)]
         own_tags = claimtags.tags_of(extras, categories.get(spec.code, {}))
-        source = "" if tasks or reader.causes else source_of(fields)
+        source = "" if tasks or reader.causes else source_of(_with_points(fields, spec))
         claims.append(TaggedClaim(spec, own_tags, extras, source))
 
     if not problems and (absent := [code[:80] for code in categories if code not in first_seen]):
@@ -82,7 +86,7 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
         warnings.append(Problem(cause, CATEGORY_MAP))
     warn(warnings)
     if not claims and not problems:
-        problems.append(Problem("There are no claims. Provide .yaml files that list claims."))
+        problems.append(Problem("There are no claims. Provide .yaml files, or one spreadsheet."))
     if problems:
         raise InputError(problems)
     tags = claimtags.spelled_alike([claim.tags for claim in claims])
@@ -126,6 +130,17 @@ def source_after_edit(source: str, claim: TaggedClaim) -> str:
         else:
             del place[name]
     return source_of(document)
+
+
+def _with_points(document: dict[str, Any], spec: ClaimSpec) -> dict[str, Any]:
+    """A claim that is its own point has that point in its source, for a protocol file to send."""
+    place, key = _place_of("must_include", document)
+    if as_text(place.get(key)):
+        return document
+    points = {key: list(spec.points)}
+    return document | (
+        points if key in document else {"match": (document.get("match") or {}) | points}
+    )
 
 
 def _place_of(key: str, document: dict[str, Any]) -> tuple[dict[str, Any], str]:
@@ -177,20 +192,25 @@ class _ClaimReader:
 
     def read(self) -> tuple[ClaimSpec, dict[str, Any]]:
         if self.fields is None:
-            self.causes.append("A claim is a mapping with claim_id, claim_text and must_include.")
+            self.causes.append("A claim is a mapping with claim_id and claim_text.")
             return ClaimSpec(""), {}
         fields = self._flattened(self.fields)
-        required = not self.tasks
         spec = ClaimSpec(
             code=self._code(fields.get("claim_id")),
-            text=self._text(fields.get("claim_text"), "claim_text", required=required),
-            points=self._statements(fields, "must_include", required=required),
+            text=self._text(fields.get("claim_text"), "claim_text", required=not self.tasks),
+            points=self._statements(fields, "must_include"),
             forbidden=self._statements(fields, "must_not_include"),
             traps=self._statements(fields, "traps"),
             rubric=self._text(fields.get("rubric"), "rubric"),
             evidence=self._evidence(fields.get("evidence")),
         )
-        return spec, self._extras(fields)
+        extras = self._extras(fields)
+        if not (spec.points or self.tasks):
+            spec = replace(spec, points=(spec.text,))
+            for key, value in extras.items():
+                if key not in self.misspelt and claimkeys.means_points(key, value):
+                    self.causes.append(f"must_include is missing. Is {key[:80]!r} meant to be it?")
+        return spec, extras
 
     def _flattened(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The claim with `match` merged in, and `id` and `text` renamed to their long keys."""
@@ -224,12 +244,8 @@ class _ClaimReader:
             self.causes.append(f"{what} is missing or empty.")
         return value or ""
 
-    def _statements(
-        self, fields: dict[str, Any], key: str, *, required: bool = False
-    ) -> tuple[str, ...]:
+    def _statements(self, fields: dict[str, Any], key: str) -> tuple[str, ...]:
         value = fields.get(key) or []
-        if required and not value:
-            self.causes.append(f"{key} is missing or empty; list what a correct book states.")
         items = value if isinstance(value, list) else [value]
         return tuple(
             self._text(item, f"Item {number} of {key}", required=True)

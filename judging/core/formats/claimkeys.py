@@ -73,6 +73,20 @@ def hint_for(key: str) -> str:
     return f"{'Weights are not used. ' * is_weight(key)}Use {', '.join(_SYNONYMS)}."
 
 
+def means_points(key: str, value: Any) -> bool:
+    is_number = is_weight(key) and not isinstance(value, list)
+    return bool(value) and not is_number and _meant(key, _SYNONYMS) == "must_include"
+
+
+def hint_for_heading(heading: str) -> str:
+    """What to say of a sheet's column that looks as if it counts for the verdict; or ""."""
+    if is_weight(heading):
+        return "Every claim counts equally. For the points of a claim, head it Must include."
+    if meant := _meant(heading, _SYNONYMS):
+        return f"If it should count, head it {meant.replace('_', ' ').capitalize()}."
+    return ""
+
+
 @lru_cache(maxsize=256)  # every item of evidence has the same keys
 def _cited(key: str) -> str:
     return key_meant(key, _CITED, _CITED_SYNONYMS)

@@ -13,6 +13,8 @@ _LAYOUT_STRATA = ("narration", "history", "business_segment", "shape", "source")
 _NOT_TAGS = ("claim_name", "added_at", "tags", *HISTORY_FLAGS)
 # The category map keeps notes on how `shape` was assigned under keys with this prefix.
 _WORKING_NOTE = "shape_"
+_MOST_GROUPS = 12
+_LONGEST_GROUP_NAME = 60
 
 
 def tags_of(extras: Mapping[str, Any], categories: Mapping[str, Any]) -> dict[str, str]:
@@ -55,6 +57,31 @@ def default_strata(claims: Sequence[TaggedClaim]) -> list[str]:
     present = {key for claim in claims for key in claim.tags}
     declared = (key for claim in claims for key in claim.extras.get("tags") or {})
     return [key for key in dict.fromkeys((*_LAYOUT_STRATA, *declared)) if key in present]
+
+
+def useful_strata(tags: Sequence[Mapping[str, str]]) -> list[str]:
+    """The tags that split most of the claims into a few groups, unlike a note or a link."""
+    groups: dict[str, Counter[str]] = {}
+    for each in tags:
+        for name, value in each.items():
+            groups.setdefault(name, Counter())[value] += 1
+    return [
+        name
+        for name, sizes in groups.items()
+        if 2 <= len(sizes) <= min(_MOST_GROUPS, sizes.total() / 2)
+        and 2 * sizes.total() >= len(tags)
+        and 2 * sum(size for size in sizes.values() if size > 1) > sizes.total()
+        and max(map(len, sizes)) <= _LONGEST_GROUP_NAME
+    ]
+
+
+def extras_with_tags(claim: TaggedClaim, tags: Mapping[str, str]) -> dict[str, Any]:
+    """Tags that a person changed go under the claim's own `tags` key, as they would in a file."""
+    extras, before = claim.extras, claim.tags
+    if tags == before:
+        return extras
+    own = extras.get("tags") or {}
+    return extras | {"tags": {k: v for k, v in tags.items() if k in own or before.get(k) != v}}
 
 
 def _history(extras: Mapping[str, Any]) -> str:

@@ -9,6 +9,7 @@ from django import forms
 from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem
 from judging.core.formats.claimfiles import MAX_ID_LENGTH, read_claims, write_claims
+from judging.core.formats.claimtags import extras_with_tags
 from judging.core.formats.warnings import reporting_warnings
 from judging.core.formats.yamlfile import load_yaml
 from judging.models import ClaimSet
@@ -21,12 +22,25 @@ class UploadForm(forms.Form):
     claim_files = Files(
         label="Claim files",
         allow_empty_file=True,
-        help_text="The .yaml files, with category_maps.json if you have one, "
-        "or a .zip or .tar.gz that contains a claims/ folder.",
+        required=False,
+        help_text="An Excel or CSV sheet with a claim in each row. Or .yaml files, with "
+        "category_maps.json if you have one, or a .zip or .tar.gz that contains a claims/ folder.",
+    )
+    pasted = Text(
+        label="Or paste a list",
+        required=False,
+        max_length=1_000_000,
+        help_text="One claim on each line or bullet, or cells copied from a spreadsheet.",
     )
     retire_others = forms.BooleanField(
         label="These are all the claims: retire every other claim", required=False
     )
+
+    def clean_claim_files(self) -> list[Any]:
+        """A pasted list is read before this form is checked."""
+        if files := list(filter(None, self.cleaned_data["claim_files"])):
+            return files
+        raise forms.ValidationError("Choose a file, or paste a list.")
 
 
 class EstateForm(forms.Form):
@@ -58,7 +72,10 @@ class ClaimForm(EditForm):
     code = forms.CharField(label="Id", max_length=MAX_ID_LENGTH, help_text="Such as BL-07.")
     text = Text(label="Claim")
     points = Lines(
-        label="Must include", rows=4, help_text="What a correct book states: one fact per line."
+        label="Must include",
+        rows=4,
+        required=False,
+        help_text="What a correct book states: one fact per line. If empty, it is the whole claim.",
     )
     forbidden = Lines(
         label="Must not include",
@@ -93,6 +110,7 @@ class ClaimForm(EditForm):
         super().__init__(*args)
         self.initial = {
             **vars(spec),
+            "points": () if spec.is_own_point else spec.points,
             "tags": [f"{name}: {group}" for name, group in self.before.tags.items()],
             "evidence": evidence if spec.evidence else "",
             "seen": fingerprint(claim),
@@ -142,21 +160,13 @@ class ClaimForm(EditForm):
             rubric=_kept([data["rubric"]], [spec.rubric])[0],
             evidence=tuple(data["evidence"]),
         )
-        claim = TaggedClaim(typed, data["tags"], self._extras(data["tags"]))
+        claim = TaggedClaim(typed, data["tags"], extras_with_tags(self.before, data["tags"]))
         try:
             with reporting_warnings(None):  # they would be about keys that the form lacks
                 checked = read_claims(write_claims([claim])).claims[0]
         except InputError as error:
             raise InputError(Problem(problem.cause) for problem in error.problems) from None
         return TaggedClaim(checked.spec, claim.tags, claim.extras)
-
-    def _extras(self, tags: dict[str, str]) -> dict[str, Any]:
-        """Tags typed here go under the claim's own `tags` key, as they would in a file."""
-        extras, before = self.before.extras, self.before.tags
-        if tags == before:
-            return extras
-        own = extras.get("tags") or {}
-        return extras | {"tags": {k: v for k, v in tags.items() if k in own or before.get(k) != v}}
 
 
 def _kept(typed: Sequence[str], originals: Sequence[str]) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from judging.core.citations.estate import KINDS, merged_estate, read_estate
 from judging.core.claim_diff import changes
 from judging.core.errors import InputError, Problem, collecting, summarised
 from judging.core.formats.claimfiles import write_claims
+from judging.core.formats.claimsheets.writing import write_workbook
 from judging.core.formats.jsonfile import dump_json
 from judging.core.humanize import counted
 from judging.models import Benchmark
@@ -24,20 +25,31 @@ from leaderboard.display.responses import saved_as
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import claim_edits, strata
+from portal.hosting.claim_sheets import SheetPreview, posted_sheet
 from portal.hosting.claim_uploads import read_claim_upload, read_within_limit
 from portal.hosting.forms.claims import ClaimForm, EstateForm, StrataForm, UploadForm
+
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @for_maintainers
 def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(UploadForm, request)
-    if not form.is_valid():
-        return _page(request, benchmark, upload_form=form)
     try:
-        upload = read_claim_upload([(file.name, file) for file in form.cleaned_data["claim_files"]])
-        retire_others = form.cleaned_data["retire_others"]
+        base = claim_edits.working_set(benchmark) if form.is_bound else None
+        if sheet := posted_sheet(request, base.tagged if base else []):
+            if not sheet.is_accepted:
+                return _preview(request, benchmark, sheet)
+            upload, retire_others = sheet.upload, sheet.retire_others
+        elif form.is_valid():
+            files = form.cleaned_data["claim_files"]
+            upload = read_claim_upload([(file.name, file) for file in files])
+            retire_others = form.cleaned_data["retire_others"]
+        else:
+            return _page(request, benchmark, upload_form=form)
         notes = claim_edits.take_upload(benchmark, viewer, upload, retire_others=retire_others)
     except InputError as error:
+        form = UploadForm(initial=request.POST.dict())
         return _page(request, benchmark, error.problems, upload_form=form)
     read = f"Read {counted(len(upload.found.claims), 'claim')}."
     return _done(request, benchmark, " ".join([read, *notes]))
@@ -124,18 +136,21 @@ def discard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
 @for_maintainers
 @require_safe
 def download(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
-    """The claims as files, to edit and upload again."""
+    """The claims as files or as a spreadsheet, to edit and upload again."""
     claim_set = claim_edits.working_set(benchmark)
     if claim_set is None:
         raise Http404("There are no claims yet.")
+    name = f"{benchmark.slug}-claims-v{claim_set.version}"
+    if request.GET.get("format") == "xlsx":
+        workbook = write_workbook(claim_set.tagged)
+        return HttpResponse(workbook, _WORKBOOK, headers=saved_as(f"{name}.xlsx"))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in write_claims(claim_set.tagged).items():
             archive.writestr(f"claims/{name}", data)
         if claim_set.estate:
             archive.writestr(ESTATE, dump_json(claim_set.estate))
-    name = f"{benchmark.slug}-claims-v{claim_set.version}.zip"
-    return HttpResponse(packed.getvalue(), "application/zip", headers=saved_as(name))
+    return HttpResponse(packed.getvalue(), "application/zip", headers=saved_as(f"{name}.zip"))
 
 
 def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpResponse:
@@ -146,11 +161,22 @@ def _done(request: HttpRequest, benchmark: Benchmark, message: str) -> HttpRespo
     return redirect("manage_claims", benchmark.slug)
 
 
+def _preview(request: HttpRequest, benchmark: Benchmark, sheet: SheetPreview) -> HttpResponse:
+    _require_claims(benchmark)
+    context = {"benchmark": benchmark, "tab": "manage_claims", "sheet": sheet}
+    status = 400 if sheet.problems else 200
+    return render(request, "hosting/claim_preview.html", context, status=status)
+
+
+def _require_claims(benchmark: Benchmark) -> None:
+    if benchmark.kind != Benchmark.Kind.BOOKS:
+        raise Http404("This benchmark's tasks come from its imported results.")
+
+
 def _page(
     request: HttpRequest, benchmark: Benchmark, problems: Sequence[Problem] = (), **forms: Form
 ) -> HttpResponse:
-    if benchmark.kind != Benchmark.Kind.BOOKS:
-        raise Http404("This benchmark's tasks come from its imported results.")
+    _require_claims(benchmark)
     released, draft = claimsets.current(benchmark), claimsets.open_draft(benchmark)
     shown = draft or released
     index = shown.estate if shown else None

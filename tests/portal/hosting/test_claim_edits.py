@@ -52,7 +52,7 @@ def test_an_upload_becomes_a_draft_with_a_preview_of_its_strata(desk):
 def test_every_fault_of_every_file_is_shown_at_once(desk):
     response = desk.upload(
         {
-            "a.yaml": "- {claim_id: A, claim_text: <b>x</b>}\n- {claim_id: <i>, must_include: [y]}",
+            "a.yaml": "- {id: A, text: <b>x</b>, facts: [y]}\n- {id: <i>, must_include: [y]}",
             "b.yaml": "- claim_id: [unclosed",
             "benchmark.yaml": "runs: many",
             "estate.json": '{"commits": ["zz"]}',
@@ -71,7 +71,7 @@ def test_every_fault_of_every_file_is_shown_at_once(desk):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({}, "This field is required"),
+        ({}, "Choose a file, or paste a list"),
         ({"claims.yaml": ""}, "There are no claims"),
         ({"claims.csv": "id,text"}, "There are no claims"),
         ([("claims.yaml", KILN), ("claims.yaml", KILN)], "This id is already used in claims.yaml"),
@@ -177,7 +177,7 @@ def test_one_claim_is_added_in_a_form(desk):
     [
         ({"code": "K-1"}, "Another claim has this id."),
         ({"code": "a b"}, "may contain only letters"),
-        ({"points": " \n "}, "This field is required."),
+        ({"text": " \n "}, "This field is required."),
         ({"tags": "billing"}, "as “name: value”"),
         ({"tags": "a: b\na: c"}, "has two values"),
         ({"evidence": "- [unclosed"}, "line"),

@@ -87,7 +87,7 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
 def test_all_problems_are_reported_with_file_claim_and_cause():
     found = problems(
         a="- {id: A, text: t, must_include: [{colon: here}], must_not_includes: [x]}\n- just text",
-        b="- {id: A, match: {must_include: [p], rubrik: r}}\n- {id: a/b, text: t}",
+        b="- {id: A, match: {must_include: [p], rubrik: r}}\n- {id: a/b, text: t, points: [p]}",
         c="- id: [",
     )
     expected = [
