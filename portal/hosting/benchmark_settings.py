@@ -96,7 +96,7 @@ def configure(
     if was_sealed and has_preview(benchmark) and (claim_set := claimsets.current(benchmark)):
         switch_judge.judge_all(ensure_board(claim_set, offline_judge()), approved=True)
     if changed.keys() & regrading.SETTINGS:
-        regrading.regrade(benchmark, old_maximum, reason)
+        regrading.regrade(benchmark, old_maximum, reason, by.user)
     elif changed.keys() & measuring.SETTINGS:
         measuring.measure_again(benchmark)
     advance(benchmark)

@@ -22,12 +22,12 @@ SETTINGS = ("pass_mark", "max_score")
 _Grades = dict[float, Attempt]  # by the share that is stored
 
 
-def regrade(benchmark: Benchmark, old_maximum: str, reason: str) -> None:
+def regrade(benchmark: Benchmark, old_maximum: str, reason: str, actor: audit.Actor) -> None:
     """Grade every entry again, teams' too. Call under the lock, once the new settings are saved."""
     reason = audit.public_reason(reason, "A new pass mark or maximum", benchmark)
     grades = _new_grades(benchmark, old_maximum)
     matches = [Match(entry, _regraded(entry, grades)) for entry in benchmark.entries.all()]
-    replacing.correct(claimsets.require_current(benchmark), matches, {}, reason)
+    replacing.correct(claimsets.require_current(benchmark), matches, {}, reason, actor)
 
 
 def _new_grades(benchmark: Benchmark, old_maximum: str) -> _Grades:
