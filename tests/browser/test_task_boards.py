@@ -30,7 +30,6 @@ def test_a_results_folder_goes_from_the_submit_page_to_the_board(
     page.get_by_label("Teams may submit").check()
     page.get_by_role("button", name="Save settings").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
-    inspect(page, "tasks-settings")
 
     # As the harness leaves it, the folder has more logs than an upload may have files.
     folder = shutil.copytree(real / "20250924_droid_gpt-5", tmp_path / "20250924_droid_gpt-5")
@@ -59,4 +58,3 @@ def test_a_results_folder_goes_from_the_submit_page_to_the_board(
     first = page.locator("table.board tbody tr").first
     for words in ("Droid", "self-reported", "52.5", "32.5"):
         expect(first).to_contain_text(words)
-    inspect(page, "tasks-board")

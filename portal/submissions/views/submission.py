@@ -45,6 +45,7 @@ def submissions(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "rows": overview(viewer, list(page)),
+        "has_tasks": any(entry.is_self_reported for entry in page),
         "benchmarks": [each for each in viewer.benchmarks() if not quotas.why_closed(each)],
     }
     return render(request, "submissions/list.html", context)

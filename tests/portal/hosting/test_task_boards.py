@@ -69,6 +69,8 @@ def test_a_new_pass_mark_or_maximum_grades_every_entry_again(maintainer):
         shown = {field.name: field.value() for field in form if field.value()}
         return words_of(maintainer.post("/b/chores/manage/", shown | typed, follow=True))
 
+    again = {"files": {"a.csv": table(Base=[100, 70, 40, 0])}, "replace": "on", "pass_mark": "57"}
+    assert "in the board's settings" in Page(maintainer, RESULTS).press(**again)
     assert "needs a reason" in save(pass_mark="57")
     assert "above every score" in save(pass_mark="570", reason="A slip.")
     assert "impossible on a scale from 0 to 80" in save(max_score="80", reason="A slip.")

@@ -82,6 +82,7 @@ def test_results_are_reviewed_published_marked_and_exported(board, owner, stored
     review = f"/review/submissions/{entry.pk}/"
     assert not re.search("heron|zephyr|out/r", staff.get(review).text)
     own = [f"/submissions/{entry.pk}/{end}" for end in ("", "correct/")] + ["/b/chores/submit/"]
+    own.append("/submissions/")
     staffs = ["review/", "review/submissions/", "manage/", "manage/results/", "manage/people/"]
     pages = [(owner, url) for url in own] + [(staff, f"/b/chores/{url}") for url in staffs]
     for client, url in [*pages, (staff, review)]:
