@@ -35,8 +35,9 @@ def _new_grades(benchmark: Benchmark, old_maximum: str) -> _Grades:
     if is_number(old_maximum) and not is_number(benchmark.max_score):
         cause = "Write a number. To use a column, add every entry's files again and replace them."
         raise InputError(cause, place="max_score")
-    votes = Vote.objects.filter(verdict__book__benchmark=benchmark).exclude(score=None)
-    shares = sorted(set(votes.values_list("score", flat=True).distinct()), reverse=True)
+    votes = Vote.objects.filter(verdict__book__benchmark=benchmark).order_by()
+    stored = votes.values_list("score", flat=True).distinct()
+    shares = sorted((share for share in stored if share is not None), reverse=True)
     out_of = parse_number(old_maximum, "")[0] if is_number(old_maximum) else None
     trial = Attempt("", 0, ("", "", ""), "", "", None, place="-")
     # A share was rounded when it was stored, so its last digits must not decide a pass.
@@ -66,7 +67,8 @@ def _regraded(entry: Entry, grades: _Grades) -> GradedEntry:
         *cell, "value", "score", "failure_reason"
     ):
         passed = value == Outcome.CORRECT
-        if grade := grades.get(share):
+        if share is not None:
+            grade = grades[share]
             passed = passed if grade.passed is None else grade.passed
             new.scores[number - 1][task] = grade.share or 0.0
         new.runs[number - 1][task] = passed
