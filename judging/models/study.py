@@ -2,7 +2,9 @@
 
 from django.db import models
 
-from judging.models.benchmarks import Benchmark
+from judging.models.base import OUTCOME_CHOICES
+from judging.models.benchmarks import Benchmark, Claim
+from judging.models.books import Book
 from judging.models.jobs import Job
 from judging.models.judges import Judge
 
@@ -42,3 +44,42 @@ class ImportedConfiguration(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def votes_by_cell(self) -> dict[tuple[int, int], tuple[str, ...]]:
+        return {(book, claim): tuple(cast.split("|")) for book, claim, _, cast in self.votes}
+
+    def copy_votes(self, old: Claim, new: Claim) -> None:
+        """For a claim that keeps its verdicts in a new version. Safe to repeat."""
+        known = {book for book, claim, *_ in self.votes if claim == new.pk}
+        copies = [
+            [book, new.pk, *rest]
+            for book, claim, *rest in self.votes
+            if claim == old.pk and book not in known
+        ]
+        if copies:
+            self.votes += copies
+            self.save(update_fields=["votes"])
+
+
+class ImportedReply(models.Model):
+    """The words behind an imported vote. It is shown only while that vote has this `value`."""
+
+    configuration = models.ForeignKey(ImportedConfiguration, models.CASCADE, related_name="replies")
+    book = models.ForeignKey(Book, models.CASCADE, related_name="imported_replies", db_index=False)
+    claim_code = models.TextField()  # so that it follows its vote to a new version of the claim
+    pass_number = models.PositiveSmallIntegerField()
+    value = models.CharField(max_length=12, choices=OUTCOME_CHOICES)
+    quotes = models.JSONField()
+    reasoning = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["book", "claim_code", "configuration", "pass_number"],
+                name="unique_imported_reply",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"imported reply {self.pk}"

@@ -11,8 +11,10 @@ from django.shortcuts import get_object_or_404
 
 from judging.core.errors import NotAllowed
 from judging.core.masking.mask import MaskedText
+from judging.core.quotes import QuoteFinder
 from judging.core.redacting import redacted
 from judging.models import Book, Claim, Judge, Ruling, StoredFile, Verdict, Vote
+from judging.models.study import ImportedReply
 from leaderboard.access import Viewer
 from leaderboard.core.markdown.highlighting import Span, anchor, merged
 from leaderboard.display.name_mask import mask_seen_by
@@ -113,6 +115,7 @@ class Reader:
         runs = entry.runs.select_related("book").defer("book__text")
         self._runs = {run.book_id: run for run in runs}
         self._texts: dict[int, MaskedText] = {}
+        self._finders: dict[int, QuoteFinder] = {}
 
     def text(self, book: Book) -> str:
         """The text that a cell's `spans` refer to; "" for a book that may not be served."""
@@ -142,6 +145,18 @@ class Reader:
         readable = readable_by(self._viewer, self._entry, verdicts.filter(book_id__in=self._runs))
         own = readable.prefetch_related("claim", "judge", votes, "rulings")
         return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
+
+    def imported(self, replies: list[ImportedReply], book: Book) -> tuple[list[Pass], list[Quote]]:
+        """The reasoning and passages of one imported configuration on one cell."""
+        if not (replies and book.is_servable):
+            return [], []
+        finder = self._finders.setdefault(book.pk, QuoteFinder(book.text))
+        passages = []
+        for quote in {quote: None for each in replies for quote in each.quotes}:
+            start, end = finder.locate(quote) or (None, None)
+            passages.append({"quote": quote, "start": start, "end": end})
+        passes = [Pass(r.pass_number, r.value, self._screened(r.reasoning), "") for r in replies]
+        return passes, self._quotes(passages, book)
 
     def _screened(self, words: str) -> str:
         """What a judge or a person wrote, without the canary and with names masked if blind."""

@@ -46,9 +46,8 @@ def contenders(benchmark: Benchmark, ratings: QuerySet[Label]) -> list[Contender
     imported = []
     for stored in benchmark.configurations.order_by("pk"):
         name = f"{stored.name} (imported)" if stored.name in taken else stored.name
-        votes = {(book, claim): tuple(cast.split("|")) for book, claim, _, cast in stored.votes}
         ids = {(book, claim): cell_id for book, claim, cell_id, _ in stored.votes if cell_id}
-        imported.append(Contender(name, stored, votes, stored.usd_a_vote, ids))
+        imported.append(Contender(name, stored, stored.votes_by_cell, stored.usd_a_vote, ids))
     return here + imported
 
 

@@ -1,5 +1,6 @@
 """Importing votes that were cast elsewhere, and what they cost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -20,6 +21,7 @@ from leaderboard.access import Viewer
 from leaderboard.core.judge_study.costs_file import read_costs
 from leaderboard.core.judge_study.votes_file import MOST_CONFIGURATIONS, CellRow, read_votes
 from leaderboard.judge_study.contenders import ratings_on
+from leaderboard.judge_study.replies import import_replies
 
 File = tuple[bytes, str]  # its contents and its name
 
@@ -36,13 +38,20 @@ class Imported:
 
 @transaction.atomic
 def import_files(
-    claim_set: ClaimSet, by: Viewer, *, votes: File | None = None, costs: File | None = None
+    claim_set: ClaimSet,
+    by: Viewer,
+    *,
+    votes: File | None = None,
+    costs: File | None = None,
+    replies: Iterable[File] | None = None,
 ) -> Imported:
-    """A configuration that is already here is replaced. One bad row refuses both files."""
+    """A configuration that is already here is replaced. One bad row refuses all the files."""
     by.require_maintainer(claim_set.benchmark)
     imported = _import_votes(claim_set, by, *votes) if votes else Imported()
     if costs:
         imported.sentences += _import_costs(claim_set.benchmark, by, *costs)
+    if replies:
+        imported.sentences.append(import_replies(claim_set, by, replies))
     return imported
 
 

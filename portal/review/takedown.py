@@ -106,6 +106,7 @@ def _erase_words(book: Book) -> None:
     # A takeover's sample has cells of this book, but lists no books.
     Job.objects.filter(pk__in=book.verdicts.values("job")).update(pause_detail="")
     book.labels.update(note="")
+    book.imported_replies.all().delete()
     book.fingerprints.all().delete()
     BookCitations.objects.filter(book=book).update(unknown=[])
     Appeal.objects.filter(verdict__book=book).update(argument="")

@@ -17,6 +17,14 @@ def votes_table(entry, ratings, **configurations):
     return "\n".join(lines).encode()
 
 
+def reply_line(entry, configuration, code, verdict, *, quote="", says="", **more):
+    """On the first run, in the form of NovaMart's recorded calls."""
+    output = {"points": [{"quotes": [quote, "none"]}], "justification": says}
+    cell = {"entry": entry.slug, "book": "book_r1", "claim_id": code}
+    line = {"configuration": configuration, "pass": 1, "verdict": verdict, "output": output}
+    return json.dumps(line | cell | more).encode() + b"\n"
+
+
 def printed(*options, slug="pottery"):
     out = io.StringIO()
     call_command("judge_study", "--benchmark", slug, *options, stdout=out)

@@ -31,6 +31,15 @@ class Command(BaseCommand):
             "--costs", type=Path, metavar="CSV", help="import what the configurations cost"
         )
         parser.add_argument(
+            "--replies",
+            action="extend",
+            nargs="+",
+            type=Path,
+            default=[],
+            metavar="PATH",
+            help="import the passages and reasoning behind the votes: .jsonl files, or folders",
+        )
+        parser.add_argument(
             "--judge",
             action="extend",
             nargs="+",
@@ -50,7 +59,12 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         claim_set = claimsets.require_current(benchmarks.find(options["benchmark"]))
         votes, costs = _read(options["votes"]), _read(options["costs"])
-        imported = importing.import_files(claim_set, OPERATOR, votes=votes, costs=costs)
+        paths = [file for path in options["replies"] for file in _reply_files(path)]
+        # One at a time: a whole study's replies are hundreds of megabytes.
+        replies = ((cli.read_file(path), str(path)) for path in paths) if paths else None
+        imported = importing.import_files(
+            claim_set, OPERATOR, votes=votes, costs=costs, replies=replies
+        )
         self._tell(str(imported))
 
         before, names, baseline = Study(claim_set), options["judge"], options["baseline"]
@@ -109,6 +123,12 @@ class Command(BaseCommand):
 
 def _read(path: Path | None) -> importing.File | None:
     return (cli.read_file(path), str(path)) if path else None
+
+
+def _reply_files(path: Path) -> list[Path]:
+    if found := sorted(path.rglob("[!.]*.jsonl")) if path.is_dir() else [path]:
+        return found
+    raise InputError("This folder has no .jsonl file.", file=str(path))
 
 
 def _judge(name: str, study: Study) -> Judge:

@@ -104,22 +104,32 @@ def _what_to_read(
     notes = [each.note if run.book.is_servable else "" for each in latest]
     verdicts = reader.cells_among(run.book.verdicts.filter(claim=claim))
     findings = {each.judge: each for each in verdicts}
-    judges = [
-        {
-            "name": each.name,
-            "votes": votes,
-            "verdict": verdict_of(votes),
-            "differs": (verdict_of(votes) == Outcome.CORRECT) != (rating == Outcome.CORRECT),
-            "cell": findings.get(each.judge) if each.judge else None,
-        }
-        for each in sorted(contenders(benchmark, labels), key=lambda each: each.name != first)
-        if rating and (votes := each.votes.get(ids))
-    ]
+    spans = {span for each in verdicts for span in each.spans}
+    replies = run.book.imported_replies.filter(claim_code=claim.code).order_by("pass_number")
+    judges = []
+    for each in sorted(contenders(benchmark, labels), key=lambda each: each.name != first):
+        if not (rating and (votes := each.votes.get(ids))):
+            continue
+        cast = [] if each.judge else [(each.source.pk, *vote) for vote in enumerate(votes, 1)]
+        own = [r for r in replies if (r.configuration_id, r.pass_number, r.value) in cast]
+        passes, quotes = reader.imported(own, run.book)
+        spans |= {quote.span for quote in quotes if quote.span}
+        judges.append(
+            {
+                "name": each.name,
+                "votes": votes,
+                "verdict": verdict_of(votes),
+                "differs": (verdict_of(votes) == Outcome.CORRECT) != (rating == Outcome.CORRECT),
+                "cell": findings.get(each.judge) if each.judge else None,
+                "passes": passes,
+                "quotes": quotes,
+            }
+        )
     return {
         "run": run,
         "cell": {"claim": claim, "label": run.book.label, "absence": reader.absence(run.book)},
         "text": reader.text(run.book),
-        "spans": sorted({span for each in verdicts for span in each.spans}),
+        "spans": sorted(spans),
         "rating": rating,
         "ratings": [
             (each, reader.mask.apply(redacted(note, benchmark.canary)))

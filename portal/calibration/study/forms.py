@@ -7,6 +7,7 @@ from judging.core.formats.text import describe_size
 from judging.models.judges import JudgeQuerySet
 from leaderboard.core.judge_study.votes_file import LARGEST_FILE
 from leaderboard.judge_study.importing import File
+from portal.hosting.forms.fields import Files
 from portal.hosting.judges.choosing import JudgeChoices
 
 
@@ -39,6 +40,12 @@ class VotesForm(forms.Form):
         required=False,
         help_text="Columns: configuration, and mean_cost_per_call_usd or both cost_usd and calls.",
     )
+    replies = Files(
+        label="Replies (optional)",
+        required=False,
+        help_text="One or more .jsonl files with a line for each call, as in NovaMart's "
+        "validation/outputs. They add each vote's passages and reasoning.",
+    )
 
     def clean_votes(self) -> File | None:
         return _read(self.cleaned_data["votes"])
@@ -46,9 +53,12 @@ class VotesForm(forms.Form):
     def clean_costs(self) -> File | None:
         return _read(self.cleaned_data["costs"])
 
+    def clean_replies(self) -> list[File | None]:
+        return [_read(file) for file in self.cleaned_data["replies"] if file]
+
     def clean(self) -> None:
         if not (self.errors or any(self.cleaned_data.values())):
-            raise forms.ValidationError("Choose a file of votes, of costs, or both.")
+            raise forms.ValidationError("Choose a file of votes, costs or replies.")
 
 
 def _read(file: UploadedFile | None) -> File | None:

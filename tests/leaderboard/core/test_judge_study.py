@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -8,6 +9,7 @@ from leaderboard.core.judge_study import figures, mistakes
 from leaderboard.core.judge_study.best_choice import best_choice
 from leaderboard.core.judge_study.costs_file import read_costs
 from leaderboard.core.judge_study.grid import Grid
+from leaderboard.core.judge_study.replies_file import Call, read_replies
 from leaderboard.core.judge_study.votes_file import read_votes
 
 WORDS = {"c": "correct", "p": "partial", "m": "missing"}
@@ -142,3 +144,24 @@ def test_a_cost_is_given_for_one_call_or_for_all_and_is_never_guessed():
             read_costs((head + row).encode(), "costs.csv")
     with pytest.raises(InputError, match="Add a column mean_cost_per_call_usd"):
         read_costs(b"configuration,cost_usd\nA,3\n", "costs.csv")
+
+
+def test_replies_are_read_as_saved_and_a_faulty_line_is_named():
+    output = {"passages": [{"quote": " a\u2028b "}], "points": [{"quotes": ["a\u2028b", "None"]}]}
+    good = {"configuration": "x", "entry": "e", "book": 2, "claim_id": 7, "verdict": "Correct"}
+    good["output"] = output | {"justification": "Größe."}
+    lines = [good | {"superseded": True}, good | {"verdict": None}, good | {"pass": 2}]
+    text = "\r\n".join(json.dumps(line, ensure_ascii=False) for line in lines) + "\r\n\r\n"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert read_replies(text.encode(encoding), "r.jsonl") == [
+            Call(3, "x", ("e", 2, "7"), 2, "correct", ["a\u2028b"], "Größe.")
+        ]
+    for line, said in (
+        ("entry,book", "not valid JSON"),
+        ("[1]", "as a JSON object"),
+        ('{"entry": "e"}', "configuration: Field required"),
+        (json.dumps(good | {"pass": 0}), "pass: "),
+        (json.dumps(good | {"book": "A"}), "names no run"),
+    ):
+        with pytest.raises(InputError, match=f"r.jsonl, line 5: .*{said}"):
+            read_replies((text + line).encode(), "r.jsonl")

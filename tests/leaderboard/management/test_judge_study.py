@@ -5,6 +5,7 @@ import pytest
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import Job, Judge
 from judging.models.calibration import Label
+from judging.models.study import ImportedReply
 from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import OPERATOR
 from leaderboard.importing import import_benchmark
@@ -27,15 +28,19 @@ def saved(tmp_path):
     return save
 
 
-def test_novamarts_study_gives_every_published_figure(novamart):
+def test_novamarts_study_gives_every_published_figure(novamart, capsys):
     import_benchmark(novamart, "novamart")
     results = novamart / "scoring/judges/validation/results"
     counts = Board.objects.count(), Judge.objects.count(), Label.objects.count()
     files = "--votes", results / "votes.csv", "--costs", results / "costs.csv"
+    files += "--replies", results.parent / "outputs"
 
     found = studied(*files, "--baseline", GEMINI, slug="novamart")
     judges, again = found["judges"], studied("--baseline", V5, slug="novamart")["judges"]
 
+    said = capsys.readouterr().err
+    assert "Read 22 replies." in said and "left out" not in said
+    assert ImportedReply.objects.exclude(quotes=[]).exclude(reasoning="").count() == 16
     assert len(judges) == 40 and {judge["cells"] for judge in judges.values()} == {260}
     published = {
         V5H6: 0.663,
@@ -107,6 +112,8 @@ def test_a_faulty_file_stores_nothing(benchmark, saved, tmp_path):
         studied("--votes", saved(table.replace(b"K-2", b"K-9")))
     with pytest.raises(InputError, match="No such file"):
         studied("--votes", tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="No reply matches an imported vote"):
+        studied("--votes", saved(table), "--replies", saved(b"\n", "empty.jsonl"))
     assert not benchmark.configurations.exists() and not Label.objects.exists()
 
 

@@ -10,14 +10,19 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from judging import storage
+from judging import claimsets, storage
 from judging.core.errors import Conflict, InputError, Refusal
-from judging.models import Benchmark, Book
+from judging.models import Benchmark, Book, Judge
+from leaderboard.access import OPERATOR
+from leaderboard.judge_study import importing, running
+from leaderboard.models import Entry
 from portal.ops.backups import rows, writing
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import LEFT_OUT, write_backup
 from tests.support import sample_site
-from tests.support.factories import make_benchmark, make_entry, make_published
+from tests.support.factories import make_benchmark, make_entry, make_published, make_user
+from tests.support.human_recall import draw, rate
+from tests.support.studies import reply_line, votes_table
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -68,8 +73,18 @@ def elsewhere(action):
     assert not thread.is_alive(), "the backup kept a writer waiting"
 
 
+def add_a_study_and_a_round(entry):
+    claim_set = claimsets.current(entry.benchmark)
+    votes = votes_table(entry, "cm", elsewhere="ccm m"), "votes.csv"
+    reply = reply_line(entry, "elsewhere", "K-1", "correct", quote="陶器", says="Stated."), "r"
+    importing.import_files(claim_set, OPERATOR, votes=votes, replies=[reply])
+    running.start(claim_set, [Judge.objects.get(kind="llm")], OPERATOR, estimated_cells=0)
+    drawn = draw(entry.benchmark, 0.3, entry.slug)
+    rate(drawn.cells.all(), make_user(role="reviewer", benchmark=entry.benchmark))
+
+
 def test_every_row_and_file_comes_back_exactly(path):
-    sample_site.fill()
+    add_a_study_and_a_round(Entry.objects.get(pk=sample_site.fill()["entries"]["published"]["id"]))
     before = every_row()
     write_backup(path)
     lose_everything()
