@@ -66,6 +66,8 @@ def copy_later_rulings(old: Claim, new: Claim, judges: list[int]) -> set[int]:
 def copy_cells(old: Claim, new: Claim, judges: list[int], **changed: Any) -> None:
     """A cell that was already judged on the new claim keeps that verdict."""
     _copy_ratings(old, new)
+    for configuration in new.benchmark.configurations.all():
+        configuration.copy_votes(old, new)
     on_new = new.verdicts.filter(judge__in=judges, book__is_scratch=False)
     judged = set(on_new.exclude(**_UNDECIDED).values_list("book", "judge"))
     on_new.filter(**_UNDECIDED).delete()

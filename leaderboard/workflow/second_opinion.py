@@ -36,7 +36,10 @@ def require_suitable(benchmark: Benchmark, judge: Judge) -> None:
     # Such a job has no books of its own, and it holds cells that the entries' jobs need.
     samples = judge.jobs.filter(claim_set__benchmark=benchmark, books=None, is_local=False)
     if samples.filter(state__in=Job.UNFINISHED).exists():
-        raise Conflict(f"{judge.name} is judging a sample here. Wait for it, or cancel it.")
+        raise Conflict(
+            f"{judge.name} is judging a sample here, for the judge study or a takeover. "
+            "Wait for it, or stop it there."
+        )
 
 
 @transaction.atomic

@@ -69,4 +69,7 @@ def promote(board: Board) -> None:
     benchmark = board.claim_set.benchmark
     second_opinions(benchmark).filter(judge=board.judge).update(second_opinion="")
     Board.objects.filter(pk=board.pk).update(is_only_second_opinion=False)
-    own_jobs(benchmark, board.judge).update(priority=Job.Priority.BACKGROUND)
+    own = own_jobs(benchmark, board.judge)
+    # They paused at a second opinion's share of the cap. A worker pauses them again at the whole.
+    jobs.resume_all(own.filter(pause_kind=Job.Pause.MONTH_CAP))
+    own.update(priority=Job.Priority.BACKGROUND)

@@ -11,6 +11,7 @@ from judging.core.errors import InputError
 from judging.models import Benchmark, Judge, SiteCeiling
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_in_use
+from leaderboard.judge_study.running import unfinished_jobs
 from leaderboard.workflow import second_opinion
 
 
@@ -32,6 +33,10 @@ def limit_benchmark(
     for judge in second_opinion.at_work(benchmark):
         if judge not in judges:
             cause = f"{benchmark.name} uses {judge.name} for a second opinion. Stop that first."
+            raise InputError(cause, place="judges")
+    for job in unfinished_jobs(benchmark).filter(judge__kind=Judge.Kind.LLM):
+        if job.judge not in judges:
+            cause = f"{job.judge.name} is judging for the judge study. Remove it there first."
             raise InputError(cause, place="judges")
     benchmark.ceiling_usd, benchmark.ceiling_tokens = usd, tokens
     benchmark.month_cap_usd = min(benchmark.month_cap_usd, usd)

@@ -6,16 +6,18 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from judging import claimsets
 from judging.calibration import calibrate, raters_of
+from judging.core.errors import Conflict, InputError
 from judging.models import Job, Judge
 from judging.models.calibration import Label, Sample
-from judging.models.study import ImportedConfiguration
+from judging.models.study import ImportedConfiguration, ImportedReply
 from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.human_recall import sampling
 from leaderboard.judge_study import importing
 from leaderboard.models import Board
-from leaderboard.workflow import publish, switch_judge
+from leaderboard.workflow import publish, release_claims, second_opinion, switch_judge
 from portal.hosting.deletion import delete_benchmark
+from portal.hosting.spending_limits import limit_benchmark
 from portal.review import takedown
 from portal.submissions.delete import delete
 from tests.support.factories import (
@@ -28,8 +30,9 @@ from tests.support.factories import (
     make_team,
     make_user,
 )
+from tests.support.hosting import fix_claim
 from tests.support.llm import book_quoting, make_llm_judge
-from tests.support.studies import studied, votes_table
+from tests.support.studies import reply_line, studied, votes_table
 
 pytestmark = pytest.mark.django_db
 
@@ -104,6 +107,38 @@ def test_imported_votes_are_shown_opened_and_removed_and_appear_nowhere_else(
     assert not ImportedConfiguration.objects.exists()
 
 
+def test_imported_replies_follow_their_votes_and_go_with_their_book(benchmark, maintainer):
+    entry = make_published(benchmark, books())
+    cell = f"{STUDY}cells/{entry.books[0].label}/K-1/"
+
+    def send(votes, *replies):
+        files = {
+            "votes": SimpleUploadedFile("votes.csv", votes_table(entry, "cm", other=votes)),
+            "replies": [SimpleUploadedFile("pass.jsonl", each) for each in replies],
+        }
+        return maintainer.post(f"{STUDY}import/", files)
+
+    first = reply_line(entry, "Other", "K-1", "correct", quote=FACTS["K-1"], says="<i>Stated.")
+    second = reply_line(entry, "other", "K-1", "missing", quote="Made up.", **{"pass": 2})
+    send("cmc m", first.replace(b"Stated", b"Old"))
+    send("cmc m", first, second + reply_line(entry, "other", "K-2", "correct", says="Unmatched."))
+    page = maintainer.get(cell).text
+    assert "Read 2 replies" in page and "left out: pass.jsonl line 2" in page
+    replies = page.partition(">other</span>")[2].partition("</details>")[0]
+    assert "Stated." in replies and "<i>" not in replies and "Old." not in replies
+    assert replies.count("In the book") == replies.count("not found in the book") == 1
+
+    draft = fix_claim(benchmark, "K-1", evidence=({"note": "the log"},))
+    release_claims.release(draft, OPERATOR, "K-1 has its evidence.", carry_over=True)
+    assert studied()["judges"]["other"]["cells"] == 2 and "Stated." in maintainer.get(cell).text
+    send("pmc m")
+    page = maintainer.get(cell).text
+    assert "Stated." not in page and "Made up." in page
+
+    takedown.take_down(entry, entry.books[0], OPERATOR, "Not theirs to share.")
+    assert send("cmc m", first).status_code == 400 and not ImportedReply.objects.exists()
+
+
 def test_judges_run_after_one_estimate_make_no_board_and_can_be_removed(
     benchmark, maintainer, provider, client
 ):
@@ -148,6 +183,10 @@ def test_an_entry_is_scored_though_a_stopped_study_had_its_cells(benchmark, main
     judge = make_llm_judge(provider, passes=1)
     benchmark.allowed_judges.add(judge)
     start(maintainer, judge, cells=3)
+    with pytest.raises(Conflict, match="judging a sample here, for the judge study"):
+        second_opinion.start(benchmark, judge, OPERATOR, standing=False)
+    with pytest.raises(InputError, match="judging for the judge study"):
+        limit_benchmark(benchmark, OPERATOR, usd=1, tokens=1, judges=[])
     switch_judge.make_official(benchmark, judge, OPERATOR, approved=True)
     maintainer.post(f"{STUDY}remove/", {"remove": f"judge-{judge.pk}"})
     drain()
@@ -188,6 +227,8 @@ def test_a_second_rater_is_blind_and_never_counts_for_human_checked_recall(bench
     first, second = (make_user(role="reviewer", benchmark=benchmark) for _ in range(2))
     drawn = sampling.draw_round(benchmark, OPERATOR, [entry], 0.001)
     for cell in drawn.cells.all():
+        if cell.position == 18:  # the round is still open
+            assert "17 cells are hidden" in client_for(first).get(f"{STUDY}cells/").text
         is_stated = cell.claim.code in ("K-1", "K-2")
         is_slip = (cell.book, cell.claim.code) == (book, "K-3")
         labelling.add_label(cell, Viewer(first), "correct" if is_stated or is_slip else "missing")

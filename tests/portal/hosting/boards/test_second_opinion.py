@@ -177,6 +177,9 @@ def test_it_leaves_a_part_of_the_monthly_cap_for_submissions(benchmark, provider
     assert status_of(entry).name == "judged"
     assert "pauses when 80% of a monthly cap" in second.jobs.earliest("pk").pause_reason
     assert not second.attempts.exists()
+    switch_judge.make_official(benchmark, second, OPERATOR, approved=True)
+    drain()
+    assert boards.official_board(benchmark).judge == second
 
 
 @pytest.mark.parametrize("standing", [False, True])
