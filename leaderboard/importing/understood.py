@@ -18,6 +18,7 @@ _NAMED_ONLY = {"description", "brief", "links", "citation", "strata_descriptions
 def describe(checkout: Checkout, findings: Findings) -> Iterator[str]:
     definition = checkout.definition
     specs = [claim.spec for claim in definition.claims]
+    yield from definition.understood
     if definition.is_tasks:
         yield f"Read {counted(len(specs), 'task')}."
     else:

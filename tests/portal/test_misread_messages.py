@@ -63,10 +63,8 @@ def test_a_claim_upload_shows_warnings_and_summarises_errors(db):
     desk = Desk.of_new_benchmark()
     desk.upload({"a.yaml": f"{CLAIM}  forbidden: [It fell.]".encode()})
     assert "a.yaml, claim K-1: The key forbidden is not read" in desk.get("manage_claims").text
-    page = desk.upload(
-        {"a.yaml": "".join(f"- {{id: K{n}, text: t}}\n" for n in range(40)).encode()}
-    )
-    assert page.text.count("must_include is missing") == page.text.count("happens 40 times") == 1
+    page = desk.upload({"a.yaml": "".join(f"- {{id: K{n}}}\n" for n in range(40)).encode()})
+    assert page.text.count("claim_text is missing") == page.text.count("happens 40 times") == 1
 
 
 def test_an_import_first_says_what_it_understood(db, tmp_path):

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from judging.core.errors import InputError, Problem, collecting
+from judging.core.formats.claimsheets.reading import Choices
 from leaderboard.core.export_format.additions import MANIFEST, read_manifest
 from leaderboard.core.export_format.definition import read_definition
 from leaderboard.core.export_format.entries import RECORD_FILE, EntryFolder, read_entry
@@ -21,7 +22,7 @@ _SAMPLED_ENTRIES = 9
 
 
 class Checkout:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, choices: Choices | None = None) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
         if self.manifest and self.manifest.figures_only:
@@ -31,7 +32,7 @@ class Checkout:
                 file=MANIFEST,
             )
         method = self.manifest.method if self.manifest else Method.BOOTSTRAP
-        self.definition = replace(read_definition(folder), method=method)
+        self.definition = replace(read_definition(folder, choices), method=method)
         self.slugs = [
             name
             for name in folder.subfolders("submissions")
@@ -63,6 +64,6 @@ class Checkout:
 
 
 @contextmanager
-def open_checkout(path: Path) -> Iterator[Checkout]:
+def open_checkout(path: Path, choices: Choices | None = None) -> Iterator[Checkout]:
     with open_folder(path) as folder:
-        yield Checkout(folder)
+        yield Checkout(folder, choices)

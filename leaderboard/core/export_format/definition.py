@@ -8,9 +8,12 @@ from functools import cached_property
 from judging.core.citations.estate import Estate, read_estate
 from judging.core.claims import TaggedClaim, claim_set_digest
 from judging.core.errors import InputError, Problem, collecting
-from judging.core.formats.claimfiles import is_claim_file, read_claims, write_claims
+from judging.core.formats.claimfiles import ClaimFiles, is_claim_file, read_claims, write_claims
+from judging.core.formats.claimsheets.grids import grids_in_file
+from judging.core.formats.claimsheets.reading import Choices, read_sheet
 from judging.core.formats.jsonfile import dump_json
 from judging.core.formats.warnings import warn
+from judging.core.humanize import listed
 from leaderboard.core.export_format import strata_descriptions
 from leaderboard.core.export_format.folders import Folder
 from leaderboard.core.export_format.settings import (
@@ -33,6 +36,7 @@ class Definition:
     strata: list[str]
     estate: Estate | None = None
     method: Method = Method.SMALL_SAMPLES
+    understood: tuple[str, ...] = ()  # how a sheet was read
 
     @cached_property
     def codes(self) -> list[str]:
@@ -51,7 +55,7 @@ class Definition:
         return self.settings.kind == "tasks"
 
 
-def read_definition(folder: Folder) -> Definition:
+def read_definition(folder: Folder, choices: Choices | None = None) -> Definition:
     problems: list[Problem] = []
     settings, estate = Settings(), None
     settings_file = next(filter(folder.has, (SETTINGS, "benchmark.yml")), "")
@@ -62,18 +66,7 @@ def read_definition(folder: Folder) -> Definition:
         if folder.has(ESTATE):
             estate = read_estate(folder.read(ESTATE), ESTATE)
     with collecting(problems):
-        paths = [f"claims/{name}" for name in folder.files("claims") if is_claim_file(name)]
-        cause = (
-            "This file is not read. Claims go in .yaml files, and benchmark.yaml beside claims/."
-        )
-        warn(
-            Problem(cause, f"claims/{name}")
-            for name in folder.files("claims")
-            if not is_claim_file(name) and _MEANT_AS_CLAIMS.fullmatch(name.rpartition("/")[2])
-        )
-        found = read_claims(
-            {path: folder.read(path) for path in paths}, tasks=settings.kind == "tasks"
-        )
+        found, understood = _read_claims(folder, choices, tasks=settings.kind == "tasks")
         known = sorted({tag for claim in found.claims for tag in claim.tags})
         for tag in settings.strata or []:
             if tag not in known:
@@ -88,7 +81,39 @@ def read_definition(folder: Folder) -> Definition:
     if problems:
         raise InputError(problems)
     strata = found.strata if settings.strata is None else list(dict.fromkeys(settings.strata))
-    return Definition(settings, found.claims, strata, estate)
+    return Definition(settings, found.claims, strata, estate, understood=understood)
+
+
+def _read_claims(
+    folder: Folder, choices: Choices | None, *, tasks: bool
+) -> tuple[ClaimFiles, tuple[str, ...]]:
+    """Beside YAML files, a sheet is something else, such as notes."""
+    names = list(folder.files("claims"))
+    paths = [f"claims/{name}" for name in names if is_claim_file(name)]
+    sheets = [] if paths or tasks else folder.sheets()
+    if sheets[1:]:
+        cause = f"Several files could have the claims: {listed(sheets)}."
+        raise InputError(f"{cause} Give the one file, or put it alone in claims/.")
+    cause = (
+        "This file is not read. Claims go in .yaml files or else in one spreadsheet, "
+        "and benchmark.yaml beside claims/."
+    )
+    warn(
+        Problem(cause, f"claims/{name}")
+        for name in names
+        if not is_claim_file(name)
+        and f"claims/{name}" not in sheets
+        and _MEANT_AS_CLAIMS.fullmatch(name.rpartition("/")[2])
+    )
+    if not sheets:
+        if choices and choices != Choices():
+            raise InputError("The claims here are not in a sheet. Remove the options for one.")
+        return read_claims({path: folder.read(path) for path in paths}, tasks=tasks), ()
+    reading = read_sheet(sheets[0], grids_in_file(folder.read(sheets[0]), sheets[0]), choices)
+    if reading.problems and not reading.rows:
+        options = "--text-column or --heading-row" if reading.grid else "--sheet"
+        reading.problems.append(Problem(f"import_benchmark takes your choice as {options}."))
+    return reading.found(), tuple(reading.describe())
 
 
 def write_definition(definition: Definition) -> Iterator[tuple[str, bytes]]:

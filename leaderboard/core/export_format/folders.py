@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from judging.core.errors import InputError
+from judging.core.formats.claimsheets.grids import is_sheet
 from judging.core.formats.jsonfile import load_json
 from judging.core.formats.text import MEGABYTE, describe_size
 from leaderboard.core.export_format.additions import BOARD, MANIFEST
@@ -25,6 +26,7 @@ class Folder:
     """Names are relative to `root`, with forward slashes."""
 
     root: Path
+    lone_sheet: str = ""  # the file that was given in place of a folder
 
     def has(self, name: str) -> bool:
         return os.path.isfile(self.root / name)  # noqa: PTH113 - Path.is_file raises on odd names
@@ -50,6 +52,14 @@ class Folder:
     def subfolders(self, name: str) -> list[str]:
         return sorted(next(os.walk(self.root / name), ("", [], []))[1])
 
+    def sheets(self) -> list[str]:
+        """The spreadsheets that could have the claims, if no YAML file does."""
+        if self.lone_sheet:
+            return [self.lone_sheet]
+        inside = [f"claims/{name}" for name in self.files("claims") if is_sheet(name)]
+        beside = sorted(next(os.walk(self.root), ("", [], []))[2])
+        return inside or [name for name in beside if is_sheet(name) and name != "labels.csv"]
+
     def files(self, name: str = "") -> Iterator[str]:
         """The relative path of every file below `name`, except those that `is_clutter` skips."""
         start = self.root / name
@@ -63,28 +73,36 @@ class Folder:
 
 @contextmanager
 def open_folder(path: Path) -> Iterator[Folder]:
-    """Open the folder that contains `claims/`. An archive is unpacked to a temporary folder."""
+    """Open the folder with the claims. An archive or a lone sheet goes to a temporary folder."""
     if path.is_dir():
         yield _find_root(path, str(path))
         return
     try:
         archive = path.open("rb")
     except OSError as error:
-        cause = f"{error.strerror}. Give a folder, .zip or .tar.gz that contains claims/."
+        cause = f"{error.strerror}. Give a sheet, or a folder, .zip or .tar.gz with claims/."
         raise InputError(cause, file=str(path)) from None
     with archive, tempfile.TemporaryDirectory(prefix="claimboard-") as scratch:
+        if is_sheet(path.name, or_list=True):
+            (Path(scratch) / path.name).write_bytes(archive.read(MAX_FILE_BYTES + 1))
+            yield Folder(Path(scratch).resolve(), lone_sheet=path.name)
+            return
         unpack_archive(archive, str(path), Path(scratch), _ARCHIVE_LIMITS)
         yield _find_root(Path(scratch), str(path))
 
 
 def _find_root(start: Path, shown: str) -> Folder:
     folder = Folder(start.resolve())
+    with_sheet = None
     for _ in range(_WRAPPERS):
         inner = [name for name in folder.subfolders("") if not is_clutter(name)]
         if "claims" in inner or (folder.has(MANIFEST) and folder.has(BOARD)):
             return folder
+        with_sheet = with_sheet or (folder if folder.sheets() else None)
         if len(inner) != 1:
             break
         folder = Folder(folder.root / inner[0])
-    cause = "No claims/ folder was found. Give the folder that contains claims/ and submissions/."
+    if with_sheet:
+        return with_sheet
+    cause = "No claims/ folder was found. Give the folder that contains it, or a sheet of claims."
     raise InputError(cause, file=shown)

@@ -177,7 +177,7 @@ def test_one_claim_is_added_in_a_form(desk):
     [
         ({"code": "K-1"}, "Another claim has this id."),
         ({"code": "a b"}, "may contain only letters"),
-        ({"text": " \n "}, "This field is required."),
+        ({"text": " \n ", "points": "Kept"}, "This field is required."),
         ({"tags": "billing"}, "as “name: value”"),
         ({"tags": "a: b\na: c"}, "has two values"),
         ({"evidence": "- [unclosed"}, "line"),

@@ -55,6 +55,7 @@ def test_a_sheet_is_shown_first_and_saved_only_as_shown(desk):
     assert "<b>" not in preview.text
     corrected = answer(desk, preview, leave_out="6", column_C="UNUSED")
     assert "3 claims in" in words_of(corrected)
+    assert "Check it once more" in corrected.text
     assert desk.draft is None
     assert answer(desk, preview).status_code == 302
     assert (len(desk.draft.claims), desk.draft.strata) == (4, ["Area"])

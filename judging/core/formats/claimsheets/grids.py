@@ -23,6 +23,7 @@ _MAX_CELLS = 1_000_000
 # The last three are refused, with advice on how to save them.
 _SHEETS = (".xlsx", ".xlsm", ".csv", ".tsv", ".xls", ".ods", ".numbers")
 _LISTS = (".txt", ".md")
+_YAML = re.compile(r"^[ {-]*(claim_id|claim_text|id|must_include):\s", re.MULTILINE)
 _CELL = re.compile(r'(?:"((?:[^"]|"")*+)"|([^\t\n]*))(\t|\n|\Z)')
 
 
@@ -64,9 +65,12 @@ def grids_in_file(data: bytes, name: str) -> list[Grid]:
 def grids_in_text(text: str, name: str) -> list[Grid]:
     """Pasted text. Where lines look wrapped, the second grid has them apart."""
     text = without_fence(tidied(text).lstrip("\ufeff"))
+    if _YAML.search(text):
+        raise InputError("This looks like YAML. Upload it as a file that ends in .yaml.", file=name)
     rows = list(islice(_copied_rows(text), MAX_ROWS + 1))
     wide = sum(sum(map(bool, _after_bullet(cells))) > 1 for _, cells in rows)
-    if 2 * wide >= len(rows) or any(names_the_claims(cells) for _, cells in rows[:1]):
+    is_even = wide and len({len(cells) for _, cells in rows}) == 1
+    if is_even or 2 * wide >= len(rows) or any(names_the_claims(cells) for _, cells in rows[:1]):
         return _with_rows([Grid("", [(n, [c.strip() for c in cells]) for n, cells in rows])], name)
     first = rows[0][1][0]
     if any(names_the_claims(first.split(mark)) for mark in ",;|" if mark in first):
@@ -112,15 +116,15 @@ def _as_list(lines: list[tuple[int, str]], *, join: bool) -> Grid:
     if lines[MAX_ROWS:]:
         raise InputError(f"The list has over {MAX_ROWS:,} lines. Split it.")
     kept = [item for item in items if not item.is_aside]
-    if len({item.indent // 2 for item in kept if item.has_bullet}) > 1:
+    if len({item.indent // 2 for item in kept if item.bullet}) > 1:
         notes.append("The list has levels. Each item is its own claim, so it must be clear alone.")
     unfinished = [str(item.line) for item in kept if not ends_sentence(item.lines[-1])]
-    if unfinished and len(unfinished) < len(kept) and not any(item.has_bullet for item in kept):
+    if unfinished and len(unfinished) < len(kept) and not any(item.bullet for item in kept):
         notes.append(
             f"These lines have no full stop, but each is read as a whole claim: "
             f"{listed(unfinished)}. If claims take several lines, start each with a dash."
         )
-    rows = [(item.line, [" ".join(item.lines).strip()]) for item in items]
+    rows = [(item.line, [item.text]) for item in items]
     return Grid(
         "Wrapped lines joined" if joined else "One claim on each line",
         [row for row in rows if row[1][0]],

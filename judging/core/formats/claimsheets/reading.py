@@ -18,7 +18,7 @@ from judging.core.formats.claimsheets.columns import (
 )
 from judging.core.formats.claimsheets.grids import MAX_COLUMNS, MAX_ROWS, Grid
 from judging.core.formats.claimsheets.rows import Row, make_claims
-from judging.core.formats.claimsheets.wording import is_heading
+from judging.core.formats.claimsheets.wording import count_words, is_heading
 from judging.core.formats.claimtags import useful_strata
 from judging.core.formats.tables import sheet_name
 from judging.core.humanize import counted, listed
@@ -213,16 +213,16 @@ def _rows(reading: Reading, grid: Grid, headings: list[str], choices: Choices) -
             reading.problems.append(Problem(cause, place=f"row {number}"))
         elif not text:
             row.left_out = "no answer" if question else "no claim in it"
-        elif number in asides if grid.is_list else _is_title(row, text, reading):
+        elif number in asides if grid.is_list else _is_title(row, text):
             row.can_keep = True
             row.left_out = "" if number in choices.keep else "looks like a title or remark"
         yield row
 
 
-def _is_title(row: Row, text: str, reading: Reading) -> bool:
+def _is_title(row: Row, text: str) -> bool:
     filled = list(filter(None, row.cells))
     if re.fullmatch(r"((grand|sub) ?)?total:?", filled[0], re.IGNORECASE):
-        return True
+        return count_words(text) <= 2
     return len(filled) == 1 and is_heading(text)
 
 

@@ -28,11 +28,11 @@ class Row:
     can_keep: bool = False  # it only looks like no claim
     is_faulty: bool = False
 
-    def __getitem__(self, column: Column) -> str:
+    def under(self, column: Column) -> str:
         return self.cells[column.index] if column.index < len(self.cells) else ""
 
     def cell(self, columns: Sequence[Column], role: Role) -> str:
-        return "\n".join(filter(None, (self[each] for each in columns if each.role is role)))
+        return "\n".join(filter(None, (self.under(each) for each in columns if each.role is role)))
 
     @property
     def preview(self) -> str:
@@ -48,6 +48,7 @@ def make_claims(
     used = list(_without_repeats(rows, columns, problems))
     codes = _codes(used, columns, earlier)
     first_with: dict[str, int] = {}
+    tag_names = _tag_names(columns, earlier)
     same_points = []
     for row, code in zip(used, codes, strict=True):
         before = by_code.get(code, _NEW)
@@ -63,7 +64,7 @@ def make_claims(
             )
         problems += [Problem(cause, place=f"row {row.number}") for cause in causes]
         if not causes:
-            row.claim = _claim(row, code, columns, before)
+            row.claim = _claim(row, code, columns, tag_names, before)
             spec = row.claim.spec
             if spec.text != before.spec.text and spec.points == before.spec.points != (spec.text,):
                 same_points.append(code)
@@ -100,9 +101,15 @@ def _without_repeats(
         if first is row:
             yield row
             continue
-        own = [c for c in columns if row[c] not in ("", first[c]) and c.role is not Role.UNUSED]
+        own = [
+            c
+            for c in columns
+            if row.under(c) not in ("", first.under(c)) and c.role is not Role.UNUSED
+        ]
         own = [column for column in own if column.role not in (Role.TEXT, Role.QUESTION)]
-        if unlike := [column.name for column in own if first[column] and column.role not in LISTS]:
+        if unlike := [
+            column.name for column in own if first.under(column) and column.role not in LISTS
+        ]:
             cause = (
                 f"Row {first.number} has the same claim, but differs in {listed(unlike)}. "
                 "Leave one of them out."
@@ -111,7 +118,7 @@ def _without_repeats(
             continue
         first.cells = first.cells + [""] * (len(row.cells) - len(first.cells))
         for column in own:
-            first.cells[column.index] = f"{first[column]}\n{row[column]}".strip()
+            first.cells[column.index] = f"{first.under(column)}\n{row.under(column)}".strip()
         row.left_out = f"{'joined to' if own else 'the same as'} row {first.number}"
 
 
@@ -135,7 +142,7 @@ def _errors(row: Row, columns: list[Column], before: TaggedClaim) -> Iterator[st
     spec = before.spec
     held = (spec.text, spec.rubric, *spec.points, *spec.must_not_say, *before.tags.values())
     for column in columns:
-        cell = row[column]
+        cell = row.under(column)
         if column.role is not Role.UNUSED and _ERROR.fullmatch(cell) and cell not in held:
             yield (
                 f"The formula under {column.name!r} gives {cell}. "
@@ -143,7 +150,17 @@ def _errors(row: Row, columns: list[Column], before: TaggedClaim) -> Iterator[st
             )
 
 
-def _claim(row: Row, code: str, columns: list[Column], before: TaggedClaim) -> TaggedClaim:
+def _tag_names(columns: list[Column], earlier: Sequence[TaggedClaim]) -> dict[str, str]:
+    """A heading in other capitals is an existing tag, unless the sheet has both."""
+    shown = {column.name for column in columns}
+    exact = {plain(name): name for name in sorted({n for claim in earlier for n in claim.tags})}
+    alike = {key.casefold(): name for key, name in exact.items() if key not in shown}
+    return {name: exact.get(name) or alike.get(name.casefold(), name) for name in shown}
+
+
+def _claim(
+    row: Row, code: str, columns: list[Column], tag_names: dict[str, str], before: TaggedClaim
+) -> TaggedClaim:
     old, roles = before.spec, {column.role for column in columns}
     parts: dict[str, Any] = {"code": code, "text": _kept(_text(row, columns), old.text)}
     if old.is_own_point:
@@ -157,14 +174,10 @@ def _claim(row: Row, code: str, columns: list[Column], before: TaggedClaim) -> T
     spec = replace(old, **parts)
     spec = replace(spec, points=spec.points or (spec.text,))
     tags = dict(before.tags)
-    exact = {plain(name): name for name in tags}
-    # A heading in other capitals is the same tag, unless the sheet has both.
-    shown = {column.name for column in columns}
-    alike = {key.casefold(): name for key, name in exact.items() if key not in shown}
     for column in (column for column in columns if column.role is Role.TAG):
-        name = exact.get(column.name) or alike.get(column.name.casefold(), column.name)
-        if plain(row[column]) != plain(tags.get(name, "")):
-            tags[name] = plain(row[column])
+        name, value = tag_names[column.name], plain(row.under(column))
+        if value != plain(tags.get(name, "")):
+            tags[name] = value
     tags = {name: value for name, value in tags.items() if value}
     claim = TaggedClaim(spec, tags, before.extras, before.source)
     if before.source and spec != old:

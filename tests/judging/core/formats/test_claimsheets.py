@@ -1,4 +1,5 @@
 import io
+import textwrap
 from dataclasses import replace
 from datetime import date
 
@@ -80,6 +81,7 @@ def test_the_claims_are_found_however_the_sheet_is_laid_out(data):
         f"The kiln runs cold,\nby 20 degrees.\n{GLAZE}\n{MUGS}",
         f"Area\tFact\n\t{KILN}\nb\t{GLAZE}\nb\t{MUGS}\n",
         f"1\t{KILN}\ta\n2\t{GLAZE}\tb\n3\t{MUGS}\tb\n",
+        f"{KILN}\t\n{GLAZE}\tb\n{MUGS}\t\n",
         f"Fact\n{KILN}\n{GLAZE}\n{MUGS}\n",
         f"| Fact | Area |\n|---|:-:|\n| {KILN} | a |\n| {GLAZE} | a |\n| {MUGS} | b |",
         f'id,text\nA,"{KILN}"\nB,{GLAZE}\nC,{MUGS}',
@@ -97,6 +99,26 @@ def test_a_list_keeps_what_only_looks_like_a_bullet_a_quote_or_a_wrapped_line():
         texts(paste(f'"The ""big"" kiln\nruns cold."\n{GLAZE}'))[0] == 'The "big" kiln\nruns cold.'
     )
     assert texts(read("Sales were 1,200 euros\nCosts were 2,300 euros"))[0].endswith("200 euros")
+
+
+def test_novamarts_claims_survive_being_wrapped(novamart):
+    files = {path.name: path.read_bytes() for path in (novamart / "claims").iterdir()}
+    facts = [" ".join(claim.spec.text.split()) for claim in read_claims(files).claims]
+    style = {"break_on_hyphens": False, "break_long_words": False}
+    for bullet, between in (("- ", "\n"), ("1. ", "\n"), ("", "\n\n")):
+        for width in (60, 72, 100):
+            wrapped = (textwrap.fill(bullet + fact, width, **style) for fact in facts)
+            assert texts(paste(between.join(wrapped))) == facts
+
+
+def test_pasted_yaml_is_not_taken_for_a_list():
+    with pytest.raises(InputError, match="looks like YAML"):
+        paste(f"- claim_id: A\n  claim_text: {MUGS}")
+
+
+def test_a_heading_in_other_capitals_is_the_existing_tag():
+    known = TaggedClaim(ClaimSpec("K-1", KILN), {"area": "a"})
+    assert read([["Fact", "AREA"], [MUGS, "b"]], [known]).claims[0].tags == {"area": "b"}
 
 
 def test_joined_lines_are_reported_and_can_be_kept_apart():
