@@ -6,6 +6,7 @@ from typing import Any
 
 from judging import worker
 from judging.core.errors import InputError, summarised_lines
+from judging.core.formats.claimsheets.reading import Choices
 from leaderboard.core.export_format.checkout import Checkout, open_checkout
 from leaderboard.core.export_format.credits import read_credits
 from leaderboard.core.export_format.verify import Findings, examine
@@ -21,6 +22,7 @@ def import_benchmark(
     *,
     strict: bool = False,
     carry_over: str = "",
+    choices: Choices | None = None,
     tell: Callable[[str], object] | None = None,
     **new_fields: Any,
 ) -> Imported:
@@ -29,10 +31,10 @@ def import_benchmark(
     Its books are queued for judging; see `judge_offline`. With `strict`, a difference from the
     published figures refuses the import. `new_fields`, such as `is_demo`, set up a new benchmark.
     If only the claims' evidence has changed, `carry_over` is the erratum that is published.
-    Before anything is stored, `tell` gets what was understood.
+    Before anything is stored, `tell` gets what was understood. `choices` say how to read a sheet.
     """
     check_slug(slug)
-    with open_checkout(Path(path)) as checkout:
+    with open_checkout(Path(path), choices) as checkout:
         # A first reading finds every fault before the database is locked.
         findings = _examine(checkout, strict)
         if tell:
@@ -56,9 +58,11 @@ def import_benchmark(
     return report
 
 
-def preview_benchmark(path: Path | str, *, strict: bool = False) -> Iterator[str]:
+def preview_benchmark(
+    path: Path | str, *, strict: bool = False, choices: Choices | None = None
+) -> Iterator[str]:
     """What an import would understand and warn of. The site's data is not read or changed."""
-    with open_checkout(Path(path)) as checkout:
+    with open_checkout(Path(path), choices) as checkout:
         findings = _examine(checkout, strict)
         yield from describe(checkout, findings)
         warnings = findings.warnings + read_credits(checkout.folder)[1]
