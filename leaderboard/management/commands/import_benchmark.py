@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from judging.core.formats.claimsheets.reading import Choices
 from judging.core.humanize import counted
 from leaderboard.importing import import_benchmark, judge_offline
 from leaderboard.importing.checkouts import preview_benchmark
@@ -13,12 +14,17 @@ from leaderboard.importing.importer import check_slug
 
 class Command(BaseCommand):
     help = (
-        "Load claims, entries and judge records from a folder or archive in NovaMart's layout. "
+        "Load claims, entries and judge records from a folder or archive in NovaMart's layout, "
+        "or claims from a spreadsheet. "
         "After an error, nothing is imported. Run it again to add what is new in the folder."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", type=Path, help="a folder, .zip or .tar.gz with claims/")
+        parser.add_argument(
+            "path",
+            type=Path,
+            help="a folder, .zip or .tar.gz with claims/; or an Excel or CSV sheet",
+        )
         add_benchmark_options(parser)
         parser.add_argument(
             "--dry-run", action="store_true", help="say how the files are read, and import nothing"
@@ -40,11 +46,24 @@ class Command(BaseCommand):
             action="store_true",
             help="leave the offline judging of the books to the site's workers",
         )
+        parser.add_argument("--sheet", default="", help="the workbook's sheet that has the claims")
+        parser.add_argument(
+            "--text-column",
+            default="",
+            metavar="COLUMN",
+            help="the heading or letter of the column that has the claims",
+        )
+        parser.add_argument(
+            "--heading-row", type=int, metavar="N", help="the row that has the headings; 0 for none"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        choices = Choices(options["sheet"], options["heading_row"], options["text_column"])
         if options["dry_run"]:
             check_slug(options["slug"])
-            for line in preview_benchmark(options["path"], strict=options["strict"]):
+            for line in preview_benchmark(
+                options["path"], strict=options["strict"], choices=choices
+            ):
                 self.stdout.write(line)
             self.stdout.write("Nothing was imported, because of --dry-run.")
             return
@@ -53,6 +72,7 @@ class Command(BaseCommand):
             options["slug"],
             strict=options["strict"],
             carry_over=options["carry_over"],
+            choices=choices,
             tell=self.stdout.write,
             **benchmark_fields(options),
         )
