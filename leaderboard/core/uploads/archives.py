@@ -10,9 +10,9 @@ import tarfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -114,6 +114,26 @@ def read_archive(source: IO[bytes], name: str, limits: ArchiveLimits) -> Iterato
                     raise tally.refuse(f"This archive contains {member.path} twice. Pack it again.")
                 seen.add(member.path)
                 yield member
+
+
+def is_export_part(name: str) -> bool:
+    """Notion packs an export as one or more zips with such names, inside another zip."""
+    return bool(re.search(r"-part-\d+\.zip$", name, re.IGNORECASE))
+
+
+def read_export(source: IO[bytes], name: str, limits: ArchiveLimits) -> Iterator[Member]:
+    """Like `read_archive`, with the files of an export's parts in place of those parts."""
+    tally = _Tally(name, limits)
+    for outer in read_archive(source, name, limits):
+        members: Iterable[Member] = [outer]
+        if is_export_part(outer.path) and not outer.is_link:
+            tally.count(outer.size)
+            folder = posixpath.dirname(outer.path)
+            inner = read_archive(io.BytesIO(outer.read()), outer.path, limits)
+            members = (replace(each, path=posixpath.join(folder, each.path)) for each in inner)
+        for member in members:
+            tally.count(member.size)
+            yield member
 
 
 def unpack_archive(source: IO[bytes], name: str, folder: Path, limits: ArchiveLimits) -> None:

@@ -1,7 +1,7 @@
 """Which of an entry's files are its books, and which book is which run."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
@@ -72,6 +72,13 @@ def is_convertible(path: str) -> bool:
     return path.lower().endswith(CONVERTED_SUFFIXES)
 
 
+def possible_books(roles: Mapping[str, Role | None], run_count: int) -> list[str]:
+    """The text files that may be books. Word and HTML files count only if those are too few."""
+    texts = [path for path, role in roles.items() if role is Role.BOOK]
+    documents = [p for p, role in roles.items() if role is Role.DOCUMENT and is_convertible(p)]
+    return sorted(texts if len(choose_books(texts)) >= run_count else texts + documents)
+
+
 def is_named_book(path: str) -> bool:
     return bool(_BOOK_WORD.search(_stem(path)))
 
@@ -109,6 +116,15 @@ def assign_runs(paths: Sequence[str], run_count: int) -> tuple[list[str], list[s
 def run_named_by(path: str) -> int | None:
     """The run that a file's name, or else its folder's, gives explicitly: `r2`, `run 2`."""
     return _mark(f"{_folder(path)}/{_stem(path)}")
+
+
+def without_run_mark(name: str) -> str:
+    return re.sub(_RUN_MARK.pattern, "", name, flags=re.IGNORECASE)
+
+
+def natural_key(name: str) -> list[str]:
+    """Sorts 2 before 10."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
 
 
 def _stem(path: str) -> str:
@@ -156,17 +172,13 @@ def _refuse_shared_run(paths: Sequence[str]) -> None:
 
 
 def _by_name(paths: Sequence[str]) -> list[str]:
-    def natural(path: str) -> list[str]:
-        pieces = re.split(r"(\d+)", f"{_folder(path)}/{_stem(path)}")
-        return [piece.zfill(20) if piece.isdigit() else piece for piece in pieces]
-
-    return sorted(paths, key=lambda path: (natural(path), path))
+    return sorted(paths, key=lambda path: (natural_key(f"{_folder(path)}/{_stem(path)}"), path))
 
 
 def _wrong_count(paths: Sequence[str], run_count: int) -> str:
     needed = "1 book is" if run_count == 1 else f"{run_count} books are"
     found = f"found {len(paths)}: {listed(_by_name(paths))}" if paths else "found none"
-    remedy = "Add each missing book as a .md, .markdown or .txt file"
+    remedy = "Add each missing book as a .md, .txt, .docx or .html file"
     if len(paths) > run_count:
         remedy = "Remove the others"
     return f"{needed} needed, one for each run, but {found}. {remedy}; name them like book_r1.md."

@@ -10,7 +10,15 @@ from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.text import describe_size
 from judging.core.humanize import listed
 from leaderboard.core.uploads.archives import ArchiveLimits, is_archive_name
-from leaderboard.core.uploads.runs import Role, choose_books, is_named_book, uploaded_role_of
+from leaderboard.core.uploads.pages import are_named_as_runs
+from leaderboard.core.uploads.runs import (
+    Role,
+    choose_books,
+    is_convertible,
+    is_named_book,
+    possible_books,
+    uploaded_role_of,
+)
 from portal.submissions.upload.unpack import (
     NamedFile,
     Part,
@@ -23,6 +31,7 @@ from portal.submissions.upload.unpack import (
 # The roles that a person can give a file. A book's role is the number of its run, as text.
 ROLES = {"prompt": Role.PROMPT, "trajectory": Role.TRAJECTORY, "metadata": Role.METADATA}
 UNUSED = "unused"
+PAGE = "page"  # one of several files that are joined as a book
 _LIMITS = ArchiveLimits()
 
 
@@ -86,14 +95,21 @@ class FileList:
 
     def _merge(self, new: list[Part], run_count: int) -> None:
         """New metadata replaces the old, and so does a whole set of books or a file's own name."""
-        books = choose_books(_with_role(new, Role.BOOK, {}))
+        books = choose_books(_books(new, {}, run_count))
         # One text file alone may be anything.
         is_whole_set = len(books) >= run_count and (run_count > 1 or is_named_book(books[0]))
-        old = _with_role(self.parts, Role.BOOK, self.roles) if is_whole_set else []
+        earlier_books = _books(self.parts, self.roles, run_count)
+        # Documents that are added to a whole set of text books may be anything, too.
+        is_whole_set = is_whole_set and (
+            not all(map(is_convertible, books))
+            or any(map(is_convertible, earlier_books))
+            or are_named_as_runs(books)
+        )
+        old = earlier_books if is_whole_set else []
         if _with_role(new, Role.METADATA, {}):
             old += _with_role(self.parts, Role.METADATA, self.roles)
         self.remove(old)
-        lacks_books = len(_with_role(self.parts, Role.BOOK, self.roles)) < run_count
+        lacks_books = len(_books(self.parts, self.roles, run_count)) < run_count
         kept, added = {part.path: part for part in self.parts}, []
         for part in new:
             earlier = _namesake(part, kept)
@@ -120,6 +136,10 @@ def role_given(path: str, roles: Mapping[str, str]) -> Role | None:
 
 def _with_role(parts: list[Part], role: Role, roles: Mapping[str, str]) -> list[str]:
     return [part.path for part in parts if role_given(part.path, roles) is role]
+
+
+def _books(parts: list[Part], roles: Mapping[str, str], run_count: int) -> list[str]:
+    return possible_books({part.path: role_given(part.path, roles) for part in parts}, run_count)
 
 
 def _namesake(part: Part, earlier: Mapping[str, Part]) -> Part | None:

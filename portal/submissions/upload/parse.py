@@ -11,14 +11,13 @@ from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.text import (
     MAX_BOOK_BYTES,
     MEGABYTE,
-    check_book_size,
     check_encoding,
-    decode_book,
     describe_size,
 )
 from judging.core.formats.warnings import reporting_warnings
 from judging.core.humanize import listed
 from leaderboard.core.graded_tasks.results import GradedEntry
+from leaderboard.core.uploads import pages
 from leaderboard.core.uploads.archives import ArchiveLimits
 from leaderboard.core.uploads.metadata import (
     MAX_METADATA_BYTES,
@@ -32,22 +31,16 @@ from leaderboard.core.uploads.runs import (
     are_numbered_in_full,
     assign_runs,
     choose_books,
+    is_convertible,
+    possible_books,
     run_named_by,
 )
-from portal.submissions.upload.file_list import ROLES, UNUSED, FileList, role_given
+from portal.submissions.upload.book_files import UploadedBook as UploadedBook
+from portal.submissions.upload.book_files import read_books
+from portal.submissions.upload.file_list import PAGE, ROLES, UNUSED, FileList, role_given
 from portal.submissions.upload.unpack import NamedFile, Part, gather
 
 UPLOAD_LIMITS = ArchiveLimits()
-_SHORT_BOOK_WORDS = 50
-
-
-@dataclass(frozen=True)
-class UploadedBook:
-    run: int
-    path: str
-    data: bytes
-    text: str
-    words: int
 
 
 @dataclass(frozen=True)
@@ -77,27 +70,41 @@ class Reading:
     metadata: Metadata | None  # None unless a metadata file was read
     roles: dict[str, str]  # each file's, as in `FileList.roles`; "" for a book without a run
     words: dict[str, int]
+    # Whether the person should be offered the choice between runs and pages.
+    has_several_pages: bool = field(default=False, kw_only=True)
 
 
 @contextmanager
-def read_upload(files: Sequence[NamedFile] | FileList, run_count: int) -> Iterator[Upload]:
+def read_upload(
+    files: Sequence[NamedFile] | FileList, run_count: int, files_are: str = ""
+) -> Iterator[Upload]:
     """Read named files or an archive, or raise `InputError` with every problem found.
 
-    Prompts and trajectories can be read until the block ends.
+    `files_are` says if several files are runs or pages. Parts can be read until the block ends.
     """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as spool:
         warnings: list[str] = []
         if not isinstance(files, FileList):
             parts, warnings = gather(files, spool, UPLOAD_LIMITS)
             files = FileList(parts)
-        reading = survey(files, run_count, warnings)
+        reading = survey(files, run_count, warnings, files_are=files_are)
         if reading.upload is None:
             raise InputError(reading.problems)
         yield reading.upload
 
 
-def survey(files: FileList, run_count: int, warnings: Sequence[str] = ()) -> Reading:
-    reader = _Reader(files, list(warnings), run_count)
+def survey(
+    files: FileList,
+    run_count: int,
+    warnings: Sequence[str] = (),
+    *,
+    files_are: str = "",
+    can_ask: bool = False,
+) -> Reading:
+    """With `can_ask`, files are not taken for runs only because their number is right."""
+    if files_are not in ("", pages.RUNS, pages.PAGES):
+        raise InputError("Write runs or pages.", place="files_are")
+    reader = _Reader(files, list(warnings), run_count, files_are, can_ask)
     with reporting_warnings(reader.warnings.append):
         return reader.read()
 
@@ -123,13 +130,16 @@ def read_metadata_among(
 
 
 class _Reader:
-    def __init__(self, files: FileList, warnings: list[str], run_count: int) -> None:
+    def __init__(
+        self, files: FileList, warnings: list[str], run_count: int, files_are: str, can_ask: bool
+    ) -> None:
         self.parts = {part.path: part for part in files.parts}
         self.chosen = files.roles
         self.roles = {path: role for path in self.parts if (role := role_given(path, self.chosen))}
         self.words: dict[str, int] = {}
         self.warnings = warnings
-        self.run_count = run_count
+        self.run_count, self.files_are, self.can_ask = run_count, files_are, can_ask
+        self.declared_prompts: set[str] = set()
         self.problems: list[Problem] = []
         self.by_ending: dict[str, list[str]] = defaultdict(list)
         for path in self.parts:
@@ -138,26 +148,36 @@ class _Reader:
 
     def read(self) -> Reading:
         metadata, metadata_path = Metadata(), ""
-        paths: list[str] = []
+        runs: list[list[str]] = []  # the files of each book
         books: list[UploadedBook] = []
         with collecting(self.problems):
             metadata, metadata_path = self.read_metadata()
         folder = posixpath.dirname(metadata_path)
         self.mark_prompts(metadata.prompt_files, folder)
         with collecting(self.problems):
-            paths = (
-                self.chosen_books()
-                or self.declared_books(metadata.books, folder)
-                or self.find_books()
-            )
-            books = self.read_books(paths)
-        roles = self.roles_as_read(paths, metadata_path)
+            if self.files_are == pages.PAGES:
+                runs = self.joined_books()
+            elif paths := self.chosen_books() or self.declared_books(metadata.books, folder):
+                runs = [[path] for path in paths]
+            else:
+                runs = self.find_books()
+            parts = [[self.parts[path] for path in run] for run in runs]
+            books = read_books(parts, self.problems, self.words)
+        roles = self.roles_as_read(runs, metadata_path)
+        has_choice = len(found := self.pages()) > 1 and not (
+            len(found) == len(runs) and pages.are_named_as_runs(found)
+        )
         upload = None if self.problems else self.upload(books, metadata, metadata_path)
         return Reading(
-            upload, self.problems, metadata if metadata_path else None, roles, self.words
+            upload,
+            self.problems,
+            metadata if metadata_path else None,
+            roles,
+            self.words,
+            has_several_pages=has_choice,
         )
 
-    def roles_as_read(self, books: list[str], metadata_path: str) -> dict[str, str]:
+    def roles_as_read(self, books: list[list[str]], metadata_path: str) -> dict[str, str]:
         names = {role: name for name, role in ROLES.items()}
         if metadata_path:
             del names[Role.METADATA]
@@ -165,9 +185,16 @@ class _Reader:
         roles |= {path: names[role] for path, role in self.roles.items() if role in names}
         roles |= {metadata_path: "metadata"} if metadata_path else {}
         if books:
-            return roles | {path: str(run) for run, path in enumerate(books, 1)}
+            placed = {
+                path: PAGE if paths[1:] else str(run)
+                for run, paths in enumerate(books, 1)
+                for path in paths
+            }
+            return placed | roles | placed  # pages first, in their order
+        if self.files_are == pages.PAGES:
+            return roles | dict.fromkeys(self.pages(), PAGE)
         # The books could not be placed, so show the runs that were chosen or that are clear.
-        runs = {p: self.chosen.get(p) or str(run_named_by(p)) for p in self.with_role(Role.BOOK)}
+        runs = {p: self.chosen.get(p) or str(run_named_by(p)) for p in self.possible_books()}
         uses = Counter(runs.values())
         known = set(map(str, range(1, self.run_count + 1)))
         return roles | {
@@ -177,7 +204,8 @@ class _Reader:
 
     def upload(self, books: list[UploadedBook], metadata: Metadata, metadata_path: str) -> Upload:
         for book in books:
-            del self.roles[book.path]
+            for path in [part.path for part in book.sources] or [book.path]:
+                del self.roles[path]
         self.warn_of_ignored_files()
         prompts = [self.parts[path] for path in self.with_role(Role.PROMPT)]
         trajectories = [self.parts[path] for path in self.with_role(Role.TRAJECTORY)]
@@ -197,6 +225,21 @@ class _Reader:
 
     def with_role(self, *roles: Role) -> list[str]:
         return sorted(path for path, role in self.roles.items() if role in roles)
+
+    def possible_books(self) -> list[str]:
+        return possible_books(self.roles, self.run_count)
+
+    def pages(self) -> list[str]:
+        """The files that would be joined, if the files are pages."""
+        return [
+            path
+            for path, role in sorted(self.roles.items())
+            if (role is Role.BOOK if path in self.chosen else pages.is_page(path))
+            and path not in self.declared_prompts
+        ]
+
+    def content(self, path: str) -> bytes:
+        return self.parts[path].open().read(MAX_BOOK_BYTES)
 
     def read_metadata(self) -> tuple[Metadata, str]:
         candidates = [self.parts[path] for path in self.with_role(Role.METADATA)]
@@ -222,6 +265,7 @@ class _Reader:
                 absent.append(name)
             elif path not in self.chosen and self.roles[path] not in (Role.RESULT, Role.METADATA):
                 self.roles[path] = Role.PROMPT
+                self.declared_prompts.add(path)
         if absent:
             self.warnings.append(f"prompt_files names files that were not sent: {listed(absent)}.")
 
@@ -237,7 +281,7 @@ class _Reader:
         gaps = [run for run, path in runs.items() if not path]
         if len(gaps) == self.run_count:
             return []
-        others = [path for path in self.with_role(Role.BOOK) if path not in runs.values()]
+        others = [path for path in self.possible_books() if path not in runs.values()]
         for path in list(others):
             if (run := str(run_named_by(path))) in gaps:
                 runs[run] = path
@@ -260,11 +304,29 @@ class _Reader:
             )
         return []
 
-    def find_books(self) -> list[str]:
-        paths = self.with_role(Role.BOOK)
+    def joined_books(self) -> list[list[str]]:
+        books = pages.books_of(self.pages(), self.run_count, self.content)
+        joined = {path for book in books for path in book}
+        if others := [p for p in sorted(self.roles.keys() - joined) if pages.is_text(p)]:
+            self.warnings.append(f"These files were not read as pages: {listed(others)}.")
+        return books
+
+    def find_books(self) -> list[list[str]]:
+        paths, found = self.possible_books(), self.pages()
         if not are_numbered_in_full(paths, self.run_count):
             paths = choose_books(paths) or self.books_under_other_names()
-        if len(paths) < self.run_count and (documents := self.with_role(Role.DOCUMENT)):
+        if not self.files_are:
+            is_whole = len(paths) == self.run_count
+            exported = pages.exported(found)
+            if exported and not (is_whole and exported.isdisjoint(paths)):
+                if self.run_count == 1 or None not in pages.by_run(found):
+                    return self.joined_books()
+                raise pages.runs_or_pages(found)
+            is_unclear = is_whole and not pages.are_named_as_runs(paths)
+            if is_unclear and (self.can_ask or pages.seem_to_be_pages(paths, self.content)):
+                raise pages.runs_or_pages(paths)
+        documents = [path for path in self.with_role(Role.DOCUMENT) if not is_convertible(path)]
+        if len(paths) < self.run_count and documents:
             raise InputError(map(_not_a_book, documents[:8]))
         try:
             ordered, warnings = assign_runs(paths, self.run_count)
@@ -272,9 +334,12 @@ class _Reader:
             others = self.with_role(Role.BOOK, Role.ABOUT, Role.PROMPT, Role.OTHER)
             if len(paths) < self.run_count and (others := sorted(set(others) - set(paths))):
                 raise InputError(f"{error} Not read as books: {listed(others)}.") from None
+            if len(paths) > self.run_count and not self.files_are:
+                raise InputError(f"{error} {pages.HOW_TO_JOIN}") from None
             raise
-        self.warnings += warnings
-        return ordered
+        hint = "" if self.files_are or pages.are_named_as_runs(paths) else f" {pages.HOW_TO_JOIN}"
+        self.warnings += [warning + hint for warning in warnings]
+        return [[path] for path in ordered]
 
     def books_under_other_names(self) -> list[str]:
         """If there are no other books, accept names like `run1/README.md` or `new_prompt_r1.md`."""
@@ -287,32 +352,8 @@ class _Reader:
             if len(paths) == self.run_count:
                 self.warnings.append(f"No other books were found. Using: {listed(paths)}.")
                 return paths
-        return []
-
-    def read_books(self, paths: Sequence[str]) -> list[UploadedBook]:
-        books = []
-        seen: dict[str, str] = {}
-        for run, path in enumerate(paths, 1):
-            with collecting(self.problems):
-                check_book_size(self.parts[path].size, path)
-                data = self.parts[path].read()
-                text = decode_book(data, path)
-                words = text.split()
-                self.words[path] = len(words)
-                if (twin := seen.setdefault(" ".join(words), path)) != path:
-                    raise InputError(
-                        f"This is the same book as {twin}. Send each run's own book.", file=path
-                    )
-                books.append(UploadedBook(run, path, data, text, len(words)))
-                self.warn_about_text(books[-1])
-        return books
-
-    def warn_about_text(self, book: UploadedBook) -> None:
-        # Length in characters too, since some scripts put no spaces between words.
-        if book.words < _SHORT_BOOK_WORDS and len(book.text) < 10 * _SHORT_BOOK_WORDS:
-            self.warnings.append(f"{book.path} is very short. Check that it is the whole book.")
-        if "\ufffd" in book.text:
-            self.warnings.append(f"{book.path} has unreadable characters, shown as \ufffd.")
+        documents = [path for path in self.pages() if is_convertible(path)]  # "Our brief.docx"
+        return documents if len(documents) == self.run_count else []
 
     def warn_of_ignored_files(self) -> None:
         if results := self.with_role(Role.RESULT):
@@ -335,5 +376,6 @@ def _not_a_book(path: str) -> Problem:
     elif "ht" in suffix or suffix == ".webarchive":
         kind = "a saved web page (HTML)"
     else:
-        kind = "a Word or other word-processor file"
+        cause = "This is a Word or other word-processor file, but not a .docx. Save it as .docx."
+        return Problem(cause, path)
     return Problem(f"This is {kind}. Send the book as Markdown: .md, .markdown or .txt.", path)

@@ -14,9 +14,10 @@ from leaderboard.core.uploads.archives import (
     clean_path,
     is_archive_name,
     is_clutter,
-    read_archive,
+    is_export_part,
+    read_export,
 )
-from leaderboard.core.uploads.runs import Role, uploaded_role_of
+from leaderboard.core.uploads.runs import Role, run_named_by, uploaded_role_of
 
 NamedFile = tuple[str, IO[bytes]]
 _CHUNK = 256 * 1024
@@ -76,14 +77,14 @@ def gather(
     """
     parts = _unwrapped(as_sent(files, limits))
     warnings: list[str] = []
-    if archive := _the_archive(parts):
-        members = _unwrapped(list(unpacked(archive, spool, limits, warnings)))
-        parts = [part for part in parts if part is not archive]
+    if archives := _archives_of_books(parts):
+        members = _members(archives, spool, limits, warnings)
+        parts = [part for part in parts if part not in archives]
         if any(map(_is_metadata, parts)) and (packed := list(filter(_is_metadata, members))):
             members = [member for member in members if not _is_metadata(member)]
             warnings.append(
-                f"The metadata file sent beside {archive.path} is used instead of the one inside "
-                f"it: {listed([member.path for member in packed])}."
+                f"The metadata file sent beside {archives[0].path} is used instead of the one "
+                f"inside it: {listed([member.path for member in packed])}."
             )
         parts = members + parts
     return with_distinct_paths(parts), warnings
@@ -124,27 +125,49 @@ def too_many_files(limits: ArchiveLimits) -> InputError:
     )
 
 
-def _the_archive(parts: list[Part]) -> Part | None:
-    """The archive that contains the books. An archive sent with separate books is not opened."""
+def _archives_of_books(parts: list[Part]) -> list[Part]:
+    """One archive, one for each run, or an export's parts.
+
+    An archive sent with separate books is not opened.
+    """
     roles = [uploaded_role_of(part.path) for part in parts]
     archives = [part for part in parts if is_archive_name(part.path)]
     if len(parts) == 1 and (archives or roles == [Role.OTHER]):
         parts[0].source.seek(0)
-        return parts[0] if archives or parts[0].source.read(2) in (b"PK", b"\x1f\x8b") else None
+        return parts if archives or parts[0].source.read(2) in (b"PK", b"\x1f\x8b") else []
     archives = [part for part in archives if uploaded_role_of(part.path) is Role.OTHER]
     if Role.BOOK in roles or not archives:
-        return None
-    if len(archives) > 1:
+        return []
+    runs = {run_named_by(part.path) for part in archives} - {None}
+    are_parts = all(is_export_part(part.path) for part in archives)
+    if len(archives) > max(1, len(runs)) and not are_parts:
         names = ", ".join(part.path for part in archives[:8])
         raise InputError(f"The upload has several archives: {names}. Pack everything into one.")
-    return archives[0]
+    return archives
+
+
+def _members(
+    archives: list[Part], spool: IO[bytes], limits: ArchiveLimits, warnings: list[str]
+) -> list[Part]:
+    members: list[Part] = []
+    for archive in archives:
+        own = list(unpacked(archive, spool, limits, warnings))
+        if len(archives) > 1 and (run := run_named_by(archive.path)) is not None:
+            own = [replace(part, path=f"run{run}/{part.path}") for part in _unwrapped(own)]
+        members += own
+        if len(members) > limits.members:
+            raise too_many_files(limits)
+        if sum(part.size for part in members) > limits.unpacked_bytes:
+            limit = describe_size(limits.unpacked_bytes)
+            raise InputError(f"These archives unpack to more than {limit}. Remove some files.")
+    return _unwrapped(members)
 
 
 def unpacked(
     archive: Part, spool: IO[bytes], limits: ArchiveLimits, warnings: list[str]
 ) -> Iterator[Part]:
     links = []
-    for member in read_archive(archive.source, archive.path, limits):
+    for member in read_export(archive.source, archive.path, limits):
         if member.is_link:
             links.append(member.path)
             continue
