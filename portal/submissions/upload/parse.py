@@ -84,10 +84,11 @@ def read_upload(
     """
     with SpooledTemporaryFile(max_size=8 * MEGABYTE) as spool:
         warnings: list[str] = []
+        can_ask = isinstance(files, FileList)  # it comes from the submit page
         if not isinstance(files, FileList):
             parts, warnings = gather(files, spool, UPLOAD_LIMITS)
             files = FileList(parts)
-        reading = survey(files, run_count, warnings, files_are=files_are)
+        reading = survey(files, run_count, warnings, files_are=files_are, can_ask=can_ask)
         if reading.upload is None:
             raise InputError(reading.problems)
         yield reading.upload
