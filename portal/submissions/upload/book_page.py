@@ -32,5 +32,7 @@ def runs_or_pages(reading: Reading, chosen: str) -> dict[str, Any]:
 
 
 def suggested_name(reading: Reading) -> str:
-    books = reading.upload.books if reading.upload else []
-    return pages.system_name_from(book.path for book in books)
+    """The system's name from the books' file names, unless the metadata gives one."""
+    if reading.upload is None or reading.upload.metadata.system_name:
+        return ""
+    return pages.system_name_from(book.path for book in reading.upload.books)
