@@ -53,8 +53,9 @@ def title_of(path: str) -> str:
 
 def system_name_from(paths: Iterable[str]) -> str:
     """A name that all the books' files share, such as Acme for Acme_run2.docx; or else ""."""
-    names = {" ".join(without_run_mark(title_of(p)).replace("_", " ").split()) for p in paths}
-    name = names.pop().strip(" -()") if len(names) == 1 else ""
+    titles = (without_run_mark(title_of(path)).replace("_", " ") for path in paths)
+    names = {" ".join(title.replace("()", "").split()).strip(" -") for title in titles}
+    name = names.pop() if len(names) == 1 else ""
     return "" if name.lower() in (*_FIRST_PAGES, "book") or name.isdigit() else name[:100]
 
 
