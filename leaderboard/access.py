@@ -14,6 +14,7 @@ from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.benchmarks import BenchmarkQuerySet
 from judging.models.judges import JudgeQuerySet
 from leaderboard.models import Entry, Membership, Role
+from leaderboard.models.experiments import Experiment
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
 SMALLEST_SEALED_STRATUM = 5
@@ -145,6 +146,17 @@ class Viewer:
         if entry := self.submissions().filter(pk=entry_id).first():
             return entry
         raise Http404(_NOT_FOUND.format("submission", entry_id))
+
+    def experiments(self) -> QuerySet[Experiment]:
+        """Those of the viewer's teams; no role gives more. Sealing a benchmark hides its own."""
+        unsealed = self.benchmarks().exclude(visibility=Benchmark.Visibility.SEALED)
+        own = Experiment.objects.filter(team__in=self.team_ids, benchmark__in=unsealed)
+        return own.select_related("benchmark", "team")
+
+    def experiment_or_404(self, experiment_id: uuid.UUID | str) -> Experiment:
+        if experiment := self.experiments().filter(pk=experiment_id).first():
+            return experiment
+        raise Http404(_NOT_FOUND.format("experiment", experiment_id))
 
     def sight(self, entry: Entry) -> Sight:
         benchmark = entry.benchmark

@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -24,6 +25,7 @@ class Entry(models.Model):
         CUSTOM = "custom", "custom prompt"
 
     LIVE = (State.RECEIVED, State.PUBLISHED)
+    EXPERIMENT = "experiment"  # the state of `Experiment.entry`, and of no stored row
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     benchmark = models.ForeignKey(Benchmark, models.CASCADE, related_name="entries")
@@ -54,6 +56,8 @@ class Entry(models.Model):
     contact = models.TextField(blank=True)  # never public
     notes = models.TextField(blank=True)
     extras = models.JSONField(default=dict, blank=True)  # unknown metadata keys; never public
+    # `extras` as the team has edited them. Masking still uses the uploaded ones.
+    edited_extras = models.JSONField(null=True, blank=True)
     # The members' addresses at the upload, for masking. Erased when the submitter is revealed.
     team_emails = models.JSONField(default=list, blank=True)
     has_prompt = models.BooleanField(default=False)
@@ -89,6 +93,25 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return self.reference
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.is_experiment:
+            raise TypeError("An experiment never becomes an entry.")
+        super().save(*args, **kwargs)
+
+    @property
+    def is_experiment(self) -> bool:
+        return self.state == self.EXPERIMENT
+
+    @property
+    def kind(self) -> str:
+        """What its team calls it. It is also the name of the route of the team's page for it."""
+        return "experiment" if self.is_experiment else "submission"
+
+    @property
+    def private_metadata(self) -> dict[str, Any]:
+        """Free-form keys that only its team sees, including `tags`."""
+        return dict(self.extras if self.edited_extras is None else self.edited_extras)
 
     @property
     def reference(self) -> str:

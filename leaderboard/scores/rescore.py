@@ -5,7 +5,7 @@ from typing import Any
 
 from judging import benchmarks
 from judging.core.replies import rates_evidence
-from judging.core.verdicts import Outcome
+from judging.core.verdicts import Outcome, majority
 from judging.models import FINAL_VALUE, Claim, Verdict, Vote
 from leaderboard.core.stats.measures import Measures, Rules, cell_share
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
@@ -58,8 +58,22 @@ def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
 def compute(entry: Entry, board: Board) -> dict[Score.Basis, dict[str, Any]]:
     """The fields of the entry's score on each basis; empty while a cell lacks a verdict."""
     runs = _load_runs(entry, board)
-    if not runs:
-        return {}
+    return _compute(runs, board) if runs else {}
+
+
+def compute_from_votes(votes: list[list[list[dict[str, Any]]]], board: Board) -> dict[str, Any]:
+    """A score's fields, from each run's votes on each claim. A vote has `value` and `reply`."""
+
+    def cell(claim: Claim, cast: list[dict[str, Any]]) -> _Cell:
+        values, replies = [v["value"] for v in cast], [v["reply"] for v in cast if v["reply"]]
+        verdict = majority(values)
+        return _Cell(0, claim, verdict, verdict, False, False, values, replies)
+
+    runs = [list(map(cell, board.claim_set.claims, run)) for run in votes]
+    return _compute(runs, board)[Score.Basis.REVIEWED]
+
+
+def _compute(runs: list[list[_Cell]], board: Board) -> dict[Score.Basis, dict[str, Any]]:
     cells = [cell for run in runs for cell in run]
     replied = [(c.claim.spec, c.replies) for c in cells] if rates_evidence(board.judge.name) else []
     shared = {
