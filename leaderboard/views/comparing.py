@@ -50,29 +50,36 @@ def compare(request: HttpRequest, scene: Scene) -> HttpResponse:
     spell_out(request, {"a": a.entry.slug, "b": b.entry.slug})
     offered = offer(scene, request.GET, [a.entry.slug, b.entry.slug])
     names = {score.entry.slug: name for score, name in named(offered.scores)}
-    gaps = {name: gap for name, gap in gaps_between(a, b).items() if gap}
-    ranked_gap = gaps["mean_score" if a.by_score else "mean_recall"]
     return scene.render(
         request,
         "compare",
         "compare",
         options=_options(offered.scores),
         offer=offered,
-        a=a,
-        b=b,
         a_name=names[a.entry.slug],
         b_name=names[b.entry.slug],
-        gaps=gaps,
-        ranked_gap=ranked_gap,
-        advice=gap_advice(ranked_gap, a, b, words_for(scene.benchmark)),
-        cluster_count=a.tally.units,
-        # The drawing runs from this far below zero to this far above, in steps of ten points.
-        reach=(int(10 * max(abs(end) for gap in gaps.values() for end in gap.ci95)) + 1) / 10,
-        pair=[a.entry.slug, b.entry.slug],
-        # pass^k and any-run can be compared only if both have the same number of runs.
-        runs=a.tally.runs if a.tally.runs == b.tally.runs else 1,
-        **_separating(request, scene, a, b),
+        **comparison(request, scene, a, b),
     )
+
+
+def comparison(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[str, Any]:
+    """For leaderboard/parts/comparison.html, which also needs `a_name` and `b_name`."""
+    gaps = {name: gap for name, gap in gaps_between(a, b).items() if gap}
+    ranked_gap = gaps["mean_score" if a.by_score else "mean_recall"]
+    return {
+        "a": a,
+        "b": b,
+        "gaps": gaps,
+        "ranked_gap": ranked_gap,
+        "advice": gap_advice(ranked_gap, a, b, words_for(scene.benchmark)),
+        "cluster_count": a.tally.units,
+        # The drawing runs from this far below zero to this far above, in steps of ten points.
+        "reach": (int(10 * max(abs(end) for gap in gaps.values() for end in gap.ci95)) + 1) / 10,
+        "pair": [a.entry.slug, b.entry.slug],
+        # pass^k and any-run can be compared only if both have the same number of runs.
+        "runs": a.tally.runs if a.tally.runs == b.tally.runs else 1,
+        **_separating(request, scene, a, b),
+    }
 
 
 def _options(scores: list[Score]) -> list[tuple[str, int, str]]:

@@ -78,12 +78,12 @@ def submit(
     # The labels are computed from these two values, so choose them before any file is read.
     entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
     team_name = choose_team(user, order.team_name).name
-    request_digest = _digest(order)
+    request_digest = digest_of(order)
     with read(benchmark, order) as sent:
         upload = amend(sent, order.typed, benchmark, team_name)
         require_system_name(upload)
         with storage.atomic_with_files():
-            team = _locked_team(user, team_name)
+            team = locked_team(user, team_name)
             if earlier := _made_before(benchmark, team, entry_id, request_digest):
                 return earlier
             quotas.require_open(benchmark)
@@ -133,7 +133,7 @@ def choose_team(user: User, name: str) -> Team:
     return matching[0]
 
 
-def _locked_team(user: User, name: str) -> Team:
+def locked_team(user: User, name: str) -> Team:
     """Each team has its own quota, so lock only this team while its files are stored.
 
     The person is locked first, so that a double click cannot create their team twice.
@@ -156,7 +156,7 @@ def stored_size(upload: Upload) -> int:
     return attached + sum(len(book.data) for book in upload.books)
 
 
-def _digest(order: Order) -> str:
+def digest_of(order: Order) -> str:
     if isinstance(order.files, FileList):
         parts, roles = order.files.parts, order.files.roles
     else:
