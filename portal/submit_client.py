@@ -22,13 +22,20 @@ from judging.core.errors import InputError
 from judging.core.formats.text import storable
 from leaderboard.core.graded_tasks.files import READABLE
 from leaderboard.core.uploads.archives import ArchiveLimits, is_clutter
-from leaderboard.core.uploads.metadata import CUSTOM, FROZEN_BRIEF, NAME_FIELDS
+from leaderboard.core.uploads.metadata import (
+    CUSTOM,
+    FROZEN_BRIEF,
+    NAME_FIELDS,
+    RUN_FIELDS,
+    current_key,
+)
 from portal.submissions.upload import result_files
 from portal.submissions.upload.unpack import check_limits
 
 _Found = tuple[str, Path, int]  # the name that a file is sent under, its path and its size
 _LIMITS = ArchiveLimits()
 _CHOICES = ("entry", "entry_by", "missing_as_fail")
+_FIELDS = (*NAME_FIELDS, "notes", "track", "team", "keep_private", *_CHOICES)
 _RETRY_PAUSES = (1, 2, 4, 8)
 _UNFINISHED = ("waiting", "judging", "paused")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -39,7 +46,8 @@ exit codes:
   1  the files or metadata were refused
   2  the command was mistyped
   3  the token is missing or refused, or the benchmark was not found
-  4  try later: the quota is used up, another submission is active, or submissions are closed
+  4  try later: the quota is used up, another submission is active, submissions are closed,
+     or the limit of experiments is reached
   5  the portal did not answer; sending the same files again is safe
   6  rejected or withdrawn
   7  accepted, but not judged within --timeout"""
@@ -70,11 +78,14 @@ class _Stop(Exception):
 
 
 def main(arguments: list[str]) -> int:
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.votes and not options.experiment:
+        parser.error("--votes needs --experiment, because the site judges a submission itself")
     try:
         found = _find_files(options.paths)
         with _connect(options.url) as portal:
-            return _submit(portal, found, options)
+            return (_experiment if options.experiment else _submit)(portal, found, options)
     except InputError as error:
         _say(str(error))
         return Exit.REFUSED
@@ -100,6 +111,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--benchmark", required=True, metavar="SLUG")
     add("--team", help="which of your teams submits; if you have none, the name of a new one")
     add("--keep-private", action="store_true", help="have it judged but not published")
+    add("--experiment", action="store_true", help="a free, private trial of any number of books")
+    add("--votes", type=Path, metavar="SCORE.json", help="an experiment's own `score --json`")
     add("--dry-run", action="store_true", help="show how the files are read, and submit nothing")
     add("--no-wait", action="store_true", help="stop once the upload is accepted")
     add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="to wait")
@@ -112,7 +125,21 @@ def _parser() -> argparse.ArgumentParser:
     metadata.add_argument("--track", choices=[FROZEN_BRIEF, CUSTOM])
     for field in (*NAME_FIELDS, "notes"):
         metadata.add_argument(f"--{field.replace('_', '-')}", metavar="TEXT", type=storable)
+    add = parser.add_argument_group("private metadata, which only your team sees").add_argument
+    add("--tag", action="append", default=[], type=storable, help="can be repeated")
+    add("--meta", action="append", default=[], type=_key_and_value, metavar="KEY=VALUE")
     return parser
+
+
+def _key_and_value(typed: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in storable(typed).partition("="))
+    if not (re.fullmatch(r"[\w.-]+", key) and value):
+        raise argparse.ArgumentTypeError("write a key and a value, such as git_commit=4f2a9c1")
+    if current_key(key) in (*_FIELDS, *RUN_FIELDS, "tags", "votes", "files", "books"):
+        raise argparse.ArgumentTypeError(
+            f"{key} is not a free key; use its option or metadata.yaml"
+        )
+    return key, value
 
 
 def _address(typed: str) -> str:
@@ -231,11 +258,7 @@ def _submit(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
         files = _read_files(found, _LIMITS)
     else:
         files = _read_files(_results_among(found, options.paths), result_files.LIMITS)
-    fields = (*NAME_FIELDS, "notes", "track", "team", "keep_private", *_CHOICES)
-    content = {
-        "data": {field: value for field in fields if (value := getattr(options, field))},
-        "files": [("files", file) for file in files],
-    }
+    content = _content(files, options)
     if options.dry_run:
         return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
     submission = _json(portal, "POST", route, **content)
@@ -254,6 +277,44 @@ def _submit(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
         return Exit.ENDED
     is_late = submission["status"] in _UNFINISHED and not options.no_wait
     return Exit.UNFINISHED if is_late else Exit.OK
+
+
+def _experiment(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
+    route = f"benchmarks/{quote(options.benchmark, safe='')}/experiments/"
+    if closed := _json(portal, "GET", route, params={"kind": "submission"})["closed"]:
+        raise _Stop(Exit.NOT_NOW, closed)
+    votes = options.votes and options.votes.resolve()
+    content = _content(_read_files([f for f in found if f[1].resolve() != votes], _LIMITS), options)
+    if votes:
+        with _naming_the_file():
+            content["files"].append(("votes", (storable(votes.name), votes.read_bytes())))
+        check_limits([(name, len(data)) for _, (name, data) in content["files"]], _LIMITS)
+    if options.dry_run:
+        return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
+    made = _json(portal, "POST", route, **content)
+    _say(f"Received: {made['url']}")
+    _warn(made)
+    route, deadline = f"experiments/{made['id']}/", monotonic() + options.timeout
+    while not (made["scores"] or options.no_wait or monotonic() >= deadline):
+        sleep(max(0, min(1, deadline - monotonic())))
+        made = _json(portal, "GET", route)
+    if options.json:
+        scorecard = _json(portal, "GET", f"{route}scorecard/") if made["scores"] else None
+        _print(json.dumps(made | {"scorecard": scorecard}, indent=2))
+    elif made["scores"]:
+        _print(_request(portal, "GET", f"{route}scorecard.md").text.rstrip())
+    else:
+        _print(made["id"])
+    return Exit.OK if made["scores"] or options.no_wait else Exit.UNFINISHED
+
+
+def _content(files: list[tuple[str, bytes]], options: Any) -> dict[str, Any]:
+    fields = {field: getattr(options, field) for field in _FIELDS}
+    fields |= {**dict(options.meta), "tags": ",".join(options.tag)}
+    return {
+        "data": {field: value for field, value in fields.items() if value},
+        "files": [("files", file) for file in files],
+    }
 
 
 def _show_understood(understood: Any, as_json: bool) -> Exit:

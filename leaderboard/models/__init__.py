@@ -1,5 +1,6 @@
 from leaderboard.models.boards import Board, Score
 from leaderboard.models.entries import Attachment, Correction, Entry, Run
+from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.models.flags import Flag
 from leaderboard.models.human_recall import HumanRecall, RecallRound
 from leaderboard.models.importing import LooseEnd
@@ -10,10 +11,12 @@ from leaderboard.models.takeovers import Takeover
 
 __all__ = [
     "Attachment",
+    "Baseline",
     "Board",
     "BookCitations",
     "Correction",
     "Entry",
+    "Experiment",
     "Fingerprint",
     "Flag",
     "HumanRecall",

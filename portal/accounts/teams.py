@@ -16,6 +16,7 @@ from judging.core.redacting import holds_canary
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Entry, Membership, Team
+from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.workflow import publish
 from portal.accounts.models import Invitation, User
 from portal.accounts.tokens import digest_of, lock_person, new_secret, origin_of, require_new_form
@@ -118,6 +119,8 @@ def delete_team(team: Team, by: User) -> None:
         return
     for entry in team.entries.filter(state=Entry.State.RECEIVED):
         publish.withdraw(entry, Viewer(by), "The team was deleted.")
+    for private in (Experiment.objects, Baseline.objects):
+        private.filter(team=team).delete()
     team.invitations.all().delete()
     team.memberships.all().delete()
     Team.objects.filter(pk=team.pk).update(deleted_by=by)

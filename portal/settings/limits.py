@@ -3,6 +3,9 @@
 from portal.settings.environment import count, number
 
 CLAIMBOARD_TEAM_STORAGE_MB = count("CLAIMBOARD_TEAM_STORAGE_MB", 500)
+# For one team on one benchmark.
+CLAIMBOARD_EXPERIMENTS_PER_TEAM = count("CLAIMBOARD_EXPERIMENTS_PER_TEAM", 500)
+CLAIMBOARD_EXPERIMENT_STORAGE_MB = count("CLAIMBOARD_EXPERIMENT_STORAGE_MB", 500)
 CLAIMBOARD_TEAMS_PER_PERSON = count("CLAIMBOARD_TEAMS_PER_PERSON", 5)
 CLAIMBOARD_TOKENS_PER_PERSON = count("CLAIMBOARD_TOKENS_PER_PERSON", 20)
 # Of a prompt or other long text. The whole file can be downloaded.

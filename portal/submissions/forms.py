@@ -103,7 +103,7 @@ class SubmitForm(MetadataForm):
 
     def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
         super().__init__(*args, run_count=run_count, **options)
-        self.fields["team"] = _team_field(own_teams)
+        self.fields["team"] = team_field(own_teams)
 
 
 class ResultsForm(SubmitForm):
@@ -158,7 +158,7 @@ def values_from(metadata: Metadata) -> dict[str, str]:
     return values
 
 
-def _team_field(own_teams: Sequence[Team]) -> forms.Field:
+def team_field(own_teams: Sequence[Team]) -> forms.Field:
     if not own_teams:
         help_text = "You have no team yet, so this one is created. You can invite others later."
         return forms.CharField(

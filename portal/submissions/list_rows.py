@@ -1,10 +1,11 @@
 """The rows of a list of submissions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from leaderboard.access import Viewer
 from leaderboard.models import Entry, Score
 from leaderboard.workflow.status import statuses_of
+from portal.submissions.experiments.history import History
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,17 @@ class Row:
     label: str
     # The score that counts. Until it exists, the score on the newest other board.
     score: Score | None
+
+
+def rows_of(history: History, entries: list[Entry]) -> list[Row]:
+    """With the score under the judge that the list is filtered by, if it is."""
+    submitted = overview(history.viewer, [entry for entry in entries if not entry.is_experiment])
+    known, rows = {row.entry: row for row in submitted}, []
+    for entry in entries:
+        best = next(iter(history.scores(entry.pk)), None)
+        row = known.get(entry) or Row(entry, "experiment", "experiment", best)
+        rows.append(replace(row, score=best) if history.asked["judge"] else row)
+    return rows
 
 
 def overview(viewer: Viewer, entries: list[Entry]) -> list[Row]:

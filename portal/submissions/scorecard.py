@@ -1,8 +1,10 @@
 """A team's private scorecard: what each book missed, the change since last time, and its rank."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
+
+from django.db.models import Q
 
 from judging.core.verdicts import Outcome
 from judging.models import Claim
@@ -17,11 +19,16 @@ from leaderboard.display.rows import row
 from leaderboard.models import Board, Entry, Run, Score
 from leaderboard.scores import standings, strata
 from leaderboard.scores.rivals import rivals_among
+from portal.submissions.experiments import own_work
+from portal.submissions.experiments.results import ExperimentReader
+
+# The score that is shown, every board that has one, the runs, and the cells.
+_Scored = tuple[Score, list[Board], list[Run], list[Cell]]
 
 
 @dataclass(frozen=True)
 class Change:
-    """The change since the team's previous submission that has a score on the same board."""
+    """The change since the team's baseline, or else its previous work, on the same board."""
 
     earlier: Entry
     mean_recall: scoring.Difference
@@ -29,6 +36,7 @@ class Change:
     gained: list[str]
     lost: list[str]
     advice: str = ""  # for an unresolved gap, what size of gap could be resolved
+    is_baseline: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class Scorecard:
     books: list[BookResult]
     claims: list[ClaimResult]  # empty on a sealed benchmark
     advice: list[Advice] = field(default_factory=list)
+    baseline: Entry | None = None  # the team's, even if this judge has not scored it
 
     @property
     def words(self) -> Words:
@@ -65,24 +74,24 @@ class Scorecard:
 
     @property
     def is_ranked(self) -> bool:
-        """A withdrawn or rejected submission has no place on the board to wait for."""
+        """An experiment, or a withdrawn or rejected submission, has no place to wait for."""
         return self.entry.state in Entry.LIVE
 
 
 def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | None:
     """Use the named judge, or the one that counts, or the preview. None if there is no score."""
     viewer.require_owner(entry)
-    sight = viewer.sight(entry)
-    boards = _scored_boards(entry) if sight.scores else []
-    board = next((board for board in boards if judge in ("", board.judge.name)), None)
-    score = score_of(entry, board) if board else None
-    if board is None or score is None:
+    if not viewer.sight(entry).scores:
         return None
-    cells = Reader(viewer, entry).cells(board) if sight.contents else []
+    scored = (_experiment_scored if entry.is_experiment else _scored)(viewer, entry, judge)
+    if scored is None:
+        return None
+    score, boards, runs, cells = scored
+    board = score.board
+    baseline = own_work.baseline_of(viewer, entry.benchmark, entry.team_id)
     standing = standings.would_stand(score)
     field_size = board.entry_count + (not score.is_listed)
     missed = [cell for cell in cells if cell.value != Outcome.CORRECT]
-    runs = entry.runs.select_related("book").defer("book__text")
     claims = [ClaimResult(claim, list(own)) for claim, own in groupby(cells, lambda c: c.claim)]
     return Scorecard(
         entry=entry,
@@ -92,14 +101,45 @@ def scorecard_of(viewer: Viewer, entry: Entry, judge: str = "") -> Scorecard | N
         rank=standing.rank,
         rank_range=standing.rank_range(field_size),
         field_size=field_size,
-        change=_change(viewer, score),
+        change=_change(viewer, score, baseline),
         books=[
             BookResult(run, recall, [cell for cell in missed if cell.run == run.number])
             for run, recall in zip(runs, score.run_recalls, strict=True)
         ],
         claims=claims,
         advice=_advice(viewer, score, claims),
+        baseline=baseline,
     )
+
+
+def _scored(viewer: Viewer, entry: Entry, judge: str) -> _Scored | None:
+    boards = _scored_boards(entry)
+    board = next((board for board in boards if judge in ("", board.judge.name)), None)
+    score = score_of(entry, board) if board else None
+    if score is None:
+        return None
+    cells = Reader(viewer, entry).cells(score.board) if viewer.sight(entry).contents else []
+    return score, boards, list(entry.runs.select_related("book").defer("book__text")), cells
+
+
+def _experiment_scored(viewer: Viewer, entry: Entry, judge: str) -> _Scored | None:
+    newest: dict[str, Score] = {}
+    for each in own_work.scores_of(viewer, [entry])[entry.pk]:
+        newest.setdefault(each.board.judge.name, each)
+    score = next((each for name, each in newest.items() if judge in ("", name)), None)
+    if score is None:
+        return None
+    reader = ExperimentReader(viewer.experiment_or_404(entry.pk))
+    return score, [each.board for each in newest.values()], reader.runs, reader.cells(score.board)
+
+
+def claims_shown(card: Scorecard, missed_by: str) -> list[ClaimResult]:
+    """All of them, or those missed by the run with this number."""
+    for book in card.books:
+        if missed_by == str(book.run.number):
+            missed = {cell.claim for cell in book.missed}
+            return [result for result in card.claims if result.claim in missed]
+    return card.claims
 
 
 def submission_row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -122,7 +162,7 @@ def _advice(viewer: Viewer, score: Score, claims: list[ClaimResult]) -> list[Adv
     if claims:
         shares = (count / score.tally.full for count in score.counts)
         results = [_result(each, share) for each, share in zip(claims, shares, strict=True)]
-        others = score.board.scores.exclude(entry__team=entry.team_id)
+        others = Score.objects.filter(board=score.board.pk).exclude(entry__team=entry.team_id)
         rivals = rivals_among(others, [result.code for result in results])
     groups = {
         each.name: {
@@ -152,18 +192,32 @@ def _nearly_passed(cell: Cell) -> bool:
     return cell.value != Outcome.CORRECT and (cell.score or 0) >= 0.5
 
 
-def _change(viewer: Viewer, score: Score) -> Change | None:
-    entry, board = score.entry, score.board
-    earlier_scores = board.scores.filter(
+def _change(viewer: Viewer, score: Score, baseline: Entry | None) -> Change | None:
+    entry = score.entry
+    pinned = [baseline] if baseline and baseline != entry else []
+    if earlier := own_work.score_on(viewer, pinned, score.board):
+        return replace(change_between(viewer, score, earlier), is_baseline=True)
+    earlier = _previous(viewer, score)
+    return change_between(viewer, score, earlier) if earlier else None
+
+
+def _previous(viewer: Viewer, score: Score) -> Score | None:
+    """A submission follows only submissions, and an experiment follows either kind."""
+    entry = score.entry
+    if entry.is_experiment:
+        before = Q(benchmark=entry.benchmark, team=entry.team_id, created_at__lt=entry.created_at)
+        return own_work.score_on(viewer, own_work.own_entries(viewer, before), score.board)
+    earlier_scores = score.board.scores.filter(
         basis=score.basis, entry__team=entry.team_id, entry__created_at__lt=entry.created_at
     )
     newest_first = earlier_scores.select_related("entry__benchmark").order_by("-entry__created_at")
-    earlier = next((each for each in newest_first if viewer.sight(each.entry).scores), None)
-    if earlier is None:
-        return None
-    gaps = {}
-    if viewer.sees_claims(entry.benchmark):
-        codes = (claim.code for claim in board.claim_set.claims)
+    return next((each for each in newest_first if viewer.sight(each.entry).scores), None)
+
+
+def change_between(viewer: Viewer, score: Score, earlier: Score) -> Change:
+    benchmark, gaps = score.entry.benchmark, {}
+    if viewer.sees_claims(benchmark):
+        codes = (claim.code for claim in score.board.claim_set.claims)
         gaps = dict(zip(codes, scoring.claim_gaps(score.tally, earlier.tally), strict=True))
     difference = scoring.difference(score.tally, earlier.tally)
     return Change(
@@ -171,5 +225,5 @@ def _change(viewer: Viewer, score: Score) -> Change | None:
         difference,
         gained=[code for code, gap in gaps.items() if gap > 0],
         lost=[code for code, gap in gaps.items() if gap < 0],
-        advice=gap_advice(difference, score, earlier, words_for(entry.benchmark)),
+        advice=gap_advice(difference, score, earlier, words_for(benchmark)),
     )

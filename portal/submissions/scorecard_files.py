@@ -25,8 +25,12 @@ def require_scorecard(viewer: Viewer, entry: Entry, judge: str) -> Scorecard:
         return card
     if not viewer.sight(entry).scores:
         raise Conflict("This benchmark is sealed, so a score is shown only once it is published.")
-    when = " yet" if entry.state in Entry.LIVE else f", because it is {entry.state}"
-    raise Conflict(f"This submission has no score{' under that judge' if judge else when}.")
+    when = (
+        " yet"
+        if entry.state in (*Entry.LIVE, Entry.EXPERIMENT)
+        else f", because it is {entry.state}"
+    )
+    raise Conflict(f"This {entry.kind} has no score{' under that judge' if judge else when}.")
 
 
 def as_json(card: Scorecard) -> dict[str, Any]:
@@ -57,6 +61,8 @@ def as_json(card: Scorecard) -> dict[str, Any]:
 def _change_as_json(change: Change) -> dict[str, Any]:
     return {
         "submission": str(change.earlier.pk),
+        "kind": change.earlier.kind,
+        "is_baseline": change.is_baseline,
         **difference(change.mean_recall),
         "gained": change.gained,
         "lost": change.lost,
@@ -94,7 +100,8 @@ def _summary(card: Scorecard) -> Iterator[str]:
     yield f"# Scorecard: {_text(f'{entry.system_name} {entry.version}')}\n"
     source = f"judged by {_text(judge.name)}" if entry.benchmark.has_books else "self-reported"
     yield (
-        f"Submission {entry.reference} to {_text(entry.benchmark.name)}, {card.words.claim}s "
+        f"{entry.kind.title()} {entry.reference} {'on' if entry.is_experiment else 'to'} "
+        f"{_text(entry.benchmark.name)}, {card.words.claim}s "
         f"version {card.board.claim_set.version}, {source}."
     )
     if judge.is_offline:
@@ -113,12 +120,13 @@ def _summary(card: Scorecard) -> Iterator[str]:
         spread = f" ({best} to {worst} is plausible)" if best != worst else ""
         heading = "Rank" if score.is_listed else "Would rank"
         yield f"- {heading}: {card.rank} of {card.field_size}{spread}"
-    else:
+    elif not entry.is_experiment:
         yield f"- Not ranked: the submission is {entry.state}"
     if change := card.change:
         low, high = map(figures.signed_percent, change.mean_recall.ci95)
+        since = f"{'the baseline, ' * change.is_baseline}{change.earlier.kind}"
         yield (
-            f"- Since submission {change.earlier.reference}: "
+            f"- Since {since} {change.earlier.reference}: "
             f"{figures.signed_percent(change.mean_recall.delta)} points (95% interval {low} to "
             f"{high}, {'beyond' if change.mean_recall.resolved else 'within'} noise)"
         )

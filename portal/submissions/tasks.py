@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from portal.submissions.delete import finish_deletions
+from portal.submissions.experiments.previews import make_due_previews
 from portal.submissions.notices import delivery
 from portal.submissions.upload import pending
 
@@ -11,8 +12,14 @@ def send_mail() -> None:
 
 
 @shared_task
+def preview_experiment(experiment_id: str) -> None:
+    make_due_previews(experiment_id)
+
+
+@shared_task
 def sweep() -> None:
-    """Send emails that failed or whose task was lost, and delete files that are due to go."""
+    """Send emails and make previews whose task was lost, and delete files that are due to go."""
     delivery.send_due_mail()
     pending.discard(pending.expired())
     finish_deletions()
+    make_due_previews()

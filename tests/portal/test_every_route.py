@@ -16,6 +16,8 @@ from leaderboard.models import Attachment, Flag
 from portal.accounts import teams
 from portal.accounts.models import Invitation
 from tests.support import factories
+from tests.support.crawling import read
+from tests.support.experiments import PLANTED, plant_experiment
 from tests.support.factories import client_for, make_user
 from tests.support.llm import make_llm_judge
 
@@ -53,6 +55,13 @@ TABLE = [
     ({"member"}, "POST", "revoke_token"),
     (TEAM, "GET", "submission_progress scorecard_json scorecard_markdown"),
     (TEAM, "GET", "api_scorecard api_scorecard_markdown"),
+    # No role gives any access to an experiment. `work_id` names one too.
+    (SIGNED_IN, "GET", "new_experiment compare_own api_experiments api_compare_own"),
+    (SIGNED_IN, "POST", "api_experiment_check delete_hidden_experiments"),
+    (TEAM, "GET", "experiment experiment_book api_experiment private_metadata"),
+    (TEAM, "GET", "experiment_scorecard_json experiment_scorecard_markdown"),
+    (TEAM, "GET", "api_experiment_scorecard api_experiment_scorecard_markdown"),
+    (TEAM, "POST", "experiment_votes experiment_delete baseline api_experiment_votes api_baseline"),
     (TEAM | STAFF, "GET", "submission api_submission"),
     (STAFF, "GET", "dashboard queue review_submissions audit review_submission review_cell"),
     (STAFF, "GET", "labelling label_cell own_ratings"),
@@ -124,11 +133,14 @@ def world(benchmark, provider):
         "site maintainer": make_user(role="maintainer"),
     }
     clients = {role: client_for(user) for role, user in people.items()}
+    for role, client in clients.items():
+        client.is_of_the_team = role in TEAM
     published = factories.make_published(benchmark, team=team)
     with_prompt(published)
     recorded = factories.make_recorded(benchmark, ["cccmmm"] * 3).scores.first().board.judge
     hidden = factories.make_entry(benchmark, team=team, keep_private=True)
     factories.drain()
+    experiment = plant_experiment(benchmark, owner)
     judge = make_llm_judge(provider)
     added = TaggedClaim(ClaimSpec("K-7", text="A new fact.", points=("A new fact.",)))
     draft = claimsets.draft(benchmark, [*factories.make_claims(), added], strata=["area"])
@@ -141,6 +153,8 @@ def world(benchmark, provider):
         "code": "K-1",
         "name": "offline",
         "entry_id": hidden.pk,
+        "experiment_id": experiment.pk,
+        "work_id": experiment.pk,
         "verdict_id": Verdict.objects.filter(book=hidden.books[0]).first().pk,
         "attachment_id": with_prompt(hidden).pk,
         "flag_id": Flag.objects.create(entry=hidden, kind="duplicate", detail="Alike.").pk,
@@ -171,9 +185,11 @@ def attempt(client, method, path):
     with transaction.atomic():
         with CaptureQueriesContext(connection) as queries:
             response = client.generic(method, path)
-            response.getvalue()
+            shown = read(response).text.lower()
         transaction.set_rollback(True)
     assert response.status_code < 500 or path.startswith("/readyz"), path
+    if not client.is_of_the_team:
+        assert [secret for secret in PLANTED if secret in shown] == [], path
     is_sent_to_sign_in = "/login/" in response.get("Location", "")
     writes = [
         query["sql"]

@@ -8,9 +8,12 @@ import pytest
 from judging.core.formats.text import MEGABYTE
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
+from leaderboard.models.experiments import Experiment
 from leaderboard.workflow import publish as publishing
 from portal import submit_client
 from portal.accounts.tokens import issue_token
+from portal.submissions.experiments.previews import make_due_previews
+from tests.support.experiments import report_on
 from tests.support.factories import drain, make_benchmark, make_team
 from tests.support.packing import zipped
 from tests.support.result_uploads import make_task_board, terminal_bench_run
@@ -107,3 +110,20 @@ def test_a_harnesss_folder_is_sent_to_a_task_board_without_its_logs(submit, tmp_
     code, out, err = submit(*chosen)
     assert (code, "Mean pass rate: 50.0%" in out, "2 of 4 trials" in err) == (0, True, True)
     assert ("Left out" in err, "Scored." in err) == (False, True)
+
+
+def test_an_experiment_is_uploaded_with_tags_and_votes(submit, folder):
+    private = ["--tag", "deep", "--tag", "ci", "--meta", "git_commit=4f2a"]
+    assert submit(folder, "--experiment", "--dry-run")[0] == 0
+    code, out, _ = submit(folder, "--experiment", *private, meanwhile=make_due_previews)
+    experiment = Experiment.objects.get()
+    assert (code, experiment.extras) == (0, {"git_commit": "4f2a", "tags": "deep,ci"})
+    assert "Mean recall: 50.0%" in out and not Entry.objects.exists()
+
+    texts = [book.text for book in experiment.books.all()]
+    (folder / "score.json").write_text(json.dumps(report_on(experiment.benchmark, texts, ["K-1"])))
+    code, out, err = submit(folder, "--experiment", "--votes", folder / "score.json", "--json")
+    assert (code, json.loads(out)["scorecard"]["score"]["mean_recall"]) == (0, 16.7)
+    assert "score.json" not in err
+    with pytest.raises(SystemExit):
+        submit(folder, "--votes", folder / "score.json")

@@ -59,8 +59,8 @@ _SYNONYMS = {
     "system_name": "^name|^agent$",
     "notes": "comments?|description",
 }
-# The older template has these; they are kept without a warning.
-_RETIRED_KEYS = {"run_dates", "frozen_brief_attestation"}
+# Kept without a warning: two of the older template, and the usual private ones.
+_EXPECTED_EXTRAS = {"run_dates", "frozen_brief_attestation", "tags", "git_commit", "config"}
 _TRACKS = {
     "": "",
     **dict.fromkeys((FROZEN_BRIEF, "frozen", "released-brief", "released"), FROZEN_BRIEF),
@@ -169,9 +169,11 @@ def parse_fields(
                 notes.append(Problem(f"Ignored, because {key} is also given.", name, typed_key))
     if problems:
         raise InputError(problems)
-    if unknown := [key for key in extras if key not in _RETIRED_KEYS]:
+    if unknown := [key for key in extras if key not in _EXPECTED_EXTRAS]:
         listed = ", ".join(map(_with_suggestion, unknown[:10])) + ("…" if unknown[10:] else "")
-        notes.append(Problem(f"These keys are not known and are not shown: {listed}.", name))
+        notes.append(
+            Problem(f"These keys are not known, so they are kept private: {listed}.", name)
+        )
     base = over or Metadata()
     return replace(base, **values, extras=base.extras | extras), notes
 

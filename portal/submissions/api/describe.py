@@ -13,6 +13,7 @@ from leaderboard.display.corrections import private_corrections, public_correcti
 from leaderboard.entries import metadata_of
 from leaderboard.models import Board, Entry
 from leaderboard.quota_use import readable_by
+from portal.submissions.experiments import private_metadata
 from portal.submissions.progress import track
 from portal.submissions.scorecard import submission_row
 
@@ -45,6 +46,8 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
             for run, b in enumerate(entry.books, 1)
         ],
     }
+    if viewer.owns(entry):
+        described |= private_metadata.described(entry)
     if viewer.maintains(entry.benchmark):
         described["flags"] = [
             {"kind": flag.kind, "detail": flag.detail, "is_open": flag.cleared_at is None}

@@ -48,6 +48,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     submitted_by = _optional_text()
     contact = _optional_text("Never public.")
     notes = _optional_text()
+    tags = _optional_text("With commas between them. Only your team sees them.")
     model_cost = _by_run("12.50")
     warehouse_cost = _by_run("0.80")
     tokens = _by_run("1.2M")
@@ -80,6 +81,8 @@ class CorrectingSerializer(ReasonSerializer):
     """Send only the keys to change. A maintainer must give a reason."""
 
     keep_private = BooleanField(required=False, help_text="For the team, before publication.")
+    tags = ListField(child=CharField(), required=False, help_text="For the team, at any time.")
+    private_metadata = serializers.DictField(required=False, help_text="Replaces all its keys.")
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
         texts = {key: _optional_text() for key in (*NAME_FIELDS, "track", "notes")}
@@ -157,6 +160,8 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
     keep_private = BooleanField()
     metadata = serializers.DictField(allow_null=True, help_text="Null for staff while it is blind.")
+    tags = ListField(child=CharField(), required=False, help_text="For its team only.")
+    private_metadata = serializers.DictField(required=False, help_text="For its team only.")
     corrections = CorrectionSerializer(many=True, help_text="Of its metadata, oldest first.")
     withdrawn_by = CharField(
         allow_null=True, help_text="The email of the member who withdrew it, or `a closed account`."
@@ -230,7 +235,9 @@ class ScoredBookSerializer(serializers.Serializer[Any]):
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
-    submission = UUIDField()
+    submission = UUIDField(help_text="The earlier submission or experiment.")
+    kind = CharField(help_text="submission or experiment.")
+    is_baseline = BooleanField()
     delta = FloatField(help_text="The change in mean recall.")
     ci95 = interval_field()
     resolved = BooleanField()

@@ -31,6 +31,7 @@ from portal.submissions.api.serializers import ReasonSerializer, SubmissionSeria
 from portal.submissions.correct import correct
 from portal.submissions.create import Order, choose_team, read, stored_size, submit
 from portal.submissions.delete import delete
+from portal.submissions.experiments import private_metadata
 from portal.submissions.progress import MAX_REASON
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
@@ -51,7 +52,7 @@ _REFUSALS = (400, 401, 403, 404, 409, 415, 429, 503)
 _YES, _NO = ("true", "1", "yes", "on"), ("", "false", "0", "no", "off")
 
 
-def _schema(
+def schema(
     name: str, answer: Any = SubmissionSerializer, *, status: Any = 200, **options: Any
 ) -> Callable[[View], View]:
     options.setdefault("request", None)
@@ -59,14 +60,14 @@ def _schema(
     return extend_schema(operation_id=name, responses=responses, tags=["submissions"], **options)
 
 
-@_schema(
+@schema(
     "list_submissions",
     serializers.OwnSubmissionsSerializer,
     methods=["GET"],
     description=_LISTS,
     parameters=[_LACKING],
 )
-@_schema("submit", status=201, methods=["POST"], request=_UPLOAD, description=_SUBMITS)
+@schema("submit", status=201, methods=["POST"], request=_UPLOAD, description=_SUBMITS)
 @api_view(["GET", "POST"])
 def submissions(request: Request, slug: str) -> Response:
     user = signed_in(request)
@@ -93,7 +94,7 @@ def submissions(request: Request, slug: str) -> Response:
     return Response(serializers.OwnSubmissionsSerializer(own).data)
 
 
-@_schema("check_upload", serializers.UnderstoodSerializer, request=_UPLOAD)
+@schema("check_upload", serializers.UnderstoodSerializer, request=_UPLOAD)
 @api_view(["POST"])
 def check(request: Request, slug: str) -> Response:
     """Show how an upload would be read. Nothing is stored, queued or counted."""
@@ -120,7 +121,7 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
         quotas.count_attempt(request)
         if received.refusal:
             raise received.refusal
-        typed = _given(received.fields)
+        typed = given_fields(received.fields)
         team_name = str(typed.pop("team", ""))
         keep_private, choices = _pop_flag(typed, "keep_private"), Choices()
         if not benchmark.has_books:
@@ -136,7 +137,7 @@ def _pop_flag(typed: dict[str, object], key: str) -> bool:
     return word in _YES
 
 
-def _given(fields: QueryDict) -> dict[str, object]:
+def given_fields(fields: QueryDict) -> dict[str, object]:
     """The fields that are not blank; for a blank field, the metadata file's value is kept."""
     return {
         name: values if name in RUN_FIELDS else values[-1]
@@ -163,9 +164,9 @@ def _reason(request: Request) -> str:
     return str(given.validated_data["reason"])
 
 
-@_schema("get_submission", methods=["GET"], description=_GETS)
-@_schema("correct", methods=["PATCH"], request=_CORRECTION, description=_CORRECTS)
-@_schema("delete_submission", None, status=204, methods=["DELETE"], description=_DELETES)
+@schema("get_submission", methods=["GET"], description=_GETS)
+@schema("correct", methods=["PATCH"], request=_CORRECTION, description=_CORRECTS)
+@schema("delete_submission", None, status=204, methods=["DELETE"], description=_DELETES)
 @api_view(["GET", "PATCH", "DELETE"])
 def submission(request: Request, entry_id: UUID) -> Response:
     viewer, entry = _find(request, entry_id)
@@ -184,6 +185,9 @@ def _patch(request: Request, viewer: Viewer, entry: Entry) -> None:
     typed = {key: value for key, value in request.data.items() if key != "reason"}
     if not typed:
         raise InputError("Send at least one key to change, such as system_name.")
+    if private := {key: typed.pop(key) for key in private_metadata.KEYS if key in typed}:
+        viewer.require_owner(entry)
+        private_metadata.change(entry, private)
     is_private = typed.pop("keep_private", None)
     if "keep_private" in request.data and not isinstance(is_private, bool):
         raise InputError("Write true or false.", place="keep_private")
@@ -198,7 +202,7 @@ def _patch(request: Request, viewer: Viewer, entry: Entry) -> None:
             )
 
 
-@_schema("get_scorecard", serializers.ScorecardSerializer, parameters=[_JUDGE])
+@schema("get_scorecard", serializers.ScorecardSerializer, parameters=[_JUDGE])
 @api_view(["GET"])
 def scorecard(request: Request, entry_id: UUID) -> Response:
     """The team's private scorecard."""
@@ -207,7 +211,7 @@ def scorecard(request: Request, entry_id: UUID) -> Response:
     return Response(scorecard_files.as_json(card))
 
 
-@_schema(
+@schema(
     "get_scorecard_markdown", OpenApiTypes.STR, status=(200, "text/markdown"), parameters=[_JUDGE]
 )
 @api_view(["GET"])
@@ -218,7 +222,7 @@ def scorecard_markdown(request: Request, entry_id: UUID) -> HttpResponse:
     return scorecard_files.markdown_response(card)
 
 
-@_schema("approve")
+@schema("approve")
 @api_view(["POST"])
 def approve(request: Request, entry_id: UUID) -> Response:
     """A maintainer approves the paid judging of a submission."""
@@ -227,7 +231,7 @@ def approve(request: Request, entry_id: UUID) -> Response:
     return _answer(request, viewer, entry)
 
 
-@_schema("publish")
+@schema("publish")
 @api_view(["POST"])
 def publish(request: Request, entry_id: UUID) -> Response:
     """A maintainer publishes a submission. This closes its review and reveals the submitter."""
@@ -236,7 +240,7 @@ def publish(request: Request, entry_id: UUID) -> Response:
     return _answer(request, viewer, entry)
 
 
-@_schema("reject", request=ReasonSerializer)
+@schema("reject", request=ReasonSerializer)
 @api_view(["POST"])
 def reject(request: Request, entry_id: UUID) -> Response:
     """A maintainer rejects a submission. The team is told the reason."""
@@ -245,7 +249,7 @@ def reject(request: Request, entry_id: UUID) -> Response:
     return _answer(request, viewer, entry)
 
 
-@_schema("withdraw", request=ReasonSerializer)
+@schema("withdraw", request=ReasonSerializer)
 @api_view(["POST"])
 def withdraw(request: Request, entry_id: UUID) -> Response:
     """The team withdraws a submission, and its judging stops. A published one needs an owner."""
@@ -254,7 +258,7 @@ def withdraw(request: Request, entry_id: UUID) -> Response:
     return _answer(request, viewer, entry)
 
 
-@_schema("reinstate", request=ReasonSerializer)
+@schema("reinstate", request=ReasonSerializer)
 @api_view(["POST"])
 def reinstate(request: Request, entry_id: UUID) -> Response:
     """A maintainer undoes a rejection or a withdrawal, or the team undoes its own withdrawal."""
@@ -263,7 +267,7 @@ def reinstate(request: Request, entry_id: UUID) -> Response:
     return _answer(request, viewer, entry)
 
 
-@_schema("request_publication")
+@schema("request_publication")
 @api_view(["POST"])
 def request_publication(request: Request, entry_id: UUID) -> Response:
     """The team turns off "keep private", so that the submission can be published."""

@@ -21,10 +21,13 @@ from leaderboard.workflow import reinstate
 from portal.accounts.models import signed_in
 from portal.submissions import delete as deleting
 from portal.submissions import quotas, scorecard_files, undo
-from portal.submissions.list_rows import overview
+from portal.submissions.experiments.actions import hidden_by_sealing
+from portal.submissions.experiments.history import History
+from portal.submissions.experiments.limits import why_none
+from portal.submissions.list_rows import rows_of
 from portal.submissions.notices import delivery
 from portal.submissions.progress import MAX_REASON, track
-from portal.submissions.scorecard import ClaimResult, Scorecard, scorecard_of
+from portal.submissions.scorecard import claims_shown, scorecard_of
 
 _PAGE_SIZE = 25
 
@@ -38,15 +41,20 @@ def _own(request: HttpRequest, entry_id: UUID) -> tuple[Viewer, Entry]:
 
 @login_required
 @require_safe
+@never_cache
 def submissions(request: HttpRequest) -> HttpResponse:
     viewer = Viewer(request.user)
-    own = viewer.submissions().filter(team__in=viewer.team_ids, deleted_at=None)
-    page = page_of(request, own.select_related("team").order_by("-created_at"), _PAGE_SIZE)
+    history = History(viewer, request.GET)
+    page = page_of(request, history.entries, _PAGE_SIZE)
+    benchmarks = list(viewer.benchmarks())
     context = {
         "page": page,
-        "rows": overview(viewer, list(page)),
+        "history": history,
+        "rows": rows_of(history, list(page)),
         "has_tasks": any(entry.is_self_reported for entry in page),
-        "benchmarks": [each for each in viewer.benchmarks() if not quotas.why_closed(each)],
+        "hidden": hidden_by_sealing(viewer).count(),
+        "benchmarks": [each for each in benchmarks if not quotas.why_closed(each)],
+        "open_to_experiments": [each for each in benchmarks if not why_none(each)],
     }
     return render(request, "submissions/list.html", context)
 
@@ -69,7 +77,7 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "tab": "submit",
         "card": card,
         "missed_by": missed_by,
-        "claims": _claims_shown(card, missed_by) if card else [],
+        "claims": claims_shown(card, missed_by) if card else [],
         "runs": entry.runs.select_related("book").defer("book__text"),
         "reads_books": viewer.sight(entry).contents,
         "attachments": entry.attachments.all(),
@@ -81,14 +89,6 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
         "max_reason": MAX_REASON,
     }
     return render(request, "submissions/submission.html", context)
-
-
-def _claims_shown(card: Scorecard, missed_by: str) -> list[ClaimResult]:
-    for book in card.books:
-        if missed_by == str(book.run.number):
-            missed = {cell.claim for cell in book.missed}
-            return [result for result in card.claims if result.claim in missed]
-    return card.claims
 
 
 @login_required

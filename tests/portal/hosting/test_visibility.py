@@ -1,6 +1,7 @@
 """Secrets are planted, and then looked for on every route and behind every link."""
 
 import re
+from copy import copy
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -20,6 +21,7 @@ from leaderboard.workflow import publish as publishing
 from leaderboard.workflow import release_claims, switch_judge
 from portal.submissions.notices import delivery
 from tests.support.crawling import crawl, leaks, read
+from tests.support.experiments import PLANTED, plant_experiment
 from tests.support.factories import (
     client_for,
     drain,
@@ -80,6 +82,10 @@ def stage(model, **fields):
     benchmark = make_benchmark(claims=planted_claims(), **settings, **fields)
     make_llm_judge(model, official_for=benchmark, passes=1)
     team, owner = make_team("Zephyr Labs")
+    # From before the benchmark was sealed or made private.
+    earlier = copy(benchmark)
+    earlier.visibility = "public"
+    experiment = plant_experiment(earlier, owner)
 
     def submit(*codes, more=""):
         books = [f"{book_quoting(*codes)}\n{SECRET.book}. {more}" for _ in range(2)]
@@ -109,6 +115,8 @@ def stage(model, **fields):
         "name": ["model"],
         "number": [1],
         "entry_id": [published.pk, unpublished.pk],
+        "experiment_id": [experiment.pk],
+        "work_id": [experiment.pk],
         "*": [published.slug, published.books[0].label, cell.pk, Job.objects.last().pk],
     }
     queries = [
@@ -153,7 +161,7 @@ def found_in(answers, secrets):
 def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox, settings):
     settings.CLAIMBOARD_SENDS_MAIL = True
     scene = stage(provider, visibility="sealed")
-    secrets = [*vars(SECRET).values(), CANARY]
+    secrets = [*vars(SECRET).values(), CANARY, *PLANTED]
     Role.objects.create(user=scene.owner, benchmark=scene.benchmark, level=Role.Level.MEMBER)
     as_stranger, as_team = scene.read_as(None), scene.read_as(scene.owner)
     client = client_for(scene.owner)
@@ -179,6 +187,7 @@ def test_the_same_crawl_finds_every_secret_as_a_maintainer(provider):
     everything = "".join(answer.text for answer in answers)
     assert [secret for secret in vars(SECRET).values() if secret not in everything] == []
     assert UNPUBLISHED_SCORE.search(everything)
+    assert found_in(answers, PLANTED) == []
 
 
 def test_a_private_benchmark_shows_nothing_to_those_who_are_not_members(provider):
@@ -189,10 +198,10 @@ def test_a_private_benchmark_shows_nothing_to_those_who_are_not_members(provider
     Role.objects.create(user=scene.owner, benchmark=other, level=Role.Level.MAINTAINER)
     for outsider in (None, scene.owner):
         answers = scene.read_as(outsider)
-        assert found_in(answers, secrets) == []
+        assert found_in(answers, [*secrets, *PLANTED]) == []
         statuses = {a.status for a in answers if "/pottery/" in a.url.partition("?")[0]}
         assert statuses <= {302, 401, 404, 405}
 
     answers = scene.read_as(make_user(role="member", benchmark=scene.benchmark))
     assert all(found_in(answers, [shown]) for shown in (SECRET.rubric, SECRET.erratum, PROMPT))
-    assert found_in(answers, [SECRET.draft, CANARY]) == []
+    assert found_in(answers, [SECRET.draft, CANARY, *PLANTED]) == []

@@ -36,7 +36,7 @@ def test_what_was_understood_is_shown_before_anything_is_queued(benchmark, owner
     page, form = checked(owner)
     assert [book["file"] for book in page.context["draft"].understood["books"]] == [*three_books()]
     assert (form["system_name"], form["version"], form["tokens_1"]) == ("Heron", "1.10", "1234567")
-    assert "not known and are not shown: odd" in page.text
+    assert "not known, so they are kept private: odd" in page.text
     assert "What publication shows" in page.text
     assert (Entry.objects.count(), Job.objects.count()) == (0, 0)
     assert page.context["quotas"][0].used == 0

@@ -36,7 +36,7 @@ def test_unknown_keys_are_kept_with_a_hint():
     metadata, warnings = read("verison: 2\nrun_dates: [2026-10-02]")
     assert metadata.extras == {"verison": "2", "run_dates": ["2026-10-02"]}
     assert warnings == [
-        "metadata.yaml: These keys are not known and are not shown: "
+        "metadata.yaml: These keys are not known, so they are kept private: "
         "verison (did you mean version?)."
     ]
 
