@@ -55,11 +55,12 @@ def import_rounds(checkout: Checkout, claim_set: ClaimSet) -> str:
                 design=each.design.model_dump(mode="json"),
                 from_export=True,
             )
-            given = each.state, [rating.model_dump(mode="json") for rating in each.ratings]
-            is_new = given != (stored.state, stored.ratings)
+            dumped = each.model_dump(mode="json")
+            given = each.state, dumped["ratings"], dumped["first_credits"]
+            is_new = given != (stored.state, stored.ratings, stored.first_credits)
             # An open round cannot be rated here, so it would never finish.
             if stored.from_export and is_new and each.state != "open":
-                stored.state, stored.ratings = given
+                stored.state, stored.ratings, stored.first_credits = given
                 stored.save()
                 labels += _labels_for(each.ratings, entry, claim_set)
                 changed += 1

@@ -9,7 +9,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from judging.core.verdicts import Outcome
 from judging.models import Benchmark, ClaimSet
 from judging.models.calibration import Label, SampledCell
-from leaderboard.core.human_recall.design import Cell, Design, Rating, Round
+from leaderboard.core.human_recall.design import (
+    Cell,
+    Design,
+    FirstCredit,
+    Rating,
+    Round,
+    credits_of,
+)
 from leaderboard.core.human_recall.summary import summarise
 from leaderboard.human_recall.cells import cells_of
 from leaderboard.models import Entry
@@ -20,17 +27,32 @@ State = RecallRound.State
 
 def rounds_of(entry: Entry, claim_set: ClaimSet) -> list[Round]:
     """Oldest first."""
+    return list(_read(entry, claim_set).values())
+
+
+def _read(entry: Entry, claim_set: ClaimSet) -> dict[RecallRound, Round]:
     stored = entry.recall_rounds.filter(claim_set=claim_set).select_related("sample__withdrawal")
-    if not stored:
-        return []
+    labels: dict[int, list[tuple[Cell, Label]]] = {}
+    rounds = {}
+    for each in stored:
+        # A round that an erratum carried over is still rated on the version that it was drawn on.
+        version = claim_set
+        if each.sample and each.sample.claim_set_id != claim_set.pk:
+            version = each.sample.claim_set
+        if version.pk not in labels:
+            labels[version.pk] = _labels_of(entry, version)
+        rounds[each] = _with_ratings(each, labels[version.pk])
+    return rounds
+
+
+def _labels_of(entry: Entry, claim_set: ClaimSet) -> list[tuple[Cell, Label]]:
     cells = cells_of(entry, claim_set)
     labels = _not_picked().filter(book__in={book for book, _ in cells}).defer("note")
-    named = [
+    return [
         (cells[ids], label)
         for label in labels.order_by("pk")
         if (ids := (label.book_id, label.claim_id)) in cells
     ]
-    return [_with_ratings(each, named) for each in stored]
 
 
 def _not_picked() -> QuerySet[Label]:
@@ -57,13 +79,19 @@ def _with_ratings(stored: RecallRound, labels: list[tuple[Cell, Label]]) -> Roun
         Rating(book=book, claim=claim, rater=rater, verdict=Outcome(value))
         for (book, claim, rater), value in sorted(latest.items(), key=lambda item: item[0][:2])
     ]
-    is_withdrawn = bool(in_file) and not ratings
-    return Round(design=design, state="withdrawn" if is_withdrawn else "finished", ratings=ratings)
+    if in_file and not ratings:
+        return Round(design=design, state="withdrawn")
+    rated = {(rating.book, rating.claim) for rating in ratings}
+    first = [FirstCredit(**c) for c in stored.first_credits if (c["book"], c["claim"]) in rated]
+    return Round(design=design, state="finished", ratings=ratings, first_credits=first)
 
 
 def compute(entry: Entry, claim_set: ClaimSet) -> dict[str, Any]:
     """The fields of its `HumanRecall`."""
-    rounds = rounds_of(entry, claim_set)
+    return _fields(rounds_of(entry, claim_set))
+
+
+def _fields(rounds: list[Round]) -> dict[str, Any]:
     summary = summarise(rounds)
     groups = summary.groups if summary else {}
     return {
@@ -87,7 +115,7 @@ def sampled(rounds: QuerySet[RecallRound]) -> Iterator[tuple[Entry, ClaimSet]]:
     """Each entry and version that these rounds belong to, once."""
     claim_sets: dict[int, ClaimSet] = {}  # each one reads its claims only once
     found = rounds.select_related("entry", "claim_set").defer(
-        "design", "ratings", "claim_set__estate"
+        "design", "ratings", "first_credits", "claim_set__estate"
     )
     for each in {(each.entry_id, each.claim_set_id): each for each in found}.values():
         yield each.entry, claim_sets.setdefault(each.claim_set_id, each.claim_set)
@@ -95,8 +123,24 @@ def sampled(rounds: QuerySet[RecallRound]) -> Iterator[tuple[Entry, ClaimSet]]:
 
 def store(rounds: QuerySet[RecallRound]) -> None:
     for entry, claim_set in sampled(rounds):
-        fields = compute(entry, claim_set)
+        read = _read(entry, claim_set)
+        for stored, each in read.items():
+            _keep_first_credits(stored, each)
+        fields = _fields(list(read.values()))
         HumanRecall.objects.update_or_create(entry=entry, claim_set=claim_set, defaults=fields)
+
+
+def _keep_first_credits(stored: RecallRound, read: Round) -> None:
+    """Once a cell's rating is published, its rater can see what the judges said."""
+    known = {(each.book, each.claim) for each in read.first_credits}
+    new = [
+        FirstCredit(book=book, claim=claim, credit=credit).model_dump()
+        for (book, claim), credit in credits_of(read.ratings).items()
+        if (book, claim) not in known
+    ]
+    if new and stored.sample:
+        stored.first_credits += new
+        stored.save(update_fields=["first_credits"])
 
 
 def after_ratings(benchmark: Benchmark, book_id: int | None = None) -> None:

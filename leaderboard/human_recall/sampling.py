@@ -99,10 +99,10 @@ def draw_round(benchmark: Benchmark, by: Viewer, entries: Sequence[Entry], margi
         raise InputError(cause, place="margin")
     seed, total = secrets.randbits(31), sum(len(plan.cells) for plan in plans)
     sample = Sample.objects.create(claim_set=claim_set, seed=seed, drawn_from=total)
-    source, now = random.Random(seed), timezone.now()
+    now = timezone.now()
     drawn: list[CellIds] = []
     for plan in plans:
-        cells = design.draw(plan.groups, plan.taken, plan.allocation.counts, source)
+        cells = design.draw(plan.groups, plan.taken, plan.allocation.counts, seed)
         made = Design(judge=plan.judge, drawn_at=now, seed=seed, groups=plan.groups, cells=cells)
         sample.recall_rounds.create(
             entry=plan.entry,
@@ -112,7 +112,7 @@ def draw_round(benchmark: Benchmark, by: Viewer, entries: Sequence[Entry], margi
         )
         names = made.drawn
         drawn += [ids for ids, cell in plan.cells.items() if cell in names]
-    add_cells(sample, drawn, source)
+    add_cells(sample, drawn, random.Random(seed))
     figures.after_ratings(benchmark)
     benchmarks.touch(benchmark)
     size = len(drawn)

@@ -26,6 +26,8 @@ class RecallRound(models.Model):
         Sample, models.CASCADE, null=True, blank=True, related_name="recall_rounds"
     )
     ratings = models.JSONField(default=list, blank=True)
+    # Its `FirstCredit`s, so that a change after publication can be shown.
+    first_credits = models.JSONField(default=list, blank=True)
     from_export = models.BooleanField(default=False)
 
     class Meta:

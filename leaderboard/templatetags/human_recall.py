@@ -26,9 +26,11 @@ def human_recall_of_rows(rows: list[Row]) -> dict[str, Any]:
         Checked(score, name, totals) for score, name in names if (totals := totals_of(score))
     ]
     leans = {lean: [c.name for c in checked if c.lean == lean] for lean in ("generous", "strict")}
+    changed = [each.name for each in checked if each.totals["changed"]]
     return {
         "checked": checked,
         "leans": {lean: listed(found) for lean, found in leans.items() if found},
+        "changed": listed(changed) if changed else "",
         "figure": beside_the_judge(checked[:MOST_SERIES]),
         "most_drawn": MOST_SERIES,
         "is_approximate": any(each.totals["approximate"] for each in checked),

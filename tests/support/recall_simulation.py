@@ -44,7 +44,7 @@ class SimulatedEntry:
             enough = (a for a in allocations(outlooks) if sum(a.counts) + len(taken) >= total)
             self._planned[outlooks, total] = next(enough)
         plan = self._planned[outlooks, total]
-        cells = design.draw(self.groups, taken, plan.counts, self.source)
+        cells = design.draw(self.groups, taken, plan.counts, self.source.getrandbits(31))
         ratings = [
             Rating(book=c.book, claim=c.claim, rater="a", verdict="correct" if yes else "missing")
             for c in cells

@@ -12,7 +12,13 @@ from judging.core.formats.jsonfile import dump_json
 from leaderboard.core.export_format.additions import book_name
 from leaderboard.core.export_format.checkout import Checkout
 from leaderboard.core.export_format.packing import File
-from leaderboard.core.human_recall.design import Cell, Round, members, with_chances
+from leaderboard.core.human_recall.design import (
+    Cell,
+    Round,
+    follows_its_seed,
+    members,
+    with_chances,
+)
 from leaderboard.core.human_recall.summary import summarise
 
 HUMAN_RECALL = "human_recall.json"
@@ -70,13 +76,13 @@ def read_human_recall(checkout: Checkout) -> dict[str, CheckedEntry]:
         Problem(cause, HUMAN_RECALL, f"{slug}, round {number}")
         for slug, entry in entries.items()
         for number, each in enumerate(entry.rounds, 1)
-        for cause in _faults(each, cells)
+        for cause in _faults(each, entry.rounds[: number - 1], cells)
     ]:
         raise InputError(problems)
     return entries
 
 
-def _faults(checked: Round, cells: Collection[Cell]) -> Iterator[str]:
+def _faults(checked: Round, earlier: list[Round], cells: Collection[Cell]) -> Iterator[str]:
     design = checked.design
     groups = members(design.groups).values()
     if not all(groups) or sorted(cell for group in groups for cell in group) != cells:
@@ -87,8 +93,13 @@ def _faults(checked: Round, cells: Collection[Cell]) -> Iterator[str]:
         yield "A drawn cell is listed twice, or is in no group."
     elif not all(math.isclose(c.chance, chances[c.book, c.claim]) for c in design.cells):
         yield "A cell's chance is not the share of its group that was drawn."
+    taken = {cell for each in earlier for cell in each.design.drawn}
+    if not (design.approximate or follows_its_seed(design, taken)):
+        yield "The drawn cells are not those that the seed gives for these groups."
     if any((rating.book, rating.claim) not in drawn for rating in checked.ratings):
         yield "A rating is for a cell that was not drawn."
+    if checked.state != "finished" and checked.ratings:
+        yield "Only a finished round may have ratings."
     if len({(r.book, r.claim, r.rater) for r in checked.ratings}) < len(checked.ratings):
         yield "A rater has two ratings for one cell."
 

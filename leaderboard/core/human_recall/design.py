@@ -1,6 +1,7 @@
 """A round's design: one entry's cells in groups by a judge's votes, and those that were drawn."""
 
-import random
+import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Literal
@@ -29,7 +30,7 @@ _EXPECTED = {
 class DrawnCell(BaseModel):
     book: str
     claim: str
-    # Of being drawn in this round. Rounds share no cells, so their chances add up.
+    # Of being drawn in this round. Over several rounds, the chances add up.
     chance: float
 
 
@@ -68,10 +69,32 @@ class Rating(BaseModel):
     verdict: Outcome
 
 
+class FirstCredit(BaseModel):
+    """What a cell's ratings gave when they were first published."""
+
+    book: str
+    claim: str
+    credit: Annotated[float, Field(ge=0, le=1, multiple_of=0.5)]
+
+
 class Round(BaseModel):
     design: Design
     state: State
-    ratings: list[Rating] = []  # only a finished round has any
+    # Only a finished round has these.
+    ratings: list[Rating] = []
+    first_credits: list[FirstCredit] = []
+
+
+def credits_of(ratings: Iterable[Rating]) -> dict[Cell, float]:
+    """1 where most raters say correct, and a half for a tie.
+
+    If a tie counted as wrong, two raters would give a lower recall than either of them alone.
+    """
+    rated: dict[Cell, dict[str, bool]] = defaultdict(dict)
+    for each in ratings:
+        rated[each.book, each.claim][each.rater] = each.verdict == Outcome.CORRECT
+    leads = {cell: 2 * sum(by.values()) - len(by) for cell, by in rated.items()}
+    return {cell: float(lead > 0) if lead else 0.5 for cell, lead in leads.items()}
 
 
 def fine_group(verdict: str, is_split: bool) -> str:
@@ -109,12 +132,33 @@ def outlooks(groups: Groups, taken: Collection[Cell]) -> list[Outlook]:
 
 
 def draw(
-    groups: Groups, taken: Collection[Cell], counts: Sequence[int], source: random.Random
+    groups: Groups, taken: Collection[Cell], counts: Sequence[int], seed: int
 ) -> list[DrawnCell]:
     """So many more cells from each group, beside those that earlier rounds have taken."""
-    left = ([cell for cell in cells if cell not in taken] for cells in members(groups).values())
-    picks = (source.sample(cells, count) for cells, count in zip(left, counts, strict=True))
+    left = ([c for c in cells if c not in taken] for cells in _shuffled(groups, counts, seed))
+    picks = (cells[:count] for cells, count in zip(left, counts, strict=True))
     return with_chances(groups, (cell for picked in picks for cell in picked))
+
+
+def follows_its_seed(design: Design, in_earlier_rounds: Collection[Cell]) -> bool:
+    """Whether `draw` gives these cells. It passes over only those that earlier rounds have."""
+    if design.seed is None:
+        return False
+    drawn = design.drawn
+    counts = [len(drawn.intersection(cells)) for cells in members(design.groups).values()]
+    replayed = draw(design.groups, set(in_earlier_rounds) - drawn, counts, design.seed)
+    return {(cell.book, cell.claim) for cell in replayed} == drawn
+
+
+def _shuffled(groups: Groups, counts: Sequence[int], seed: int) -> list[list[Cell]]:
+    """By hashes, which no version of Python changes. Other groups or counts give another order."""
+    listed = members(groups)
+    key = hashlib.sha256(json.dumps([seed, list(counts), listed]).encode()).hexdigest()
+
+    def place(cell: Cell) -> bytes:
+        return hashlib.sha256("\n".join([key, *cell]).encode()).digest()
+
+    return [sorted(cells, key=place) for cells in listed.values()]
 
 
 def with_chances(groups: Groups, drawn: Iterable[Cell]) -> list[DrawnCell]:

@@ -1,5 +1,6 @@
 """A share of a finite set of items, and its 95% interval, from a stratified random sample."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -18,8 +19,9 @@ class Stratum:
     """Of `size` items, `yes + no + skipped` were drawn, each as likely as any other."""
 
     size: int
-    yes: int = 0
-    no: int = 0
+    # An item may count partly for each.
+    yes: float = 0
+    no: float = 0
     skipped: int = 0
     guess: float = 0.0  # used for the estimate only if no item has an answer
 
@@ -50,11 +52,13 @@ def estimate(strata: Sequence[Stratum]) -> Estimate:
     return Estimate(share, min(low / size, share), max(high / size, share))
 
 
-def _totals(size: int, yes: int, no: int) -> NDArray[np.float64]:
+def _totals(size: int, yeses: float, noes: float) -> NDArray[np.float64]:
     """The chance of each total of yeses in a stratum, for the interval's lower end.
 
     Only the items that were not drawn are uncertain. Their number of yeses is beta-binomial.
     """
+    yes = math.floor(yeses)
+    no = round(yeses + noes) - yes
     rest = size - yes - no
     at = np.arange(rest)
     ratios = (rest - at) * (at + yes + _INWARDS) / ((at + 1) * (rest - at - 1 + no + _OUTWARDS))

@@ -1,12 +1,11 @@
 """One entry's human-checked recall, from its rounds. The site and `verify` both use this."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from judging.core.verdicts import Outcome, majority
-from leaderboard.core.human_recall.design import Cell, Round, members
+from judging.core.verdicts import Outcome
+from leaderboard.core.human_recall.design import Cell, Round, credits_of, members
 from leaderboard.core.human_recall.estimator import Estimate, Stratum, estimate
 from leaderboard.core.stats.scoring import percent
 
@@ -17,6 +16,9 @@ class Summary:
     groups: dict[str, Stratum]
     raters: int
     counted: list[Round]
+    # How many cells' credits changed after they were published, and the share without that.
+    changed: int
+    first_share: float
 
     @property
     def totals(self) -> dict[str, Any]:
@@ -24,10 +26,12 @@ class Summary:
         return {
             "estimate": percent(self.recall.share),
             "ci95": [percent(self.recall.low), percent(self.recall.high)],
-            "labelled": sum(each.yes + each.no for each in self.groups.values()),
+            "labelled": round(sum(each.yes + each.no for each in self.groups.values())),
             "skipped": sum(each.skipped for each in self.groups.values()),
             "raters": self.raters,
             "approximate": self.counted[0].design.approximate,
+            "changed": self.changed,
+            "first_estimate": percent(self.first_share),
         }
 
 
@@ -36,22 +40,33 @@ def summarise(rounds: Sequence[Round]) -> Summary | None:
     counted = _counted(rounds)
     if not counted:
         return None
-    rated: dict[Cell, dict[str, Outcome]] = defaultdict(dict)
-    for rating in (rating for each in counted for rating in each.ratings):
-        rated[rating.book, rating.claim][rating.rater] = rating.verdict
-    verdicts = {cell: majority(by.values()) == Outcome.CORRECT for cell, by in rated.items()}
+    ratings = [rating for each in counted for rating in each.ratings]
+    credits = credits_of(ratings)
+    published = {(c.book, c.claim): c.credit for r in reversed(counted) for c in r.first_credits}
+    changed = {cell: was for cell, was in published.items() if credits.get(cell, was) != was}
+    groups, now = _estimate(counted, credits)
+    first = _estimate(counted, credits | changed)[1] if changed else now
+    # Later changes may follow the judge's votes, so they must not move the interval away.
+    recall = Estimate(now.share, min(now.low, first.low), max(now.high, first.high))
+    raters = len({rating.rater for rating in ratings})
+    return Summary(recall, groups, raters, counted, len(changed), first.share)
+
+
+def _estimate(
+    counted: Sequence[Round], credits: Mapping[Cell, float]
+) -> tuple[dict[str, Stratum], Estimate]:
     drawn = {cell for each in counted for cell in each.design.drawn}
     design = counted[0].design
     groups: dict[str, Stratum] = {}
     for name, cells in members(design.groups).items():
-        found = [verdicts.get(cell) for cell in cells if cell in drawn]
-        yes, no, skipped = map(found.count, (True, False, None))
-        groups[name] = Stratum(len(cells), yes, no, skipped, name.startswith(Outcome.CORRECT))
+        found = [credits[cell] for cell in cells if cell in credits]
+        yes, skipped = sum(found), len(drawn.intersection(cells)) - len(found)
+        guess = name.startswith(Outcome.CORRECT)
+        groups[name] = Stratum(len(cells), yes, len(found) - yes, skipped, guess)
     strata = list(groups.values())
     if design.approximate:
         strata = [part for each in strata for part in _blanks_apart(each)]
-    raters = {rater for by in rated.values() for rater in by}
-    return Summary(estimate(strata), groups, len(raters), counted)
+    return groups, estimate(strata)
 
 
 def _counted(rounds: Sequence[Round]) -> list[Round]:

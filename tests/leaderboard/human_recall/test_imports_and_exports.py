@@ -101,13 +101,15 @@ def test_votes_that_fit_two_judges_need_a_name_and_an_erratum_can_carry_the_figu
     assert "Name one in a sampling_judge column" in import_benchmark(root, "kilns").ratings
     (root / "labels.csv").write_bytes(table(*ROWS))
     kilns = import_benchmark(root, "kilns").benchmark
-    rate(draw(kilns).cells.all(), make_user(role="reviewer", benchmark=kilns))
+    cells, rater = draw(kilns).cells.all(), make_user(role="reviewer", benchmark=kilns)
+    rate(cells.exclude(claim__code="K-1"), rater)
 
     claims = root / "claims/kilns.yaml"
     claims.write_text(
         claims.read_text().replace("- claim_id: K-1", "- evidence: [{note: log}]\n  claim_id: K-1")
     )
     import_benchmark(root, "kilns", carry_over="K-1 now has its evidence.")
+    rate(cells.filter(claim__code="K-1"), rater)  # the round was still open
     assert totals(kilns, version=2) == totals(kilns) and totals(kilns)["estimate"] == 25.0
     assert RecallRound.objects.count() == 4
 
@@ -122,6 +124,7 @@ def test_an_export_carries_the_rounds_without_names_and_verify_recomputes_them(t
     assert '"open"' in export(kilns, tmp_path / "early").read_text()
     assert "rater 2" not in (tmp_path / "early/human_recall.json").read_text()
     sampling.finish_round(sample, OPERATOR)
+    rate(sample.cells.filter(claim__code="K-1")[1:2], rater, correct=())
     file = export(kilns, tmp_path / "out")
     text = file.read_text()
     assert [
@@ -132,7 +135,7 @@ def test_an_export_carries_the_rounds_without_names_and_verify_recomputes_them(t
     assert import_benchmark(file.parent, "kilns").ratings == ""
     copy = import_benchmark(tmp_path / "early", "copy").benchmark
     assert "Read 1 round, with 11 new ratings" in import_benchmark(file.parent, "copy").ratings
-    assert totals(copy) == totals(kilns)
+    assert totals(copy) == totals(kilns) and totals(copy)["changed"] == 1
     assert export(copy, tmp_path / "again").read_text() == text
     rating_withdrawals.withdraw_import(copy.label_imports.latest("pk"), OPERATOR, "Not ours.")
     assert import_benchmark(file.parent, "copy").ratings == "" and totals(copy)["approximate"]
@@ -142,7 +145,10 @@ def test_an_export_carries_the_rounds_without_names_and_verify_recomputes_them(t
 
     for change, said in (
         (lambda last: flip(last["ratings"][0]), "but the ratings give"),
-        (lambda last: last.update(state="withdrawn"), "but the ratings give"),
+        (lambda last: last.update(state="withdrawn", ratings=[]), "but the ratings give"),
+        (lambda last: last.update(state="open"), "Only a finished round"),
+        (lambda last: last.update(first_credits=[]), "but the ratings give"),
+        (lambda last: last["design"].update(seed=None), "not those that the seed gives"),
         (lambda last: last["design"]["cells"][0].update(chance=0.5), "A cell's chance"),
         (lambda last: last["design"]["groups"].popitem(), "each of the entry's cells once"),
         (lambda last: last["ratings"][0].update(claim="K-9"), "was not drawn"),

@@ -69,10 +69,18 @@ def test_only_a_finished_round_is_published_and_no_score_changes(kilns, rater, c
     assert list(Score.objects.values()) == scores
 
     rate([*most, last], rater, correct=("K-1", "K-2", "K-3", "K-4"))
-    assert "credibly <strong>too strict" in client.get(ENTRY).text
+    page = client.get(ENTRY).text
+    assert "ratings of 9 cells changed" in page and "the estimate is 25.0" in page
+    assert "credibly" not in page and "changed after they" in client.get("/b/kilns/").text
+    assert rows(client)["alpha"] == {"estimate": 100.0, "ci95": [25.0, 100.0], "labelled": 12}
     second = make_user(role="reviewer", benchmark=kilns)
-    rate([last], second, correct=())  # a tie goes to the worse rating
-    assert (totals(kilns)["estimate"], totals(kilns)["raters"]) == (91.7, 2)
+    rate([last], second, correct=())  # a tie counts as a half
+    assert (totals(kilns)["estimate"], totals(kilns)["raters"]) == (95.8, 2)
+
+
+def test_a_judge_that_credits_less_than_people_is_called_too_strict(kilns, rater, client):
+    rate(draw(kilns).cells.all(), rater, correct=("K-1", "K-2", "K-3", "K-4"))
+    assert "credibly <strong>too strict" in client.get(ENTRY).text
 
 
 def test_rulings_tables_and_other_samples_never_count(kilns, rater, client):
@@ -139,6 +147,8 @@ def test_skipped_cells_widen_the_interval_both_ways(kilns, rater):
     assert totals(kilns)["ci95"] == [25.0, 25.0]
     rating_withdrawals.withdraw_own_rating(skipped[0], Viewer(rater))
     assert totals(kilns)["ci95"] == [16.7, 25.0]
+    rate(skipped[:1], rater, correct=())  # removing a rating first does not hide the change
+    assert (totals(kilns)["changed"], totals(kilns)["first_estimate"]) == (1, 25.0)
 
 
 def test_raters_share_an_open_round_and_can_each_rate_a_finished_one(kilns, rater):

@@ -8,7 +8,8 @@ import pytest
 from leaderboard.core.human_recall import design
 from leaderboard.core.human_recall.allocation import Outlook, allocate, allocations
 from leaderboard.core.human_recall.estimator import Estimate, Stratum, estimate
-from tests.support.recall_simulation import JUDGES, SIZES, SimulatedEntry, simulate
+from leaderboard.core.human_recall.summary import summarise
+from tests.support.recall_simulation import JUDGES, NOW, SIZES, SimulatedEntry, simulate
 
 RECALLS = (0.25, 0.5, 0.6, 0.8)
 
@@ -62,14 +63,31 @@ def test_each_allocation_is_the_narrowest_of_its_size():
 
 def test_each_cell_is_drawn_as_often_as_its_recorded_chance_says():
     groups = design.grouped({("book_r1", f"K-{at}"): "ab"[at < 4] for at in range(12)})
-    source, drawn = random.Random(0), Counter()
-    for _ in range(1000):
-        first = design.draw(groups, (), (2, 1), source)
-        second = design.draw(groups, {(c.book, c.claim) for c in first}, (2, 2), source)
+    drawn = Counter()
+    for seed in range(1000):
+        first = design.draw(groups, (), (2, 1), seed)
+        second = design.draw(groups, {(c.book, c.claim) for c in first}, (2, 2), -seed)
         assert len({cell.claim for cell in first + second}) == 7
         drawn.update((cell.claim, cell.chance) for cell in second)
     assert len(drawn) == 12
     assert all(abs(count / 1000 - chance) < 0.05 for (_, chance), count in drawn.items())
+
+
+def test_a_design_that_was_changed_no_longer_follows_its_seed():
+    group_of = {("book_r1", f"K-{at}"): "ab"[at < 20] for at in range(60)}
+    groups = design.grouped(group_of)
+    taken = {(c.book, c.claim) for c in design.draw(groups, (), (20, 10), 1)}
+    cells = design.draw(groups, taken, (8, 4), 2)
+    made = design.Design(judge="j", drawn_at=NOW, seed=2, groups=groups, cells=cells)
+    assert design.follows_its_seed(made, taken) and not design.follows_its_seed(made, ())
+    # A round that was withdrawn at the time took nothing.
+    assert design.follows_its_seed(made, taken | made.drawn)
+
+    spare = min(group_of.keys() - taken - made.drawn)
+    moved = design.grouped(group_of | {spare: "ba"[group_of[spare] == "b"]})
+    changes = [{"seed": 3}, {"groups": moved}]
+    changes += [{"cells": design.with_chances(groups, made.drawn ^ {c})} for c in group_of]
+    assert not any(design.follows_its_seed(made.model_copy(update=c), taken) for c in changes)
 
 
 @pytest.mark.parametrize("judge", JUDGES)
@@ -79,6 +97,41 @@ def test_bias_and_coverage_with_known_truth(judge):
             judge, RECALLS, lambda e, n=size: e.checked(n), entries=60, draws=12_000 // size // 40
         )
         assert abs(found.bias) < 1 and found.coverage >= 93, (size, found)
+
+
+def rated_again(checked, rater, is_correct):
+    """The round after this rater has rated each of its cells, as it was published before."""
+    first = [
+        design.FirstCredit(book=book, claim=claim, credit=credit)
+        for (book, claim), credit in design.credits_of(checked.ratings).items()
+    ]
+    again = [
+        each.model_copy(update={"rater": rater, "verdict": "correct" if yes else "missing"})
+        for each in checked.ratings
+        for yes in [is_correct((each.book, each.claim))]
+    ]
+    return checked.model_copy(update={"ratings": checked.ratings + again, "first_credits": first})
+
+
+def test_a_second_rater_does_not_lower_the_estimate():
+    def how(entry):
+        def slips(cell):
+            return entry.truth[cell] != (entry.source.random() < 0.15)
+
+        return summarise([rated_again(entry.next_round([], 60)[0], "b", slips)]).recall
+
+    found = simulate("like NovaMart's", [0.5], how, entries=60, draws=3)
+    assert abs(found.bias) < 1 and found.coverage >= 93, found
+
+
+def test_the_interval_still_covers_when_a_rater_later_follows_the_judge():
+    def how(entry):
+        credited = set(design.members(entry.groups)["correct, unanimous"])
+        blind = entry.next_round([], 60)[0]
+        return summarise([rated_again(blind, "a", credited.__contains__)]).recall
+
+    found = simulate("too generous", [0.5], how, entries=60, draws=3)
+    assert found.bias > 15 and found.coverage >= 93, found
 
 
 def test_a_fair_judge_narrows_the_interval_to_about_the_planned_margin():
