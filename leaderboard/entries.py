@@ -100,10 +100,14 @@ def total_cost(metadata: Metadata) -> float | None:
 
 
 def add_attachment(
-    entry: Entry, kind: Attachment.Kind, name: str, data: bytes | IO[bytes]
+    entry: Entry,
+    kind: Attachment.Kind,
+    name: str,
+    data: bytes | IO[bytes],
+    book: Book | None = None,
 ) -> Attachment:
-    """Store a prompt or trajectory. Call inside `files.atomic_with_files`."""
-    attachment = Attachment(entry=entry, kind=kind, name=name)
+    """Store a prompt, a trajectory or a book's original. Call inside `files.atomic_with_files`."""
+    attachment = Attachment(entry=entry, kind=kind, name=name, book=book)
     storage.store(attachment, f"attachments/{uuid.uuid4().hex}", data)
     attachment.save()
     return attachment

@@ -34,7 +34,7 @@ from portal.submissions.upload.unpack import check_limits
 
 _Found = tuple[str, Path, int]  # the name that a file is sent under, its path and its size
 _LIMITS = ArchiveLimits()
-_CHOICES = ("entry", "entry_by", "missing_as_fail")
+_CHOICES = ("entry", "entry_by", "missing_as_fail", "files_are")
 _FIELDS = (*NAME_FIELDS, "notes", "track", "team", "keep_private", *_CHOICES)
 _RETRY_PAUSES = (1, 2, 4, 8)
 _UNFINISHED = ("waiting", "judging", "paused")
@@ -113,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--keep-private", action="store_true", help="have it judged but not published")
     add("--experiment", action="store_true", help="a free, private trial of any number of books")
     add("--votes", type=Path, metavar="SCORE.json", help="an experiment's own `score --json`")
+    add("--files-are", choices=["runs", "pages"], help="each file is a book, or they are joined")
     add("--dry-run", action="store_true", help="show how the files are read, and submit nothing")
     add("--no-wait", action="store_true", help="stop once the upload is accepted")
     add("--timeout", type=float, default=float("inf"), metavar="SECONDS", help="to wait")

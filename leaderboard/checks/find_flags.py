@@ -86,10 +86,14 @@ class Inspection:
             return
         canary, gold = _Matches(), _Matches()
         unopened = False
+        # Its book gets the other checks. A passage of it could show reviewers an author's name.
+        is_original = isinstance(file, Attachment) and file.kind == Attachment.Kind.ORIGINAL
         try:
-            for text in self._texts(file):
+            for text in self._texts(file) if self._canary or not is_original else []:
                 self._add(canary, text, find_canary(text, self._canary))
-                if not self._canary_only:
+                if is_original:
+                    canary.excerpts.clear()
+                elif not self._canary_only:
                     self._add(gold, text, self._gold.matches(text))
         except InputError:  # its message may name the team's files
             unopened = bool(self._canary)

@@ -184,9 +184,11 @@ class Attachment(StoredFile):
         PROMPT = "prompt"
         TRAJECTORY = "trajectory"  # never public
         RESULTS = "results"  # a harness's own file; never public
+        ORIGINAL = "original"  # what a book was converted or joined from; never public
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="attachments")
     kind = models.CharField(max_length=10, choices=Kind)
+    book = models.ForeignKey(Book, models.CASCADE, null=True, blank=True, related_name="originals")
     name = models.TextField()
 
     class Meta:

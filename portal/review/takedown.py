@@ -68,6 +68,8 @@ def take_down(entry: Entry, file: Book | Attachment, by: Viewer, reason: str) ->
         if status_of(entry).lacks_a_book:
             reject(entry, by, CANNOT_BE_SCORED)
         advance(benchmark)
+    for original in file.originals.stored() if isinstance(file, Book) else []:
+        erase(original, reason)
     # Do this last: if the storage fails, the transaction rolls back and no takedown is recorded.
     storage.remove(as_stored)
 

@@ -46,14 +46,14 @@ class Order:
     # One of the person's teams, a name for their first team, or "" if they have only one.
     team_name: str = ""
     keep_private: bool = False
-    choices: Choices = field(default_factory=Choices)  # on a task board
+    choices: Choices = field(default_factory=Choices)
 
 
 @contextmanager
 def read(benchmark: Benchmark, order: Order) -> Iterator[Upload]:
     """The order's books or results, or else an `InputError`. Use its parts inside the block."""
     if benchmark.has_books:
-        with read_upload(order.files, benchmark.run_count) as upload:
+        with read_upload(order.files, benchmark.run_count, order.choices.files_are) as upload:
             yield upload
         return
     quotas.require_uploads(benchmark)
@@ -153,6 +153,7 @@ def _is_maintainers_team(team: Team, benchmark: Benchmark) -> bool:
 
 def stored_size(upload: Upload) -> int:
     attached = sum(part.size for part in (*upload.prompts, *upload.trajectories, *upload.results))
+    attached += sum(part.size for book in upload.books for part in book.sources)
     return attached + sum(len(book.data) for book in upload.books)
 
 
@@ -189,6 +190,8 @@ def _store_files(entry: Entry, upload: Upload) -> None:
         books.attach(run.book, book.data, book.text)
         run.file_name = book.path
         run.save(update_fields=["file_name"])
+        if book.sources:
+            entries.add_attachment(entry, Attachment.Kind.ORIGINAL, *book.original(), run.book)
     kept = {Attachment.Kind.PROMPT: upload.prompts, Attachment.Kind.TRAJECTORY: upload.trajectories}
     for kind, parts in kept.items():
         for part in parts:

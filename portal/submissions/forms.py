@@ -100,6 +100,7 @@ class SubmitForm(MetadataForm):
         required=False,
         help_text="It is judged and uses your quota, but is not published until you ask.",
     )
+    files_are = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
         super().__init__(*args, run_count=run_count, **options)

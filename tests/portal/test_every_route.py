@@ -88,6 +88,7 @@ TABLE = [
     (MAINTAINERS, "POST", "cancel_switch detach_record api_records"),
     ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge manage_limits"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),
+    (TEAM, "GET", "submission_original"),  # and staff, once the submitter is revealed
     (NOBODY, "GET", "review_file"),  # until the submission is unsealed
     (NOBODY, "GET", "setup metrics admin:index admin:accounts_user_changelist"),
 ]
@@ -116,6 +117,7 @@ def test_the_table_names_every_route():
 
 def with_prompt(entry):
     with storage.atomic_with_files():
+        entries.add_attachment(entry, Attachment.Kind.ORIGINAL, "a.html", b"<p>", entry.books[0])
         return entries.add_attachment(entry, Attachment.Kind.PROMPT, "prompt.md", b"Explore.")
 
 

@@ -1,18 +1,18 @@
 import json
 import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
 from judging import answering_models, benchmarks, claimsets, cli, jobs, scratch_books, sources
-from judging.core.errors import Conflict, InputError, Problem, collecting
-from judging.core.formats.text import MAX_BOOK_BYTES, check_book_size, decode_book, decode_text
+from judging.core.errors import Conflict, InputError
 from judging.costs import estimates
 from judging.judges import OFFLINE, find_judge
 from judging.models import Benchmark, Book, ClaimSet, Judge
+from leaderboard.core.uploads.local_books import read_local_books
+from leaderboard.core.uploads.pages import PAGES, RUNS
 from leaderboard.display import since_baseline
 from leaderboard.scores import local_report
 from leaderboard.scores.baseline import read_baseline
@@ -26,7 +26,8 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("paths", nargs="+", type=Path, metavar="BOOK")
+        add("paths", nargs="+", type=Path, metavar="BOOK", help="Markdown, Word or HTML")
+        add("--files-are", choices=[RUNS, PAGES], help="each file is a book, or they are joined")
         add("--benchmark", required=True, metavar="SLUG", dest="slug")
         add("--judge", default=OFFLINE, metavar="NAME", help="from add_judge (default: offline)")
         add("--json", action="store_true", dest="as_json")
@@ -51,7 +52,10 @@ class Command(BaseCommand):
         judge.require_runnable()
         sources.require_for(claim_set, judge)
         earlier = baseline and read_baseline(Path(baseline), local_report.heading(claim_set, judge))
-        texts = self._read_books(paths)
+        read = read_local_books(paths, options.get("files_are") or "")
+        for name in (name for name, text in read if not text):
+            self.stderr.write(f"{name} is empty.")
+        texts = [text for _, text in read]
         # Only paid votes are worth keeping for another run.
         fresh = options["fresh"] or not judge.is_paid
         by_text = {
@@ -62,7 +66,7 @@ class Command(BaseCommand):
             self._judge(claim_set, judge, books, yes=options["yes"])
             if warning := answering_models.warning_for(judge, benchmark, books):
                 self.stderr.write(warning)
-            named = [(str(path), by_text[text]) for path, text in zip(paths, texts, strict=True)]
+            named = [(name, by_text[text]) for name, text in read]
             report = local_report.report(claim_set, judge, named)
         finally:
             if not judge.is_paid:
@@ -84,29 +88,3 @@ class Command(BaseCommand):
             self.stderr.write("These books were judged before. To judge them again, add --fresh.")
         cli.confirm(estimate, yes=yes)
         cli.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))
-
-    def _read_books(self, paths: Sequence[Path]) -> list[str]:
-        texts: list[str] = []
-        problems: list[Problem] = []
-        for path in paths:
-            with collecting(problems):
-                texts.append(_read_book(path))
-                if not texts[-1]:
-                    self.stderr.write(f"{path} is empty.")
-        if problems:
-            raise InputError(problems)
-        return texts
-
-
-def _read_book(path: Path) -> str:
-    """Read a book like an upload, except that an empty book is scored instead of refused."""
-    name = str(path)
-    if path.is_dir():
-        raise InputError(f"This is a folder. Name the books in it, as in {path}/*.md.", file=name)
-    try:
-        check_book_size(path.stat().st_size, name)
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BOOK_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"This file cannot be read: {error.strerror}.", file=name) from None
-    return decode_book(data, name) if decode_text(data, name).strip() else ""

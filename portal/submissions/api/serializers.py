@@ -55,6 +55,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     seconds = _by_run("1h 20m")
     team = _optional_text("Which of your teams submits; if you have no team, a name for a new one.")
     keep_private = BooleanField(required=False)
+    files_are = _optional_text("`runs` or `pages`: if each file is a book, or they are joined.")
     entry = _optional_text("Task boards: which entry of the files; `all` if they are runs of one.")
     entry_by = _optional_text("Task boards: the columns that tell entries apart, with commas.")
     missing_as_fail = BooleanField(
@@ -104,6 +105,8 @@ class UnderstoodBookSerializer(serializers.Serializer[Any]):
     file = CharField()
     words = IntegerField()
     bytes = IntegerField()
+    sources = ListField(child=CharField(), required=False, help_text="What it was made from.")
+    markdown = CharField(required=False, help_text="The text of a converted or joined book.")
 
 
 class UnderstoodResultsSerializer(serializers.Serializer[Any]):

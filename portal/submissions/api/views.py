@@ -124,7 +124,9 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
         typed = given_fields(received.fields)
         team_name = str(typed.pop("team", ""))
         keep_private, choices = _pop_flag(typed, "keep_private"), Choices()
-        if not benchmark.has_books:
+        if benchmark.has_books:
+            choices = Choices(files_are=str(typed.pop("files_are", "")).strip().lower())
+        else:
             entry, entry_by = (str(typed.pop(key, "")).strip() for key in ("entry", "entry_by"))
             choices = Choices(entry, entry_by, _pop_flag(typed, "missing_as_fail"))
         yield Order(received.files, typed, team_name, keep_private, choices)

@@ -11,6 +11,7 @@ from judging.models import Benchmark
 from leaderboard.core.graded_tasks.results import GradedEntry
 from leaderboard.core.uploads.metadata import Metadata, fit_to_runs, parse_metadata
 from leaderboard.display.name_mask import mask_of
+from portal.submissions.upload.book_files import described
 from portal.submissions.upload.parse import Upload
 
 _BLANK_COST = "is blank for some runs"
@@ -61,10 +62,7 @@ def require_system_name(upload: Upload) -> None:
 def summary(upload: Upload) -> dict[str, Any]:
     """How the files were read, as plain data."""
     return {
-        "books": [
-            {"run": book.run, "file": book.path, "words": book.words, "bytes": len(book.data)}
-            for book in upload.books
-        ],
+        "books": [described(book) for book in upload.books],
         "metadata_file": upload.metadata_path,
         "prompts": [part.path for part in upload.prompts],
         "trajectories": [part.path for part in upload.trajectories],

@@ -35,6 +35,7 @@ class Choices:
     entry: str = ""  # where the files hold several
     entry_by: str = ""
     missing_as_fail: bool = False
+    files_are: str = ""  # for books: "runs" or "pages", where several files could be either
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections import Counter
 from typing import TypedDict
 
 from judging.core.errors import Problem
-from portal.submissions.upload.file_list import ROLES, UNUSED, FileList
+from portal.submissions.upload.file_list import PAGE, ROLES, UNUSED, FileList
 from portal.submissions.upload.result_files import RESULTS
 
 # Of each role. The rest share one row, since a form can have only so many fields.
 _MOST_ROWS = 20
-_ORDER = ["", RESULTS, "metadata", "prompt", "trajectory", UNUSED]
+_ORDER = ["", PAGE, RESULTS, "metadata", "prompt", "trajectory", UNUSED]
 
 
 class Row(TypedDict):
@@ -24,9 +24,11 @@ def rows_of(
     files: FileList, roles: dict[str, str], problems: list[Problem], words: dict[str, int]
 ) -> list[Row]:
     def place(path: str) -> tuple[int, int, str]:
-        role = roles[path]
+        if (role := roles[path]) == PAGE:
+            return _ORDER.index(role), positions[path], path
         return (-1, int(role), path) if role.isdigit() else (_ORDER.index(role), 0, path)
 
+    positions = {path: position for position, path in enumerate(roles)}
     refused = {problem.file for problem in problems}
     rows: list[Row] = []
     counts: Counter[str] = Counter()
@@ -42,6 +44,7 @@ def rows_of(
     return rows
 
 
-def role_choices(run_count: int) -> dict[str, str]:
+def role_choices(run_count: int, *, are_pages: bool = False) -> dict[str, str]:
     runs = {str(run): f"Book of run {run}" for run in range(1, run_count + 1)}
-    return runs | {role: role.capitalize() for role in ROLES} | {UNUSED: "Not used"}
+    books = {PAGE: "Page of the book"} if are_pages else runs
+    return books | {role: role.capitalize() for role in ROLES} | {UNUSED: "Not used"}

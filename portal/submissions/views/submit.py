@@ -5,23 +5,26 @@ from dataclasses import asdict
 from typing import IO, Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.forms import Form
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from judging.core.errors import Problem
+from judging.core.errors import Problem, Refusal
 from judging.core.formats.text import MAX_BOOK_BYTES
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.core.uploads.metadata import FROZEN_BRIEF
+from leaderboard.core.uploads.pages import PAGES
+from leaderboard.display.responses import saved_as
 from portal.accounts.models import signed_in
 from portal.accounts.teams import teams_of
 from portal.submissions import create, quotas, results
 from portal.submissions.forms import ResultsForm, SubmitForm, values_from
 from portal.submissions.models import Draft
-from portal.submissions.upload import pending
+from portal.submissions.upload import book_page, pending
 from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.form_overrides import amend, summary
 from portal.submissions.upload.multipart import Received, read_if_small
@@ -64,6 +67,9 @@ class _SubmitPage(UploadPage):
             typed = {k: v for k, v in self.values.items() if v != self.filled_in.get(k, "")}
             self.filled_in = values_from(reading.metadata)
             self.values = self.filled_in | typed
+        is_typed = self.values.get("system_name", "") not in ("", self.filled_in.get("system_name"))
+        if not is_typed and (name := book_page.suggested_name(reading)):
+            self.values["system_name"] = self.filled_in["system_name"] = name
         self.understood = {"rows": rows_of(files, reading.roles, reading.problems, reading.words)}
         self.understood |= more
         if reading.upload:
@@ -97,9 +103,24 @@ class _BooksPage(_SubmitPage):
     wanted = "books"
 
     def role_choices(self) -> dict[str, str]:
-        return role_choices(self.benchmark.run_count)
+        are_pages = self.understood.get("read_as") == PAGES
+        return role_choices(self.benchmark.run_count, are_pages=are_pages)
+
+    def choices(self) -> Choices:
+        return Choices(files_are=self.values.get("files_are", ""))
+
+    def show(self, refusal: Refusal | None = None, form: Form | None = None) -> HttpResponse:
+        if self.request.method != "POST" and (run := self.request.GET.get("markdown")):
+            books = {str(b["run"]): b.get("markdown") for b in self.understood.get("books", [])}
+            if not books.get(run):
+                raise Http404("This pending upload has no converted book for that run.")
+            kind, headers = "text/markdown; charset=utf-8", saved_as(f"book_r{run}.md")
+            return HttpResponse(books[run], content_type=kind, headers=headers)
+        return super().show(refusal, form)
 
     def act(self, action: str, received: Received) -> HttpResponse:
+        if received.files and self.values.get("files_are") != PAGES:
+            self.values.pop("files_are", None)  # the answer was about other files
         if action == "sample" and self.benchmark.is_demo:
             self.values.setdefault("track", FROZEN_BRIEF)
             return self.change_files(Received(self.request.POST, pending.sample_files()))
@@ -111,7 +132,10 @@ class _BooksPage(_SubmitPage):
         return problems
 
     def read(self, files: FileList) -> list[Problem]:
-        return self.take(files, survey(files, self.benchmark.run_count))
+        chosen = self.choices().files_are
+        reading = survey(files, self.benchmark.run_count, files_are=chosen, can_ask=True)
+        question = book_page.runs_or_pages(reading, chosen)
+        return self.take(files, book_page.for_the_page(reading), **question)
 
 
 class _ResultsPage(TakesResults, _SubmitPage):

@@ -241,6 +241,8 @@ def test_roles_can_be_chosen_and_an_old_tab_changes_nothing(benchmark, owner):
     old = send(owner, files | {"setup.txt": b"Be thorough."})
     assert (old.status_code, set(roles(old).values())) == (400, {""})
     page = changed(owner, old, role_3="prompt", system_name="Heron", track="custom")
+    assert "Choose below" in page.text
+    page = changed(owner, page, files_are="runs")
     assert roles(page) == {"a.md": "1", "b.md": "2", "c.md": "3", "setup.txt": "prompt"}
     for action in ("remove_0", "submit"):
         assert "were changed after this page" in change(owner, old, action=action).text
