@@ -18,7 +18,8 @@ SLOTS, READY, CELLS = 4, 1, 12
 @pytest.fixture
 def gate(open_job, provider, lane, monkeypatch):
     """Every slot is waiting for its reply, and one more request is ready. Release lets one go."""
-    monkeypatch.setattr(standby, "_FAST_REPLY_SECONDS", 600)
+    monkeypatch.setattr(standby, "_AHEAD_SECONDS", 600)
+    monkeypatch.setattr(standby, "_LARGEST_SHARE", READY / SLOTS)
     monkeypatch.setattr(standby, "_LONGEST_WAIT_SECONDS", 600)
     gate = threading.Semaphore(2)
     provider.vote = lambda cell: gate.acquire(timeout=120) and "correct"
