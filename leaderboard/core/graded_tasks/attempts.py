@@ -40,6 +40,7 @@ class Attempt:
     score: Decimal | None = None
     maximum: Decimal | None = None  # only where the file gives it
     is_percent: bool = False
+    is_maximum_in_column: bool = False  # and not part of the score, as in 70% or 7/10
     pass_mark: str = ""
     share: float | None = None  # the score over its maximum, once the scale is known
     is_error: bool = False  # it ended without a result, which counts as a failure
@@ -106,10 +107,12 @@ def short_reason(text: str) -> str:
 
 
 def likeness(name: str) -> str:
-    """The same for names that differ only in case, spaces, hyphens or a spreadsheet's zeros."""
-    plain = unicodedata.normalize("NFKC", name).casefold()
+    """The same for names that differ only in case, accents, spaces, hyphens or extra zeros."""
+    plain = re.sub(
+        r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", name).casefold()
+    )
     if number := re.fullmatch(r"0*(\d+?)(?:[.,]0+)?", plain):
         return number[1]
     # Keep a mark between digits, so that 1-12 is not 11-2.
-    plain = re.sub(r"(?<=\d)[\s_\u2010-\u2015-]+(?=\d)", "/", plain)
+    plain = re.sub(r"(?<=\d)[\s_.\u2010-\u2015-]+(?=\d)", "/", plain)
     return re.sub(r"[\s_\u200b\u2010-\u2015-]+|\.$", "", plain)

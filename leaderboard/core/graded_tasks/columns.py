@@ -10,20 +10,20 @@ _HEADINGS = {
     "method model model_name model_id model_name_or_path llm",
     "item": "item task_id item_id instance_id sample_id question_id problem_id test_id case_id "
     "test_case_id example_id task_name item_name task instance problem test_case test_name test "
-    "case qid id question sample example",
+    "case qid doc_id id question sample example",
     "result": "result passed pass is_resolved resolved is_correct correct success is_success "
-    "solved pass_fail verdict outcome status",
+    "solved is_pass is_passed pass_fail exact_match verdict outcome status",
     "score": "score reward task_score final_score total_score score_pct score_percent points "
-    "grade accuracy acc value",
+    "judge_score eval_score grade accuracy acc f1 value",
     "maximum": "max_score maximum_score score_max max_points max_reward points_possible "
     "possible_points max_possible max_possible_score out_of ceiling score_ceiling maximum max",
     "pass_mark": "pass_mark pass_threshold passing_score",
     "cost": "model_cost model_cost_usd llm_cost llm_cost_usd api_cost api_cost_usd token_cost "
     "token_cost_usd inference_cost agent_cost cost cost_usd usd_cost cost_dollars cost_in_usd usd "
-    "spend spend_usd",
+    "spend spend_usd task_cost task_cost_usd run_cost run_cost_usd cost_per_task price_usd",
     "warehouse_cost": "warehouse_cost warehouse_cost_usd warehouse_usd wh_cost query_cost "
     "query_cost_usd bigquery_cost bigquery_cost_usd bq_cost snowflake_cost db_cost database_cost",
-    "total_cost": "total_cost total_cost_usd",
+    "total_cost": "total_cost total_cost_usd total_spend",
     "seconds": "seconds time_seconds duration_seconds runtime_seconds elapsed_seconds "
     "latency_seconds wall_time_seconds time_s time_sec duration_s duration_sec runtime_s "
     "elapsed_s latency_s wall_time_s secs",
@@ -45,7 +45,8 @@ _NEEDED = {
 }
 _RUN = re.compile(
     r"(?:run|trial|attempt|epoch|seed|repeat|repetition|rep|replicate|rollout|iteration|round"
-    r"|experiment|batch|job)(?:_?(?:id|no|nr|num|number|index|idx|name))?|random_seed"
+    r"|try|sample|completion|experiment|batch|job)"
+    r"(?:_?(?:id|no|nr|num|number|index|idx|name))?|random_seed"
 )
 _TASK_SET = re.compile(r"(?:dataset|benchmark|suite|subset|split|domain|task_set)(?:_name)?")
 _SET_UP = re.compile(
@@ -53,7 +54,12 @@ _SET_UP = re.compile(
     r"|effort|reasoning|thinking|temperature|temp|top_p|top_k|shots?|fewshot|cot|budget|prompt"
     r"|config|configuration|setup|set_up|settings?|variant|condition|arm|mode|mcp|skills?|plugins?"
     r"|toolset|db|database|warehouse|engine|backend|dialect|project_type|env|environment"
-    r"|quantization|retriever|max_turns|max_steps|max_tokens)(?:_|$)"
+    r"|quantization|retriever|retrieval|rag|sandbox|checkpoint|max_turns|max_steps)(?:_|$)"
+    r"|^(?:use_|with_)?(?:tools|context|memory)$"
+)
+# A limit that was set, though its heading has a measure's word.
+_LIMIT = re.compile(
+    r"^max_(?:\w+_)?(?:tokens|cost)$|(?:^|_)(?:budget|(?:time|token|cost)_limit)(?:_|$)"
 )
 # What a harness measures or notes in each trial. It describes neither the task nor the entry.
 _MEASURE = re.compile(
@@ -110,11 +116,11 @@ def could_name_task_sets(heading: str) -> bool:
 
 def is_set_up(heading: str) -> bool:
     name = plain(heading)
-    return bool(_SET_UP.search(name)) and (name == "max_tokens" or not is_measure(name))
+    return bool(_LIMIT.search(name) or (_SET_UP.search(name) and not is_measure(name)))
 
 
 def is_measure(heading: str) -> bool:
-    return bool(_MEASURE.search(plain(heading))) and plain(heading) != "max_tokens"
+    return bool(_MEASURE.search(plain(heading))) and not _LIMIT.search(plain(heading))
 
 
 def is_circumstance(heading: str) -> bool:

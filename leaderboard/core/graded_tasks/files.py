@@ -29,6 +29,11 @@ READABLE = (
     "SWE-bench report; tau-bench trajectories; ADE-bench's results.tsv; and a table as CSV, TSV, "
     "JSON Lines or Excel (.xlsx), with the columns entry, item and result and a row for each trial."
 )
+_RESHAPE = (
+    "If the tasks or results are under another heading, rename it. If each entry, run or task has "
+    "a column of its own, make one row for each result, such as `Red Fox,t1,pass` under "
+    "`entry,item,result` (in Excel, Unpivot Columns; in pandas, melt)."
+)
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".eval", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 MAX_TABLE_BYTES = 200 * MEGABYTE
 _HARNESSES = (terminal_bench, harbor, swe_bench, tau_bench, inspect_log)
@@ -60,7 +65,7 @@ def read_files(files: Files, options: Options, named: Collection[str]) -> list[R
                     is_unknown = True
                     raise
                 if not is_log:
-                    unknown += error.problems
+                    unknown += [each for each in error.problems if each.file]
                 continue
             if source.path.name in _MAIN_FILES and found[name][0].kind in _WITH_LOGS:
                 with_logs[source.path.parent] = found[name][0].kind
@@ -69,6 +74,7 @@ def read_files(files: Files, options: Options, named: Collection[str]) -> list[R
     readings = _without_retried([each for name in files for each in found.get(name, [])])
     if not any(reading.attempts for reading in readings):
         causes = [each for reading in readings for each in reading.warnings] + unknown[:3]
+        causes += [Problem(_RESHAPE)] * any(each.place for each in unknown[:3])
         raise InputError([*causes, Problem(f"No results were found. {READABLE}")])
     terminal_bench.join_model_names(readings)
     if unknown:
@@ -121,7 +127,8 @@ def _read(source: Source) -> list[Reading]:
         return read_table_file(data, source.name, source.options)
     except NoHeadings as error:
         if ".json" not in source.path.suffix.lower():
-            raise _Unknown(error.problems) from None
+            hints = [Problem(_RESHAPE)] * any(problem.place for problem in error.problems)
+            raise _Unknown([*error.problems, *hints]) from None
         cause = "This file is empty, or has other text before its JSON. Correct it or remove it."
         # A harness's own file is never passed over, since its trials would not be counted.
         kind = InputError if source.path.name in _MAIN_FILES else _Unknown
@@ -141,7 +148,7 @@ def _read_json_table(source: Source) -> Reading:
         lists = [each for each in as_dict(source.document).values() if as_list(each)]
         if len(lists := [each for each in lists if _is_row(_cells(each[0]))]) == 1:
             records, about = lists[0], _cells(source.document)
-            shared = {key: about[key] for key in columns.ROLES["entry"] if key in about}
+            shared = {key: value for key, value in about.items() if _is_about_entry(key)}
     cells = [shared | _cells(record) for record in records]
     blank = {key: "" for each in cells for key in each}
     if source.options.scorer.lower() not in blank and not _is_row(blank):
@@ -150,6 +157,10 @@ def _read_json_table(source: Source) -> Reading:
         raise InputError(f"The table has over {MAX_CELLS:,} cells. Split it.", file=source.name)
     rows = [Row(number, blank | each) for number, each in enumerate(cells, 1)]
     return read_rows(rows, source.name, source.options, unit="record")
+
+
+def _is_about_entry(key: str) -> bool:
+    return columns.known_as(key) in columns.ROLES["entry"] or columns.is_set_up(key)
 
 
 def _is_row(cells: Collection[str]) -> bool:

@@ -1,11 +1,12 @@
 """Which entry each trial belongs to. Trials that differ in their set-up are different entries."""
 
+import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, combinations
 from pathlib import PurePosixPath
 
 from judging.core.digests import digest_json
@@ -26,7 +27,9 @@ from leaderboard.core.graded_tasks.options import UNNAMED, Options
 VARIANT_MARK = "--"
 DESCRIBING = ("model", "version", "effort")
 _DATE_OR_ID = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d:\d\d|[0-9a-f]{8}")
+_KEPT_APART = "are different entries here. If they are one, spell them the same."
 _SAY_LITTLE = ("true", "false", "yes", "no", "on", "off", "none", "default")
+_MOST_COMPARED = 100  # entries, each with every other
 _Parts = dict[str, list[Attempt]]  # by value
 
 
@@ -56,6 +59,7 @@ def group_entries(
     for attempt in _with_given_name(named, " ".join(options.entry.split()), warnings):
         by_identity[attempt.entry].append(attempt)
     _join_spellings(by_identity, warnings)
+    warnings += _likely_typos(by_identity)
     groups = []
     for identity, slug in _slugs(by_identity).items():
         whole = Group(identity, by_identity[identity], slug=slug)
@@ -88,7 +92,7 @@ def variant_label(set_up: dict[str, str], keys: Iterable[str]) -> str:
 
 def variant_slug(slug: str, set_up: dict[str, str], keys: list[str], taken: Collection[str]) -> str:
     start = slug.partition(VARIANT_MARK)[0] + VARIANT_MARK
-    words, digest = _plain_slug(variant_label(set_up, keys), 30), digest_json(set_up)[:6]
+    words, digest = plain_slug(variant_label(set_up, keys), 30), digest_json(set_up)[:6]
     if words and start + words not in taken:
         return start + words
     return start + f"{words}-{digest}".lstrip("-")
@@ -117,7 +121,8 @@ def _by_columns(
     attempts: list[Attempt], options: Options, warnings: list[Problem]
 ) -> list[Attempt]:
     chosen = [name.strip() for each in options.entry_by for name in each.split(",") if name.strip()]
-    named, found, joined = [], set(), defaultdict(dict[str, None])
+    named, found = [], set()
+    joined: dict[str, dict[str, None]] = defaultdict(dict)
     for attempt in attempts:
         # A column that is called `entry` always counts.
         keys = dict.fromkeys(["entry"] * ("entry" in attempt.columns) + chosen)
@@ -164,13 +169,25 @@ def _join_spellings(by_identity: dict[Identity, list[Attempt]], warnings: list[P
         names = " and ".join(repr(full_name(each)) for each in identities[:5])
         trials = [{(a.run, a.item) for a in by_identity[each]} for each in identities]
         if len(set().union(*trials)) < sum(map(len, trials)):
-            cause = f"{names} are different entries here. If they are one, spell them the same."
+            cause = f"{names} {_KEPT_APART}"
         else:
             usual = max(identities, key=lambda each: len(by_identity[each]))
             cause = f"{names} were read as one entry, {full_name(usual)!r}."
             for other in (each for each in identities if each != usual):
                 by_identity[usual] += [replace(a, entry=usual) for a in by_identity.pop(other)]
         warnings.append(Problem(cause))
+
+
+def _likely_typos(by_identity: dict[Identity, list[Attempt]]) -> Iterator[Problem]:
+    """Similar names are usual, but not when one has just the runs that the other lacks."""
+    runs = {full_name(each): {a.run for a in own} for each, own in by_identity.items()}
+    numbered = [name for name, own in runs.items() if all(r.isdigit() for r in own)]
+    for first, second in combinations(numbered[:_MOST_COMPARED], 2):
+        one, other = (likeness(name[:200].rpartition("/")[2]) for name in (first, second))
+        has_same_digits = re.findall(r"\d+", one) == re.findall(r"\d+", other)
+        could_be_one = has_same_digits and runs[first].isdisjoint(runs[second])
+        if could_be_one and difflib.get_close_matches(one, [other], cutoff=0.8):
+            yield Problem(f"{first!r} and {second!r} {_KEPT_APART}")
 
 
 def _variants(whole: Group) -> list[Group]:
@@ -259,16 +276,19 @@ def _each_repeats_the_trials(parts: _Parts) -> bool:
     return is_named and has_tasks and all(each == first for each in others)
 
 
-def _plain_slug(name: str, length: int = 150) -> str:
+def plain_slug(name: str, length: int = 150) -> str:
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return re.sub(r"[^a-z0-9._]+", "-", "".join(letters).lower())[:length].strip("-._")
 
 
 def _slugs(identities: Collection[Identity]) -> dict[Identity, str]:
     """Plain slugs, with a digest added to those that would be empty, reserved or shared."""
-    plain = {identity: _plain_slug(full_name(identity)) for identity in identities}
-    uses = Counter(["", "template", *plain.values()])
-    return {
-        identity: slug if uses[slug] == 1 else f"{slug or 'entry'}-{digest_json(identity)[:6]}"
-        for identity, slug in plain.items()
-    }
+    both = {identity: possible_slugs(identity) for identity in identities}
+    uses = Counter(["", "template", *(plain for plain, _ in both.values())])
+    return {each: plain if uses[plain] == 1 else unique for each, (plain, unique) in both.items()}
+
+
+def possible_slugs(identity: Identity) -> tuple[str, str]:
+    """The plain one, and the one with a digest."""
+    plain = plain_slug(full_name(identity))
+    return plain, f"{plain or 'entry'}-{digest_json(identity)[:6]}"

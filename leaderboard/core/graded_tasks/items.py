@@ -57,7 +57,7 @@ def _usual_spellings(
         if a.item in doubtful:
             together[doubtful[a.item], a.entry, a.batch, a.run].add(a.item)
     distinct = {key[0] for key, items in together.items() if len(items) > 1}
-    usual = {}
+    usual: dict[str, str] = {}
     for key, items in alike.items():
         if len(items) == 1 or known.issuperset(items):
             continue

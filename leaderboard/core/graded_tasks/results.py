@@ -9,7 +9,7 @@ from judging.core.claims import ClaimSpec, TaggedClaim
 from judging.core.errors import InputError, Problem, collecting, summarised
 from judging.core.humanize import counted, listed
 from leaderboard.core.graded_tasks import items as tasks
-from leaderboard.core.graded_tasks.attempts import Attempt, summed_up
+from leaderboard.core.graded_tasks.attempts import Attempt, Identity, summed_up
 from leaderboard.core.graded_tasks.files import read_files
 from leaderboard.core.graded_tasks.identities import Group, group_entries, variant_label
 from leaderboard.core.graded_tasks.one_entry import choose
@@ -44,6 +44,7 @@ class GradedEntry:
     # For each run, by item: the score as a share of its maximum, and why the trial failed.
     scores: list[dict[str, float]] = field(default_factory=list)
     reasons: list[dict[str, str]] = field(default_factory=list)
+    identity: Identity = field(default=("", "", ""), compare=False)
 
 
 @dataclass(frozen=True)
@@ -217,7 +218,7 @@ def _entry(
             )
             warnings.append(unknown[0].problem(cause))
     metadata = replace(_metadata(group), **totals)
-    return GradedEntry(group.slug, metadata, passes, scores, reasons)
+    return GradedEntry(group.slug, metadata, passes, scores, reasons, group.identity)
 
 
 def with_variant(name: str, label: str) -> str:

@@ -16,15 +16,17 @@ from leaderboard.core.graded_tasks.attempts import (
     short_reason,
 )
 from leaderboard.core.graded_tasks.harnesses import ade_bench
+from leaderboard.core.graded_tasks.identities import DESCRIBING
 from leaderboard.core.graded_tasks.options import Options
 from leaderboard.core.graded_tasks.scale import graded
+from leaderboard.core.graded_tasks.table_doubts import doubts_about
 from leaderboard.core.graded_tasks.total_rows import find_totals
 from leaderboard.core.graded_tasks.values import (
     Notation,
     Result,
     is_blank,
     is_number,
-    is_word,
+    is_verdict,
     parse_number,
     parse_result,
 )
@@ -73,6 +75,8 @@ def read_rows(
         raise InputError("This table has headings but no rows.", file=name)
     keys = {key: "_".join(key.replace("-", " ").split()) for key in rows[0].cells}
     rows = [Row(row.line, {keys[key]: cell for key, cell in row.cells.items()}) for row in rows]
+    if len(rows) > 1 and all(re.fullmatch(r":?-{3,}:?", c) for c in rows[0].cells.values()):
+        rows = rows[1:]  # the line under a Markdown table's headings
     return _Table(rows, name, options, unit).read(entry)
 
 
@@ -93,7 +97,9 @@ class _Table:
         letters = {text.lower() for role in ("result", "score") for text in self.values(role)}
         self.p_means = "0.5" if letters & {"c", "i"} else "pass" if "f" in letters else ""
         self.leave_out_unreadable()
+        self.choose_item()
         self.find_task_set()
+        self.check_descriptions()
         self.run_columns = self.find_runs()
         unused = [h for h in self.headings if h not in (*self.roles.values(), *self.run_columns)]
         if self.is_ade:
@@ -146,19 +152,19 @@ class _Table:
         if not self.roles.keys() >= {"result", "score"}:
             return
         result, score = (columns.known_as(self.roles[role]) for role in ("result", "score"))
-        is_verdict = all(map(_is_verdict, self.values("result")))
+        has_verdicts = all(map(is_verdict, self.values("result")))
         is_numeric = all(is_blank(t) or is_number(t) or "/" in t for t in self.values("score"))
         is_chosen = columns.plain(self.roles["score"]) == columns.plain(self.options.scorer)
         # `points` or `grade` could describe the task, and `status` whether the trial ran.
         is_sure = is_chosen or "score" in score or score == "reward"
         if result == "result" and not is_chosen:
-            unused = "" if is_verdict and is_numeric and is_sure else "score"
+            unused = "" if has_verdicts and is_numeric and is_sure else "score"
         elif not is_sure and result != "status":
-            unused = "score" if is_verdict else "result"
+            unused = "score" if has_verdicts else "result"
         else:
             has_mark = self.options.pass_mark or "pass_mark" in self.roles
-            decides = has_mark or all(map(_is_verdict, self.values("score")))
-            unused = "result" if decides or not is_verdict or result == "status" else ""
+            decides = has_mark or all(map(is_verdict, self.values("score")))
+            unused = "result" if decides or not has_verdicts or result == "status" else ""
         if unused:
             heading = self.roles.pop(unused)
             if unused == "result":
@@ -166,7 +172,7 @@ class _Table:
                 self.headings.remove(heading)
 
     def leave_out_unreadable(self) -> None:
-        has_scores = "score" in self.roles or not all(map(_is_verdict, self.values("result")))
+        has_scores = "score" in self.roles or not all(map(is_verdict, self.values("result")))
         if not (has_scores or self.options.max_score):
             self.roles.pop("maximum", None)
         for role in (*_FIGURES, "maximum"):
@@ -181,13 +187,59 @@ class _Table:
                     del self.roles[role]
                     break
 
+    def choose_item(self) -> None:
+        """Of two columns that could name the task, one may count rows, repeats or a set's tasks."""
+        first = self.roles["item"]
+        if columns.known_as(first) in ("item", "task_id") or self.is_ade:
+            return
+        entry = self.cell(self.rows[0], "entry")
+        own = [row.cells for row in self.rows if self.cell(row, "entry") == entry]
+        for other in (h for h in self.headings if h != first and columns.meaning(h) == "item"):
+            names = {columns.known_as(heading): heading for heading in (first, other)}
+            pairs = {(cells[first], cells[other]) for cells in own}
+            are_crossed = all(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True))
+            outer = names.get("task") or names.get("task_name")
+            if are_crossed and outer and "sample" not in names:
+                inner = other if outer == first else first
+                self.roles |= {"task_set": outer, "item": inner}
+                cause = (
+                    f"Each pair of {outer} and {inner} was read as one task. If {inner} counts "
+                    "the repeats of a task, head it run."
+                )
+                self.reading.warnings.append(Problem(cause, self.name))
+                return
+            counts_repeats = are_crossed and columns.could_name_runs(first)
+            counts_rows = len(own) < len(self.rows) == len(self.values("item"))
+            if counts_repeats or (counts_rows and names.get("id") == first):
+                self.roles["item"] = other
+                self.headings = [h for h in self.headings if counts_repeats or h != first]
+                return
+
     def find_task_set(self) -> None:
         """A column such as `dataset` is part of a task's name if ids repeat across its values."""
         item, count = self.roles["item"], len(self.values("item"))
         for heading in filter(columns.could_name_task_sets, self.headings):
             pairs = {(row.cells[item], row.cells[heading].casefold()) for row in self.rows}
-            if len({pair for pair in pairs if pair[1]}) > count:
+            # Under 1.0.0's headings, it is a tag unless a run needs it to tell its tasks apart.
+            is_tag = item == "item" and len(self.trials(item)) == len(self.trials(item, heading))
+            if len({pair for pair in pairs if pair[1]}) > count and not is_tag:
                 self.roles.setdefault("task_set", heading)
+
+    def trials(self, *headings: str) -> set[tuple[str, ...]]:
+        keys = [*(self.roles[role] for role in ("entry", "run") if role in self.roles), *headings]
+        return {tuple(row.cells[key] for key in keys) for row in self.rows}
+
+    def check_descriptions(self) -> None:
+        """A `model_name` that changes from task to task, as dbt's does, is not the entry's."""
+        for role in DESCRIBING:
+            if self.is_ade or self.roles.get(role, role) in (role, self.roles.get("entry")):
+                continue
+            tasks: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+            for row in self.rows:
+                if value := self.cell(row, role):
+                    tasks[self.cell(row, "entry")][value].add(self.cell(row, "item"))
+            if any(set().union(*own.values()) not in own.values() for own in tasks.values()):
+                del self.roles[role]
 
     def find_runs(self) -> list[str]:
         if "run" in self.roles:
@@ -198,7 +250,8 @@ class _Table:
         return [
             heading
             for heading in filter(columns.could_name_runs, self.headings)
-            if all(self.names_runs(heading, own) for own in by_entry.values())
+            if heading not in self.roles.values()
+            and all(self.names_runs(heading, own) for own in by_entry.values())
         ]
 
     def names_runs(self, heading: str, rows: list[Row]) -> bool:
@@ -222,6 +275,8 @@ class _Table:
                 )
         if problems:
             raise InputError(problems)
+        doubts = doubts_about(self.reading.attempts, self.roles, self.run_columns, self.options)
+        self.reading.warnings += [Problem(cause, self.name) for cause in doubts if not self.is_ade]
         named = [*self.roles.items(), *(("run", heading) for heading in self.run_columns)]
         self.reading.used = [
             f"{heading} as the {_ROLE_WORDS.get(role, role).replace('_', ' ')}"
@@ -285,16 +340,13 @@ class _Table:
         if is_blank(text := self.cell(row, "maximum")):
             return {}
         complaint = "is not a maximum score. Write a number"
-        return {"maximum": parse_number(self.notation.with_points(text), complaint)[0]}
+        maximum, _ = parse_number(self.notation.with_points(text), complaint)
+        return {"maximum": maximum, "is_maximum_in_column": True}
 
     def figure(self, row: Row, role: str) -> float | None:
         if is_blank(text := self.cell(row, role)):
             return None
         return _FIGURES[role](text if role == "tokens" else self.notation.with_points(text))
-
-
-def _is_verdict(text: str) -> bool:
-    return is_blank(text) or is_word(text) or bool(re.fullmatch(r"[01](?:[.,]0+)?", text))
 
 
 def _run_name(text: str) -> str:

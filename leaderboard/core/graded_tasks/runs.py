@@ -51,6 +51,7 @@ def _blocks(attempts: list[Attempt], entry: str) -> Iterator[tuple[str, Run]]:
     repeats: Counter[tuple[str, str, str]] = Counter()
     numbered_files = {attempt.file for attempt in attempts if not attempt.batch}
     blank, twice = [], []
+    has_several_batches = len({attempt.batch for attempt in attempts}) > 1
     for attempt in sorted(attempts, key=lambda each: each.started):
         batch, label, item = attempt.batch, attempt.run, attempt.item
         blocks, index = batches[batch][label], repeats[batch, label, item]
@@ -66,7 +67,9 @@ def _blocks(attempts: list[Attempt], entry: str) -> Iterator[tuple[str, Run]]:
             twice.append(attempt.problem(cause))
         else:
             if index == len(blocks):
-                name = f"run {label or index + 1}" + f" of {batch}" * bool(batch)
+                name = f"run {label or index + 1}" + f" of {batch}" * bool(
+                    batch and has_several_batches
+                )
                 blocks.append(Run(f"a repeat of {name}" if label and index else name, index > 0))
             blocks[index].trials[item] = attempt
             repeats[batch, label, item] += 1

@@ -74,6 +74,11 @@ class _Scale:
         self.check_for_two_scales()
         self.maximum = self.given or self.find_maximum()
         self.check_mark()
+        # Beside a column of maxima, a mark of 1 or less is a share, except where other rows' marks
+        # are points, or the board keeps no scores: version 1.0.0 did not read that column.
+        self.is_mark_in_points = any(a.pass_mark and self.plain_mark(a) > 1 for a, _ in self.scored)
+        self.is_mark_in_points |= options.has_pass_mark is not None and not options.max_score
+        self.check_small_marks()
         self.max_score = options.max_score
         if self.max_score or not (self.maximum and self.scored):
             return
@@ -153,6 +158,14 @@ class _Scale:
                 self.warnings.append(low[0][0].problem(cause))
         if problems:
             raise InputError(problems)
+        fractions = [pair for pair in self.bare if 0 < pair[1] < 1]
+        are_whole = bool(high) and all(score % 1 == 0 for _, score in high if score <= 100)
+        if fractions and are_whole and 50 < top <= 100 and not self.warnings:
+            cause = (
+                f"Scores such as {_some(fractions)} are below 1, but the others are whole numbers "
+                f"up to {shown(high[0][1])}. If they are on two scales, put them on one."
+            )
+            self.warnings.append(fractions[0][0].problem(cause))
 
     def check_mark(self) -> None:
         if not self.mark:
@@ -179,6 +192,38 @@ class _Scale:
             if mark < 1 and top >= _WIDE_SCALE:
                 raise InputError(cause, place="--pass-mark")
             self.warnings.append(Problem(cause))
+
+    def check_small_marks(self) -> None:
+        """A mark of 1 or less could be points, or a share of the maximum."""
+        for attempt, score in self.scored:
+            mark, maximum = self.plain_mark(attempt), attempt.maximum
+            if attempt.passed is not None or not 0 < mark <= min(score, _ONE):
+                continue
+            if maximum is None:
+                if not (attempt.pass_mark and mark < 1 and score >= _WIDE_SCALE):
+                    continue
+            elif not attempt.is_maximum_in_column or score >= mark * maximum:
+                continue
+            out_of = f" out of {shown(maximum)}" if maximum else ""
+            if maximum is None or self.is_mark_in_points:
+                cause = (
+                    f"The pass mark {shown(mark)} was read as points, so {shown(score)}{out_of} "
+                    f"passes. If it is a share of the maximum, write it as {shown(mark * 100)}%."
+                )
+            elif mark == 1 and self.given in (None, 1):
+                cause = (
+                    f"The pass mark 1 was read as 100% of the maximum, so {shown(score)}{out_of} "
+                    "fails. If you mean 1 point, write pass or fail in a column called result."
+                )
+            else:
+                continue
+            self.warnings.append(attempt.problem(cause))
+            return
+
+    def plain_mark(self, attempt: Attempt) -> Decimal:
+        """Its pass mark; 0 if it has none, or a percentage."""
+        typed = attempt.pass_mark or self.options.pass_mark
+        return parse_mark(typed)[0] if is_number(typed) and "%" not in typed else Decimal(0)
 
     def apply(self, attempt: Attempt) -> Attempt:
         score, passed = attempt.score, attempt.passed
@@ -215,7 +260,9 @@ class _Scale:
                     "or give --max-score."
                 )
             return score * 100 >= mark * maximum
-        if attempt.maximum is not None:
+        if attempt.maximum is not None and not (
+            self.is_mark_in_points and attempt.is_maximum_in_column
+        ):
             if self.given and mark <= self.given:
                 return score * self.given >= mark * attempt.maximum
             if mark <= 1:

@@ -9,11 +9,13 @@ from judging.core.formats.tables import Row
 from leaderboard.core.graded_tasks.values import is_blank, is_word, parse_result
 
 _CLEAR = (
-    r"(?:grand |sub-? ?)?totals?|averages?|avg|overall|summary|pass rate|accuracy"
-    r"|gesamt|summe|mittelwert|durchschnitt|moyenne|promedio|итого|合计|总计|合計|平均"
+    r"(?:grand |sub-? ?)?totals?|(?:macro |micro |weighted )?(?:averages?|avg)|overall|summary"
+    r"|(?:pass|success|solve) rate|accuracy|pass[@^]\d+|% \w+|final score|σ|∑"
+    r"|gesamt(?:ergebnis)?|summe|mittelwert|durchschnitt|moyenne|promedio|total general|totale"
+    r"|итого|всего|среднее|合计|总计|合計|平均"
 )
 # These are also likely names for a task.
-_DOUBTFUL = r"mean|sum|all|median|min|max|count|std|std dev|stdev|sd"
+_DOUBTFUL = r"mean|sum|all|median|min|max|count|std|std dev|stdev|sd|aggregate|score|média"
 _MEANS = ("average", "avg", "mean", "total", "overall")
 _AFTER = r"(?: (?:score|result|tasks|items|of .*|for .*|over .*|average|mean|total|accuracy))?"
 _IS_CLEAR = re.compile(rf"(?:{_CLEAR}){_AFTER}|.+ (?:total|average)")
@@ -46,6 +48,8 @@ def find_totals(
     for group in groups.values():
         tasks = [row for row in group if not labels[row.cells[item]]]
         if len(tasks) == len(group):
+            if group[-1].cells[item] not in known_items and _ends_like_a_total(group, item, value):
+                alike[group[-1].line] = group[-1].cells[item]
             continue
         figures = [n for row in tasks if (n := _figure(row.cells[value])) is not None]
         summaries, is_under_total = _summaries(figures), False
@@ -74,13 +78,27 @@ def find_totals(
     return totals, {line: label for line, label in alike.items() if line not in totals}
 
 
+def _ends_like_a_total(rows: list[Row], item: str, value: str) -> bool:
+    """Under a label that is not known: the only one with no digit, with the others' mean or sum."""
+    *tasks, last = rows
+    if len(tasks) < 2 or is_word(last.cells[value]) or re.search(r"\d", last.cells[item]):
+        return False
+    if not all(re.search(r"\d", row.cells[item]) for row in tasks):
+        return False
+    figure = _figure(last.cells[value])
+    figures = [n for row in tasks if (n := _figure(row.cells[value])) is not None]
+    return figure is not None and figure not in (0, 1) and _is_among(figure, _summaries(figures))
+
+
 def _tidy(label: str) -> str:
     return " ".join(re.sub(r"\(.*\)|[*:_=.-]", " ", label[:100].lower()).split())
 
 
 def _kind(label: str) -> str:
     """How surely it labels a total: "clear", "doubtful", or "" as for the id `running-total`."""
-    if re.search(r"\w[_-]\w", label) and _tidy(label) not in ("grand total", "sub total"):
+    if re.search(r"[^\W_][_-][^\W_]", label) and not re.fullmatch(_CLEAR, _tidy(label)):
+        if re.fullmatch(r"(?:mean|avg|average|total|overall) (?:score|accuracy)", _tidy(label)):
+            return "doubtful"
         return "doubtful" if _IS_CLEAR.fullmatch(_tidy(label)) and " " in label else ""
     if _IS_CLEAR.fullmatch(_tidy(label)):
         return "clear"

@@ -10,6 +10,10 @@ _WORDS = {
     **dict.fromkeys(("success", "succeeded", "resolved", "solved", "✓", "✔", "✅"), True),
     **dict.fromkeys(("fail", "failed", "false", "no", "n", "incorrect", "i", "f"), False),
     **dict.fromkeys(("failure", "wrong", "unresolved", "unsolved", "✗", "✘", "❌"), False),
+    # Excel saves TRUE and FALSE in its own language.
+    **dict.fromkeys(("t", "✔\ufe0f", "wahr", "vrai", "verdadero", "verdadeiro", "vero"), True),
+    **dict.fromkeys(("✖\ufe0f", "falsch", "faux", "falso", "ложь"), False),
+    "истина": True,
 }
 _ERRORS = ("error", "errored", "timeout", "timed out", "time-out", "crash", "crashed")
 _BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null")
@@ -31,6 +35,7 @@ class Result(TypedDict, total=False):
     score: Decimal
     maximum: Decimal
     is_percent: bool
+    is_maximum_in_column: bool
     is_error: bool
 
 
@@ -40,6 +45,10 @@ def is_word(text: str) -> bool:
 
 def is_blank(text: str) -> bool:
     return text.lower() in _BLANKS
+
+
+def is_verdict(text: str) -> bool:
+    return is_blank(text) or is_word(text) or bool(re.fullmatch(r"[01](?:[.,]0+)?", text))
 
 
 def parse_result(text: str, *, p_means: str = "") -> Result:

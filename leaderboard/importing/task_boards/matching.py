@@ -11,6 +11,8 @@ from leaderboard.core.graded_tasks.attempts import likeness
 from leaderboard.core.graded_tasks.identities import (
     DESCRIBING,
     VARIANT_MARK,
+    plain_slug,
+    possible_slugs,
     variant_label,
     variant_slug,
 )
@@ -64,10 +66,12 @@ def match_entries(benchmark: Benchmark, given: list[GradedEntry], *, correcting:
     incoming: dict[str, list[GradedEntry]] = defaultdict(list)
     for entry in on_board:
         stored[_base(entry.slug)].append(entry)
-    for each in given:
-        incoming[_base(each.slug)].append(each)
     names = {likeness(entry.system_name): entry.system_name for entry in on_board}
     taken, matches = {entry.slug for entry in on_board}, Matches()
+    for each in given:
+        base = _base_on_board(each, stored, matches.warnings)
+        slug = base + each.slug.removeprefix(_base(each.slug))
+        incoming[base].append(replace(each, slug=slug))
     for base, own in incoming.items():
         paired = _pair(stored[base], own, correcting)
         for each in own:
@@ -89,13 +93,42 @@ def match_entries(benchmark: Benchmark, given: list[GradedEntry], *, correcting:
                     "is on the board, so it is a new entry."
                 )
             elif names.get(likeness(name), name) != name:
-                matches.warnings.append(
-                    f"{name} is a new entry, though the board has {names[likeness(name)]}. If they "
-                    "are one, withdraw the new one and spell them the same."
-                )
+                matches.warnings.append(_about_new(name, names[likeness(name)]))
             taken.add(each.slug)
             matches.entries.append(each)
     return matches
+
+
+def _base_on_board(given: GradedEntry, stored: dict[str, list[Entry]], warnings: list[str]) -> str:
+    """`C` and `C++` have one plain slug. Which has it depends on what was imported first."""
+    base, (plain, unique) = _base(given.slug), possible_slugs(given.identity)
+    if stored.get(unique):
+        return unique
+    if not stored.get(plain):
+        return base
+    holder = stored[plain][0]
+    ours = _without_variant(given.metadata.system_name, plain)
+    theirs = _without_variant(holder.system_name, plain)
+    if model := given.identity[1]:
+        ours, theirs = f"{ours} / {model}", f"{theirs} / {holder.model}"
+    if base != plain:  # another entry of this import has the same plain slug
+        return plain if ours == theirs else base
+    # If the name no longer gives the slug, the entry was renamed on the board.
+    if plain_slug(ours) != plain_slug(theirs) or likeness(ours) == likeness(theirs):
+        return plain
+    warnings.append(_about_new(ours, theirs))
+    return unique
+
+
+def _without_variant(name: str, slug: str) -> str:
+    return name if slug.startswith(plain_slug(name)) else name.rpartition(" (")[0] or name
+
+
+def _about_new(name: str, similar: str) -> str:
+    return (
+        f"{name} is a new entry, though the board has {similar}. If they are one, withdraw the "
+        "new one and spell them the same."
+    )
 
 
 def _pair(stored: list[Entry], given: list[GradedEntry], correcting: bool) -> dict[str, Match]:

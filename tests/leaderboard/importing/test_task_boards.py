@@ -142,3 +142,25 @@ def test_a_board_from_1_0_0_finds_its_entries_and_gets_scores_only_for_all(run):
         run(b, "--max-score=1")
     run(a, b, "--max-score=1")
     assert (board("mean_score"), RecordChange.objects.count()) == ({"a": 0.7, "b": 0.4}, 0)
+
+
+def test_names_with_the_same_slug_stay_apart_however_they_are_imported(run):
+    c, plus, sharp = (f"entry,item,result;{name},x,pass" for name in ("C", "C++", "C#"))
+    run(c)
+    assert "C++ is a new entry, though the board has C." in run(plus)
+    assert "1 added, 0 updated, 2 unchanged" in run(plus, sharp, c)
+    for table in (c, plus, sharp):
+        assert "0 added, 0 updated, 1 unchanged" in run(table)
+    assert set(board()) == {"C", "C++", "C#"}
+    Entry.objects.filter(slug="c").update(system_name="Plain C")
+    assert "0 added" in run(c)
+
+
+def test_a_board_from_1_0_0_still_compares_the_mark_with_the_score_itself(run):
+    # That version read the maximum as a tag.
+    run("entry,item,result,tags;a,x,1,max_score=5|area=p;a,y,0,max_score=2|area=q")
+    table = "entry,item,score,max_score,area;a,x,1,5,p;a,y,0,2,q"
+    output = run(table, "--pass-mark=1")
+    assert "read as points, so 1 out of 5 passes" in output
+    assert "0 added, 0 updated, 1 unchanged" in output
+    assert board() == {"a": [0.5]}

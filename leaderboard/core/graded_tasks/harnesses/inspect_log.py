@@ -18,7 +18,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, ValueE
 
 
 def read(source: Source) -> Reading | None:
-    log = _unpack(source) if source.start.startswith(b"PK") else source.document
+    log = as_dict(_unpack(source) if source.start.startswith(b"PK") else source.document)
     about = dig(log, "eval")
     if not (dig(about, "task") and dig(about, "model")):
         return None

@@ -201,7 +201,7 @@ def test_costs_under_other_headings_are_never_strata():
 
 def test_a_repeated_block_or_row_is_named():
     table = "entry,item,result;a,x,1;a,y,0"
-    assert "run 2 of t1 is identical to run 1 of t1" in warned(read(f"{table};a,x,1;a,y,0"))
+    assert "run 2 is identical to run 1" in warned(read(f"{table};a,x,1;a,y,0"))
     assert "run 1 of t2 is identical to run 1 of t1" in warned(read(table, table))
     with pytest.raises(InputError, match="line 4: x comes again here"):
         read(f"{table};a,x,1")
@@ -245,3 +245,85 @@ def test_a_cluster_column_must_give_each_task_one_cluster():
     ):
         with pytest.raises(InputError, match=message):
             read(given, cluster_by=column)
+
+
+@pytest.mark.parametrize(
+    "column",
+    ["tools", "sandbox", "max_output_tokens", "thinking_budget_tokens", "time_limit_seconds"],
+)
+def test_a_setting_or_limit_parts_entries_even_when_runs_are_numbered_on(column):
+    table = f"entry,run,item,result,{column};a,1,x,1,64;a,1,y,1,64;a,2,x,0,;a,2,y,1,"
+    assert passes(read(table)) == {f"a ({column} 64)": [2], f"a (no {column})": [1]}
+
+
+def test_settings_above_a_json_list_part_entries():
+    files = (
+        json.dumps({"model": "a", "config": {"temperature": n}, "rows": [{"id": 1, "score": n}]})
+        for n in (0, 1)
+    )
+    assert passes(read(*files)) == {"a (temperature 0)": [0], "a (temperature 1)": [1]}
+
+
+@pytest.mark.parametrize(
+    ("headings", "items", "expected"),
+    [
+        ("task_id,sample", ["x", "y"], [2, 0]),
+        ("task,try", ["x", "y"], [2, 0]),
+        ("problem,sample_id", ["x", "y"], [2, 0]),
+        ("task,doc_id", ["x/0", "x/1", "y/0", "y/1"], [2]),
+        ("task,id", ["x/0", "x/1", "y/0", "y/1"], [2]),
+    ],
+)
+def test_a_second_id_counts_repeats_or_the_tasks_of_a_set(headings, items, expected):
+    tasks = read(f"model,{headings},passed;a,x,0,1;a,x,1,0;a,y,1,0;a,y,0,1")
+    assert ([item.spec.code for item in tasks.items], passes(tasks)) == (items, {"a": expected})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "entry,item,result,model_name;a,x,1,orders;a,y,0,users;b,x,1,orders;b,y,1,users",
+        "id,model,question,correct;1,a,x,1;2,a,y,0;3,b,x,1;4,b,y,1",
+        "entry,item,status,exact_match;a,x,ok,1;a,y,ok,0;b,x,ok,1;b,y,ok,1",
+        "entry,item,result;a,x,WAHR;a,y,FALSCH;b,x,T;b,y,✔\ufe0f",
+        "|entry|item|result|;|---|:---:|---|;|a|x|1|;|a|y|0|;|b|x|1|;|b|y|1|",
+    ],
+)
+def test_other_ways_to_write_the_same_table(table):
+    tasks = read(table)
+    assert (passes(tasks), tasks.warnings) == ({"a": [1], "b": [2]}, [])
+
+
+@pytest.mark.parametrize("label", ["macro avg", "mean_score", "__total__", "pass@1", "Среднее"])
+def test_more_labels_of_a_total(label):
+    assert len(read(f"entry,item,score;a,t1,1;a,t2,0;a,{label},0.5").items) == 2
+
+
+@pytest.mark.parametrize(
+    ("table", "warning"),
+    [
+        ("entry,item,score;a,t1,1;a,t2,0;a,Keskiarvo,0.5", "'Keskiarvo' was read as a task"),
+        ("entry,item,status,bleu;a,x,ok,0.1", "may only say that a trial ran"),
+        ("entry,item,result,correct;a,x,yes,false;a,y,no,false", "disagree in 1 row"),
+        (two_blocks("experiment", "plain", "with-rag"), "'plain', 'with-rag' were read as runs"),
+        ("entry,item,result,cost;a,x,1,1.250;a,y,1,950", "'1.250' was read as 1.25"),
+        ("entry,item,result,domain;a,x,1,sales;b,x,1,stock", "vary within an item"),
+        ("entry,item,score,max_score;a,x,0.8,20;a,y,1,5", "If they are already shares"),
+        ("entry,item,score;a,x,90;a,y,0.85;a,z,50", "0.85 are below 1"),
+        ("entry,item,score,pass_mark;a,x,90,0.7", "0.7 was read as points, so 90 passes"),
+        ("entry,item,score,max,pass_mark;a,x,2,5,1", "100% of the maximum, so 2 out of 5 fails"),
+        ("entry,run,item,result;Heron,1,x,1;Herron,2,x,0", "'Heron' and 'Herron' are different"),
+        ("entry,item,result;Héron 3.5,x,1;heron-3-5,y,0", "were read as one entry"),
+    ],
+)
+def test_what_could_be_meant_another_way_is_named(table, warning):
+    assert warning in warned(read(table))
+
+
+def test_each_rows_own_mark_is_points_if_any_is_above_1():
+    assert passes(read("entry,item,score,max,pass_mark;a,x,1,2,1;a,y,3,5,4")) == {"a": [1]}
+
+
+def test_a_table_with_a_column_for_each_entry_is_told_what_to_do():
+    with pytest.raises(InputError, match="make one row for each result"):
+        read("task,Fox,Owl;x,pass,fail")
