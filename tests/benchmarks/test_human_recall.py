@@ -4,7 +4,13 @@ from functools import partial
 
 import pytest
 
-from tests.support.recall_simulation import JUDGES, SIZES, SimulatedEntry, simulate
+from tests.support.recall_simulation import (
+    GOOD_AT_LOW_RECALL,
+    JUDGES,
+    SIZES,
+    SimulatedEntry,
+    simulate,
+)
 
 RECALLS = (0.1, 0.3, 0.55, 0.85)
 FAIR = "like NovaMart's"
@@ -38,6 +44,15 @@ def test_one_round(target, size):
     target(f"{name}, at a recall of 10%", ratios.pop(0.1))
     note = ", ".join(f"{ratio:.2f} at recall {recall}" for recall, ratio in ratios.items())
     target(name, max(ratios.values()), at_most=1, note=note)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_judge_with_novamarts_kappa_at_a_low_recall(target, size):
+    run = partial(simulate, GOOD_AT_LOW_RECALL, [0.1], entries=400, draws=5)
+    name, helped = f"{size} ratings, {GOOD_AT_LOW_RECALL}", run(checked(size))
+    record_worst(target, name, {GOOD_AT_LOW_RECALL: helped})
+    alone = run(partial(SimulatedEntry.by_labels_alone, size=size))
+    target(f"{name}: width over that of ratings alone", helped.width / alone.width, at_most=1)
 
 
 def test_many_claims(target):

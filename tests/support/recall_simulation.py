@@ -23,13 +23,16 @@ JUDGES = {
     "too strict": ((0.45, 0.05, 0.25, 0.25), (0.01, 0.01, 0.28, 0.7)),
     "guessing": ((0.4, 0.1, 0.25, 0.25), (0.4, 0.1, 0.25, 0.25)),
 }
+# At a recall of 10%, NovaMart's rates of error give a kappa of only 0.35. These give 0.6 there.
+GOOD_AT_LOW_RECALL = "kappa 0.6 at a recall of 10%"
+_CHANCES = JUDGES | {GOOD_AT_LOW_RECALL: ((0.85, 0.03, 0.11, 0.01), (0.08, 0.01, 0.46, 0.45))}
 
 
 class SimulatedEntry:
     def __init__(self, judge, recall, source, claims=51):
         cells = [(f"book_r{run}", f"K-{at}") for run in (1, 2, 3) for at in range(claims)]
         self.truth = {cell: source.random() < recall for cell in cells}
-        votes = {c: source.choices(_VOTES, JUDGES[judge][not self.truth[c]])[0] for c in cells}
+        votes = {c: source.choices(_VOTES, _CHANCES[judge][not self.truth[c]])[0] for c in cells}
         self.groups = design.grouped({c: design.coarse_group(*votes[c]) for c in cells})
         self.recall = fmean(self.truth.values())
         self.judged = fmean(verdict == "correct" for verdict, _ in votes.values())
