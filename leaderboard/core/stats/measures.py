@@ -8,8 +8,8 @@ from typing import Any
 from leaderboard.core.stats.scoring import Figures, Tally, figures_of, percent, strata
 from leaderboard.core.stats.small_samples import Method
 
-# The points of a full score. Whole points add up exactly, so equal means tie. This number keeps
-# exact every share with four decimals, and every score out of 16 or less.
+# The points of a full score. Whole points add up exactly. This number keeps exact every share with
+# four decimals, and every score out of 16 or less. `Tally.rounding` allows for the others.
 FULL_SCORE = 90_090_000
 
 Tags = Mapping[str, Mapping[str, str]]

@@ -59,6 +59,8 @@ class _Points:
         points = by_cluster([tally.counts for tally in tallies], tallies[0].clusters)
         fulls = np.array([[tally.full] for tally in tallies])
         self.shares = points / fulls
+        first = tallies[0]
+        self.rounding = first.rounding * by_cluster([1] * len(first.counts), first.clusters)
         self.points = points // (np.gcd.reduce(points, axis=None) or 1)
         self.divisors = fulls // np.gcd.reduce(fulls, axis=None)
         self.is_even = self.divisors.max() == 1
@@ -66,7 +68,8 @@ class _Points:
         self.is_small = 4 * self.most * int(self.divisors.max()) < EXACT_IN_FLOAT32
         # A bit for each of the 64 columns that split the entries best: whether it is above the
         # mean. Entries differ wherever their bits do, which settles most pairs at once.
-        above = self.shares > self.shares.mean(axis=0)
+        centred = self.shares - self.shares.mean(axis=0)
+        above = (centred > 0) & (np.abs(centred) >= self.rounding).all(axis=0)
         columns = np.argsort(np.abs(above.mean(axis=0) - 0.5))[:64]
         self.bits = above[:, columns] @ (np.uint64(1) << np.arange(len(columns), dtype=np.uint64))
 
@@ -93,7 +96,8 @@ class _Points:
         at_least = np.bitwise_count(self.bits ^ self.bits[row])
         near = np.flatnonzero(marked & (at_least < FEWEST_DIFFERING))
         kept = marked.copy()
-        kept[near] = (self.shares[near] != self.shares[row]).sum(axis=1) >= FEWEST_DIFFERING
+        differs = np.abs(self.shares[near] - self.shares[row]) > self.rounding
+        kept[near] = differs.sum(axis=1) >= FEWEST_DIFFERING
         return np.flatnonzero(kept)
 
 
@@ -120,8 +124,9 @@ def place(entry: Tally, others: Sequence[Tally]) -> Placing:
         losses[rows], wins[rows] = _resolved(block > own), _resolved(block < own)
     better, worse = (points.differing_enough(-1, marked).tolist() for marked in (losses, wins))
     mean, means = entry.mean_recall, [other.mean_recall for other in others]
-    standing = Standing(sum(other > mean for other in means), len(better), len(worse))
-    return Placing(standing, [i for i, other in enumerate(means) if other < mean], better, worse)
+    ahead = sum(other > mean + entry.rounding for other in means)
+    behind = [at for at, other in enumerate(means) if mean > other + entry.rounding]
+    return Placing(Standing(ahead, len(better), len(worse)), behind, better, worse)
 
 
 def standings(tallies: Sequence[Tally], method: Method = Method.SMALL_SAMPLES) -> list[Standing]:
@@ -132,7 +137,7 @@ def standings(tallies: Sequence[Tally], method: Method = Method.SMALL_SAMPLES) -
     order = np.argsort(means)
     points = _Points([tallies[index] for index in order])
     draws = _Draws(points.all_resampled())
-    ahead = len(means) - np.searchsorted(means[order], means, side="right")
+    ahead = len(means) - np.searchsorted(means[order], means + tallies[0].rounding, side="right")
     better, worse = np.zeros((2, len(means)), dtype=np.int64)
     for position, index in enumerate(order):
         marked = draws.beaten_by(position)

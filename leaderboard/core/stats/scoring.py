@@ -15,6 +15,9 @@ from leaderboard.core.stats.small_samples import (
 # For each claim id, whether each run got it `correct`.
 Solved = Mapping[str, Sequence[bool]]
 
+# Rounding moves each of two scores by up to half a point. The rest allows for floats.
+_ROUNDED_POINTS = 1.01
+
 
 def percent(share: float) -> float:
     """A share as it is published: a percentage with one decimal, and never -0.0."""
@@ -64,6 +67,11 @@ class Tally:
         return sum(self.counts) / (self.cells * self.scale)
 
     @property
+    def rounding(self) -> float:
+        """Shares that are this close are equal, since each score was rounded to whole points."""
+        return _ROUNDED_POINTS / self.scale if self.scale > 1 else 0
+
+    @property
     def in_every_run(self) -> "Tally":
         return Tally([int(count == self.full) for count in self.counts], 1, 1, self.clusters)
 
@@ -78,7 +86,7 @@ class Tally:
 
     def interval(self, method: Method = Method.SMALL_SAMPLES) -> tuple[float, float]:
         low, high = mean_bounds(self.counts, self.full, self.clusters)
-        if low == high and method != Method.BOOTSTRAP:
+        if high - low <= self.rounding and method != Method.BOOTSTRAP:
             return exact_interval(self.mean_recall, self.units)
         return low, high
 
@@ -129,17 +137,20 @@ def claim_gaps(a: Tally, b: Tally) -> list[int]:
     """For each claim, `a`'s share minus `b`'s, times both run counts and their common scale."""
     if a.scale != b.scale:
         raise ValueError("Only tallies of the same measure can be compared.")
-    return [x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True)]
+    gaps = (x * b.runs - y * a.runs for x, y in zip(a.counts, b.counts, strict=True))
+    rounding = a.rounding * a.full * b.runs
+    return [gap if abs(gap) > rounding else 0 for gap in gaps]
 
 
 def difference(a: Tally, b: Tally) -> Difference:
     """The mean of `a` minus that of `b`, on the same draws."""
     paired = Tally(claim_gaps(a, b), a.runs * b.runs, a.scale, a.clusters)
     low, high = paired.interval(Method.BOOTSTRAP)
-    if low == high:
-        low, high = exact_gap_interval(paired.mean_recall, paired.units)
-    differing = int((by_cluster(paired.counts, paired.clusters) != 0).sum())
-    return Difference(paired.mean_recall, (low, high), differing)
+    delta = paired.mean_recall if abs(paired.mean_recall) > a.rounding else 0.0
+    if high - low <= 2 * a.rounding:
+        low, high = exact_gap_interval(delta, paired.units)
+    gaps, fulls = by_cluster([paired.counts, [paired.full] * len(a.counts)], a.clusters)
+    return Difference(delta, (low, high), int((abs(gaps) > a.rounding * fulls).sum()))
 
 
 def comparison(a: Tally, b: Tally) -> dict[str, Difference]:

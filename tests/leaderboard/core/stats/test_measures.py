@@ -71,6 +71,25 @@ def test_equal_means_tie_whatever_their_fractions():
     assert [standing.rank for standing in ranks.standings(tallies)] == [1, 1, 1]
 
 
+@pytest.mark.parametrize("most", [17, 27, 32, 96])
+@pytest.mark.parametrize("clusters", [None, [at // 2 for at in range(12)]])
+def test_rounding_to_points_makes_no_gap(most, clusters):
+    def entry(*runs):
+        return scored(*([round(x / most, 12) for x in run] for run in runs), clusters=clusters)
+
+    alike = [entry([x] * 12, [14 - x] * 12) for x in range(8)] + [entry([7] * 12)]
+    assert len({each.mean_recall for each in alike}) > 1
+    assert set(ranks.standings(alike)) == {Standing(0, 0, 0)}
+    for each in alike:
+        assert ranks.place(each, alike) == ranks.Placing(Standing(0, 0, 0), [], [], [])
+        gap = scoring.difference(each, alike[0])
+        assert (gap.delta, gap.differing, gap.resolved) == (0, 0, False)
+    steady = entry(range(12), range(14, 2, -1))
+    assert steady.interval() == pytest.approx(alike[0].interval())
+    one_point_more = entry([8] + [7] * 11)
+    assert [at.rank for at in ranks.standings([steady, one_point_more])] == [2, 1]
+
+
 @pytest.mark.parametrize("runs", [[2], [1, 2, 3]])
 @pytest.mark.parametrize("digits", [1, 2, 12])
 @pytest.mark.parametrize("clusters", [None, [at // 3 for at in range(20)] + [7, 8, 9, 0]])
