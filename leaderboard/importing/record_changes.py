@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from judging import audit, benchmarks, claimsets, jobs
 from judging.core.errors import Conflict, InputError
-from judging.models import Judge, Verdict, Vote
+from judging.models import Judge, Ruling, Verdict, Vote
 from leaderboard.boards import boards_in_use
 from leaderboard.entries import has_books
 from leaderboard.importing.records import read_for, store_record
@@ -120,13 +120,16 @@ def _keep(entry: Entry, judge: Judge, reason: str, *, is_detached: bool) -> Reco
         reason = audit.public_reason(reason, "Changing a published record", entry.benchmark)
     earlier: dict[str, dict[str, Any]] = defaultdict(dict)
     labels = {book.pk: book.label for book in entry.books}
-    for cell in _cells(entry, judge).select_related("claim").prefetch_related("votes", "rulings"):
-        earlier[labels[cell.book_id]][cell.claim.code] = {
-            "votes": [vote.value for vote in cell.votes.all()],
-            "rulings": [ruling.value for ruling in cell.rulings.all()],
-        }
-        if scores := [vote.score for vote in cell.votes.all() if vote.score is not None]:
-            earlier[labels[cell.book_id]][cell.claim.code]["scores"] = scores
+    cells, by_id = _cells(entry, judge), dict[int, dict[str, list[Any]]]()
+    for pk, book_id, code in cells.values_list("pk", "book", "claim__code"):
+        by_id[pk] = earlier[labels[book_id]][code] = {"votes": [], "rulings": []}
+    votes = Vote.objects.filter(verdict__in=cells)
+    for pk, value, score in votes.values_list("verdict", "value", "score"):
+        by_id[pk]["votes"].append(value)
+        if score is not None:
+            by_id[pk].setdefault("scores", []).append(score)
+    for pk, value in Ruling.objects.filter(verdict__in=cells).values_list("verdict", "value"):
+        by_id[pk]["rulings"].append(value)
     recalls = (s.mean_recall for s in recorded_scores(entry) if s.board.judge == judge)
     return RecordChange.objects.create(
         entry=entry,

@@ -123,10 +123,14 @@ class _BookCells:
             rows.append((claim.pk, value.value if value else "", not value, is_split, is_carried))
         day = self.judging.judged_on
         decided_at = datetime.combine(day, time(), UTC) if day else timezone.now()
+        alike = defaultdict(list)
         for row in rows:
             if row[0] in queued:
-                fields = dict(zip(names, row, strict=True)) | leases.RELEASED
-                self.verdicts.filter(claim=row[0]).update(job=None, decided_at=decided_at, **fields)
+                alike[row[1:]].append(row[0])
+        for values, claim_ids in alike.items():
+            fields = dict(zip(names[1:], values, strict=True)) | leases.RELEASED
+            cells = self.verdicts.filter(claim__in=claim_ids)
+            cells.update(job=None, decided_at=decided_at, **fields)
         insert_rows(
             Verdict,
             names,
