@@ -26,6 +26,8 @@ def test_documents_are_joined_previewed_and_submitted(
     expect(page.locator("#warnings")).to_contain_text("1. Glazes.html, 2. Kilns.docx")
     expect(page.get_by_role("cell", name="Celadon")).to_be_visible()
     inspect(page, "documents-preview")
+    page.get_by_label("System name").fill("Heron")
     page.get_by_label("A custom prompt").check()
     page.get_by_role("button", name="Submit", exact=True).click()
     expect(page.get_by_role("link", name="Download the original")).to_be_visible()
+    inspect(page, "documents-receipt")

@@ -63,7 +63,7 @@ def are_named_as_runs(paths: Sequence[str]) -> bool:
     """Such as run1/a.md and run2/b.md, or "report.docx" and "report (2).docx"."""
     titles = [title_of(path).lower() for path in paths]
     marks = {run_named_by(path) for path in paths} - {None}
-    if len(marks) == len(paths):
+    if len(paths) in (1, len(marks)):
         return True
     if any(_PART_OF_A_BOOK.search(title) for title in titles):
         return False

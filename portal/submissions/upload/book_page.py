@@ -35,4 +35,5 @@ def suggested_name(reading: Reading) -> str:
     """The system's name from the books' file names, unless the metadata gives one."""
     if reading.upload is None or reading.upload.metadata.system_name:
         return ""
-    return pages.system_name_from(book.path for book in reading.upload.books)
+    # A page's title is no name for a system.
+    return pages.system_name_from(b.path for b in reading.upload.books if not b.sources[1:])

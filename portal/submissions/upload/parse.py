@@ -32,6 +32,7 @@ from leaderboard.core.uploads.runs import (
     assign_runs,
     choose_books,
     is_convertible,
+    is_named_book,
     possible_books,
     run_named_by,
 )
@@ -165,9 +166,6 @@ class _Reader:
             parts = [[self.parts[path] for path in run] for run in runs]
             books = read_books(parts, self.problems, self.words)
         roles = self.roles_as_read(runs, metadata_path)
-        has_choice = len(found := self.pages()) > 1 and not (
-            len(found) == len(runs) and pages.are_named_as_runs(found)
-        )
         upload = None if self.problems else self.upload(books, metadata, metadata_path)
         return Reading(
             upload,
@@ -175,7 +173,7 @@ class _Reader:
             metadata if metadata_path else None,
             roles,
             self.words,
-            has_several_pages=has_choice,
+            has_several_pages=self.could_be_pages([path for run in runs for path in run]),
         )
 
     def roles_as_read(self, books: list[list[str]], metadata_path: str) -> dict[str, str]:
@@ -238,6 +236,13 @@ class _Reader:
             if (role is Role.BOOK if path in self.chosen else pages.is_page(path))
             and path not in self.declared_prompts
         ]
+
+    def could_be_pages(self, books: list[str]) -> bool:
+        """Not if the books' names say what they are, whatever else is beside them."""
+        is_clear = len(books) == self.run_count and (
+            pages.are_named_as_runs(books) if books[1:] else is_named_book(books[0])
+        )
+        return len(self.pages()) > 1 and not is_clear
 
     def content(self, path: str) -> bytes:
         return self.parts[path].open().read(MAX_BOOK_BYTES)

@@ -10,6 +10,7 @@ from judging.core.formats.warnings import warn
 # For all the pages of one book together. Markup is HTML, or a Word file's XML when unpacked.
 MAX_MARKUP_BYTES = 20 * MEGABYTE
 MAX_ELEMENTS = 300_000
+MAX_PARAGRAPHS = 30_000  # in Word files, where each is costly
 MAX_DEPTH = 100
 _EXAMPLE = 60
 
@@ -21,6 +22,7 @@ class Conversion:
     name: str = ""
     markup_bytes: int = 0
     elements: int = 0
+    paragraphs: int = 0
     _counts: Counter[str] = field(default_factory=Counter)
     _examples: dict[str, str] = field(default_factory=dict)
 
@@ -33,9 +35,12 @@ class Conversion:
             "Remove long tables or data dumps, or send the book as Markdown."
         )
 
-    def count(self, *, markup_bytes: int = 0, elements: int = 0) -> None:
+    def count(self, *, markup_bytes: int = 0, elements: int = 0, paragraphs: int = 0) -> None:
         self.markup_bytes += markup_bytes
         self.elements += elements
+        self.paragraphs += paragraphs
+        if self.paragraphs > MAX_PARAGRAPHS:
+            raise self.too_large(f"{MAX_PARAGRAPHS:,} paragraphs and table cells")
         if self.markup_bytes > MAX_MARKUP_BYTES:
             raise self.too_large(f"{describe_size(MAX_MARKUP_BYTES)} of HTML or unpacked XML")
         if self.elements > MAX_ELEMENTS:

@@ -95,6 +95,8 @@ class _Builder(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._add_text()
+        if tag in ("br", "p") and all(name != tag for name, _ in self.open):
+            self.text.append(" ")  # browsers break the line even at a stray one
         for depth in reversed(range(len(self.open))):
             if self.open[depth][0] == tag:
                 del self.open[depth:]

@@ -15,7 +15,7 @@ from leaderboard.core.uploads.documents.word_styles import LEVELS, Numbering, St
 _TRACKED = "Tracked changes were read as if they were accepted"
 _OBJECTS = "Charts, diagrams and embedded files were left out"
 _CONTAINERS = ("document", "body", "footnotes", "endnotes", "tbl", "tr", "tc")
-_CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": " ", "noBreakHyphen": "-"}
 _CODE_STYLE = re.compile(r"(source|html)?code(block|char)?|htmlpreformatted|verbatimchar")
 # For each part of an equation: what comes before it and after it.
 _MATH = {
@@ -125,6 +125,7 @@ class Rewriter:
         return [] if name.endswith(("Pr", "PrEx")) else self.children(element, depth)
 
     def paragraph(self, element: Element, depth: int) -> list[Element]:
+        self.conversion.count(paragraphs=1)
         settings = element.find(f"{W}pPr")
         style_id = value(settings, "pStyle")
         if is_on(self.styles.setting(style_id, "rPr", "vanish")):

@@ -21,7 +21,9 @@ _STRICT = {
     "http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1],
 }
 # The parser copies a namespace into each name that uses it.
-_LONG_NAMESPACE = re.compile(r"""xmlns[^\s=]{0,200}+(?:[^\s=]|\s*+=\s*+("[^"]{200}|'[^']{200}))""")
+_LONG_NAMESPACE = re.compile(
+    r"""xmlns[^\s=<]{0,200}+(?:[^\s=<]|\s*+=\s*+("[^"]{200}|'[^']{200}))"""
+)
 
 
 def local_name(element: Element) -> str:

@@ -91,6 +91,7 @@ def test_word_says_what_it_leaves_out_and_opens_no_file(tmp_path):
     ("html", "markdown", "warning"),
     [
         ("<ul><li>a<li>b</ul><p>c<p>d &amp; AT&T", "- a\n- b\n\nc\n\nd & AT&T", ""),
+        ("a</br>b</p>c", "a b c", ""),
         ("<ol start=4><li>a<li value=9>b<li>c</ol>", "4. a\n9. b\n10. c", ""),
         (
             "<table><tr><th>a<th>b<tr><td hidden>x<td>2</table>",
@@ -134,6 +135,7 @@ REFUSED = {
     "no text": ("a.docx", lambda: word_file("<w:p/>")),
     "20 MB": ("a.docx", lambda: word_file(" " * 21 * MEGABYTE)),
     "300,000": ("a.docx", lambda: word_file("<w:p/>" * 300_001)),
+    "30,000 paragraphs": ("a.docx", lambda: word_file("<w:p/>" * 30_001)),
     "100 levels": ("a.docx", lambda: word_file("<w:sdt>" * 200 + "</w:sdt>" * 200)),
     "levels of elements": ("a.html", lambda: b"<div>" * 200),
     "2 MB of text": ("a.html", lambda: b"<table><td rowspan=999>" + b"a" * 9999 + b"<tr>" * 999),

@@ -67,6 +67,7 @@ def test_plain_runs_need_no_answer():
     assert books(named("a.md", "b.md", "c.md", "extra.docx"), 3) == ["a.md", "b.md", "c.md"]
     mixed = named("book_r3.docx", "book_r1.md", "book_r2.html")
     assert books(mixed, 3) == ["book_r1.md", ["book_r2.html"], ["book_r3.docx"]]
+    assert books(named("part1.md"), 1) == ["part1.md"]
     assert books(named("Our brief.docx"), 1) == [["Our brief.docx"]]
     with pytest.raises(InputError, match=r"found 2.*files_are to pages"):
         books(named("a.docx", "b.docx"), 1)
