@@ -215,7 +215,8 @@ def _previous(viewer: Viewer, score: Score) -> Score | None:
 
 
 def change_between(viewer: Viewer, score: Score, earlier: Score) -> Change:
-    benchmark, gaps = score.entry.benchmark, {}
+    benchmark = score.entry.benchmark
+    gaps = {}
     if viewer.sees_claims(benchmark):
         codes = (claim.code for claim in score.board.claim_set.claims)
         gaps = dict(zip(codes, scoring.claim_gaps(score.tally, earlier.tally), strict=True))

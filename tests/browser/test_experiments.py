@@ -1,5 +1,7 @@
 """A team's daily work on the real `serve`: three experiments, a baseline and a comparison."""
 
+import shutil
+
 from playwright.sync_api import expect
 
 from tests.support.browsing import inspect
@@ -8,8 +10,9 @@ from tests.support.factories import PASSWORD
 SYSTEMS = ("codex-cli-0.120.0", "cursor-3.15.6", "claude-code-2.1.252")
 
 
-def test_three_experiments_a_baseline_and_a_comparison(page, site, novamart):
-    site.run("import_benchmark", novamart / "claims", "--slug", "novamart")
+def test_three_experiments_a_baseline_and_a_comparison(page, site, novamart, tmp_path):
+    shutil.copytree(novamart / "claims", tmp_path / "only/claims")
+    site.run("import_benchmark", tmp_path / "only", "--slug", "novamart")
     site.serve()
     page.goto(f"{site.url}/accounts/signup/?next=/b/novamart/submit/")
     page.fill("[name=email]", "ada@example.org")

@@ -131,9 +131,9 @@ def create(
             warnings=prepared.upload.warnings,
             request_digest=digest,
         )
-        for row in [*prepared.books, *filter(None, [prepared.reported])]:
-            row.experiment = experiment
-            row.save()
+        experiment.books.add(*prepared.books, bulk=False)
+        if prepared.reported:
+            experiment.results.add(prepared.reported, bulk=False)
         wake("portal.submissions.tasks.preview_experiment", str(experiment.pk))
     return experiment
 
@@ -153,7 +153,7 @@ def metadata_of(experiment: Experiment) -> Metadata:
 def lock(experiment: Experiment) -> Experiment:
     """As it is now. The team's lock also guards its limits."""
     Team.objects.select_for_update(no_key=True).filter(pk=experiment.team_id).first()
-    if fresh := Experiment.objects.filter(pk=experiment.pk).first():
+    if fresh := Experiment.objects.select_for_update().filter(pk=experiment.pk).first():
         return fresh
     raise Http404("This experiment has just been deleted.")
 

@@ -109,7 +109,7 @@ class History:
         points = [
             TrendPoint(
                 score,
-                round(10 + 87 * at / (len(drawn) - 1), 2),
+                round(13 + 84 * at / (len(drawn) - 1), 2),
                 *map(height, (score.mean_recall, score.ci_low, score.ci_high)),
             )
             for at, score in enumerate(drawn)

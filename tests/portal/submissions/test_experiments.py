@@ -5,7 +5,9 @@ import json
 
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.test import Client
 from django.urls import reverse
 
 from judging.models import Benchmark
@@ -171,6 +173,30 @@ def test_the_votes_of_a_real_score_run_are_checked_replaced_and_removed(
     assert [score["judge"] for score in left] == ["offline"]
 
 
+def test_the_forms_take_books_and_votes_and_need_the_csrf_token(benchmark, owner, user):
+    text = book_stating("K-1")
+    report = report_on(benchmark, [text], ["K-1"])
+
+    def upload_with(votes, client=owner):
+        files = {"files": SimpleUploadedFile("book.md", text.encode()), "votes": as_file(votes)[1]}
+        return client.post("/b/pottery/experiment/", files | {"system_name": "Kept as typed"})
+
+    refused = upload_with(report | {"books": []})
+    assert refused.status_code == 400 and "same hash as book.md" in refused.text
+    assert "Kept as typed" in refused.text and not Experiment.objects.exists()
+    page = upload_with(report).url
+    assert "The preview is being made" in owner.get(page).text
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(user)
+    upload_with(report | {"judge": "other"}, strict)
+    strict.post(f"{page}votes/", {"action": "remove"})
+    assert (Experiment.objects.count(), ExperimentResult.objects.count()) == (1, 1)
+    owner.post(f"{page}votes/", {"action": "remove"})
+    assert not ExperimentResult.objects.exists()
+    attached = owner.post(f"{page}votes/", {"votes": as_file(report)[1]}, follow=True)
+    assert "Judged by mossjudge@self-reported-" in attached.text
+
+
 def test_the_baseline_the_list_and_comparisons(benchmark, owner, team, user):
     def trial(count, **settings):
         texts = [book_stating(*list(FACTS)[:count])]
@@ -222,6 +248,12 @@ def test_the_baseline_the_list_and_comparisons(benchmark, owner, team, user):
     assert (changed.json()["version"], changed.json()["tags"]) == ("2", ["t2", "all"])
     assert patch(owner, f"experiments/{two.pk}", tags="x", system_name="").status_code == 400
     assert listed(q="deep t2") == [two.pk]
+    edit = reverse("private_metadata", args=[two.pk])
+    shown = {field.name: field.value() or "" for field in owner.get(edit).context["form"]}
+    assert owner.post(edit, shown | {"model": "Large", "tokens_1": "1.2M"}).status_code == 302
+    now = owner.get(f"/api/v1/experiments/{two.pk}/").json()
+    assert (now["metadata"]["tokens"], now["private_metadata"]) == ([1_200_000], {"k": "Deep"})
+    assert listed(q="large") == [two.pk]
     edit = reverse("private_metadata", args=[private.pk])
     assert owner.post(edit, {"private_metadata": "no colon"}).status_code == 400
     owner.post(edit, {"tags": "final", "private_metadata": "git_commit: 0123"})
