@@ -20,6 +20,7 @@ from portal.ops.backups import rows, writing
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import LEFT_OUT, write_backup
 from tests.support import sample_site
+from tests.support.experiments import plant_experiment
 from tests.support.factories import make_benchmark, make_entry, make_published, make_user
 from tests.support.human_recall import draw, rate
 from tests.support.studies import reply_line, votes_table
@@ -85,6 +86,7 @@ def add_a_study_and_a_round(entry):
 
 def test_every_row_and_file_comes_back_exactly(path):
     add_a_study_and_a_round(Entry.objects.get(pk=sample_site.fill()["entries"]["published"]["id"]))
+    plant_experiment(make_benchmark("trials"), make_user(team="Tinkerers"))
     before = every_row()
     write_backup(path)
     lose_everything()
