@@ -13,6 +13,8 @@ _RUN = 8
 # A rubric point shorter than a run counts when it is repeated whole.
 _SHORTEST_POINT = 6
 _SEVERAL = 3
+# A plain fact under this many words has few wordings, so an honest book may hit on the same one.
+_SHORT_FACT = 16
 # Trajectories can be far larger than books, so they are read in overlapping pieces.
 _PIECE, _PIECE_OVERLAP = 1_000_000, 2_000
 
@@ -27,6 +29,8 @@ class GoldWording:
     def __init__(self, claims: Iterable[ClaimSpec], *, given: str = "") -> None:
         claims = list(claims)
         self._several = min(_SEVERAL, max(2, len(claims) - 1))
+        self._most = len(claims) // 2 + 1
+        self._short = {c.code for c in claims if _is_short_fact(c)}
         holders: dict[tuple[int, int], list[str]] = defaultdict(list)
         for claim in claims:
             for run in set(_own_runs(claim)):
@@ -51,7 +55,9 @@ class GoldWording:
 
     def are_several(self, codes: Iterable[str]) -> bool:
         """Whether too many claims match for it to be chance."""
-        return len(set(codes)) >= self._several
+        found = set(codes)
+        telling = found if len(found) >= self._most else found - self._short
+        return len(telling) >= self._several
 
     def find(self, text: str) -> list[Passage]:
         """The matches, if they come from several claims."""
@@ -65,6 +71,11 @@ class GoldWording:
             for at in np.flatnonzero(np.isin(runs, np.fromiter(claim_of, np.int64))).tolist():
                 start, end = words.starts[at], words.ends[at + length - 1]
                 yield Passage(offset + start, offset + end, claim_of[int(runs[at])])
+
+
+def _is_short_fact(claim: ClaimSpec) -> bool:
+    is_plain = claim.is_own_point and not (claim.rubric or claim.forbidden)
+    return is_plain and len(Words(claim.text)) < _SHORT_FACT
 
 
 def _own_runs(claim: ClaimSpec) -> Iterator[tuple[int, int]]:

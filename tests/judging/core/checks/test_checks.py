@@ -108,6 +108,15 @@ def test_what_honest_books_share_with_the_claims_is_no_gold_wording(text):
     assert GoldWording(CLAIMS).find(text) == []
 
 
+def test_short_plain_facts_count_only_if_a_book_has_most_of_them():
+    def found(words, copied):
+        facts = [prose(n, words) for n in range(10)]
+        gold = GoldWording(ClaimSpec(f"C-{n}", fact, (fact,)) for n, fact in enumerate(facts))
+        return len(gold.find(" Then: ".join(facts[:copied])))
+
+    assert (found(9, 5), found(9, 6), found(20, 3)) == (0, 6, 3)
+
+
 def test_wording_that_teams_were_given_is_theirs_to_use():
     text = " ".join(claim.text for claim in CLAIMS)
     assert GoldWording(CLAIMS, given=text).find(text) == []
