@@ -92,7 +92,7 @@ def next_fixes(
     )
     near = fixes(
         lambda r: r.outcomes.count(Outcome.PARTIAL),
-        lambda r: (runs(r, Outcome.PARTIAL), _missing_point(r.lacking) or r.text),
+        lambda r: (runs(r, Outcome.PARTIAL), _missing_point(r) or r.text),
     )
     wrong = fixes(
         lambda r: r.outcomes.count(Outcome.CONTRADICTED),
@@ -110,8 +110,10 @@ def next_fixes(
     return [each for each in advice if each.fixes]
 
 
-def _missing_point(lacking: Iterable[str]) -> str:
-    return "".join(f"Missing: {point}" for point, _ in Counter(lacking).most_common(1))
+def _missing_point(result: Result) -> str:
+    """A claim that is its own point has no part to name."""
+    lacking = Counter(point for point in result.lacking if point != result.text)
+    return "".join(f"Missing: {point}" for point, _ in lacking.most_common(1))
 
 
 def _weakest(strata: Mapping[str, Mapping[str, Stratum]], whole: Stratum, noun: str) -> list[Fix]:
