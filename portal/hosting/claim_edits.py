@@ -11,6 +11,7 @@ from judging.core.claim_diff import changes
 from judging.core.claims import TaggedClaim
 from judging.core.digests import digest_json
 from judging.core.errors import Conflict, InputError, Problem
+from judging.core.formats.claimsheets.ids import Known
 from judging.core.formats.claimtags import default_strata, map_entry, spelled_alike, tags_of
 from judging.core.redacting import holds_canary
 from judging.models import Benchmark, ClaimSet
@@ -30,6 +31,12 @@ def working_set(benchmark: Benchmark) -> ClaimSet | None:
 
 def claims_of(claim_set: ClaimSet | None) -> Claims:
     return {claim.spec.code: claim for claim in claim_set.tagged} if claim_set else {}
+
+
+def known_claims(benchmark: Benchmark) -> Known:
+    released = benchmark.claims.filter(listings__claim_set__released_at__isnull=False)
+    texts = released.order_by("listings__claim_set__version").values_list("code", "text")
+    return Known(list(claims_of(working_set(benchmark)).values()), dict(texts))
 
 
 def fingerprint(claim: TaggedClaim | None) -> str:

@@ -17,6 +17,7 @@ from judging.core.digests import digest_json
 from judging.core.errors import InputError, Problem, summarised
 from judging.core.formats.claimsheets.columns import Role
 from judging.core.formats.claimsheets.grids import Grid, grids_in_file, grids_in_text, is_sheet
+from judging.core.formats.claimsheets.ids import Known
 from judging.core.formats.claimsheets.reading import Choices, Reading, read_sheet
 from judging.core.formats.claimsheets.rows import Row
 from judging.core.formats.text import MEGABYTE
@@ -81,7 +82,7 @@ class SheetPreview:
         return rows[:_MOST_SHOWN] + sorted(odd[:_MOST_SHOWN], key=lambda row: row.number)
 
 
-def posted_sheet(request: HttpRequest, earlier: Sequence[TaggedClaim] = ()) -> SheetPreview | None:
+def posted_sheet(request: HttpRequest, known: Known | None = None) -> SheetPreview | None:
     """None if the request has no sheet or list. Raises an InputError if it cannot be opened."""
     posted, files = request.POST, request.FILES.getlist("claim_files")
     names = [file.name or "" for file in files]
@@ -103,10 +104,9 @@ def posted_sheet(request: HttpRequest, earlier: Sequence[TaggedClaim] = ()) -> S
     if len(carried) > _MOST_CARRIED:
         cause = "There is too much text here. Remove other sheets, or split the claims."
         raise InputError(cause, file=name)
-    choices = _choices(posted)
-    return SheetPreview(
-        read_sheet(name, grids, choices, earlier), carried, choices, earlier, posted
-    )
+    choices, known = _choices(posted), known or Known()
+    reading = read_sheet(name, grids, choices, known)
+    return SheetPreview(reading, carried, choices, known.claims, posted)
 
 
 def _unpacked(carried: object) -> tuple[str, list[Grid]]:

@@ -1,6 +1,8 @@
 """Workbooks, as a person would make and edit them."""
 
 import io
+import re
+import zipfile
 
 import openpyxl
 
@@ -17,6 +19,15 @@ def workbook(rows=None, *, edit=None, **sheets):
 
 def edited(data, edit):
     return _saved(openpyxl.load_workbook(io.BytesIO(data)), edit)
+
+
+def with_xml(data, pattern, replacement):
+    """For what other programs write, and openpyxl cannot."""
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(changed, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(pattern, replacement, old.read(name)))
+    return changed.getvalue()
 
 
 def _saved(book, edit):

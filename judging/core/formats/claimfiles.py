@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -65,6 +65,7 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
 
     claims: list[TaggedClaim] = []
     first_seen: dict[str, str] = {}
+    bare = []
     for name, position, fields in found:
         reader = _ClaimReader(as_text(fields), tasks)
         spec, extras = reader.read()
@@ -77,6 +78,7 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
         if not tasks:
             others = {key: value for key, value in extras.items() if key not in reader.misspelt}
             warnings += [Problem(c, name, place) for c in claimkeys.doubts_about(spec, others)]
+        bare += [spec.code] * reader.lacks_points
         own_tags = claimtags.tags_of(extras, categories.get(spec.code, {}))
         source = "" if tasks or reader.causes else source_of(_with_points(fields, spec))
         claims.append(TaggedClaim(spec, own_tags, extras, source))
@@ -84,6 +86,9 @@ def read_claims(files: Mapping[str, bytes], *, tasks: bool = False) -> ClaimFile
     if not problems and (absent := [code[:80] for code in categories if code not in first_seen]):
         cause = f"No claim in these files has the id {listed(absent)}, so its tags are not used."
         warnings.append(Problem(cause, CATEGORY_MAP))
+    if not problems and 0 < len(bare) < len(claims):
+        cause = f"Unlike the others, these claims have no must_include: {listed(bare)}."
+        warnings.append(Problem(f"{cause} A book must state the whole text of each."))
     warn(warnings)
     if not claims and not problems:
         problems.append(Problem("There are no claims. Provide .yaml files, or one spreadsheet."))
@@ -189,6 +194,7 @@ class _ClaimReader:
         self.tasks = tasks
         self.causes: list[str] = []
         self.misspelt: set[str] = set()
+        self.lacks_points = False
 
     def read(self) -> tuple[ClaimSpec, dict[str, Any]]:
         if self.fields is None:
@@ -206,11 +212,20 @@ class _ClaimReader:
         )
         extras = self._extras(fields)
         if not (spec.points or self.tasks):
+            self.lacks_points = True
+            self.causes += self._lost_points(
+                extras | {key: fields.get(key) for key in ("claim_text", "rubric", "evidence")}
+            )
             spec = replace(spec, points=(spec.text,))
-            for key, value in extras.items():
-                if key not in self.misspelt and claimkeys.means_points(key, value):
-                    self.causes.append(f"must_include is missing. Is {key[:80]!r} meant to be it?")
         return spec, extras
+
+    def _lost_points(self, others: dict[str, Any]) -> Iterator[str]:
+        """A slip in typing must not make a claim its own point."""
+        for key, value in others.items():
+            if claimkeys.has_inner_points(value):
+                yield f"must_include is inside {key[:80]!r}. Indent it as far as claim_text is."
+            elif key not in self.misspelt and claimkeys.means_points(key, value):
+                yield f"must_include is missing. Is {key[:80]!r} meant to be it?"
 
     def _flattened(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The claim with `match` merged in, and `id` and `text` renamed to their long keys."""

@@ -23,7 +23,10 @@ _SYNONYMS = {
         r"not|never|dont|mustnt|forbid\w*|exclu[ds]\w*|avoid\w*|prohibit\w*|disallow\w*|banned"
         r"|wrong|incorrect|contradict\w*|blacklist|blocklist|deny\w*|negatives"
     ),
-    "must_include": r"must|should|includes?|expected|requirements|criteria|facts|^points$",
+    "must_include": (
+        r"must|should|includes?|expected|requirements|criteria|facts"
+        r"|^((key|required|main)_?)?points$"
+    ),
     "traps": r"trap|pitfalls?|distractors?|misconceptions?|decoys?",
     "rubric": r"rubrics?|guidance|guidelines?|grading|tolerances?|instructions|accept\w*",
 }
@@ -37,6 +40,7 @@ _SWITCH = re.compile(
     r"|deprecated|exclude(d)?|hidden|private|threshold|min[ _-]\w+|pass[ _-]mark)",
     re.IGNORECASE,
 )
+_TRUTH = re.compile(r"(is[ _-])?(true\W*(or )?false|true|false|correct|valid|include|use)", re.I)
 _CITED = ("path", "table", "commit_hash")
 _CITED_SYNONYMS = {"path": "^file(_?(name|path))?$", "commit_hash": "^(commit|sha|commit_id)$"}
 _BULLET = re.compile(r"^\s*([-–•*]|\d+[.)]) ", re.MULTILINE)
@@ -74,14 +78,26 @@ def hint_for(key: str) -> str:
 
 
 def means_points(key: str, value: Any) -> bool:
-    is_number = is_weight(key) and not isinstance(value, list)
+    is_number = is_weight(key) and not re.search(r"[^\W\d]", str(value))
     return bool(value) and not is_number and _meant(key, _SYNONYMS) == "must_include"
+
+
+def has_inner_points(value: Any) -> bool:
+    """Indented too far, or under a misspelt `match`, must_include is part of another key."""
+    if isinstance(value, str):
+        return "must_include:" in value
+    if isinstance(value, dict):
+        is_here = any(key_meant(key, ["must_include"]) for key in value)
+        return is_here or has_inner_points(list(value.values()))
+    return isinstance(value, list) and any(map(has_inner_points, value))
 
 
 def hint_for_heading(heading: str) -> str:
     """What to say of a sheet's column that looks as if it counts for the verdict; or ""."""
     if is_weight(heading):
         return "Every claim counts equally. For the points of a claim, head it Must include."
+    if _SWITCH.fullmatch(name := heading.rstrip("?")) or _TRUTH.fullmatch(name):
+        return "Every row counts as a true claim, so leave out the rows that should not."
     if meant := _meant(heading, _SYNONYMS):
         return f"If it should count, head it {meant.replace('_', ' ').capitalize()}."
     return ""

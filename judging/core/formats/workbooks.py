@@ -1,15 +1,17 @@
-"""The cells of an Excel workbook, as the text that saving it as CSV would give."""
+"""The cells of an Excel workbook, as text."""
 
 import io
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Any
 
 from judging.core.errors import InputError
+from judging.core.formats import cell_styles
 from judging.core.formats.text import MEGABYTE, describe_size, tidied
 
 MAX_UNPACKED_BYTES = 64 * MEGABYTE
@@ -20,6 +22,8 @@ _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^<>]*hidden="[1t])[^<>]*?\br="(\d{
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 # A program wrote this formula, and no spreadsheet has calculated it yet.
 _NO_VALUE = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+# XlsxWriter, which pandas uses, saves 0 as the result of every formula instead.
+_ZERO = re.compile(rb'<c (r="\w+")(?: s="\d+")?><f>[^<]*</f><v>0</v></c>')
 _AS_ERROR = rb'<c \1 t="e"><v>#FORMULA NOT CALCULATED</v></c>'
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 
@@ -28,25 +32,34 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about styles and drawing
 Records = list[tuple[int, list[str]]]
 
 
+@dataclass
+class Marks:
+    """The numbers of a sheet's rows that a person sees differently from how they are stored."""
+
+    hidden: list[int] = field(default_factory=list)
+    struck: list[int] = field(default_factory=list)
+
+
 def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data
 
 
 def read_sheets(
-    data: bytes, name: str, max_cells: int, hidden: dict[str, list[int]] | None = None
+    data: bytes, name: str, max_cells: int, marks: dict[str, Marks] | None = None
 ) -> dict[str, Records]:
     """For each visible sheet, its rows that are not blank, with their numbers.
 
-    Hidden rows are read too. `hidden` gets their numbers, for each sheet.
+    Hidden rows are read too. With `marks`, which gets each sheet's, cells are read as a person
+    sees them: numbers are rounded and have their units, and crossed-out text is left out.
     """
     import openpyxl  # slow to import, and most processes never need it
 
     try:
-        parts = _unpacked(data, name)
+        parts = _unpacked(data, name, as_shown=marks is not None)
         book = openpyxl.load_workbook(parts, read_only=True, data_only=True, keep_links=False)
         tally = _Tally(name, max_cells)
         return {
-            tidied(sheet.title): list(_records(sheet, tally, {} if hidden is None else hidden))
+            tidied(sheet.title): list(_records(sheet, tally, marks))
             for sheet in book.worksheets
             if sheet.sheet_state == "visible"
         }
@@ -57,19 +70,25 @@ def read_sheets(
         raise InputError(cause, file=name) from None
 
 
-def _unpacked(data: bytes, name: str) -> io.BytesIO:
+def _unpacked(data: bytes, name: str, *, as_shown: bool) -> io.BytesIO:
     """The same zip without compression, so that no part can grow past the size that it states."""
     plain = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(plain, "w") as copy:
         parts = packed.infolist()
         if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             raise _too_large(name)
+        contents = {}
         for part in parts:
             if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile("Excel uses no other compression")
             with packed.open(part) as file:
-                content = b"".join(iter(partial(file.read, MEGABYTE), b""))
-            copy.writestr(part.filename, _NO_VALUE.sub(_AS_ERROR, content))
+                contents[part.filename] = b"".join(iter(partial(file.read, MEGABYTE), b""))
+        is_uncalculated = b'fullCalcOnLoad="1"' in contents.get("xl/workbook.xml", b"")
+        for path, content in contents.items():
+            marked, zeros = _ZERO.subn(_AS_ERROR, content)
+            xml = marked if is_uncalculated and zeros == content.count(b"<f>") else content
+            xml = _NO_VALUE.sub(_AS_ERROR, xml)
+            copy.writestr(path, cell_styles.with_styled_runs(xml) if as_shown else xml)
     return plain
 
 
@@ -98,14 +117,16 @@ class _Tally:
 
 
 def _records(
-    sheet: Any, tally: _Tally, hidden: dict[str, list[int]]
+    sheet: Any, tally: _Tally, marks: dict[str, Marks] | None
 ) -> Iterator[tuple[int, list[str]]]:
     from openpyxl.utils import column_index_from_string
 
     with sheet._get_source() as source:  # the streaming reader does not list merged cells
         xml = source.read()
     tally.count(0, len(xml))
-    hidden[tidied(sheet.title)] = [int(number) for number in _HIDDEN_ROW.findall(xml)]
+    own = Marks([int(number) for number in _HIDDEN_ROW.findall(xml)])
+    if marks is not None:
+        marks[tidied(sheet.title)] = own
     merged = {
         (int(top), column_index_from_string(letters.decode()) - 1): int(bottom)
         for letters, top, bottom in _MERGED.findall(xml)
@@ -116,8 +137,11 @@ def _records(
         tally.count(len(row) + 1, 0)
         cells = []
         for cell in row:
-            cells.append("" if cell.value is None else _text(cell))
+            cells.append("" if cell.value is None else (_text if marks is None else _shown)(cell))
             tally.count(0, len(cells[-1]))
+        if marks is not None and any(cell_styles.STRUCK in text for text in cells):
+            own.struck.append(number)
+            cells = [re.sub(f" ?{cell_styles.STRUCK}+ ?", _gap, text).strip() for text in cells]
         if not any(cells):
             continue
         above = {column: each for column, each in above.items() if each[0] >= number}
@@ -127,6 +151,21 @@ def _records(
         above |= {c: (merged[number, c], v) for c, v in enumerate(cells) if (number, c) in merged}
         tally.count(len(cells) - len(row), 0)
         yield number, cells
+
+
+def _gap(removed: re.Match[str]) -> str:
+    return " " if " " in removed[0] else ""
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if cell_styles.is_struck(cell):
+        return cell_styles.STRUCK
+    if isinstance(value, datetime) and cell_styles.is_month(cell.number_format):
+        return f"{value:%Y-%m}"
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return cell_styles.shown_number(value, cell.number_format) or _text(cell)
+    return _text(cell)
 
 
 def _text(cell: Any) -> str:

@@ -36,8 +36,7 @@ _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 def claims(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     form = bind(UploadForm, request)
     try:
-        base = claim_edits.working_set(benchmark) if form.is_bound else None
-        if sheet := posted_sheet(request, base.tagged if base else []):
+        if form.is_bound and (sheet := posted_sheet(request, claim_edits.known_claims(benchmark))):
             if not sheet.is_accepted:
                 return _preview(request, benchmark, sheet)
             upload, retire_others = sheet.upload, sheet.retire_others

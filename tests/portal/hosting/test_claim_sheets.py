@@ -80,7 +80,14 @@ def test_an_unclear_workbook_is_settled_on_the_page(desk):
 def test_a_pasted_list_adds_to_the_claims(desk):
     for text in ("- The kiln runs cold.\r\n- Mugs ship unboxed.", "Clay arrives on Mondays."):
         answer(desk, desk.post("manage_claims", pasted=text))
-    assert len(desk.draft.claims) == 3
+    assert [claim.text[:4] for claim in desk.draft.claims] == ["The ", "Mugs", "Clay"]
+    for code in ("C-003", "C-002"):
+        claim_edits.release(desk.draft, OPERATOR, "It was wrong.", unchecked=True)
+        claim_edits.retire_claim(desk.benchmark, OPERATOR, code)
+    answer(desk, desk.post("manage_claims", pasted="Lids are sold apart."))
+    assert [claim.code for claim in desk.draft.claims] == ["C-001", "C-004"]
+    guessed = desk.upload({"f.csv": "Fakt\nOpłata wynosi pięć złotych.".encode("cp1250")})
+    assert "UTF-8" in guessed.text
     both = desk.upload({"f.csv": "Fact\nx"}, pasted="Keep what I typed.")
     assert "Send one at a time" in both.text
     assert "Keep what I typed." in both.text

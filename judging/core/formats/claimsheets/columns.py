@@ -40,8 +40,10 @@ _HEADINGS = {
     # Row numbers change when a row is added, so they are no ids.
     Role.UNUSED: rf"({_CLAIM} )?(#|no|nr|n°|num|number)|row|s ?no",
 }
-_QUESTION = re.compile("q|questions?|prompt")
-_ANSWER = re.compile("a|((expected|correct|gold|true|right|reference) )?answers?")
+_QUESTION = re.compile("q|questions?|prompt|metric|measure|kpi|term")
+_ANSWER = re.compile(
+    "a|((expected|correct|gold|true|right|reference) )?(answers?|value|definition|meaning)"
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,10 @@ def role_of(heading: str) -> Role:
     """What the heading alone says."""
     words = _words(heading)
     return next((role for role, form in _HEADINGS.items() if re.fullmatch(form, words)), Role.TAG)
+
+
+def is_answer(heading: str) -> bool:
+    return bool(_ANSWER.fullmatch(_words(heading)))
 
 
 def is_plain_tag(heading: str) -> bool:

@@ -14,7 +14,7 @@ from judging.core.formats.claimsheets.lists import read_items
 from judging.core.formats.claimsheets.wording import BULLET, ends_sentence
 from judging.core.formats.tables import split_each_way
 from judging.core.formats.text import decode_text, tidied, without_fence
-from judging.core.formats.workbooks import Records, is_workbook, read_sheets
+from judging.core.formats.workbooks import Marks, Records, is_workbook, read_sheets
 from judging.core.humanize import listed
 
 MAX_ROWS = 5_000
@@ -49,25 +49,22 @@ def is_sheet(name: str, *, or_list: bool = False) -> bool:
 def grids_in_file(data: bytes, name: str) -> list[Grid]:
     """Each has one row over the limit at most, which is enough to refuse it if it is chosen."""
     if is_workbook(data):
-        hidden: dict[str, list[int]] = {}
-        sheets = read_sheets(data, name, _MAX_CELLS, hidden)
-        grids = [
-            Grid(title, rows[: MAX_ROWS + 1], hidden=hidden[title][:MAX_ROWS])
-            for title, rows in sheets.items()
-        ]
+        marks: dict[str, Marks] = {}
+        sheets = read_sheets(data, name, _MAX_CELLS, marks)
+        grids = [_of_workbook(title, rows, marks[title]) for title, rows in sheets.items()]
     elif name.lower().endswith(_LISTS):
-        return grids_in_text(decode_text(data, name), name)
+        return grids_in_text(decode_text(data, name), name, is_saved=True)
     else:
         grids = [_delimited(data, name) or _one_column(decode_text(data, name))]
     return _with_rows(grids, name)
 
 
-def grids_in_text(text: str, name: str) -> list[Grid]:
+def grids_in_text(text: str, name: str, *, is_saved: bool = False) -> list[Grid]:
     """Pasted text. Where lines look wrapped, the second grid has them apart."""
     text = without_fence(tidied(text).lstrip("\ufeff"))
     if _YAML.search(text):
         raise InputError("This looks like YAML. Upload it as a file that ends in .yaml.", file=name)
-    rows = list(islice(_copied_rows(text), MAX_ROWS + 1))
+    rows = list(islice(_copied_rows(text, is_saved=is_saved), MAX_ROWS + 1))
     wide = sum(sum(map(bool, _after_bullet(cells))) > 1 for _, cells in rows)
     is_even = wide and len({len(cells) for _, cells in rows}) == 1
     if is_even or 2 * wide >= len(rows) or any(names_the_claims(cells) for _, cells in rows[:1]):
@@ -78,6 +75,12 @@ def grids_in_text(text: str, name: str) -> list[Grid]:
     lines = [(number, "\t".join(cells)) for number, cells in rows]
     joined, apart = _as_list(lines, join=True), _as_list(lines, join=False)
     return _with_rows([apart] if joined.rows == apart.rows else [joined, apart], name)
+
+
+def _of_workbook(title: str, rows: Records, marks: Marks) -> Grid:
+    struck = [str(number) for number in marks.struck]
+    notes = [f"Crossed-out text was left out of these rows: {listed(struck)}."] if struck else []
+    return Grid(title, rows[: MAX_ROWS + 1], hidden=marks.hidden[:MAX_ROWS], notes=notes)
 
 
 def _with_rows(grids: list[Grid], name: str) -> list[Grid]:
@@ -91,13 +94,13 @@ def _after_bullet(cells: list[str]) -> list[str]:
     return [cell for cell in cells if not BULLET.fullmatch(f"{cell}\t")]
 
 
-def _copied_rows(text: str, *, is_csv: bool = False) -> Iterator[tuple[int, list[str]]]:
+def _copied_rows(text: str, *, is_saved: bool) -> Iterator[tuple[int, list[str]]]:
     """Cells between tabs. On copying, a spreadsheet quotes only a cell with a tab or line end."""
     number, cells = 1, []
     for match in _CELL.finditer(text):
         quoted, cell, end = match.groups()
         if quoted is not None:
-            is_needed = is_csv or re.search('[\t\n"]', quoted)
+            is_needed = is_saved or re.search('[\t\n"]', quoted)
             cell = quoted.replace('""', '"') if is_needed else f'"{quoted}"'
         cells.append(cell)
         if end != "\t":
@@ -167,7 +170,7 @@ def _separates(mark: str, data: bytes, name: str) -> bool:
 
 
 def _one_column(text: str) -> Grid:
-    found = islice(_copied_rows(without_fence(text), is_csv=True), MAX_ROWS + 1)
+    found = islice(_copied_rows(without_fence(text), is_saved=True), MAX_ROWS + 1)
     rows = [(number, [" ".join(cells).strip()]) for number, cells in found]
     note = (
         "Every row has a comma or semicolon, but the file was read as one column. "

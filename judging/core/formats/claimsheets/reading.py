@@ -14,11 +14,13 @@ from judging.core.formats.claimsheets.columns import (
     Role,
     find_headings,
     guess_columns,
+    is_answer,
     names_the_claims,
 )
 from judging.core.formats.claimsheets.grids import MAX_COLUMNS, MAX_ROWS, Grid
+from judging.core.formats.claimsheets.ids import Known
 from judging.core.formats.claimsheets.rows import Row, make_claims
-from judging.core.formats.claimsheets.wording import count_words, is_heading
+from judging.core.formats.claimsheets.wording import count_words, ends_sentence, is_heading
 from judging.core.formats.claimtags import useful_strata
 from judging.core.formats.tables import sheet_name
 from judging.core.humanize import counted, listed
@@ -93,9 +95,9 @@ def read_sheet(
     name: str,
     grids: Sequence[Grid],
     choices: Choices | None = None,
-    earlier: Sequence[TaggedClaim] = (),
+    known: Known | None = None,
 ) -> Reading:
-    """A row for one of the `earlier` claims changes only what its cells change."""
+    """A row for a `known` claim changes only what its cells change."""
     reading, choices = Reading(name, grids), choices or Choices()
     try:
         grid = reading.grid = _choose_grid(grids, choices.sheet)
@@ -106,8 +108,8 @@ def read_sheet(
         headings = _find_columns(reading, grid, choices)
         _check_roles(reading.columns)
         reading.rows = list(_rows(reading, grid, headings, choices))
-        reading.problems += make_claims(reading.rows, reading.columns, earlier, reading.notes)
-        reading.notes += _doubts(reading, grid)
+        reading.problems += make_claims(reading.rows, reading.columns, known, reading.notes)
+        reading.notes += _doubts(reading, grid, headings)
         if not (reading.claims or reading.problems):
             raise InputError("There are no claims: no row has a claim in it.")
     except InputError as error:
@@ -226,10 +228,28 @@ def _is_title(row: Row, text: str) -> bool:
     return len(filled) == 1 and is_heading(text)
 
 
-def _doubts(reading: Reading, grid: Grid) -> Iterator[str]:
+def _doubts(reading: Reading, grid: Grid, headings: list[str]) -> Iterator[str]:
     used = {row.number for row in reading.rows if row.claim}
     if hidden := [str(number) for number in grid.hidden if number in used]:
         yield f"These rows are hidden or filtered out in Excel, but were read: {listed(hidden)}."
+    if grid.is_list:
+        return
+    texts = [(row, row.cell(reading.columns, Role.TEXT)) for row in reading.rows if row.claim]
+    odd = [str(r.number) for r, text in texts if r.preview == text and not ends_sentence(text)]
+    if odd and 2 * sum(ends_sentence(text) for _, text in texts) > len(texts):
+        yield (
+            f"These rows have no full stop, unlike most, but are read as claims: {listed(odd)}. "
+            "Leave out any that is a title or remark."
+        )
     for column in reading.columns:
-        if column.role is Role.TAG and (hint := claimkeys.hint_for_heading(column.heading)):
+        heading = column.heading
+        if column.role is Role.TEXT and count_words(heading) > 2 and not names_the_claims(headings):
+            yield f"“{heading[:80]}” is read as a heading. If it is a claim, choose no headings."
+        elif column.role is Role.TAG and (hint := _hint(heading)):
             yield f"The column {column.name} is only a tag, which no judge reads. {hint}"
+
+
+def _hint(heading: str) -> str:
+    if is_answer(heading):
+        return "If it completes each claim, head the two columns Question and Answer."
+    return claimkeys.hint_for_heading(heading)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judging.core.claims import ClaimSpec, TaggedClaim
-from judging.core.digests import digest_json
 from judging.core.errors import Problem
 from judging.core.formats.claimfiles import MAX_ID_LENGTH, is_id, source_after_edit
 from judging.core.formats.claimsheets.columns import Column, Role
+from judging.core.formats.claimsheets.ids import Known, ids_for
 from judging.core.formats.claimsheets.wording import BULLET, ends_sentence, plain
 from judging.core.formats.claimtags import extras_with_tags, spelled_alike
 from judging.core.humanize import listed
@@ -40,13 +40,15 @@ class Row:
 
 
 def make_claims(
-    rows: list[Row], columns: list[Column], earlier: Sequence[TaggedClaim], notes: list[str]
+    rows: list[Row], columns: list[Column], known: Known | None, notes: list[str]
 ) -> list[Problem]:
     """Give each row its claim, or a reason why it is left out."""
     problems: list[Problem] = []
+    earlier = known.claims if known else ()
     by_code = {claim.spec.code: claim for claim in earlier}
     used = list(_without_repeats(rows, columns, problems))
-    codes = _codes(used, columns, earlier)
+    typed = [(row.cell(columns, Role.ID), _text(row, columns)) for row in used]
+    codes = ids_for(typed, known, notes)
     first_with: dict[str, int] = {}
     tag_names = _tag_names(columns, earlier)
     same_points = []
@@ -120,22 +122,6 @@ def _without_repeats(
         for column in own:
             first.cells[column.index] = f"{first.under(column)}\n{row.under(column)}".strip()
         row.left_out = f"{'joined to' if own else 'the same as'} row {first.number}"
-
-
-def _codes(rows: list[Row], columns: list[Column], earlier: Sequence[TaggedClaim]) -> Iterator[str]:
-    """A missing id comes from the text alone, so it does not depend on the other rows."""
-    taken = {row.cell(columns, Role.ID) for row in rows}
-    texts = {claim.spec.code: plain(claim.spec.text).casefold() for claim in earlier}
-    known = {text: code for code, text in texts.items() if code not in taken}
-    taken |= {known.get(plain(_text(row, columns)).casefold(), "") for row in rows}
-    for row in rows:
-        text = plain(_text(row, columns)).casefold()
-        code = row.cell(columns, Role.ID) or known.get(text)
-        if not code:
-            made = (f"C-{digest_json(text)[:length]}" for length in range(6, 65))
-            code = next(each for each in made if each not in taken and each not in texts)
-            taken.add(code)
-        yield code
 
 
 def _errors(row: Row, columns: list[Column], before: TaggedClaim) -> Iterator[str]:

@@ -5,6 +5,9 @@ from datetime import date
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from judging.core.claim_diff import changes
 from judging.core.claims import ClaimSpec, TaggedClaim
@@ -12,10 +15,12 @@ from judging.core.errors import Conflict, InputError
 from judging.core.formats.claimfiles import read_claims, write_claims
 from judging.core.formats.claimsheets.columns import Role
 from judging.core.formats.claimsheets.grids import grids_in_file, grids_in_text
+from judging.core.formats.claimsheets.ids import Known
 from judging.core.formats.claimsheets.reading import Choices, read_sheet
 from judging.core.formats.claimsheets.writing import write_workbook
 from judging.core.formats.claimsource import values_in
-from tests.support.sheets import edited, workbook
+from judging.core.formats.warnings import reporting_warnings
+from tests.support.sheets import edited, with_xml, workbook
 
 KILN = "The kiln runs cold, by 20 degrees."
 GLAZE = "Glaze is weighed in ounces."
@@ -24,10 +29,11 @@ CLAY = "Clay arrives on Mondays."
 FACTS = [KILN, GLAZE, MUGS]
 
 
-def read(data, earlier=(), **choices):
+def read(data, earlier=None, released=None, **choices):
+    known = None if earlier is None else Known(earlier, released or {})
     data = workbook(data) if isinstance(data, list) else data
     data, name = (data.encode(), "f.csv") if isinstance(data, str) else (data, "f.xlsx")
-    return read_sheet(name, grids_in_file(data, name), Choices(**choices), earlier)
+    return read_sheet(name, grids_in_file(data, name), Choices(**choices), known)
 
 
 def paste(text, **choices):
@@ -138,6 +144,108 @@ def test_made_up_ids_do_not_depend_on_the_other_rows():
     assert len({code for code, _ in (first | second).values()}) == 4
     known = TaggedClaim(ClaimSpec("K-1", KILN, ("It is cold.",)))
     assert read([[KILN], [MUGS]], [known]).claims[0] == known
+
+
+def codes(reading):
+    return [claim.spec.code for claim in reading.found().claims]
+
+
+def test_a_benchmark_numbers_new_claims_in_row_order_and_reuses_no_number():
+    first = read([[fact] for fact in FACTS], [])
+    assert codes(first) == ["C-001", "C-002", "C-003"]
+    released = {"C-004": "Lids are sold apart.", "C-005": "Plates are thrown by hand."}
+    rows = [[CLAY], [MUGS], [KILN], [released["C-004"]]]
+    assert codes(read(rows, first.claims, released)) == ["C-006", "C-003", "C-001", "C-004"]
+
+
+def test_an_edited_row_keeps_its_id_only_in_the_whole_list():
+    earlier = read([[fact] for fact in FACTS], []).claims
+    warmer = KILN.replace("20", "10")
+    whole = read([[GLAZE], [warmer], [MUGS], [CLAY]], earlier)
+    assert codes(whole) == ["C-002", "C-001", "C-003", "C-004"]
+    assert whole.claims[1].spec.points == (warmer,)
+    assert "read as an edit: C-001." in whole.notes[0]
+    assert codes(read([[warmer]], earlier)) == ["C-004"]
+    two = [[GLAZE], [MUGS], [warmer], [KILN.replace("20", "30")]]
+    assert codes(read(two, earlier))[2:] == ["C-004", "C-005"]
+
+
+def test_numbers_are_read_as_the_sheet_shows_them():
+    shown = [
+        (15, "#,##0.00\\ [$€-407]", "15.00 €"),
+        (1 / 3, "0%", "33%"),
+        (0.0455, "0.0#%", "4.55%"),
+        (2_450_000, '$0.0,,"M"', "$2.5M"),
+        (30, '0 "days"', "30 days"),
+        (1200.5, 'General" kg"', "1200.5 kg"),
+        (-5.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "-$5.50"),
+        (7, '"K-"000', "K-007"),
+        (100, "General", "100"),
+        (0.5, "# ?/?", "0.5"),
+        (date(2024, 7, 1), "mmm\\-yy", "2024-07"),
+    ]
+
+    def edit(sheet):
+        for number, (_, style, _) in enumerate(shown, 2):
+            sheet.cell(number, 2).number_format = style
+
+    rows = [["Metric", "Value"], *(["Fee", value] for value, _, _ in shown)]
+    assert texts(read(workbook(rows, edit=edit))) == [f"Fee: {text}" for _, _, text in shown]
+
+
+def test_crossed_out_text_is_left_out_and_a_power_stays_one():
+    def edit(sheet):
+        struck, raised = InlineFont(strike=True), InlineFont(vertAlign="superscript")
+        sheet["A2"] = CellRichText(
+            "The kiln runs cold, by ", TextBlock(struck, "15 "), "20 degrees."
+        )
+        sheet["A3"].font = Font(strike=True)
+        sheet["A4"] = CellRichText("We fired 10", TextBlock(raised, "6"), " mugs.")
+
+    reading = read(workbook([["Fact"], [], [GLAZE]], edit=edit))
+    assert texts(reading) == [KILN, "We fired 10⁶ mugs."]
+    assert reading.notes == ["Crossed-out text was left out of these rows: 2, 3."]
+
+
+def test_the_zero_that_a_program_saves_for_every_formula_is_no_result():
+    data = workbook([["Fact", "Left"], [KILN, "=1-1"], [MUGS, "=2-1"]])
+    zeros = with_xml(data, rb"<v ?/>|<v></v>", b"<v>0</v>")
+    assert "row 2: The formula under 'Left' gives #FORMULA NOT" in refusal(read(zeros))
+    calculated = with_xml(zeros, b"2-1</f><v>0", b"2-1</f><v>1")
+    assert [claim.tags["Left"] for claim in read(calculated).claims] == ["0", "1"]
+    saved_by_excel = with_xml(zeros, b'fullCalcOnLoad="1"', b"")
+    assert [claim.tags["Left"] for claim in read(saved_by_excel).claims] == ["0", "0"]
+
+
+def test_text_files_are_read_as_excel_saves_them():
+    german = (
+        f'Nr.;Aussage;Bereich;;\r\n1;Es kostet 1,50 €, netto.;a;;\r\n2;"{KILN}";b;;\r\n;;;;\r\n'
+    )
+    unicode_text = f'Fact\tArea\r\nEs kostet 1,50 €, netto.\ta\r\n"{KILN}"\tb\r\n'
+    for name, data in (
+        ("f.csv", german.encode("cp1252")),
+        ("f.txt", unicode_text.encode("utf-16")),
+    ):
+        reading = read_sheet(name, grids_in_file(data, name))
+        assert texts(reading) == ["Es kostet 1,50 €, netto.", KILN]
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ([["What we know of it"], [KILN], [MUGS]], "but are read as claims: 1."),
+        (
+            [["Refunds need approval"], ["a " * 12], ["b " * 12]],
+            "“Refunds need approval” is read as",
+        ),
+        ([["Fact", "Value"], ["The daily cap", 15]], "head the two columns Question and Answer"),
+        ([["Fact", "True?"], [KILN, False]], "Every row counts as a true claim"),
+        ([["Fact", "Must inclde"], [KILN, "Cold"]], "head it Must include"),
+    ],
+)
+def test_a_doubtful_reading_has_a_note(rows, note):
+    [found] = read(rows).notes
+    assert note in found
 
 
 def test_other_columns_are_tags_and_only_groups_are_strata():
@@ -267,3 +375,26 @@ def test_a_yaml_claim_without_points_is_its_own_point(rest):
     source = values_in(claim.source)
     assert source.get("match", source)["must_include"] == [MUGS]
     assert read_claims(write_claims([claim])).claims[0].source == claim.source
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "must_inlcude: [a]",
+        "Must Include: [a]",
+        "key_points: a",
+        "matches: {must_include: [a]}",
+        "evidence:\n  - path: a\n    must_include: [a]",
+        "rubric: |\n    Be kind.\n    must_include: [a]",
+    ],
+)
+def test_a_slip_does_not_make_a_claim_its_own_point(rest):
+    with pytest.raises(InputError, match="must_include"):
+        read_claims({"a.yaml": f"- id: A\n  text: {MUGS}\n  {rest}".encode()})
+
+
+def test_a_claim_without_points_among_claims_with_them_gets_a_warning():
+    told = []
+    with reporting_warnings(told.append):
+        read_claims({"a.yaml": b"[{id: A, text: a, must_include: b}, {id: B, text: c}]"})
+    assert ["these claims have no must_include: B." in each for each in told] == [True]
