@@ -4,7 +4,6 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from judging.core.errors import InputError
 from judging.core.humanize import listed
 from leaderboard.core.graded_tasks.options import Options
 from leaderboard.importing.command import add_benchmark_options, benchmark_fields, summarise
@@ -66,11 +65,8 @@ class Command(BaseCommand):
         tasks = read_paths(options["files"], slug, chosen, replace=replace)
         self.stdout.write("\n".join([*tasks.summary, *(f"Warning: {w}" for w in tasks.warnings)]))
         if options["dry_run"]:
-            try:
-                if replaced := plan_import(tasks, slug, replace=replace).replaced:
-                    self.stdout.write(f"This would replace the results of {listed(replaced)}.")
-            except InputError as refusal:
-                self.stdout.write(f"This import would be refused: {refusal}")
+            if replaced := plan_import(tasks, slug, replace=replace).replaced:
+                self.stdout.write(f"This would replace the results of {listed(replaced)}.")
             self.stdout.write("This was a dry run, so nothing was imported.")
             return
         self.stdout.flush()

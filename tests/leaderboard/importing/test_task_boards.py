@@ -71,7 +71,8 @@ def test_replace_corrects_results_and_runs_in_the_open(run, client, tmp_path):
         InputError, match=r"(?s)'a' .* 1 task: y.*'c' already has 2 runs.*--replace"
     ):
         run(corrected)
-    assert "would be refused" in run(corrected, "--dry-run")
+    with pytest.raises(InputError, match="--replace"):
+        run(corrected, "--dry-run")
     assert "would replace the results of a, c" in run(corrected, "--dry-run", "--replace")
     output = run(corrected, "--replace", "--reason=The grader had a bug.")
     assert "0 added, 2 updated, 1 unchanged" in output and "Replaced the results of a, c" in output
