@@ -102,7 +102,8 @@ class PaidLane(Lane):
                 raise
             self._drop_next()
             # Only now, so that a killed worker never loses more replies than it has slots.
-            ready = standby.take() if isinstance(result, Answer) else None
+            is_in_time = isinstance(result, Answer) and not standby.is_stale
+            ready = standby.take() if is_in_time else None
             if ready:
                 self._start(ready)
             goes_on = ready is not None and ready.request.materials.job.pk == job.pk
@@ -120,6 +121,10 @@ class PaidLane(Lane):
     def _fill(self) -> None:
         """Send as many requests as there is room for, starting with the first job in the queue."""
         self._fill_at = time.monotonic() + min(_BUSY_SECONDS, settings.CLAIMBOARD_LEASE_SECONDS / 4)
+        stopped = self.scope.exclude(state=Job.State.RUNNING)
+        for standby in self._standby.values():
+            if standby and stopped.filter(pk__in=standby.job_ids).exists():
+                self._give_back(standby)
         served: list[int] = []
         full_judges: set[int] = set()
         while self._room > 0 and not self.is_closing:
@@ -153,11 +158,11 @@ class PaidLane(Lane):
         )
         for number, request in enumerate(reservation.requests):
             ready = Ready(request, self._caches.plan(job, request), time.monotonic())
+            self._out[request.attempt.pk] = request
             if number < reservation.slots:
                 self._start(ready)
             else:
                 standby.add(ready)
-            self._out[request.attempt.pk] = request
         if reservation.next_send_at:
             wait = (reservation.next_send_at - timezone.now()).total_seconds()
             self._fill_at = min(self._fill_at, time.monotonic() + wait)
@@ -165,11 +170,16 @@ class PaidLane(Lane):
 
     @property
     def _room(self) -> int:
-        return int(settings.CLAIMBOARD_WORKER_REQUESTS) - len(self._out)
+        sent = len(self._out) - sum(map(len, self._standby.values()))
+        return int(settings.CLAIMBOARD_WORKER_REQUESTS) - sent
 
     def _start(self, ready: Ready) -> None:
         # A daemon thread, so that the process can exit even if the provider never answers.
-        threading.Thread(target=self._send, args=[ready], daemon=True).start()
+        try:
+            threading.Thread(target=self._send, args=[ready], daemon=True).start()
+        except RuntimeError:  # the system has no more threads
+            self._returned.append(_Returned(ready.request, None))
+            raise
 
     def _send(self, ready: Ready) -> None:
         self._returned.append(_Returned(ready.request, _ask(ready)))

@@ -51,9 +51,12 @@ def reserve(
     provider = provider_backoff.of(materials.job)
     is_unwell = provider_backoff.is_unwell(provider)
     in_flight = leases.in_flight().filter(job__judge=materials.job.judge_id).count()
-    free = max(0, (1 if is_unwell else concurrency) - max(0, in_flight - without_slot))
+    spare = (1 if is_unwell else concurrency) - max(0, in_flight - without_slot)
     # A provider has a row only after a failure or a rate limit.
-    room = min(most, free if provider.pk else free + early)
+    if provider.pk or spare < 0:
+        early = 0
+    free = max(0, spare)
+    room = min(most, free + early)
     if room <= 0 or provider_backoff.is_quiet(provider):
         return Reservation()
     if rate_limits.must_wait(provider):

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from judging.worker.cache_use import Caching
 from judging.worker.reserve_requests import Request
 
+_FAST_REPLY_SECONDS = 4
 # Reserve what will be sent in this time, but for no more than this share of the slots.
 _AHEAD_SECONDS = 0.8
 _LARGEST_SHARE = 0.75
-# After this long a request is given back, since its job may have been stopped meanwhile.
+# After this long a request is given back, since its lease or its job may have ended.
 _LONGEST_WAIT_SECONDS = 2
 
 
@@ -37,6 +38,8 @@ class Standby:
 
     def wanted(self, leases: int) -> int:
         """How many more to reserve, when the lane has this many leases for the judge."""
+        if self.reply_seconds > _FAST_REPLY_SECONDS:
+            return 0
         share = _AHEAD_SECONDS / max(self.reply_seconds, _AHEAD_SECONDS / _LARGEST_SHARE)
         return max(0, int(share * (leases - len(self))) - len(self))
 
@@ -45,6 +48,10 @@ class Standby:
 
     def take(self) -> Ready | None:
         return self._ready.popleft() if self._ready else None
+
+    @property
+    def job_ids(self) -> set[int]:
+        return {each.request.materials.job.pk for each in self._ready}
 
     @property
     def is_stale(self) -> bool:
