@@ -127,3 +127,12 @@ def test_an_experiment_is_uploaded_with_tags_and_votes(submit, folder):
     assert "score.json" not in err
     with pytest.raises(SystemExit):
         submit(folder, "--votes", folder / "score.json")
+
+
+def test_documents_that_could_be_pages_need_the_flag(submit, tmp_path):
+    for name in ("kilns", "glazes", "clay"):
+        (tmp_path / f"{name}.html").write_text(f"<p>On {name}.")
+    code, _, err = submit(tmp_path, "--system-name", "Heron", "--dry-run")
+    assert (code, "--files-are pages" in err) == (1, True)
+    code, out, _ = submit(tmp_path, "--system-name", "Heron", "--dry-run", "--files-are", "runs")
+    assert (code, "run 1: clay.html, 2 words" in out) == (0, True)

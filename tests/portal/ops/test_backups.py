@@ -14,8 +14,9 @@ from judging import claimsets, storage
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
+from leaderboard.entries import add_attachment
 from leaderboard.judge_study import importing, running
-from leaderboard.models import Entry
+from leaderboard.models import Attachment, Entry, Run
 from portal.ops.backups import rows, writing
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import LEFT_OUT, write_backup
@@ -87,6 +88,8 @@ def add_a_study_and_a_round(entry):
 def test_every_row_and_file_comes_back_exactly(path):
     add_a_study_and_a_round(Entry.objects.get(pk=sample_site.fill()["entries"]["published"]["id"]))
     plant_experiment(make_benchmark("trials"), make_user(team="Tinkerers"))
+    book = Run.objects.first().book
+    add_attachment(book.run.entry, Attachment.Kind.ORIGINAL, "a.html", b"<p>Kilns", book)
     before = every_row()
     write_backup(path)
     lose_everything()
