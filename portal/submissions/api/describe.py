@@ -16,6 +16,7 @@ from leaderboard.quota_use import readable_by
 from portal.submissions.experiments import private_metadata
 from portal.submissions.progress import track
 from portal.submissions.scorecard import submission_row
+from portal.submissions.upload.choice_names import as_fields
 
 
 def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
@@ -38,7 +39,7 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "deleted_at": entry.deleted_at,
         "judge": board.judge.name if board else None,
         "progress": asdict(tracking.progress) if tracking.progress else None,
-        "warnings": entry.warnings if sight.private else [],
+        "warnings": list(map(as_fields, entry.warnings)) if sight.private else [],
         "understood": entry.understood if sight.private else [],
         "score": submission_row(score, identity=sight.identity) if score and sight.scores else None,
         "books": [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -33,6 +33,7 @@ from portal.submissions.create import Order, choose_team, read, stored_size, sub
 from portal.submissions.delete import delete
 from portal.submissions.experiments import private_metadata
 from portal.submissions.progress import MAX_REASON
+from portal.submissions.upload.choice_names import as_fields
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
 from portal.submissions.upload.parse_results import Choices
@@ -108,6 +109,7 @@ def check(request: Request, slug: str) -> Response:
         quotas.require_storage(team, stored_size(upload))
     understood = summary(upload) | {
         "team": team.name,
+        "warnings": list(map(as_fields, upload.warnings)),
         "metadata": {key: value for key, value in asdict(upload.metadata).items() if value},
         "obstacle": quotas.why_closed(benchmark)
         or (quotas.quota_of(team, benchmark).obstacle if team.pk else ""),
@@ -129,7 +131,13 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
         else:
             entry, entry_by = (str(typed.pop(key, "")).strip() for key in ("entry", "entry_by"))
             choices = Choices(entry, entry_by, _pop_flag(typed, "missing_as_fail"))
-        yield Order(received.files, typed, team_name, keep_private, choices)
+        try:
+            yield Order(received.files, typed, team_name, keep_private, choices)
+        except InputError as error:
+            raise InputError(
+                replace(each, cause=as_fields(each.cause), place=as_fields(each.place))
+                for each in error.problems
+            ) from None
 
 
 def _pop_flag(typed: dict[str, object], key: str) -> bool:

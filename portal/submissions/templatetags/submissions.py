@@ -6,6 +6,7 @@ from django import template
 from leaderboard.access import Viewer
 from leaderboard.models import Entry
 from leaderboard.workflow import reinstate
+from portal.submissions.forms import ResultsForm
 from portal.submissions.progress import MAX_REASON
 
 register = template.Library()
@@ -28,7 +29,8 @@ def maintainer_actions(context: template.Context, entry: Entry) -> dict[str, Any
 @register.simple_tag(takes_context=True)
 def with_labels(context: template.Context, message: str) -> str:
     """A message names a command's flag. On a page, name the form's field for it instead."""
-    fields = getattr(context.get("form"), "fields", {})
+    # A submission's page keeps the warnings of the submit page, but not its form.
+    fields = ResultsForm.base_fields | getattr(context.get("form"), "fields", {})
 
     def label(flag: re.Match[str]) -> str:
         field = fields.get(flag[1].replace("-", "_"))

@@ -62,7 +62,10 @@ def survey_results(files: FileList, board: Options, choices: Choices) -> ResultR
         entries = error.names
         if choices.entry == ALL:
             problems.append(
-                Problem("Their names or settings differ. To join them, give --entry-by.")
+                Problem(
+                    "Their names or settings differ. To join them, name the columns that they share"
+                    " in --entry-by, and remove any column called entry."
+                )
             )
     except InputError as error:
         problems += [replace(each, cause=_for_a_team(each.cause)) for each in error.problems]

@@ -14,6 +14,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.models import Board, Entry
 from portal.hosting.benchmark_settings import configure
 from portal.submissions.upload import parse_results
+from portal.submissions.upload.choice_names import as_flags
 from tests.support.factories import client_for, make_user
 from tests.support.packing import zipped
 from tests.support.result_uploads import (
@@ -143,7 +144,7 @@ def test_files_that_do_not_fit_the_board_are_refused_with_the_cause(board, owner
     ]:
         refused = send(owner, files, notes="A test.")
         assert (refused.status_code, cause in refused.json()["detail"]) == (400, True), refused.text
-        assert not re.search("--(max|pass|partial)|another board", refused.text)
+        assert not re.search("--[a-z]|another board", refused.text)
     assert "no entry 'B'" in send(owner, {"a.csv": table(A=[90] * 4)}, entry="B").text
     monkeypatch.setattr(parse_results, "MOST_TRIALS", 7)
     assert "over 7 trials" in send(owner, TWO_RUNS).text
@@ -158,7 +159,9 @@ def test_files_without_folders_or_names_can_be_runs_of_one_entry(board, owner):
         return json.dumps({"submitted_ids": TASKS, "resolved_ids": TASKS[:solved]}).encode()
 
     reports = {"first.json": report(1), "second.json": report(2)}
-    assert "hold 2 entries" in send(owner, reports).json()["detail"]
+    detail = send(owner, reports).json()["detail"]
+    assert detail.endswith("hold 2 entries: first, second. Choose one with the field `entry`.")
+    assert as_flags(detail).endswith("Choose one with --entry.")
     joined = send(owner, reports, entry="all", system_name="Wren").json()
     assert (joined["score"]["system_name"], joined["score"]["runs_sorted"]) == ("Wren", [50, 25])
 
