@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from judging.models import Benchmark
+from leaderboard.core.graded_tasks.values import is_number
 from leaderboard.models import Entry, Score
 
 # With different numbers of runs, each entry has its own k.
@@ -31,6 +32,7 @@ class Words:
     by_score: bool = False
     has_passes: bool = True
     cluster: str = ""  # the tag whose groups are resampled whole
+    pass_mark: str = ""
 
     @property
     def other_measure(self) -> str:
@@ -47,8 +49,15 @@ def words_for(benchmark: Benchmark) -> Words:
         has_passes, cluster = benchmark.has_pass_mark, benchmark.cluster_by.replace("_", " ")
         by_score = not has_passes or benchmark.ranked_by == Benchmark.RankedBy.MEAN_SCORE
         recall = "score" if by_score else "pass rate"
-        return Words("task", recall, "passed", by_score, has_passes, cluster)
+        return Words("task", recall, "passed", by_score, has_passes, cluster, _mark(benchmark))
     return Words(claim="claim", recall="recall", correct="correct")
+
+
+def _mark(benchmark: Benchmark) -> str:
+    """With its scale, since pages show scores as percentages."""
+    mark, maximum = benchmark.pass_mark, benchmark.max_score
+    is_plain = mark and "%" not in mark and is_number(maximum)
+    return f"{mark} out of {maximum}" if is_plain else mark
 
 
 def readable_fields(fields: Iterable[tuple[str, object]]) -> list[tuple[str, str]]:

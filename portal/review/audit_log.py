@@ -12,6 +12,7 @@ from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import NO_MASK, mask_seen_by
 from leaderboard.display.names import readable_fields
+from leaderboard.importing.results import JUDGE
 from leaderboard.models import Attachment, Entry, Run
 from portal.review.models import Appeal
 
@@ -106,7 +107,9 @@ def _line(event: AuditEvent, entry: Entry | None, mask: Mask, viewer: Viewer) ->
     may_be_the_team = event.actor and not event.action.startswith(_STAFF_ACTIONS)
     if entry and may_be_the_team and not viewer.sight(entry).private:
         actor, reason = WITHHELD, WITHHELD if reason else ""
-    details = readable_fields(sorted(i for i in event.detail.items() if i[0] not in _FOR_NOTICES))
+    # A task board's results are stored under a judge that no page names.
+    told = (i for i in event.detail.items() if i[0] not in _FOR_NOTICES and i != ("judge", JUDGE))
+    details = readable_fields(sorted(told))
     verdict_id = event.subject_id if event.subject_type == "verdict" else ""
     return Line(event.created_at, actor, event.action, entry, verdict_id, details, reason)
 

@@ -5,6 +5,8 @@ from django import forms
 from judging import claimsets
 from judging.core.humanize import counted
 from judging.models import Benchmark
+from leaderboard.core.stats.measures import Tags, clusters_by
+from leaderboard.core.stats.small_samples import FEWEST_DIFFERING
 from leaderboard.models import Score
 
 
@@ -31,13 +33,19 @@ def ranking_fields(benchmark: Benchmark) -> dict[str, forms.Field]:
             help_text=help_text,
         )
     claim_set = claimsets.current(benchmark)
-    tags = {tag for own in claim_set.tags.values() for tag in own} if claim_set else set()
-    if tags := (tags | {benchmark.cluster_by}) - {""}:
+    tags = claim_set.tags if claim_set else {}
+    names = {name for own in tags.values() for name in own} | {benchmark.cluster_by}
+    if choices := [(name, _with_count(name, tags)) for name in sorted(names - {""})]:
         fields["cluster_by"] = forms.ChoiceField(
             label="Cluster by",
-            choices=[("", "Nothing: tasks are independent"), *((t, t) for t in sorted(tags))],
+            choices=[("", "Nothing: tasks are independent"), *choices],
             required=False,
             help_text="Tasks with the same value, such as variants of one scenario, are resampled "
-            "together in intervals and comparisons.",
+            f"together in intervals and comparisons. With under {FEWEST_DIFFERING} clusters, no "
+            "gap can be resolved.",
         )
     return fields
+
+
+def _with_count(tag: str, tags: Tags) -> str:
+    return f"{tag}: {counted(len(set(clusters_by(tag, tags) or tags)), 'cluster')}"

@@ -174,7 +174,7 @@ def test_without_a_pass_mark_every_page_shows_scores_and_no_pass_rate(client):
 
 
 def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(client):
-    build(PAIR, 95)
+    build(PAIR, 95, pass_mark="95", max_score="100")
     rows = rows_of(client)
     assert [(r["slug"], r["mean_recall"], r["mean_score"]) for r in rows.values()] == [
         ("lucky", 33.3, 41.7),
@@ -184,6 +184,8 @@ def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(c
     by_score = client.get(f"{API}leaderboard/?sort=-mean_score").json()["results"]
     assert by_score[0]["slug"] == "steady"
     assert "0.0 0.0–26.5 0.0 · 0.0 80.0 58.8–85.3" in words(client, "")
+    for path in ("", "about/", "claims/t001/"):
+        assert "The pass mark is 95 out of 100." in words(client, path), path
     text = words(client, "compare/")
     assert "not resolved only 4 tasks differ Mean score 41.7 80.0 −38.3" in text
 
@@ -194,11 +196,13 @@ def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(c
         assert list(drift.in_boards({"scores": 0})) == []
         return [(row["slug"], row["rank_range"]) for row in rows_of(client).values()]
 
+    assert "area: 2 clusters" in maintainer.get(url).text
     assert choose(ranked_by="mean_score") == [("steady", [1, 1]), ("lucky", [2, 2])]
     assert rows_of(client)["steady"]["mean_recall"] == 0
     assert "80.0 58.8–85.3 85.0 · 75.0 0.0 0.0–26.5" in words(client, "")
     assert choose(cluster_by="area") == [("steady", [1, 2]), ("lucky", [1, 2])]
-    assert choose(ranked_by="pass_rate")[0][0] == "lucky" and rows_of(client) == rows
+    assert choose(ranked_by="pass_rate", cluster_by="")[0][0] == "lucky"
+    assert rows_of(client) == rows
 
 
 @pytest.mark.parametrize("mark", [None, 95])
@@ -258,6 +262,8 @@ def test_a_sealed_board_shows_no_task_score_or_reason(client):
     assert "t001" not in words(client, "entries/lucky/")
     sales = client.get(f"{API}entries/lucky/").json()["strata"]["area"]
     assert sales == {}
+    for path in ("about/", "versions/", "compare/", "entries/lucky/"):
+        assert not re.findall(r"(?i)\b(?:claim|book|judge|vote)s?\b", words(client, path)), path
 
 
 def test_erasing_a_results_file_erases_its_failure_reasons_and_keeps_its_scores(client):

@@ -79,6 +79,8 @@ def test_a_new_pass_mark_or_maximum_grades_every_entry_again(maintainer):
     assert "Saved." in save(pass_mark="57", reason="The paper's mark is 57.")
     assert figures(maintainer) == [("Own", 100.0, 59.2), ("Base", 50.0, 52.5)]
     assert RecordChange.objects.get().entry.team == team
+    log = words_of(maintainer.get("/b/chores/review/log/"))
+    assert "record.replaced" in log and "graded-elsewhere" not in log
     assert "graded again" in owner.notices.first().title
 
     save(max_score="200", pass_mark="", cluster_by="scenario", reason="It is out of 200.")
