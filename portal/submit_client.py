@@ -30,6 +30,7 @@ from leaderboard.core.uploads.metadata import (
     current_key,
 )
 from portal.submissions.upload import result_files
+from portal.submissions.upload.choice_names import as_flags
 from portal.submissions.upload.unpack import check_limits
 
 _Found = tuple[str, Path, int]  # the name that a file is sent under, its path and its size
@@ -246,7 +247,7 @@ def _detail(response: httpx.Response) -> str:
     if response.is_redirect:
         return f"The portal has moved to {response.headers.get('Location')}. Change --url."
     try:
-        return str(response.json()["detail"])
+        return as_flags(str(response.json()["detail"]))
     except (ValueError, KeyError, TypeError):
         return f"{response.url} answered {response.status_code} {response.reason_phrase}."
 
@@ -367,7 +368,7 @@ def _print_result(portal: httpx.Client, submission: Any, as_json: bool) -> None:
 
 def _warn(answer: Any) -> None:
     for warning in answer["warnings"]:
-        _say(f"Warning: {warning}")
+        _say(f"Warning: {as_flags(warning)}")
 
 
 def _print(text: str) -> None:
