@@ -105,7 +105,7 @@ def submit(
                 understood=upload.summary,
             )
             Receipt.objects.create(entry=entry, request_digest=request_digest)
-            _store_files(entry, upload)
+            store_files(entry, upload)
             entries.start_processing(entry)
             # The run count can change until an entry exists. By now the benchmark is locked.
             same = Benchmark.objects.filter(pk=benchmark.pk, run_count=benchmark.run_count)
@@ -184,7 +184,7 @@ def _made_before(
     return benchmark.entries.filter(Q(pk=entry_id) | retried).first()
 
 
-def _store_files(entry: Entry, upload: Upload) -> None:
+def store_files(entry: Entry, upload: Upload) -> None:
     runs = entry.runs.select_related("book") if upload.books else []
     for run, book in zip(runs, upload.books, strict=True):
         books.attach(run.book, book.data, book.text)
