@@ -68,7 +68,15 @@ def are_named_as_runs(paths: Sequence[str]) -> bool:
     if any(_PART_OF_A_BOOK.search(title) for title in titles):
         return False
     unnumbered = {re.sub(r"[\W\d_]", "", title) for title in titles}
-    return len(unnumbered) == 1 or all(map(is_named_book, paths))
+    return (len(unnumbered) == 1 and not _are_in_one_site(paths)) or all(map(is_named_book, paths))
+
+
+def _are_in_one_site(paths: Sequence[str]) -> bool:
+    """Pages can have like names too: Notion's "Week 1", or an index.html in each folder."""
+    if all(_NOTION_ID.search(posixpath.splitext(path)[0]) for path in paths):
+        return True
+    is_nested = len({path.count("/") for path in paths}) > 1
+    return is_nested and all(title_of(path).lower() in _FIRST_PAGES for path in paths)
 
 
 def exported(paths: Sequence[str]) -> set[str]:

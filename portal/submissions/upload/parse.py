@@ -166,6 +166,8 @@ class _Reader:
             parts = [[self.parts[path] for path in run] for run in runs]
             books = read_books(parts, self.problems, self.words)
         roles = self.roles_as_read(runs, metadata_path)
+        # Before `upload`, which takes the books out of the roles.
+        has_several_pages = self.could_be_pages([path for run in runs for path in run])
         upload = None if self.problems else self.upload(books, metadata, metadata_path)
         return Reading(
             upload,
@@ -173,7 +175,7 @@ class _Reader:
             metadata if metadata_path else None,
             roles,
             self.words,
-            has_several_pages=self.could_be_pages([path for run in runs for path in run]),
+            has_several_pages=has_several_pages,
         )
 
     def roles_as_read(self, books: list[list[str]], metadata_path: str) -> dict[str, str]:

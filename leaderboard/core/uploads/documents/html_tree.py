@@ -1,6 +1,7 @@
 """An HTML document as a tree of what its reader sees."""
 
 import re
+from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from bs4 import BeautifulSoup, NavigableString, Tag
@@ -44,7 +45,12 @@ _CLOSES = {
     "a": ({"a"}, {"td", "th"}),
 }
 _HIDES = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_STRIKES = re.compile(r"line-through", re.IGNORECASE)
+# Google Docs has no tags for these, only a `span` with a class.
+_STYLED_AS = {
+    "del": re.compile(r"line-through", re.IGNORECASE),
+    "sup": re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
+    "sub": re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE),
+}
 
 
 def visible_tree(html: str, conversion: Conversion) -> BeautifulSoup:
@@ -60,7 +66,14 @@ def visible_tree(html: str, conversion: Conversion) -> BeautifulSoup:
             f"This HTML is damaged or was cut short: a tag or comment at line "
             f"{builder.getpos()[0]:,} does not end. Save or export it again."
         )
-    _prune(builder.soup, _hiding_selectors(builder.styles), conversion)
+    rules = list(_rules(builder.styles))
+    tags = {
+        selector.strip(): tag
+        for selectors, body, is_general in rules
+        if is_general and (tag := _styled_as(body))
+        for selector in selectors.split(",")
+    }
+    _prune(builder.soup, _hiding_selectors(rules), tags, conversion)
     return builder.soup
 
 
@@ -113,23 +126,34 @@ class _Builder(HTMLParser):
             self.text.clear()
 
 
-def _hiding_selectors(styles: list[str]) -> set[str]:
-    """Each `.class` and `#id` that the page's own styles hide, and no other rule may show."""
-    hiding: set[str] = set()
-    showing: set[str] = set()
+def _rules(styles: list[str]) -> Iterator[tuple[str, str, bool]]:
+    """Each rule's selectors, its body, and whether it is general, not for print or phones."""
     depth = 0
     for rule in re.sub(r"/\*.*?(\*/|\Z)", "", "".join(styles), flags=re.DOTALL).split("}"):
         *outer, body = rule.split("{")
         depth += len(outer)
-        if outer and not _HIDES.search(body) and re.search("display|visibility", body):
-            showing.update(re.findall(r"[.#][\w-]+", outer[-1]))
-        elif outer and depth == 1 and _HIDES.search(body):  # deeper rules are for print or phones
-            hiding.update(selector.strip() for selector in outer[-1].split(","))
+        if outer:
+            yield outer[-1], body, depth == 1
         depth = max(depth - 1, 0)
+
+
+def _styled_as(style: str) -> str:
+    return next((tag for tag, form in _STYLED_AS.items() if form.search(style)), "")
+
+
+def _hiding_selectors(rules: list[tuple[str, str, bool]]) -> set[str]:
+    """Each `.class` and `#id` that the page's own styles hide, and no other rule may show."""
+    hiding: set[str] = set()
+    showing: set[str] = set()
+    for selectors, body, is_general in rules:
+        if not _HIDES.search(body) and re.search("display|visibility", body):
+            showing.update(re.findall(r"[.#][\w-]+", selectors))
+        elif is_general and _HIDES.search(body):
+            hiding.update(selector.strip() for selector in selectors.split(","))
     return hiding - showing
 
 
-def _prune(parent: Tag, hiding: set[str], conversion: Conversion) -> None:
+def _prune(parent: Tag, hiding: set[str], tags: dict[str, str], conversion: Conversion) -> None:
     """Empty what is not shown. Removing a child would search its parent's list each time."""
     for element in parent.children:
         if not isinstance(element, Tag):
@@ -146,8 +170,11 @@ def _prune(parent: Tag, hiding: set[str], conversion: Conversion) -> None:
             if element.name not in ("td", "th"):  # the other cells must stay in their columns
                 element.name = "span"
             continue
-        if element.name == "span" and _STRIKES.search(style):
-            element.name = "del"
+        styled = _styled_as(style) or min(
+            (tags[name] for name in names if name in tags), default=""
+        )
+        if element.name == "span" and styled:
+            element.name = styled
         elif element.name == "math":
             source = element.find("annotation") or element
             element.string = str(element.get("alttext") or source.get_text(" "))
@@ -155,4 +182,4 @@ def _prune(parent: Tag, hiding: set[str], conversion: Conversion) -> None:
         elif {"checkbox-on", "checkbox-off"} & set(classes):  # a to-do in Notion
             element.name = "span"
             element.insert(0, "[x] " if "checkbox-on" in classes else "[ ] ")
-        _prune(element, hiding, conversion)
+        _prune(element, hiding, tags, conversion)

@@ -156,3 +156,9 @@ def test_pages_are_joined_with_nothing_added_and_share_the_limits():
     assert read_pages(pages, "a.md").text == "One\n\nTwo\n\n3\n"
     with pytest.raises(InputError, match="2 MB"):
         read_pages([("a.md", b"a" * MEGABYTE)] * 3, "a.md")
+
+
+def test_text_that_google_docs_crosses_out_or_raises_by_a_class_keeps_its_meaning():
+    styles = "<style>.c1{color:red;text-decoration:line-through}.c2{vertical-align:super}</style>"
+    body = '<p>It was <span class="c0 c1">15</span> 10<span class="c2">6</span></p>'
+    assert read_book(f"{styles}{body}".encode(), "a.html").text == "It was ~~15~~ 10^6\n"

@@ -5,7 +5,9 @@ import pytest
 from judging.core.errors import InputError
 from leaderboard.core.uploads.local_books import read_local_books
 from leaderboard.core.uploads.pages import system_name_from
-from portal.submissions.upload.parse import read_upload
+from portal.submissions.upload.file_list import FileList
+from portal.submissions.upload.parse import UPLOAD_LIMITS, read_upload, survey
+from portal.submissions.upload.unpack import gather
 from tests.support.documents import notion_export, word_book
 from tests.support.packing import zipped
 
@@ -52,6 +54,8 @@ def test_each_run_can_be_a_folder_or_an_export():
     [
         {"Export.zip": notion_export()},
         named("index.md", "setup.md", "usage.md"),
+        named("index.html", "kilns/index.html", "clay/index.html"),
+        named(*(f"Week {week} {str(week) * 32}.md" for week in (1, 2, 3))),
         named("chapter1.md", "chapter2.md", "chapter3.md"),
         named("a.md", "b.md") | {"c.md": b"See [a](a.md)."},
         named("Kilns.docx", "Glazes.docx", "Clay.html"),
@@ -61,6 +65,18 @@ def test_files_that_could_be_pages_are_runs_only_if_the_sender_says_so(files):
     with pytest.raises(InputError, match="files_are to runs or pages"):
         books(files, 3)
     assert len(books(files, 3, "runs")) == 3
+
+
+def test_the_choice_is_still_offered_when_one_of_the_files_could_be_read_as_the_book():
+    def is_offered(*paths):
+        sent = [(name, io.BytesIO(data)) for name, data in named(*paths).items()]
+        reading = survey(FileList(gather(sent, io.BytesIO(), UPLOAD_LIMITS)[0]), 1, can_ask=True)
+        assert reading.upload
+        return reading.has_several_pages
+
+    assert is_offered("README.md", "billing.md")
+    assert is_offered("cover.txt", "Acme.html")
+    assert not is_offered("README.md", "book.md")
 
 
 def test_plain_runs_need_no_answer():
