@@ -142,7 +142,7 @@ def _with_points(document: dict[str, Any], spec: ClaimSpec) -> dict[str, Any]:
     place, key = _place_of("must_include", document)
     if as_text(place.get(key)):
         return document
-    points = {key: list(spec.points)}
+    points: dict[str, Any] = {key: list(spec.points)}
     return document | (
         points if key in document else {"match": (document.get("match") or {}) | points}
     )

@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.urls import include, path
 from django.views.decorators.cache import never_cache
 
 from portal.submissions.experiments import api, compare_page, views
 
 _ONE = "experiments/<uuid:experiment_id>/"
-_API = [
+_API: list[tuple[str, Any, str]] = [
     ("benchmarks/<slug:slug>/experiments/", api.experiments, "api_experiments"),
     ("benchmarks/<slug:slug>/experiments/check/", api.check, "api_experiment_check"),
     ("benchmarks/<slug:slug>/compare/own/", api.compare, "api_compare_own"),

@@ -46,8 +46,8 @@ def write_workbook(claims: Sequence[TaggedClaim]) -> bytes:
                 cell = sheet.cell(number, index, stored)
                 # Never a formula, number or date, even after someone edits the cell.
                 cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
-    for cell in sheet[1]:
-        cell.font = Font(bold=True)
+    for heading in sheet[1]:
+        heading.font = Font(bold=True)
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 
 from leaderboard.core.uploads.documents.conversion import Conversion
 

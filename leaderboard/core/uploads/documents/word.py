@@ -83,8 +83,8 @@ def _simplified(package: Package) -> io.BytesIO:
                 if text.strip():
                     conversion.note(change, text)
     links = Element(f"{_RELATIONS}Relationships")
-    for number, url in enumerate(rewriter.used_links, 1):
-        link = {"Id": str(number), "Target": url, "Type": f"{R[1:-1]}/hyperlink"}
+    for link_id, url in enumerate(rewriter.used_links, 1):
+        link = {"Id": str(link_id), "Target": url, "Type": f"{R[1:-1]}/hyperlink"}
         SubElement(links, f"{_RELATIONS}Relationship", link)
     simple = io.BytesIO()
     with zipfile.ZipFile(simple, "w") as archive:
