@@ -11,6 +11,7 @@ from leaderboard.views import (
     embed,
     entries,
     plots,
+    report,
     texts,
 )
 
@@ -33,6 +34,7 @@ _of_a_benchmark: list[URLPattern | URLResolver] = [
     path("claims/<path:code>/", claims.claim, name="claim"),
     path("compare/", comparing.compare, name="compare"),
     path("compare/judges/", comparing.compare_judges, name="compare_judges"),
+    path("report/", report.report, name="report"),
     path("about/", about.about, name="about"),
     path("books/<str:label>/", texts.book, name="book"),
     path("entries/<str:entry_slug>/", include(_of_an_entry)),

@@ -29,6 +29,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "compare": (*_TABLES, "a", "b", "find", "page"),
     "compare_judges": (*_TABLES, "a", "b", "cells", "entries_page", "ranks_page", "page"),
     "about": _BOARD,
+    "report": _BOARD,
     "book": (*_BOARD, "cell", "view"),
     "entry": (*_TABLES, "cells", "page"),
     "badge": _BOARD,
