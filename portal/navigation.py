@@ -48,13 +48,15 @@ def kept(context: template.Context, route: str) -> str:
 def benchmark_tabs(viewer: Viewer, benchmark: Benchmark, current: str) -> list[Tab]:
     has_books = benchmark.has_books
     offered = [
+        ("report", "Report", not benchmark.has_teams),
+        ("documents", "Documents", not benchmark.has_teams),
         ("board", "Board", True),
         ("plots", "Plots", True),
         ("claims", "Claims" if has_books else "Tasks", viewer.sees_claims(benchmark)),
         ("compare", "Compare", True),
         ("judges", "Judges", has_books),
         ("about", "About", True),
-        ("submit", "Submit", benchmark.takes_uploads),
+        ("submit", "Submit", benchmark.takes_uploads and benchmark.has_teams),
         ("dashboard", "Review", viewer.reviews(benchmark)),
         ("manage", "Manage", viewer.maintains(benchmark)),
     ]

@@ -45,4 +45,5 @@ class Flag(models.Model):
 
     @property
     def holds_publication(self) -> bool:
-        return self.cleared_at is None and self.kind in self.HOLDS_PUBLICATION
+        is_serious = self.cleared_at is None and self.kind in self.HOLDS_PUBLICATION
+        return is_serious and self.entry.benchmark.flags_hold

@@ -34,7 +34,8 @@ def obstacle(entry: Entry) -> str:
     if entry.checked_at is None:
         return "The upload checks have not finished."
     holding = entry.flags.filter(kind__in=Flag.HOLDS_PUBLICATION, cleared_at=None)
-    if kinds := sorted(set(holding.values_list("kind", flat=True))):
+    kinds = sorted(set(holding.values_list("kind", flat=True)))
+    if kinds and entry.benchmark.flags_hold:
         return f"An open flag blocks publication: {', '.join(kinds)}."
     if status_of(entry).score is None:
         return "Not every cell has a verdict yet, so there is no score to publish."
@@ -108,7 +109,7 @@ def advance(benchmark: Benchmark) -> None:
     It works from the stored state, so call it after any change of scores, checks or settings.
     """
     benchmarks.lock(benchmark)
-    benchmark.refresh_from_db(fields=["auto_publish", "visibility"])
+    benchmark.refresh_from_db(fields=["auto_publish", "flags_hold", "visibility"])
     switch_if_ready(benchmark)
     note_first_board(benchmark)
     counting = counting_boards(benchmark)
@@ -164,7 +165,7 @@ def keep_private(entry: Entry, by: Viewer) -> None:
 @transaction.atomic
 def reject(entry: Entry, by: Viewer, reason: str = "") -> None:
     by.require_maintainer(entry.benchmark)
-    _retire(entry, Entry.State.REJECTED, by, reason)
+    retire(entry, Entry.State.REJECTED, by, reason)
 
 
 @transaction.atomic
@@ -173,7 +174,7 @@ def withdraw(entry: Entry, by: Viewer, reason: str = "") -> None:
     lock_entry(entry)
     if entry.is_published and not is_team_owner(by, entry):
         raise NotAllowed("Only an owner of the team may withdraw a published entry.")
-    _retire(entry, Entry.State.WITHDRAWN, by, reason)
+    retire(entry, Entry.State.WITHDRAWN, by, reason)
 
 
 def is_team_owner(viewer: Viewer, entry: Entry) -> bool:
@@ -181,7 +182,7 @@ def is_team_owner(viewer: Viewer, entry: Entry) -> bool:
     return viewer.user is not None and owners.filter(user=viewer.user.pk).exists()
 
 
-def _retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
+def retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
     lock_entry(entry)
     if entry.state == state:
         return

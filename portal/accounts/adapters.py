@@ -20,7 +20,7 @@ _RESET_MAILS = ("account/email/password_reset_key", "account/email/unknown_accou
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        """When sign-up is closed, a person with a team's invitation can still sign up."""
+        """When sign-up is closed, a person with an invitation can still sign up."""
         if settings.CLAIMBOARD_SIGNUP_OPEN:
             return True
         digest = request.session.get(INVITATION_SESSION_KEY, "")

@@ -6,7 +6,8 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils import timezone
 
-from leaderboard.models import Membership, Team
+from judging.models import Benchmark
+from leaderboard.models import Membership, Role, Team
 
 # A closed account has an address here in place of its own. No mail can reach it.
 CLOSED_DOMAIN = "@closed.invalid"
@@ -68,10 +69,21 @@ class Token(Secret):
 
 
 class Invitation(Secret):
-    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    """To a team, or else to a role on a benchmark."""
+
+    team = models.ForeignKey(
+        Team, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
     # None for a link from release 1.0.0, which did not record this.
     made_by = models.ForeignKey(
         Membership, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
+    benchmark = models.ForeignKey(
+        Benchmark, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
+    level = models.PositiveSmallIntegerField(choices=Role.Level, null=True, blank=True)
+    made_by_role = models.ForeignKey(
+        Role, models.CASCADE, null=True, blank=True, related_name="invitations"
     )
     origin = models.CharField(max_length=64, blank=True)  # as in `Token`
     expires_at = models.DateTimeField()

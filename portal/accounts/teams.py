@@ -14,8 +14,8 @@ from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.formats.text import storable
 from judging.core.redacting import holds_canary
 from judging.models import Benchmark
-from leaderboard.access import Viewer
-from leaderboard.models import Entry, Membership, Team
+from leaderboard.access import OPERATOR, Viewer
+from leaderboard.models import Entry, Membership, Role, Team
 from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.workflow import publish
 from portal.accounts.models import Invitation, User
@@ -141,13 +141,20 @@ def require_owner(team: Team, user: User) -> None:
 
 def open_invitations() -> QuerySet[Invitation]:
     unexpired = Invitation.objects.filter(expires_at__gt=timezone.now())
-    return unexpired.filter(Q(made_by=None) | Q(made_by__user__is_active=True))
+    to_a_team = Q(benchmark=None) & (Q(made_by=None) | Q(made_by__user__is_active=True))
+    to_a_role = Q(
+        made_by_role__level=Role.Level.MAINTAINER,
+        made_by_role__user__is_active=True,
+        benchmark__in=OPERATOR.benchmarks(),
+    )
+    return unexpired.filter(to_a_team | to_a_role)
 
 
 def invitations_by(user: User) -> QuerySet[Invitation]:
     """A link whose maker is unknown counts as made by each of its team's owners."""
     owned = user.memberships.filter(is_owner=True).values("team")
-    return Invitation.objects.filter(Q(made_by__user=user) | Q(made_by=None, team__in=owned))
+    own = Q(made_by__user=user) | Q(made_by_role__user=user)
+    return Invitation.objects.filter(own | Q(made_by=None, team__in=owned))
 
 
 @transaction.atomic
@@ -171,6 +178,7 @@ def invite(team: Team, by: User, form_key: str = "") -> str:
 
 
 def revoke_invitation(invitation: Invitation, by: User) -> None:
+    assert invitation.team
     require_owner(invitation.team, by)
     invitation.delete()
 
@@ -181,6 +189,7 @@ def find_invitation(secret: str) -> Invitation | None:
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
+    assert invitation.team
     if invitation.team.memberships.filter(user=user).exists():
         return
     lock_person(user)

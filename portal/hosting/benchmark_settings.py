@@ -20,6 +20,7 @@ from leaderboard.scores import measuring
 from leaderboard.workflow import switch_judge
 from leaderboard.workflow.publish import advance
 from portal.hosting import selfcheck
+from portal.hosting.in_house import preset
 from portal.hosting.task_boards import regrading
 
 _PUBLIC_TEXTS = (
@@ -73,6 +74,7 @@ def configure(
     benchmarks.lock(benchmark)
     benchmark.refresh_from_db()
     changed = {name: value for name, value in values.items() if getattr(benchmark, name) != value}
+    changed |= preset.undone_by(benchmark, changed)
     if problems := [*_problems(benchmark, changed), *_keep_under_ceiling(benchmark, by, changed)]:
         raise InputError(problems)
     if not changed:
@@ -135,6 +137,7 @@ def _problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Prob
     if value("opens_at") and value("closes_at") and value("closes_at") <= value("opens_at"):
         yield Problem("Submissions must close after they open.", place="closes_at")
 
+    yield from preset.problems(benchmark, changed)
     if changed.get("canary"):
         yield from _canary_problems(benchmark, changed["canary"])
     for name in _PUBLIC_TEXTS:

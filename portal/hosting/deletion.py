@@ -18,7 +18,7 @@ from portal.submissions.models import Draft
 
 def obstacle(benchmark: Benchmark, by: Viewer) -> str:
     """Why it can only be archived, or "" if it can be deleted."""
-    others = benchmark.entries.filter(is_imported=False)
+    others = benchmark.entries.filter(is_imported=False, team__isnull=False)
     if by.is_operator:  # a command has no teams, so those of the maintainers count as its own
         others = others.filter(by_maintainers=False)
     if benchmark.is_demo or not others.exclude(team__in=by.team_ids).exists():

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from judging import audit, benchmarks
+from judging import benchmarks
 from judging.core.errors import Conflict, InputError, Problem
 from judging.models import Benchmark
 from leaderboard.access import Viewer, roles_on
 from leaderboard.models import Role
+from portal.accounts.invitations import record_role
 from portal.accounts.models import User
 
 
@@ -27,7 +28,7 @@ def grant(benchmark: Benchmark, by: Viewer, emails: Sequence[str], level: Role.L
     for user in users.values():
         if not benchmark.roles.filter(user=user, level=level).exists():
             role, _ = benchmark.roles.update_or_create(user=user, defaults={"level": level})
-            _record("role.granted", role, by)
+            record_role("role.granted", role, by.user)
     _require_a_maintainer(benchmark)
 
 
@@ -36,7 +37,7 @@ def revoke(benchmark: Benchmark, by: Viewer, user_id: int) -> None:
     by.require_maintainer(benchmark)
     benchmarks.lock(benchmark)
     for role in benchmark.roles.filter(user_id=user_id):
-        _record("role.revoked", role, by)
+        record_role("role.revoked", role, by.user)
         role.delete()
     _require_a_maintainer(benchmark)
 
@@ -44,11 +45,3 @@ def revoke(benchmark: Benchmark, by: Viewer, user_id: int) -> None:
 def _require_a_maintainer(benchmark: Benchmark) -> None:
     if not roles_on(benchmark).filter(level=Role.Level.MAINTAINER, user__is_active=True).exists():
         raise Conflict("A benchmark needs a maintainer. Appoint another one first.")
-
-
-def _record(action: str, role: Role, by: Viewer) -> None:
-    # A member's email, logged just before an upload, would tell reviewers who made the upload.
-    is_staff = role.level >= Role.Level.REVIEWER
-    person = role.user.email if is_staff else f"account {role.user_id}"
-    level = role.get_level_display().lower()
-    audit.record(action, role, benchmark=role.benchmark, actor=by.user, person=person, role=level)

@@ -163,7 +163,9 @@ def start(draft: ClaimSet, by: Viewer) -> None:
 def start_if_free(draft: ClaimSet) -> None:
     """Start the self-check if the judge is the offline one. Call with the benchmark locked."""
     judge = judge_of(draft)
-    if judge.is_offline and not draft.self_checks.filter(judge=judge).exists():
+    if draft.benchmark.auto_release:
+        wake("portal.hosting.tasks.sweep")  # which releases it without a check
+    elif judge.is_offline and not draft.self_checks.filter(judge=judge).exists():
         _request(draft, judge)
 
 

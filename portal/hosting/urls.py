@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+from portal.hosting.in_house import start
+from portal.hosting.in_house import views as documents
 from portal.hosting.task_boards import views as task_boards
 from portal.hosting.views import claims, ending, release, settings, versions
 
@@ -11,6 +13,12 @@ _manage = [
     path("about/", settings.about, name="manage_about"),
     path("people/", settings.people, name="manage_people"),
     path("people/<int:user_id>/revoke/", settings.revoke, name="revoke_role"),
+    path("invitations/", settings.invite, name="invite_to_benchmark"),
+    path(
+        "invitations/<int:invitation_id>/revoke/",
+        settings.revoke_invitation,
+        name="revoke_benchmark_invitation",
+    ),
     path("results/", task_boards.results, name="manage_results"),
     path("claims/", claims.claims, name="manage_claims"),
     path("claims/new/", claims.claim, name="add_claim"),
@@ -28,6 +36,8 @@ _manage = [
 ]
 urlpatterns = [
     path("benchmarks/new/", settings.new_benchmark, name="new_benchmark"),
+    path("benchmarks/new/in-house/", start.start, name="new_in_house"),
+    path("b/<slug:slug>/documents/", documents.page, name="documents"),
     path("b/<slug:slug>/versions/", versions.versions, name="versions"),
     path("b/<slug:slug>/manage/", include(_manage)),
 ]

@@ -105,7 +105,8 @@ def awaiting_staff(benchmark: Benchmark, queue: list[Item]) -> list[Waiting]:
         )
         .order_by("created_at")
     )
+    held = {entry.pk for entry in entries if entry.holding and benchmark.flags_hold}
     return [
-        Waiting(entry, cells[entry.pk], appeals[entry.pk], entry.open_flags, entry.holding > 0)
+        Waiting(entry, cells[entry.pk], appeals[entry.pk], entry.open_flags, entry.pk in held)
         for entry in entries
     ]

@@ -9,6 +9,8 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -19,6 +21,11 @@ from portal.accounts.models import UnsentMail
 from portal.accounts.setup import open_links, set_up
 from portal.forms import bind, showing_refusals
 
+_WELCOME = (
+    "You now maintain this site. Do you have a spreadsheet of facts? "
+    '<a href="{}">Compare vendors’ documents</a>'
+)
+
 
 @never_cache
 def setup(request: HttpRequest, secret: str) -> HttpResponse:
@@ -28,7 +35,7 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             login(request, set_up(secret, **form.cleaned_data))
-            messages.success(request, "You now maintain this site.")
+            messages.success(request, format_html(_WELCOME, reverse("new_in_house")))
             demo = Benchmark.objects.filter(is_demo=True).first()
             return redirect("submit", demo.slug) if demo else redirect("home")
     return render(request, "accounts/setup.html", {"form": form})

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from leaderboard.access import Viewer
 from leaderboard.models import Membership, Team
-from portal.accounts import teams
+from portal.accounts import invitations, teams
 from portal.accounts.forms import OnceForm, RenameTeamForm
 from portal.accounts.models import signed_in
 from portal.accounts.tokens import AlreadyMade
@@ -28,12 +28,12 @@ def _membership(request: HttpRequest, team_id: int, membership_id: int) -> Membe
 
 def _page(request: HttpRequest, team: Team, link: str = "", **more: object) -> HttpResponse:
     benchmarks = Viewer(request.user).benchmarks()
-    invitations = teams.open_invitations().filter(team=team).select_related("made_by__user")
+    links = teams.open_invitations().filter(team=team).select_related("made_by__user")
     context = {
         "team": team,
         "is_owner": teams.is_owner(team, signed_in(request)),
         "memberships": team.memberships.select_related("user").order_by("pk"),
-        "invitations": invitations.order_by("pk"),
+        "invitations": links.order_by("pk"),
         "invitation_form": OnceForm(),
         "has_submitted": team.entries.exists(),
         "benchmarks": [each for each in benchmarks.filter(is_archived=False) if each.takes_uploads],
@@ -118,13 +118,20 @@ def remove_member(request: HttpRequest, team_id: int, membership_id: int) -> Htt
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     found = teams.find_invitation(secret)
     if found is None:
-        raise Http404("This invitation was used, revoked or has expired. Ask the team for another.")
+        raise Http404("This invitation was used, revoked or has expired. Ask for another.")
     if not request.user.is_authenticated:
         request.session[teams.INVITATION_SESSION_KEY] = found.digest
     if request.method != "POST":
-        return render(request, "accounts/invitation.html", {"team": found.team})
+        return render(request, "accounts/invitation.html", {"invitation": found})
     if not request.user.is_authenticated:
         return redirect_to_login(request.path)
+    if found.benchmark:
+        invitations.accept(found, signed_in(request))
+        messages.success(request, f"You have joined {found.benchmark.name}.")
+        if not Viewer(request.user).benchmarks().filter(pk=found.benchmark.pk).exists():
+            messages.info(request, "You will see it here once its claims are released.")
+            return redirect("home")
+        return redirect("board" if found.benchmark.has_teams else "report", found.benchmark.slug)
     teams.accept(found, signed_in(request))
-    messages.success(request, f"You are a member of {found.team.name}.")
+    messages.success(request, f"You are a member of {found.team}.")
     return redirect("team", found.team_id)

@@ -13,10 +13,12 @@ from judging.models import Benchmark, Judge
 from leaderboard.access import OPERATOR, SMALLEST_SEALED_STRATUM, Viewer
 from leaderboard.core.export_format.settings import MAX_RUNS
 from leaderboard.models import Entry, Role
+from portal.accounts.forms import OnceForm
 from portal.forms import EditForm
 from portal.hosting.benchmark_settings import reveals_more
 from portal.hosting.forms.fields import Lines, Text
 from portal.hosting.forms.ranking import ranking_fields
+from portal.hosting.in_house import preset
 from portal.hosting.judges.choosing import JudgeChoice, JudgeChoices
 from portal.hosting.task_boards.forms import scale_fields
 from portal.typed_fields import Moment, WholeNumber
@@ -158,7 +160,24 @@ class SettingsForm(BenchmarkForm):
         label="Publish each submission as soon as it is judged",
         required=False,
         help_text="This skips blind review, and also publishes submissions that are already "
-        "judged. An open canary or gold-wording flag still blocks publication.",
+        "judged. A flag may still block publication.",
+    )
+    has_teams = forms.BooleanField(
+        label="Entries come from teams",
+        required=False,
+        help_text="Without teams, members add documents on one page, with no quota and no blind "
+        "review. They can also rename, replace and erase them.",
+    )
+    flags_hold = forms.BooleanField(
+        label="A canary or gold-wording flag blocks publication",
+        required=False,
+        help_text="Maintainers see the flags either way.",
+    )
+    auto_release = forms.BooleanField(
+        label="Release each change to the claims at once",
+        required=False,
+        help_text="There is no self-check, and the erratum is written for you. "
+        "Paid judging of the changes still waits for you.",
     )
     canary = forms.CharField(
         max_length=200,
@@ -181,6 +200,12 @@ class SettingsForm(BenchmarkForm):
             del self.fields["accepts_results"]
             live = benchmark.entries.filter(state__in=Entry.LIVE)
             self.fields["run_count"].disabled = live.exists()
+        # A script that does not know these boxes must not untick them.
+        is_offered = benchmark.visibility == Benchmark.Visibility.PRIVATE
+        if not is_offered or (self.is_bound and "in_house_shown" not in self.data):
+            for name in preset.PRIVATE_ONLY:
+                self.fields.pop(name, None)
+        self.is_in_house = preset.is_in_house(benchmark)
         if self.is_released:
             self.fields.pop("first_judge", None)
         if not self.is_released or benchmark.visibility == Benchmark.Visibility.PUBLIC:
@@ -277,6 +302,15 @@ def _read_link(line: str) -> dict[str, str] | None:
     except forms.ValidationError:
         return None
     return {"title": (title or url)[:200], "url": url} if len(url) <= 2000 else None
+
+
+class InviteForm(OnceForm):
+    level = forms.TypedChoiceField(
+        label="Invite as",
+        coerce=lambda level: Role.Level(int(level)),
+        choices=Role.Level.choices,
+        widget=forms.Select({"id": "invite_level"}),
+    )
 
 
 class GrantForm(forms.Form):

@@ -52,6 +52,7 @@ def release(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpR
     form = bind(ReleaseForm, request, initial={"erratum": erratum})
     if form.is_valid():
         with showing_refusals(form):
+            form.cleaned_data["unchecked"] |= benchmark.auto_release
             claim_edits.release(_posted_draft(request, benchmark), viewer, **form.cleaned_data)
             messages.success(request, f"Released version {draft.version}.")
             return redirect("versions", benchmark.slug)

@@ -43,6 +43,8 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         read_if_small(request)  # so that what was typed comes back after signing in
         return redirect_to_login(request.get_full_path())
     benchmark = Viewer(request.user).benchmark_or_404(slug)
+    if not benchmark.has_teams:
+        return redirect("documents", benchmark.slug)
     return (_BooksPage if benchmark.has_books else _ResultsPage).respond(request, benchmark)
 
 

@@ -1,0 +1,1 @@
+"""Comparing vendors' documents privately: the preset, and the pages that it leads to."""
