@@ -1,22 +1,25 @@
 """Releasing each change of the claims by itself, where `Benchmark.auto_release` is set."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from django.db import transaction
 
 from judging import benchmarks, claimsets
 from judging.core.claim_diff import changes
+from judging.core.errors import Refusal
 from judging.core.humanize import listed
 from judging.models import Benchmark, ClaimSet
 from leaderboard.access import OPERATOR, Viewer
-from leaderboard.workflow import release_claims
+from leaderboard.workflow import release_claims, switch_judge
 
 
 def release_waiting() -> None:
     drafts = ClaimSet.objects.filter(released_at=None, discarded_at=None)
     wanted = Benchmark.objects.filter(auto_release=True, claim_sets__in=drafts, loose_ends=None)
     for benchmark in wanted:
-        release_if_ready(benchmark)
+        with suppress(Refusal):  # the draft stays, and releasing it by hand shows the cause
+            release_if_ready(benchmark)
 
 
 @transaction.atomic
@@ -30,7 +33,8 @@ def release_if_ready(benchmark: Benchmark, by: Viewer = OPERATOR) -> None:
     boards = release_claims.carried_boards(benchmark)
     paid = [board for board in boards if board.runner.is_paid]
     # A release would pay to judge these again.
-    if any(release_claims.followers(board).exists() for board in paid):
+    approved = switch_judge.covered_by_approval(benchmark)
+    if any(release_claims.followers(board).filter(pk__in=approved).exists() for board in paid):
         return
     if any(release_claims.awaited(board, draft).exists() for board in paid):
         return

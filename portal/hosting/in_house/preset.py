@@ -44,9 +44,10 @@ def problems(benchmark: Benchmark, changed: Mapping[str, Any]) -> Iterator[Probl
 
 
 def _shown_despite_a_flag(benchmark: Benchmark) -> list[str]:
-    """Also after `flags_hold` was turned on again, which takes nothing off the board."""
     if benchmark.visibility != Benchmark.Visibility.PRIVATE:
         return []
     flags = Flag.objects.filter(kind__in=Flag.HOLDS_PUBLICATION, cleared_at=None)
     entries = benchmark.entries.filter(state=Entry.State.PUBLISHED, is_imported=False)
+    if benchmark.flags_hold:  # it may have been off when these documents were added
+        entries = entries.filter(team=None)
     return sorted(entry.system_name for entry in entries.filter(pk__in=flags.values("entry")))

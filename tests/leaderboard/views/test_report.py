@@ -46,8 +46,8 @@ def test_the_finding_follows_the_comparison(second, finding):
 def test_it_names_strengths_and_what_nobody_found_but_no_unpublished_work():
     make_entry(board({"Alder": "mmcccccccp", "Birch": "ccc"}), system_name="Hidden")
     page = said(Client())
-    assert "Best on office (70% of 10). Found 6 that no other did." in page
-    assert "Best on studio (100% of 2). Found 2 that no other did." in page
+    assert "Best on office (7 of 10). Found 6 that no other did." in page
+    assert "Best on studio (2 of 2). Found 2 that no other did." in page
     assert "nobody found: 3 of 12 Kiln 9 is hot.Kiln 10 is hot.Kiln 11 is hot. Who" in page
     assert "Hidden" not in page
     assert "not in this report" not in page

@@ -140,7 +140,11 @@ def test_a_flag_holds_nothing_until_the_benchmark_is_opened(kilns, client):
     with pytest.raises(InputError, match="off a public board: Copy"):
         configure(kilns, OPERATOR, {"visibility": "public"})
     clear_flag(copy.flags.get(kind="gold_wording"), OPERATOR, "We wrote it.")
-    configure(kilns, OPERATOR, {"visibility": "public"})
+    form = client.get("/b/kilns/manage/").context["form"]
+    fields = {each.name: each.value() for each in form if each.value() not in (None, False)}
+    fields |= {"visibility": "public", "reveal": "on", "in_house_shown": "1"}
+    assert client.post("/b/kilns/manage/", fields | {"quota_submissions": 0}).status_code == 302
+    kilns.refresh_from_db()
     assert (kilns.has_teams, kilns.flags_hold, kilns.auto_release) == (True, True, False)
     assert (kilns.auto_publish, kilns.quota_submissions) == (False, 5)
     with pytest.raises(InputError, match="Only a private benchmark"):
@@ -168,6 +172,8 @@ def test_a_changed_fact_is_judged_and_released_by_itself(kilns, client):
 def test_paid_judging_waits_for_its_estimate(client, provider):
     kilns = start(client, first_judge=make_llm_judge(provider).pk)
     send(client, {"Alder.md": book_stating("K-1")})
+    claim_edits.retire_claim(kilns, OPERATOR, claimsets.current(kilns).claims[0].code)
+    tasks.sweep()  # nothing is paid for yet, so the change is released
     page = client.get(PAGE)
     assert "Estimated for" in page.text
     assert names(kilns) == []
@@ -178,8 +184,8 @@ def test_paid_judging_waits_for_its_estimate(client, provider):
 
     claim_edits.retire_claim(kilns, OPERATOR, claimsets.current(kilns).claims[0].code)
     tasks.sweep()
-    assert claimsets.current(kilns).version == 1
-    assert list(Job.objects.filter(judge=job.judge)) == [job]
+    assert claimsets.current(kilns).version == 2
+    assert list(Job.objects.filter(judge=job.judge).exclude(approved_at=None)) == [job]
 
 
 def link_from(client, level=Role.Level.MEMBER):
