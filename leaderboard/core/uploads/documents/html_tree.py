@@ -179,7 +179,7 @@ def _prune(parent: Tag, hiding: set[str], tags: dict[str, str], conversion: Conv
         elif element.name == "math":
             source = element.find("annotation") or element
             element.string = str(element.get("alttext") or source.get_text(" "))
-            conversion.note(EQUATIONS, element.string)
+            conversion.note(EQUATIONS, element.get_text())
         elif {"checkbox-on", "checkbox-off"} & set(classes):  # a to-do in Notion
             element.name = "span"
             element.insert(0, "[x] " if "checkbox-on" in classes else "[ ] ")
