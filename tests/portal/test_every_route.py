@@ -37,6 +37,10 @@ TABLE = [
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
     (ANYONE, "GET", "prompt_file board_markdown board_latex embed"),
+    (ANYONE, "GET", "report"),
+    (SIGNED_IN, "GET", "documents"),
+    (MAINTAINERS, "POST", "invite_to_benchmark revoke_benchmark_invitation"),
+    ({"site maintainer"}, "GET", "new_in_house"),
     (ANYONE, "POST", "resend_confirmation"),
     (
         SIGNED_IN,
