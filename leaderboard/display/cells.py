@@ -1,11 +1,13 @@
 """Cells and books as one viewer may read them. Names are masked while a submission is blind."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -13,7 +15,7 @@ from judging.core.errors import NotAllowed
 from judging.core.masking.mask import MaskedText
 from judging.core.quotes import QuoteFinder
 from judging.core.redacting import redacted
-from judging.models import Book, Claim, Judge, Ruling, StoredFile, Verdict, Vote
+from judging.models import FINAL_VALUE, Book, Claim, Judge, Ruling, StoredFile, Verdict, Vote
 from judging.models.study import ImportedReply
 from leaderboard.access import Viewer
 from leaderboard.core.markdown.highlighting import Span, anchor, merged
@@ -22,6 +24,7 @@ from leaderboard.models import Board, Entry
 from leaderboard.quota_use import readable_by
 
 _LONGEST_QUOTE = 700
+_OfVerdict = TypeVar("_OfVerdict", Vote, Ruling)
 
 
 @dataclass(frozen=True)
@@ -131,9 +134,39 @@ class Reader:
 
     def cells(self, board: Board) -> list[Cell]:
         """The entry's cells on a board, by claim and then by run."""
-        return self.cells_among(
-            Verdict.objects.filter(judge=board.judge_id, claim__in=board.claim_set.claims)
+        verdicts = Verdict.objects.filter(judge=board.judge_id, claim__in=board.claim_set.claims)
+        if self._entry.benchmark.has_books:
+            return self.cells_among(verdicts)
+        return sorted(self._trials(verdicts, board), key=_place)
+
+    def _trials(self, verdicts: QuerySet[Verdict], board: Board) -> Iterator[Cell]:
+        """Only results, scores and reasons, from one query: an entry may have 100,000 trials."""
+        claims, screened = {c.pk: c for c in board.claim_set.claims}, cache(self._screened)
+        found = self._readable(verdicts).values_list(
+            "pk", "book", "claim", FINAL_VALUE, "value", "votes__score", "votes__failure_reason"
         )
+        first_votes = {row[0]: row for row in found.order_by("-votes__pass_number")}
+        for pk, book_id, claim_id, value, judged, score, reason in first_votes.values():
+            run = self._runs[book_id]
+            yield Cell(
+                id=pk,
+                claim=claims[claim_id],
+                judge=board.judge,
+                label=run.book.label,
+                run=run.number,
+                value=value,
+                judged_value=judged,
+                is_unanswered=not judged,
+                absence="",
+                passes=[],
+                points=[],
+                rulings=[],
+                score=score,
+                failure_reason=screened(reason or ""),
+            )
+
+    def _readable(self, verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
+        return readable_by(self._viewer, self._entry, verdicts.filter(book_id__in=self._runs))
 
     def cell(self, verdict: Verdict) -> Cell:
         if cells := self.cells_among(Verdict.objects.filter(pk=verdict.pk)):
@@ -141,10 +174,18 @@ class Reader:
         raise Http404("This cell has no verdict that you can read.")
 
     def cells_among(self, verdicts: QuerySet[Verdict]) -> list[Cell]:
-        votes = Prefetch("votes", Vote.objects.defer("raw_text"))
-        readable = readable_by(self._viewer, self._entry, verdicts.filter(book_id__in=self._runs))
-        own = readable.prefetch_related("claim", "judge", votes, "rulings")
-        return sorted(map(self._describe, own), key=lambda cell: (cell.claim.code, cell.run))
+        readable = self._readable(verdicts)
+        own = list(readable)
+        # Not `prefetch_related`, which is slow here and fails on SQLite from 1,000 claims on.
+        claims = Claim.objects.in_bulk({verdict.claim_id for verdict in own})
+        judges = Judge.objects.in_bulk({verdict.judge_id for verdict in own})
+        votes = _by_verdict(Vote.objects.filter(verdict__in=readable).defer("raw_text"))
+        rulings = _by_verdict(Ruling.objects.filter(verdict__in=readable))
+        cells = []
+        for verdict in own:
+            verdict.claim, verdict.judge = claims[verdict.claim_id], judges[verdict.judge_id]
+            cells.append(self._describe(verdict, votes[verdict.pk], rulings[verdict.pk]))
+        return sorted(cells, key=_place)
 
     def imported(self, replies: list[ImportedReply], book: Book) -> tuple[list[Pass], list[Quote]]:
         """The reasoning and passages of one imported configuration on one cell."""
@@ -168,9 +209,8 @@ class Reader:
             self._texts[book_id] = self.mask.masked(book.text if book.is_servable else "")
         return self._texts[book_id]
 
-    def _describe(self, verdict: Verdict) -> Cell:
+    def _describe(self, verdict: Verdict, votes: list[Vote], rulings: list[Ruling]) -> Cell:
         run = self._runs[verdict.book_id]
-        votes = list(verdict.votes.all())
         return Cell(
             id=verdict.pk,
             claim=verdict.claim,
@@ -186,7 +226,7 @@ class Reader:
             absence=self.absence(run.book),
             passes=[self._pass(vote, run.book) for vote in votes],
             points=self._points(verdict.claim, [vote for vote in votes if vote.reply], run.book),
-            rulings=[self._ruling(ruling) for ruling in verdict.rulings.all()],
+            rulings=[self._ruling(ruling) for ruling in rulings],
         )
 
     def _ruling(self, ruling: Ruling) -> ShownRuling:
@@ -240,6 +280,17 @@ def verdict_or_404(verdicts: QuerySet[Verdict], cell: str, *, drafts: bool = Fal
     if not drafts:
         verdicts = verdicts.filter(claim__listings__claim_set__released_at__isnull=False)
     return get_object_or_404(verdicts.distinct(), pk=cell)
+
+
+def _place(cell: Cell) -> tuple[str, int]:
+    return cell.claim.code, cell.run
+
+
+def _by_verdict(rows: Iterable[_OfVerdict]) -> dict[int, list[_OfVerdict]]:
+    found: dict[int, list[_OfVerdict]] = defaultdict(list)
+    for row in rows:
+        found[row.verdict_id].append(row)
+    return found
 
 
 def _shortened(text: str) -> str:

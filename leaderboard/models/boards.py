@@ -238,12 +238,12 @@ class Score(models.Model):
         """For each run, the outcome of each claim in id order."""
         return [[_LETTER_OUTCOMES[letter] for letter in run] for run in self.letters]
 
-    @property
-    def results(self) -> list[list[Outcome]] | list[list[GradedCell]]:
-        """`outcomes`, with each task's score if it has one."""
+    def results_on(self, position: int) -> list[Outcome] | list[GradedCell]:
+        """Each run's outcome on one claim, with the task's score if it has one."""
+        outcomes = [_LETTER_OUTCOMES[run[position]] for run in self.letters]
         if not self.shares:
-            return self.outcomes
-        return [list(map(GradedCell, *run)) for run in zip(self.outcomes, self.shares, strict=True)]
+            return outcomes
+        return list(map(GradedCell, outcomes, (run[position] for run in self.shares)))
 
 
 def _spread(shares: list[float]) -> float | None:

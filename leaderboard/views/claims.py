@@ -53,13 +53,12 @@ def claims(request: HttpRequest, scene: Scene) -> HttpResponse:
     shown = scene.scores.filter(pk__in=[score.pk for score in choice.scores])
     solved, runs = _solved(shown if choice.is_explicit else scene.scores, len(index))
     page = page_of(request, sorted(range(len(index)), key=solved.__getitem__), _CLAIMS_A_PAGE)
-    columns = [(score.entry.slug, score.results) for score in shown]
+    columns = [(score.entry.slug, score) for score in shown]
     scale = choice.scores[0].scale if choice.scores else 1
 
     def row(claim: Claim, at: int) -> tuple[Difficulty, list[tuple[str, object]]]:
         cells: list[tuple[str, object]] = [
-            (scene.url("cells", slug, claim.code), [run[at] for run in outcomes])
-            for slug, outcomes in columns
+            (scene.url("cells", slug, claim.code), score.results_on(at)) for slug, score in columns
         ]
         return Difficulty(claim, at, solved[at], runs, scale), cells
 
@@ -118,7 +117,7 @@ def claim(request: HttpRequest, scene: Scene, code: str) -> HttpResponse:
         reasons=reasons,
         page=page,
         rows=[
-            (score, name, [run[position] for run in score.results], reasons.get(score.entry_id))
+            (score, name, score.results_on(position), reasons.get(score.entry_id))
             for score, name in named(scores)
         ],
         on_boards=boards_with_claim(scene, scene.boards, code),

@@ -111,12 +111,11 @@ def _separating(request: HttpRequest, scene: Scene, a: Score, b: Score) -> dict[
     widest_first = sorted(range(len(gaps)), key=lambda at: -abs(gaps[at]))
     sides = [[at for at in widest_first if sign * gaps[at] > 0] for sign in (1, -1)]
     page = page_of(request, range(max(map(len, sides))), _ROWS_A_PAGE)
-    ours, theirs = a.results, b.results
 
     def listed(side: list[int]) -> dict[str, Any]:
         shown = [side[number] for number in page if number < len(side)]
         rows = [
-            (claim, [run[at] for run in ours], [run[at] for run in theirs])
+            (claim, a.results_on(at), b.results_on(at))
             for at, claim in zip(shown, scene.claim_index.at(shown), strict=True)
         ]
         return {"count": len(side), "rows": rows}

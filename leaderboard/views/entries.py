@@ -72,14 +72,14 @@ def _by_claim(request: HttpRequest, scene: Scene, score: Score, ruled: set[int])
     """One page of the entry's claims: all, or those that `?cells=` asks for."""
     if not scene.sees_claims:
         return {}
-    index, outcomes = scene.claim_index, list(zip(*score.results, strict=True))
+    index, outcomes = scene.claim_index, list(zip(*score.outcomes, strict=True))
     contradicted = [at for at, runs in enumerate(outcomes) if Outcome.CONTRADICTED in runs]
     is_narrowed = bool(contradicted) and request.GET.get("cells") == "contradicted"
     page = page_of(request, contradicted if is_narrowed else range(len(index)), _CLAIMS_A_PAGE)
     return {
         "page": page,
         "claims": [
-            {"claim": claim, "outcomes": outcomes[at], "is_ruled": claim.pk in ruled}
+            {"claim": claim, "outcomes": score.results_on(at), "is_ruled": claim.pk in ruled}
             for at, claim in zip(page, index.at(page), strict=True)
         ],
         "contradicted": [index.codes[at] for at in contradicted[:MOST_NAMED]],

@@ -50,8 +50,8 @@ def _new_grades(benchmark: Benchmark, old_maximum: str) -> _Grades:
     try:
         done = graded(trials, options).attempts
     except InputError as error:
-        cause = error.problems[0].cause.replace("--max-score", "maximum score")
-        raise InputError(cause) from None
+        cause = error.problems[0].cause.replace(", with --max-score", "")
+        raise InputError(cause.replace("--max-score", "maximum score")) from None
     if keeps_passes:
         done = [replace(each, passed=None) for each in done]
     return dict(zip(shares, done, strict=True))

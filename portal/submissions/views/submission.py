@@ -29,6 +29,8 @@ from portal.submissions.notices import delivery
 from portal.submissions.progress import MAX_REASON, track
 from portal.submissions.scorecard import claims_shown, scorecard_of
 
+_CELLS_A_PAGE = 5_000
+
 _PAGE_SIZE = 25
 
 
@@ -72,12 +74,14 @@ def submission(request: HttpRequest, entry_id: UUID) -> HttpResponse:
     context = _progress_context(viewer, entry)
     card = scorecard_of(viewer, entry, request.GET.get("judge", ""))
     missed_by = request.GET.get("missed", "")
+    claims = claims_shown(card, missed_by) if card else []
+    claims_a_page = max(1, _CELLS_A_PAGE // len(claims[0].cells)) if claims else 1
     context |= {
         "benchmark": entry.benchmark,
         "tab": "submit",
         "card": card,
         "missed_by": missed_by,
-        "claims": claims_shown(card, missed_by) if card else [],
+        "claims": page_of(request, claims, claims_a_page),
         "runs": entry.runs.select_related("book").defer("book__text"),
         "reads_books": viewer.sight(entry).contents,
         "attachments": entry.attachments.all(),
