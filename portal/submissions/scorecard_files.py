@@ -110,6 +110,9 @@ def _summary(card: Scorecard) -> Iterator[str]:
         f"\n- Mean {card.words.recall}: {figures.percent(score.mean_recall)}% (95% interval "
         f"{figures.percent(score.ci_low)} to {figures.percent(score.ci_high)})"
     )
+    if other := score.unranked:
+        mean, low, high = map(figures.percent, (other[0], *other[1]))
+        yield f"- {card.words.other_measure}: {mean}% (95% interval {low} to {high})"
     yield f"- Runs: {', '.join(f'{figures.percent(recall)}%' for recall in score.run_recalls)}"
     if len(card.books) > 1 and score.has_pass_rate:
         correct = card.words.correct.capitalize()

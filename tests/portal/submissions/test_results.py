@@ -11,10 +11,14 @@ from django.core.management import call_command
 from judging import claimsets, storage
 from judging.models import Benchmark, Vote
 from leaderboard.access import OPERATOR
+from leaderboard.core.graded_tasks.options import Options
+from leaderboard.core.graded_tasks.results import read_graded
+from leaderboard.importing.results import import_graded
 from leaderboard.models import Board, Entry
 from portal.hosting.benchmark_settings import configure
 from portal.submissions.upload import parse_results
 from portal.submissions.upload.choice_names import as_flags
+from portal.submissions.views import submission
 from tests.support.factories import client_for, make_user
 from tests.support.packing import zipped
 from tests.support.result_uploads import (
@@ -128,6 +132,8 @@ def test_the_page_asks_which_entry_and_what_gaps_count_as(board, owner):
     assert "Scored." in page.press("submit")
     entry = Entry.objects.get(is_self_reported=True)
     assert (entry.system_name, entry.scores.first().mean_score) == ("Beta", 0.525)
+    assert "Mean score 52.5%" in words_of(page.response)
+    assert "- Mean score: 52.5% (95%" in owner.get(f"/submissions/{entry.pk}/scorecard.md").text
     assert storage.read(entry.attachments.get()) == both
 
 
@@ -164,6 +170,17 @@ def test_files_without_folders_or_names_can_be_runs_of_one_entry(board, owner):
     assert as_flags(detail).endswith("Choose one with --entry.")
     joined = send(owner, reports, entry="all", system_name="Wren").json()
     assert (joined["score"]["system_name"], joined["score"]["runs_sorted"]) == ("Wren", [50, 25])
+
+
+def test_a_scorecard_of_a_thousand_tasks_opens_a_page_at_a_time(db, monkeypatch):
+    monkeypatch.setattr(submission, "_CELLS_A_PAGE", 10)
+    rows = "entry,item,result\n" + "".join(f"A,t{at:04},pass\n" for at in range(1001))
+    files = {"a.csv": rows.encode()}
+    import_graded(read_graded(files, Options()), "chores", accepts_results=True)
+    owner = client_for(make_user(team="Wagtail Labs"))
+    page = owner.get(send(owner, files).json()["url"], {"page": 101})
+    assert re.findall(r'id="claim-(\w+)', page.text) == ["t1000"]
+    assert "Page 101 of 101" in page.text
 
 
 def test_a_sealed_board_names_none_of_its_tasks_to_a_team(board, owner):
