@@ -130,14 +130,15 @@ def _keep(entry: Entry, judge: Judge, reason: str, *, is_detached: bool) -> Reco
             by_id[pk].setdefault("scores", []).append(score)
     for pk, value in Ruling.objects.filter(verdict__in=cells).values_list("verdict", "value"):
         by_id[pk]["rulings"].append(value)
-    recalls = (s.mean_recall for s in recorded_scores(entry) if s.board.judge == judge)
+    last = next((s for s in recorded_scores(entry) if s.board.judge == judge), None)
     return RecordChange.objects.create(
         entry=entry,
         judge_name=judge.name,
         is_detached=is_detached,
         reason=reason.strip(),
         was_public=was_public,
-        earlier_recall=next(recalls, None),
+        earlier_recall=last.mean_recall if last else None,
+        earlier_by_score=bool(last and last.by_score),
         earlier_cells=earlier,
     )
 

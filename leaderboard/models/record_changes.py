@@ -15,6 +15,8 @@ class RecordChange(WriteOnce):
     # Whether the entry had been published by then. If not, only its team and staff see this.
     was_public = models.BooleanField()
     earlier_recall = models.FloatField(null=True, blank=True)
+    # Whether that was the mean of graded scores. What ranks a task board can change later.
+    earlier_by_score = models.BooleanField(default=False)
     # By book label, then claim id: {"votes": [...], "rulings": [...]}.
     earlier_cells = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)

@@ -88,6 +88,9 @@ def test_a_new_pass_mark_or_maximum_grades_every_entry_again(maintainer):
         ("Own", 29.6),
         ("Base", 26.2),
     ]
+    save(max_score="100", reason="No, out of 100.")
+    notes = words_of(maintainer.get("/b/chores/"))
+    assert "a mean pass rate of 100.0" in notes and "a mean score of 29.6" in notes
     board = Benchmark.objects.get()
     assert (board.has_pass_mark, board.entries.first().scores.first().tally.units) == (False, 2)
     call_command("check_data", stdout=io.StringIO())
