@@ -60,3 +60,11 @@ def test_a_sealed_report_has_no_claim_and_no_small_group():
     for secret in ("Kiln ", "studio", "office", "no other did", "3 of 12"):
         assert secret not in page
         assert secret in said(client_for(make_user(role="reviewer", benchmark=benchmark)))
+
+
+def test_a_task_board_has_its_own_words():
+    board({"Alder": "ccc", "Birch": "c"}, kind="tasks")
+    page = said(Client())
+    assert "Alder solved 3 of the 12 tasks" in page
+    assert "Tasks that nobody solved: 9 of 12" in page
+    assert "fact" not in page
