@@ -44,7 +44,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _EXIT_CODES = """\
 exit codes:
   0  judged or published; with --no-wait, accepted; with --dry-run, the files can be read
-  1  the files or metadata were refused
+  1  the files or metadata were refused, or an experiment's preview failed
   2  the command was mistyped
   3  the token is missing or refused, or the benchmark was not found
   4  try later: the quota is used up, another submission is active, submissions are closed,
@@ -298,6 +298,8 @@ def _experiment(portal: httpx.Client, found: list[_Found], options: Any) -> Exit
     _warn(made)
     route, deadline = f"experiments/{made['id']}/", monotonic() + options.timeout
     while not (made["scores"] or options.no_wait or monotonic() >= deadline):
+        if made["status"] == "failed":
+            raise _Stop(Exit.REFUSED, made["warnings"][-1])
         sleep(max(0, min(1, deadline - monotonic())))
         made = _json(portal, "GET", route)
     if options.json:

@@ -25,8 +25,8 @@ class Experiment(models.Model):
     warnings = models.JSONField(default=list)
     request_digest = models.CharField(max_length=64)  # recognises a repeated request
     created_at = models.DateTimeField(default=timezone.now)
-    # Set while a worker makes its preview.
-    preview_started_at = models.DateTimeField(null=True, blank=True)
+    # Making its preview raised an error, so it is not tried again.
+    preview_failed = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.id.hex[:8]

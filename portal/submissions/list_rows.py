@@ -21,9 +21,12 @@ def rows_of(history: History, entries: list[Entry]) -> list[Row]:
     """With the score under the judge that the list is filtered by, if it is."""
     submitted = overview(history.viewer, [entry for entry in entries if not entry.is_experiment])
     known, rows = {row.entry: row for row in submitted}, []
+    failed = history.viewer.experiments().filter(preview_failed=True).values_list("pk", flat=True)
     for entry in entries:
         best = next(iter(history.scores(entry.pk)), None)
         row = known.get(entry) or Row(entry, "experiment", "experiment", best)
+        if entry.pk in failed:
+            row = replace(row, status="error", label="preview failed")
         rows.append(replace(row, score=best) if history.asked["judge"] else row)
     return rows
 

@@ -24,6 +24,8 @@ from portal.submissions.experiments.results import ExperimentReader
 
 # The score that is shown, every board that has one, the runs, and the cells.
 _Scored = tuple[Score, list[Board], list[Run], list[Cell]]
+# Of an experiment, which can have a hundred.
+_MOST_RUNS_SIDE_BY_SIDE = 10
 
 
 @dataclass(frozen=True)
@@ -135,11 +137,14 @@ def _experiment_scored(viewer: Viewer, entry: Entry, judge: str) -> _Scored | No
 
 def claims_shown(card: Scorecard, missed_by: str) -> list[ClaimResult]:
     """All of them, or those missed by the run with this number."""
-    for book in card.books:
+    claims, runs = card.claims, slice(_MOST_RUNS_SIDE_BY_SIDE)
+    for at, book in enumerate(card.books):
         if missed_by == str(book.run.number):
             missed = {cell.claim for cell in book.missed}
-            return [result for result in card.claims if result.claim in missed]
-    return card.claims
+            claims, runs = [each for each in claims if each.claim in missed], slice(at, at + 1)
+    if card.entry.is_experiment and len(card.books) > _MOST_RUNS_SIDE_BY_SIDE:
+        return [replace(each, cells=each.cells[runs]) for each in claims]
+    return claims
 
 
 def submission_row(score: Score, *, identity: bool = True) -> dict[str, Any]:

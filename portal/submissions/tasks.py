@@ -12,8 +12,8 @@ def send_mail() -> None:
 
 
 @shared_task
-def preview_experiment(experiment_id: str) -> None:
-    make_due_previews(experiment_id)
+def preview_experiments() -> None:
+    make_due_previews()
 
 
 @shared_task

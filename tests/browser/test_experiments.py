@@ -27,6 +27,10 @@ def test_three_experiments_a_baseline_and_a_comparison(page, site, novamart, tmp
             page.get_by_role("link", name="Upload another").click()
         books = sorted((novamart / "submissions" / system).glob("book_r*.md"))[:number]
         page.get_by_label("Books", exact=True).set_input_files(books)
+        if number == 1:  # a refusal keeps the files
+            page.get_by_role("button", name="Upload").click()
+            expect(page.get_by_role("alert")).to_contain_text("Nothing was stored")
+            inspect(page, "experiment-refused")
         page.get_by_label("System name").fill("Heron")
         page.get_by_label("Version").fill(f"v{number}")
         page.get_by_label("Tags").fill("nightly, deep" if number > 1 else "nightly")

@@ -127,6 +127,10 @@ def test_an_experiment_is_uploaded_with_tags_and_votes(submit, folder):
     assert "score.json" not in err
     with pytest.raises(SystemExit):
         submit(folder, "--votes", folder / "score.json")
+    code, _, err = submit(
+        folder, "--experiment", meanwhile=lambda: Experiment.objects.update(preview_failed=True)
+    )
+    assert (code, "preview could not be made" in err) == (1, True)
 
 
 def test_documents_that_could_be_pages_need_the_flag(submit, tmp_path):

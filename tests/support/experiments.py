@@ -40,7 +40,7 @@ def make_experiment(benchmark, user, texts=None, *, report=None, stem="book", **
     files = [(f"{stem}_r{n}.md", io.BytesIO(text.encode())) for n, text in enumerate(texts, 1)]
     order = Order(files, {"system_name": "Trial"} | typed)
     experiment = actions.create(benchmark, user, order, report and as_file(report))
-    make_due_previews(str(experiment.pk))
+    make_due_previews()
     return experiment
 
 

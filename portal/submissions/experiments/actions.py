@@ -6,7 +6,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -25,7 +25,7 @@ from leaderboard.core.uploads.runs import (
     possible_books,
     uploaded_role_of,
 )
-from leaderboard.models import Team
+from leaderboard.models import Role, Team
 from leaderboard.models.experiments import Experiment, ExperimentBook, ExperimentResult
 from portal.accounts.models import User
 from portal.submissions.create import RETRY_WINDOW, Order, choose_team, digest_of, locked_team
@@ -120,7 +120,8 @@ def create(
     with transaction.atomic():
         team = locked_team(user, team_name)
         own = Experiment.objects.filter(benchmark=benchmark, team=team, request_digest=digest)
-        if earlier := own.filter(created_at__gt=timezone.now() - RETRY_WINDOW).first():
+        recent = own.filter(created_at__gt=timezone.now() - RETRY_WINDOW)
+        if earlier := recent.filter(preview_failed=False).first():
             return earlier
         limits.usage_of(team, benchmark).require_room(experiments=1, size=prepared.size)
         experiment = Experiment.objects.create(
@@ -134,7 +135,7 @@ def create(
         experiment.books.add(*prepared.books, bulk=False)
         if prepared.reported:
             experiment.results.add(prepared.reported, bulk=False)
-        wake("portal.submissions.tasks.preview_experiment", str(experiment.pk))
+        wake("portal.submissions.tasks.preview_experiments")
     return experiment
 
 
@@ -192,6 +193,12 @@ def delete(experiment: Experiment) -> None:
 
 
 def hidden_by_sealing(viewer: Viewer) -> QuerySet[Experiment]:
-    """Their team can count and delete these, but not read them."""
-    sealed = viewer.benchmarks().filter(visibility=Benchmark.Visibility.SEALED)
-    return Experiment.objects.filter(team__in=viewer.team_ids, benchmark__in=sealed)
+    """Those that no member can read. They can still be counted and deleted."""
+    admitted = Role.objects.filter(
+        Q(benchmark=OuterRef("benchmark")) | Q(benchmark=None),
+        user__is_active=True,
+        user__memberships__team=OuterRef("team"),
+    )
+    is_sealed = Q(benchmark__visibility=Benchmark.Visibility.SEALED)
+    is_shut_out = Q(benchmark__visibility=Benchmark.Visibility.PRIVATE) & ~Exists(admitted)
+    return Experiment.objects.filter(is_sealed | is_shut_out, team__in=viewer.team_ids)

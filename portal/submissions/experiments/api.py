@@ -88,13 +88,13 @@ def _work(request: Request, entry: Entry, scores: list[Score], pinned: set[UUID]
 def _answer(request: Request, experiment_id: UUID, status: int = 200) -> Response:
     viewer = Viewer(request.user)
     found = viewer.experiment_or_404(experiment_id)
-    is_waiting = previews.lacking_preview(viewer.experiments().filter(pk=found.pk)).exists()
+    progress = previews.status_of(found)
     scores = own_work.scores_of(viewer, [found.entry])[found.pk]
     described = _work(request, found.entry, scores, own_work.baseline_ids(viewer)) | {
         "benchmark": found.benchmark.slug,
-        "status": "judging" if is_waiting else "judged",
+        "status": progress,
         "metadata": found.metadata,
-        "warnings": found.warnings,
+        "warnings": found.warnings + [previews.FAILED] * found.preview_failed,
         "books": found.books.defer("text"),
     }
     return Response(ExperimentSerializer(described).data, status=status)

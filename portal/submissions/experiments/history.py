@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import QueryDict
 
 from judging.models import Benchmark
@@ -45,8 +46,7 @@ class History:
     def __init__(self, viewer: Viewer, query: QueryDict, benchmark: Benchmark | None = None):
         self.viewer = viewer
         self.asked = {key: query.get(key, "").strip() for key in FILTERS}
-        own = own_work.own_entries(viewer)
-        self.all = [entry for entry in own if benchmark in (None, entry.benchmark)]
+        self.all = own_work.own_entries(viewer, Q(benchmark=benchmark) if benchmark else Q())
         self.baselines = own_work.baseline_ids(viewer)
         self._scores = own_work.scores_of(viewer, self.all, light=True)
 
@@ -77,9 +77,12 @@ class History:
     def _passes(self, entry: Entry) -> bool:
         if any(self.asked[key] not in ("", *have) for key, have in self._values(entry).items()):
             return False
+        if not self.asked["q"]:
+            return True
         fields = [entry.reference, entry.system_name, entry.version, entry.model, entry.notes]
         text = " ".join([*fields, json.dumps(entry.private_metadata, ensure_ascii=False)])
-        return all(word in text.casefold() for word in self.asked["q"].casefold().split())
+        text = text.casefold()
+        return all(word in text for word in self.asked["q"].casefold().split())
 
     def scores(self, entry_id: UUID) -> list[Score]:
         """Under the chosen judge, or under all."""

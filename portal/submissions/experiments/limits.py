@@ -24,6 +24,8 @@ def why_none(benchmark: Benchmark) -> str:
         return (
             f"{benchmark.name} is sealed, so it has no experiments: they would reveal its claims."
         )
+    if not benchmark.has_teams:
+        return f"{benchmark.name} has no teams, so it has no experiments. Add a document instead."
     if benchmark.is_archived:
         return f"{benchmark.name} is archived and no longer accepts experiments."
     if claimsets.current(benchmark) is None:

@@ -7,23 +7,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q
 from django.http import Http404
 
-from judging.models import Benchmark
+from judging.models import Benchmark, ClaimSet
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, released_boards
 from leaderboard.models import Board, Entry, Score
 from leaderboard.models.boards import BULKY
-from leaderboard.models.experiments import Baseline, Experiment, ExperimentResult
+from leaderboard.models.experiments import Baseline, ExperimentResult
 from portal.submissions.experiments.results import score_of
 
 
 def own_entries(viewer: Viewer, which: Q = Q()) -> list[Entry]:  # noqa: B008 (never changed)
     """Newest first. `which` may use the fields that experiments and entries share."""
     submitted = viewer.submissions().filter(which, team__in=viewer.team_ids, deleted_at=None)
-    tried = (experiment.entry for experiment in viewer.experiments().filter(which))
-    found = [*submitted.select_related("team"), *tried]
+    # Hundreds of them share a benchmark and a team, which a join would load again for each.
+    tried = viewer.experiments().filter(which).select_related(None)
+    stand_ins = (each.entry for each in tried.prefetch_related("benchmark", "team"))
+    found = [*submitted.select_related("team"), *stand_ins]
     return sorted(found, key=lambda entry: entry.created_at, reverse=True)
 
 
@@ -58,11 +60,14 @@ def scores_of(
     scores = list(stored.defer(*BULKY) if light else stored)
     for score in scores:
         score.board, score.entry = by_id[score.board_id], seen[score.entry_id]
-    tried = viewer.experiments().filter(pk__in=[e.pk for e in entries if e.is_experiment])
-    experiments = {experiment.pk: experiment for experiment in tried}
-    for result in _results(list(experiments.values())):
-        experiment = experiments[result.experiment_id]
-        scores.append(score_of(experiment, result, boards[experiment.benchmark_id]))
+    tried = {entry.pk: entry for entry in entries if entry.is_experiment}
+    results = ExperimentResult.objects.filter(
+        experiment__in=viewer.experiments().filter(pk__in=tried)
+    )
+    claim_set = Prefetch("claim_set", ClaimSet.objects.defer("estate"))
+    for result in results.defer("votes").prefetch_related("judge", claim_set):
+        entry = tried[result.experiment_id]
+        scores.append(score_of(entry, result, boards[entry.benchmark_id]))
     first = [board.judge_id for each in boards.values() for board in by_precedence(each)]
 
     def preference(score: Score) -> tuple[bool, int, int]:
@@ -74,11 +79,6 @@ def scores_of(
     for score in sorted(scores, key=preference):
         found[score.entry.pk].append(score)
     return found
-
-
-def _results(experiments: list[Experiment]) -> QuerySet[ExperimentResult]:
-    results = ExperimentResult.objects.filter(experiment__in=experiments)
-    return results.select_related("judge", "claim_set").defer("votes", "claim_set__estate")
 
 
 def score_on(viewer: Viewer, entries: Sequence[Entry], board: Board) -> Score | None:

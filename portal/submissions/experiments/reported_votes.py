@@ -10,14 +10,16 @@ from judging.core.formats.jsonfile import load_json
 from judging.core.humanize import listed
 from judging.core.replies import Reply, answers_each_point
 from judging.core.verdicts import Outcome, majority
+from judging.judges import MOST_PASSES
 from judging.models import Benchmark, Claim, ClaimSet
 from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.models.experiments import ExperimentBook, ExperimentResult
 from portal.submissions.experiments.results import result_of, votes_on
 from portal.submissions.upload.unpack import NamedFile
 
-# Each quote is looked up in its book.
+# Each quote is looked up in its book while the request waits, so long books allow fewer.
 MOST_QUOTES = 100_000
+_MOST_CHARACTERS_SEARCHED = 5_000_000_000
 _HOW = "Attach the whole output of `claimboard score --json`, from a release after 1.0.0."
 
 
@@ -60,10 +62,10 @@ def read_votes(
         for code, cause in _faults(book, claims)
     ]:
         raise InputError(summarised(problems))
-    replies = (v.reply for book in scored for cast in book.votes.values() for v in cast if v.reply)
-    if sum(len(f.quotes) for r in replies for f in (*r.points, *r.forbidden)) > MOST_QUOTES:
-        cause = f"The votes can have {MOST_QUOTES:,} quotes. Use fewer books in one experiment."
-        raise InputError(cause, file=name)
+    most = min(MOST_QUOTES, _MOST_CHARACTERS_SEARCHED // max(1, *(len(b.text) for b in books)))
+    if sum(map(_quote_count, scored)) > most:
+        cause = f"With these books, the votes can have {most:,} quotes."
+        raise InputError(f"{cause} Use fewer books in one experiment.", file=name)
     votes = []
     for book, own in zip(books, scored, strict=True):
         vote = votes_on(book.text)
@@ -73,6 +75,11 @@ def read_votes(
         settings["temperature"] = str(report.judge_settings["temperature"])[:300]
     judge = {"name": report.judge, "settings": settings, "is_preview": report.is_preview}
     return result_of(claim_set, votes, reported_judge=judge)
+
+
+def _quote_count(book: _Book) -> int:
+    replies = (vote.reply for cast in book.votes.values() for vote in cast if vote.reply)
+    return sum(len(each.quotes) for reply in replies for each in (*reply.points, *reply.forbidden))
 
 
 def _version_scored(report: _Report, benchmark: Benchmark, name: str) -> ClaimSet:
@@ -102,7 +109,8 @@ def _in_run_order(report: _Report, books: Sequence[ExperimentBook], name: str) -
     if len(by_hash) < len(report.books):
         causes.append("It has the same book twice.")
     if causes:
-        raise InputError(f"{' '.join(causes)} Score exactly this experiment's books.", file=name)
+        how = "Score exactly this experiment's books. After the upload, its page has their files."
+        raise InputError(" ".join([*causes, how]), file=name)
     return [by_hash[book.sha256] for book in books]
 
 
@@ -111,6 +119,8 @@ def _faults(book: _Book, claims: list[Claim]) -> Iterator[tuple[str, str]]:
         cast = book.votes.get(claim.code)
         if not cast:
             yield claim.code, "This claim has no votes."
+        elif len(cast) > MOST_PASSES:
+            yield claim.code, f"A claim can have {MOST_PASSES} votes, and this has {len(cast):,}."
         elif book.verdicts.get(claim.code) != majority(vote.verdict for vote in cast):
             yield claim.code, "The verdict is not the majority of the votes."
         elif not all(answers_each_point(v.reply, claim.spec) for v in cast if v.reply):

@@ -11,7 +11,7 @@ from judging.core.verdicts import majority
 from judging.models import Book, ClaimSet, Judge, Vote
 from leaderboard.display.cells import Cell, Reader
 from leaderboard.display.name_mask import NO_MASK
-from leaderboard.models import Board, Run, Score
+from leaderboard.models import Board, Entry, Run, Score
 from leaderboard.models.experiments import Experiment, ExperimentResult
 from leaderboard.scores.rescore import compute_from_votes
 
@@ -33,9 +33,9 @@ def votes_on(text: str) -> VoteMaker:
     return vote
 
 
-def result_of(claim_set: ClaimSet, votes: Votes, **judged_by: Any) -> ExperimentResult:
+def result_of(claim_set: ClaimSet, votes: Votes, **fields: Any) -> ExperimentResult:
     """Not yet saved. Give `judge` or `reported_judge`."""
-    result = ExperimentResult(claim_set=claim_set, votes=votes, **judged_by)
+    result = ExperimentResult(claim_set=claim_set, votes=votes, **fields)
     result.size = len(json.dumps(votes))
     result.figures = compute_from_votes(votes, Board(claim_set=claim_set, judge=judge_of(result)))
     return result
@@ -53,13 +53,13 @@ def judge_of(result: ExperimentResult) -> Judge:
     )
 
 
-def score_of(experiment: Experiment, result: ExperimentResult, boards: list[Board]) -> Score:
+def score_of(entry: Entry, result: ExperimentResult, boards: list[Board]) -> Score:
     """On the one of `boards` that has its judge and claims, or else on a board with no row."""
     wanted = (result.claim_set_id, result.judge_id)
     board = next((each for each in boards if (each.claim_set_id, each.judge_id) == wanted), None)
-    result.claim_set.benchmark = experiment.benchmark
+    result.claim_set.benchmark = entry.benchmark
     board = board or Board(claim_set=result.claim_set, judge=judge_of(result))
-    return Score(board=board, entry=experiment.entry, basis=Score.Basis.REVIEWED, **result.figures)
+    return Score(board=board, entry=entry, basis=Score.Basis.REVIEWED, **result.figures)
 
 
 class ExperimentReader(Reader):

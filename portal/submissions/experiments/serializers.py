@@ -64,7 +64,7 @@ class ExperimentBookSerializer(serializers.Serializer[Any]):
 
 class ExperimentSerializer(WorkSerializer):
     benchmark = CharField()
-    status = CharField(help_text="judging until it has its preview, then judged.")
+    status = CharField(help_text="judging until it has its preview, then judged, or failed.")
     metadata = DictField()
     warnings = ListField(child=CharField())
     books = ExperimentBookSerializer(many=True)

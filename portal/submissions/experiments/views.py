@@ -87,7 +87,7 @@ def experiment(request: HttpRequest, experiment_id: UUID) -> HttpResponse:
     viewer = Viewer(request.user)
     found = viewer.experiment_or_404(experiment_id)
     # Read before the scorecard, so that a page without the new score always asks again.
-    is_waiting = previews.lacking_preview(viewer.experiments().filter(pk=found.pk)).exists()
+    is_waiting = previews.status_of(found) == "judging"
     if "progress" in request.GET:
         return render(request, "experiments/progress.html", {"is_waiting": is_waiting})
     card = scorecard_of(viewer, found.entry, request.GET.get("judge", ""))
@@ -98,6 +98,7 @@ def experiment(request: HttpRequest, experiment_id: UUID) -> HttpResponse:
         "tab": "submit",
         "entry": found.entry,
         "is_waiting": is_waiting,
+        "failure": previews.FAILED if found.preview_failed else "",
         "card": card,
         "missed_by": missed_by,
         "claims": claims_shown(card, missed_by) if card else [],

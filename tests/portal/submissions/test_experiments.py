@@ -7,16 +7,19 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import OperationalError
 from django.test import Client
 from django.urls import reverse
 
 from judging.models import Benchmark
 from leaderboard.access import OPERATOR
+from leaderboard.models import Membership, Role
 from leaderboard.models.experiments import Baseline, Experiment, ExperimentBook, ExperimentResult
 from leaderboard.workflow import release_claims
 from portal.accounts import own_account, teams
 from portal.hosting.deletion import delete_benchmark
 from portal.submissions import tasks
+from portal.submissions.experiments import previews
 from tests.support.experiments import PLANTED, as_file, make_experiment, plant_experiment, report_on
 from tests.support.factories import (
     FACTS,
@@ -156,12 +159,14 @@ def test_the_votes_of_a_real_score_run_are_checked_replaced_and_removed(
     assert "<blockquote>" in page.text and "not found in the book" not in page.text
 
     first, second = report["books"]
+    many_votes = {code: cast * 6 for code, cast in first["votes"].items()}
     faults = {
         "same hash as book_r2.md": {"books": [first | {"sha256": "0"}, second]},
         "same book twice": {"books": [first, second, first]},
         "see K-2": {"claims": report["claims"] | {"K-2": "0"}},
         "not the majority": {"books": [first | {"verdicts": second["verdicts"]}, second]},
         "has no votes": {"books": [first | {"votes": {}}, second]},
+        "can have 15 votes": {"books": [first | {"votes": many_votes}, second]},
         "whole output": {"claims": None},
     }
     for cause, change in faults.items():
@@ -276,6 +281,65 @@ def test_an_erratum_renews_the_preview_and_sealing_hides_it(benchmark, owner, us
     assert "1 experiment is hidden" in page and PLANTED[0] not in page
     client_for(make_team()[1]).post(reverse("delete_hidden_experiments"))
     assert Experiment.objects.exists()
+    owner.post(reverse("delete_hidden_experiments"))
+    assert not Experiment.objects.exists()
+
+
+def test_a_preview_that_raises_is_tried_once_and_delays_no_other(benchmark, owner, monkeypatch):
+    real, read, errors = previews.votes_on, [], [OperationalError(), ValueError()]
+
+    def votes_on(text):
+        read.append(text)
+        if text == "Bad." and errors:
+            raise errors.pop(0)
+        return real(text)
+
+    def status(made):
+        return owner.get(f"/api/v1/experiments/{made}/").json()["status"]
+
+    monkeypatch.setattr(previews, "votes_on", votes_on)
+    good, bad = (send(owner, {"a.md": text}).json()["id"] for text in (b"Good.", b"Bad."))
+    with previews._busy:
+        tasks.sweep()
+    with pytest.raises(OperationalError):
+        tasks.sweep()
+    assert (read, status(bad)) == (["Bad."], "judging")
+    tasks.sweep()
+    tasks.sweep()
+    assert (read[1:], status(bad), status(good)) == (["Bad.", "Good."], "failed", "judged")
+    assert "could not be made" in owner.get(f"/experiments/{bad}/").text
+    listed = owner.get("/submissions/").text
+    assert "preview failed" in listed and "data-busy" not in listed
+    again = send(owner, {"a.md": b"Bad."}).json()["id"]
+    tasks.sweep()
+    previews._make_preview(Experiment.objects.get(pk=again))  # as a second worker would
+    assert (status(again), ExperimentResult.objects.count()) == ("judged", 2)
+
+
+def test_the_list_of_claims_shows_ten_runs_or_the_chosen_one(benchmark, owner, user):
+    experiment = make_experiment(benchmark, user, [f"Book {run}." for run in range(12)])
+
+    def runs(**query):
+        claims = owner.get(f"/experiments/{experiment.pk}/", query).context["claims"]
+        return [cell.run for cell in claims[0].cells]
+
+    assert (runs(), runs(missed=12)) == (list(range(1, 11)), [12])
+
+
+def test_a_team_that_is_shut_out_can_delete_them_but_one_member_cannot(
+    benchmark, owner, team, user
+):
+    make_experiment(benchmark, user)
+    Benchmark.objects.update(has_teams=False)
+    assert "has no teams" in send(owner, {"a.md": b"One."}).json()["detail"]
+    Benchmark.objects.update(visibility="private")
+    colleague = Membership.objects.create(team=team, user=make_user()).user
+    role = Role.objects.create(user=colleague, benchmark=benchmark, level=Role.Level.MEMBER)
+    Role.objects.create(user=make_user(), benchmark=benchmark, level=Role.Level.MEMBER)
+    owner.post(reverse("delete_hidden_experiments"))
+    assert Experiment.objects.exists()
+    role.delete()
+    assert "1 experiment is hidden" in owner.get("/submissions/").text
     owner.post(reverse("delete_hidden_experiments"))
     assert not Experiment.objects.exists()
 
