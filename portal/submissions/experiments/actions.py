@@ -192,7 +192,7 @@ def delete(experiment: Experiment) -> None:
     lock(experiment).delete()
 
 
-def hidden_by_sealing(viewer: Viewer) -> QuerySet[Experiment]:
+def hidden_from_their_team(viewer: Viewer) -> QuerySet[Experiment]:
     """Those that no member can read. They can still be counted and deleted."""
     admitted = Role.objects.filter(
         Q(benchmark=OuterRef("benchmark")) | Q(benchmark=None),

@@ -175,7 +175,7 @@ def delete(request: HttpRequest, experiment_id: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def delete_hidden(request: HttpRequest) -> HttpResponse:
-    actions.hidden_by_sealing(Viewer(request.user)).delete()
+    actions.hidden_from_their_team(Viewer(request.user)).delete()
     messages.success(request, "The hidden experiments are deleted.")
     return redirect("submissions")
 

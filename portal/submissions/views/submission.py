@@ -21,7 +21,7 @@ from leaderboard.workflow import reinstate
 from portal.accounts.models import signed_in
 from portal.submissions import delete as deleting
 from portal.submissions import quotas, scorecard_files, undo
-from portal.submissions.experiments.actions import hidden_by_sealing
+from portal.submissions.experiments.actions import hidden_from_their_team
 from portal.submissions.experiments.history import History
 from portal.submissions.experiments.limits import why_none
 from portal.submissions.list_rows import rows_of
@@ -54,7 +54,7 @@ def submissions(request: HttpRequest) -> HttpResponse:
         "history": history,
         "rows": rows_of(history, list(page)),
         "has_tasks": any(entry.is_self_reported for entry in page),
-        "hidden": hidden_by_sealing(viewer).count(),
+        "hidden": hidden_from_their_team(viewer).count(),
         "benchmarks": [each for each in benchmarks if not quotas.why_closed(each)],
         "open_to_experiments": [each for each in benchmarks if not why_none(each)],
     }
