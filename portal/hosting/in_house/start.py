@@ -43,7 +43,7 @@ class StartForm(forms.Form):
         label="Judge",
         queryset=Judge.objects.none(),
         required=False,
-        empty_label="The offline judge: free, but it only matches wording",
+        empty_label="The offline judge: free, but it can credit a wrong number",
         help_text="A language model understands other wording, and costs money. "
         "You approve an estimate first.",
     )

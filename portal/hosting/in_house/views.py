@@ -143,6 +143,7 @@ def _show(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
         "closed": quotas.why_closed(benchmark),
         "is_busy": any(row.status.name == "judging" for row in rows),
         "has_results": any(row.entry.is_published for row in rows),
+        "is_offline": any(row.status.board and row.status.board.judge.is_offline for row in rows),
         "waiting": waiting,
         "estimate": estimates.for_jobs(waiting) if waiting else None,
     }

@@ -128,6 +128,8 @@ def test_a_flag_holds_nothing_until_the_benchmark_is_opened(kilns, client):
     send(client, {"Copy.md": "\n\n".join(FACTS.values()), "Secret.md": book_stating("K-1")})
     copy, secret = documents_of(kilns).order_by("system_name")
     assert copy.is_published
+    for path in (PAGE, "/b/kilns/report/"):
+        assert re.search("credit a wrong number.*/manage/", client.get(path).text)
     assert "repeats your facts word for word" in client.get(PAGE).text
     assert ">flagged<" in client.get("/b/kilns/report/").text
     member = client_for(make_user(role="member", benchmark=kilns))
@@ -180,6 +182,7 @@ def test_paid_judging_waits_for_its_estimate(client, provider):
     [job] = page.context["waiting"]
     send(client, action="approve", job=job.pk)
     assert names(kilns) == ["Alder"]
+    assert "wrong number" not in client.get(PAGE).text
     assert "a language model" in client.get("/b/kilns/report/").text
 
     claim_edits.retire_claim(kilns, OPERATOR, claimsets.current(kilns).claims[0].code)
