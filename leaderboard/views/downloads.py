@@ -20,6 +20,13 @@ from leaderboard.display.short_names import short_names, width_of
 from leaderboard.display.table_downloads import as_file
 from leaderboard.views.embed import plain_board
 
+# Programs may read the columns of 1.0.0 by position, so later ones come after these.
+_FIRST_FIELDS = (
+    *("slug", "system_name", "version", "model", "effort", "environment_mode", "track", "rank"),
+    *("rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),
+    *("contradictions", "raised", "lowered", "evidence_coverage", "trap_rate", "total_cost"),
+    *("date", "benchmark", "judge", "claim_set_version", "claim_set_digest", "scores"),
+)
 _SPLIT_COLUMNS: dict[str, tuple[str, ...]] = {
     "rank_range": ("rank_best", "rank_worst"),
     "ci95": ("ci95_low", "ci95_high"),
@@ -41,11 +48,8 @@ def board_csv(request: HttpRequest, scene: Scene) -> HttpResponse:
     if request.GET.get("for") == "excel":  # programs that read this file do not expect the mark
         response.write(FOR_EXCEL)
     facts = board_facts(scene.board, scene.basis)
-    columns = [
-        column
-        for field in [*RowSerializer().fields, *facts]
-        for column in _SPLIT_COLUMNS.get(field, [field])
-    ]
+    fields = dict.fromkeys([*_FIRST_FIELDS, *RowSerializer().fields, *facts])
+    columns = [column for field in fields for column in _SPLIT_COLUMNS.get(field, [field])]
     writer = csv.DictWriter(response, columns)
     writer.writeheader()
     writer.writerows(_flattened(each | facts) for each in _rows(request, scene))

@@ -38,7 +38,12 @@ def test_the_board_as_markdown_latex_and_csv(client, entries):
     )
     assert r"\begin{tabular}{rlrrrrr}" in latex and "pass$^3$" in latex
     assert rows_of(client.get("/b/pottery/board.csv?for=excel"))[0]["system_name"] == f"'{ODD}"
-    assert client.get("/b/pottery/board.csv").content.startswith(b"slug,")
+    assert client.get("/b/pottery/board.csv").content.startswith(
+        b"slug,system_name,version,model,effort,environment_mode,track,rank,rank_best,rank_worst,"
+        b"runs_sorted,mean_recall,ci95_low,ci95_high,pass_all,pass_any,contradictions,raised,"
+        b"lowered,evidence_coverage,trap_rate,total_cost,date,benchmark,judge,claim_set_version,"
+        b"claim_set_digest,scores,"  # as in 1.0.0
+    )
 
 
 def test_each_table_on_a_public_page_downloads(client, benchmark, entries):
