@@ -5,8 +5,8 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0004_unsent_mail"),
-        ("judging", "0011_audit17"),
-        ("leaderboard", "0016_inbox"),
+        ("judging", "0004_scores_studies_and_experiments"),
+        ("leaderboard", "0007_scores_studies_and_experiments"),
     ]
 
     operations = [

@@ -38,6 +38,6 @@ def rebuild_standings(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0011_misreads"), ("judging", "0009_inbox")]
+    dependencies = [("leaderboard", "0007_scores_studies_and_experiments")]
 
     operations = [migrations.RunPython(rebuild_standings, migrations.RunPython.noop)]
