@@ -28,6 +28,7 @@ def grant(benchmark: Benchmark, by: Viewer, emails: Sequence[str], level: Role.L
     for user in users.values():
         if not benchmark.roles.filter(user=user, level=level).exists():
             role, _ = benchmark.roles.update_or_create(user=user, defaults={"level": level})
+            role.invitations.all().delete()  # or making them a maintainer again would revive these
             record_role("role.granted", role, by.user)
     _require_a_maintainer(benchmark)
 
