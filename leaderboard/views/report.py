@@ -9,6 +9,7 @@ from leaderboard.display.names import Words, words_for
 from leaderboard.display.report import Report, report_of
 from leaderboard.display.resolution import gap_advice
 from leaderboard.models import Entry, Flag
+from leaderboard.workflow.status import statuses_of
 
 # The others say nothing about whether a score is deserved.
 _DOUBTS = (*Flag.HOLDS_PUBLICATION, Flag.Kind.ADDRESSES_JUDGE, Flag.Kind.DUPLICATE)
@@ -19,6 +20,7 @@ def report(request: HttpRequest, scene: Scene) -> HttpResponse:
     found, words = report_of(scene), words_for(scene.benchmark)
     if scene.has_books:
         words = replace(words, claim="fact")  # the report's reader has not seen the glossary
+    pending = _pending(scene)
     return scene.render(
         request,
         "report",
@@ -27,7 +29,9 @@ def report(request: HttpRequest, scene: Scene) -> HttpResponse:
         advice=found and _advice(found, words),
         fact=words.claim,
         unlisted=scene.board.entry_count - len(found.lines) if found else 0,
-        awaited=_awaited(scene),
+        awaited=scene.published_count - scene.board.entry_count + len(pending),
+        is_busy="judging" in pending,
+        is_held=bool(pending) and "judging" not in pending,
         flagged=found and _flagged(scene, found),
         latest=scene.scores.order_by("-entry__date").values_list("entry__date", flat=True).first(),
         is_ruled=not scene.omits_rulings and scene.scores.exclude(raised=0, lowered=0).exists(),
@@ -42,11 +46,15 @@ def _advice(found: Report, words: Words) -> str:
     return gap_advice(rival.gap, found.leader.score, rival.score, words)
 
 
-def _awaited(scene: Scene) -> int:
-    """The entries that the board lacks. A team's unpublished work is never counted."""
+def _pending(scene: Scene) -> list[str]:
+    """The status of each unpublished document. A team's unpublished work is never counted."""
+    if scene.benchmark.has_teams:
+        return []
     received = scene.benchmark.entries.filter(state=Entry.State.RECEIVED, team=None)
-    unpublished = 0 if scene.benchmark.has_teams else received.count()
-    return scene.published_count - scene.board.entry_count + unpublished
+    statuses = [status.name for status in statuses_of(list(received))]
+    # With automatic publishing, a judged document is on the board a moment later.
+    is_automatic = scene.benchmark.auto_publish
+    return ["judging" if name == "judged" and is_automatic else name for name in statuses]
 
 
 def _flagged(scene: Scene, found: Report) -> set[object]:

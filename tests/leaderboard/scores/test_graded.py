@@ -173,6 +173,14 @@ def test_without_a_pass_mark_every_page_shows_scores_and_no_pass_rate(client):
         assert not re.search("pass rate|pass²|any-run|failed|recall", text, re.IGNORECASE), path
 
 
+def test_the_report_does_not_call_a_partial_score_solved(client):
+    build({"ahead": [[40, 0, 30] * 4], "behind": [[10, 0, 0] * 4]})
+    text = words(client, "report/")
+    assert "Scored on 4 that no other did" in text
+    assert "Tasks where nobody scored: 4 of 12" in text
+    assert "solved" not in text.lower().replace("resolved", "")
+
+
 def test_with_a_pass_mark_both_are_shown_and_the_maintainer_chooses_what_ranks(client):
     build(PAIR, 95, pass_mark="95", max_score="100")
     rows = rows_of(client)
