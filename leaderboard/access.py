@@ -87,6 +87,12 @@ class Viewer:
     def owns(self, entry: Entry) -> bool:
         return entry.team_id in self.team_ids
 
+    def added(self, entry: Entry) -> bool:
+        """Whether it is the viewer's own document, on a benchmark that still has no teams."""
+        if self.user is None or entry.benchmark.has_teams:
+            return False
+        return entry.team_id is None and entry.uploader_id == self.user.pk
+
     def require_site_maintainer(self) -> None:
         if not self.maintains_site:
             raise NotAllowed("Only a maintainer of the whole site may do this.")
@@ -167,7 +173,7 @@ class Viewer:
             identity = owns or entry.unsealed_at is not None
             private = owns or (identity and self.maintains(benchmark))
             return Sight(identity=identity, scores=True, contents=True, private=private)
-        if not (owns or entry.is_published):
+        if not (owns or entry.is_published or self.added(entry)):
             return Sight()
         return Sight(
             identity=True,

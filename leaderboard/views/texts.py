@@ -43,6 +43,8 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
         entry_url = scene.url("entry", run.entry.slug)
     elif run.entry.is_published:
         entry_url = reverse("entry", args=[slug, run.entry.slug])
+    elif run.entry.team_id is None and not benchmark.has_teams:
+        entry_url = reverse("documents", args=[slug])
     else:
         route = "submission" if viewer.owns(run.entry) else "review_submission"
         entry_url = reverse(route, args=[run.entry_id])

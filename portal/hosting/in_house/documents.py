@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from datetime import timedelta
 from itertools import count
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from judging.core.digests import digest_bytes
 from judging.core.errors import Conflict, InputError, NotAllowed
 from judging.core.formats.text import MEGABYTE, describe_size, storable
 from judging.core.redacting import holds_canary
+from judging.costs import spend
 from judging.models import Benchmark, Book
 from leaderboard import entries
 from leaderboard.access import Viewer
@@ -23,12 +25,16 @@ from leaderboard.core.uploads.corrections import changes_to
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH, Metadata
 from leaderboard.models import Attachment, Entry
 from leaderboard.workflow import publish
+from leaderboard.workflow.correct_metadata import MOST_BY_A_TEAM
 from portal.submissions import create, delete, quotas
 from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.parse import UPLOAD_LIMITS, Upload, read_upload
 from portal.submissions.upload.unpack import NamedFile, as_sent
 
 MOST_AT_ONCE = 20
+# A removed document frees its files but not its verdicts, so the storage limit is not enough.
+MOST_BY_A_MEMBER = 100
+_DAYS = 30
 
 
 def documents_of(benchmark: Benchmark) -> QuerySet[Entry]:
@@ -36,8 +42,7 @@ def documents_of(benchmark: Benchmark) -> QuerySet[Entry]:
 
 
 def may_change(viewer: Viewer, entry: Entry) -> bool:
-    is_uploader = viewer.user is not None and viewer.user.pk == entry.uploader_id
-    return is_uploader or viewer.maintains(entry.benchmark)
+    return viewer.added(entry) or viewer.maintains(entry.benchmark)
 
 
 def split(benchmark: Benchmark, files: list[NamedFile], *, as_pages: bool) -> list[list[NamedFile]]:
@@ -67,7 +72,8 @@ def add(
         if upload.run_count != benchmark.run_count:
             raise Conflict("The number of runs has just changed. Check it and try again.")
         _require_new(benchmark, upload, files[0][0])
-        _require_room(benchmark, create.stored_size(upload))
+        _require_allowance(benchmark, by)
+        _require_room(benchmark, create.stored_size(upload), replacing)
         if replacing:
             _retire(replacing, by, "Replaced by a new document.")
         name = replacing.system_name if replacing else _name_for(benchmark, files[0][0])
@@ -96,6 +102,8 @@ def rename(entry: Entry, by: Viewer, name: str) -> None:
     after, changes = changes_to(entries.metadata_of(entry), {"system_name": name}, 1)
     if not changes:
         return
+    if not by.maintains(benchmark) and entry.corrections.count() >= MOST_BY_A_TEAM:
+        raise Conflict(f"You can rename a document {MOST_BY_A_TEAM} times. Ask a maintainer.")
     if holds_canary(after.system_name, benchmark.canary):
         raise InputError("That name contains the canary. Choose another name.")
     if documents_of(benchmark).exclude(pk=entry.pk).filter(system_name__iexact=after.system_name):
@@ -133,7 +141,8 @@ def _begin(benchmark: Benchmark, by: Viewer, entry: Entry | None) -> None:
 def _retire(entry: Entry, by: Viewer, reason: str) -> None:
     if entry.state in Entry.LIVE:
         publish.retire(entry, Entry.State.WITHDRAWN, by, reason)
-    Entry.objects.filter(pk=entry.pk).update(deleted_at=timezone.now())
+    # The converter's warnings quote the document.
+    Entry.objects.filter(pk=entry.pk).update(deleted_at=timezone.now(), warnings=[])
     for book in entry.books:  # now, or its replacement could be flagged as a copy of it
         book.fingerprints.all().delete()
     audit.record("entry.deleted", entry, benchmark=entry.benchmark, actor=by.user)
@@ -165,9 +174,27 @@ def _require_new(benchmark: Benchmark, upload: Upload, file: str) -> None:
         raise InputError("A document with exactly this text is already here.", file=file)
 
 
-def _require_room(benchmark: Benchmark, size: int) -> None:
+def _require_allowance(benchmark: Benchmark, by: Viewer) -> None:
+    """Each person but a maintainer has the spending cap of one team. Removed documents count."""
+    if by.user is None or by.maintains(benchmark):
+        return
+    own = benchmark.entries.filter(team=None, uploader=by.user.pk)
+    recent = own.filter(created_at__gt=timezone.now() - timedelta(days=_DAYS))
+    if recent.count() >= MOST_BY_A_MEMBER:
+        raise Conflict(
+            f"You can add {MOST_BY_A_MEMBER} documents in {_DAYS} days, including those that "
+            "were replaced or removed. Ask a maintainer to add this one."
+        )
+    if spend.of_uploads(benchmark.books.filter(run__entry__in=own), benchmark).is_used_up:
+        raise Conflict(
+            "Judging your documents has reached this month's spending cap for one team. "
+            "Ask a maintainer to add this one, or to raise the cap."
+        )
+
+
+def _require_room(benchmark: Benchmark, size: int, replacing: Entry | None) -> None:
     """The documents share the storage limit of one team."""
-    own = documents_of(benchmark)
+    own = documents_of(benchmark).exclude(pk__in=[replacing.pk] if replacing else [])
     files = (
         Book.objects.stored().filter(run__entry__in=own),
         Attachment.objects.stored().filter(entry__in=own),

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -19,7 +20,7 @@ from judging.core.humanize import listed
 from judging.costs import estimates
 from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
-from leaderboard.models import Entry, Flag
+from leaderboard.models import Entry, Flag, Run
 from leaderboard.workflow.status import Status, statuses_of
 from portal.hosting.in_house import documents
 from portal.review import dashboard_items
@@ -123,11 +124,8 @@ def _telling(request: HttpRequest, opening: str = "") -> Iterator[None]:
 def _show(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpResponse:
     maintains = viewer.maintains(benchmark)
     found = documents.documents_of(benchmark).order_by("system_name")
-    shown = [
-        entry
-        for entry in found.prefetch_related("flags", "runs")
-        if viewer.sight(entry).identity or documents.may_change(viewer, entry)
-    ]
+    books = Prefetch("runs", Run.objects.select_related("book").defer("book__text"))
+    shown = [each for each in found.prefetch_related("flags", books) if viewer.sight(each).identity]
     rows = [
         Row(entry, status, documents.may_change(viewer, entry), _flags(entry) if maintains else [])
         for entry, status in zip(shown, statuses_of(shown), strict=True)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from judging import claimsets
 from judging.core.errors import InputError
-from judging.models import Benchmark, Job
+from judging.models import Attempt, Benchmark, Job
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.checks.run import clear_flag
 from leaderboard.models import Role
@@ -22,8 +22,9 @@ from portal.accounts import lockout, own_account
 from portal.accounts.models import Invitation
 from portal.hosting import claim_edits, deletion, roles, tasks
 from portal.hosting.benchmark_settings import configure
+from portal.hosting.in_house import documents
 from portal.hosting.in_house.documents import documents_of
-from tests.support.documents import notion_export, word_book
+from tests.support.documents import notion_export, paragraph, run, word_book, word_file
 from tests.support.factories import FACTS, book_stating, client_for, drain, make_user
 from tests.support.llm import make_llm_judge
 
@@ -191,6 +192,62 @@ def test_paid_judging_waits_for_its_estimate(client, provider):
     assert list(Job.objects.filter(judge=job.judge).exclude(approved_at=None)) == [job]
 
 
+def test_a_document_is_readable_before_it_is_judged_and_the_report_says_why_it_waits(
+    client, provider
+):
+    kilns = start(client, first_judge=make_llm_judge(provider).pk)
+    member, other = (client_for(make_user(role="member", benchmark=kilns)) for _ in range(2))
+    hidden = f"<w:p>{run('A private aside', '<w:vanish/>')}</w:p>"
+    send(member, {"Alder.docx": word_file(paragraph("Kilns are hot.") + hidden)})
+    [entry] = documents_of(kilns)
+    text = f"/b/kilns/books/{entry.books[0].label}/"
+    for reader in (member, client):
+        assert re.search(f"(?s){text}.*A private aside", reader.get(PAGE).text)
+        assert re.search(f'(?s)"{PAGE}">Alder.*Kilns are hot', reader.get(text).text)
+    assert other.get(text).status_code == 404
+    assert "Alder" not in other.get(PAGE).text
+    report = other.get("/b/kilns/report/").text
+    assert "The documents wait for a maintainer" in report
+    assert "data-busy" not in report
+
+    send(client, action="approve", job=client.get(PAGE).context["waiting"][0].pk)
+    send(member, {"Birch.md": book_stating("K-1")})
+    report = other.get("/b/kilns/report/").text
+    assert re.search("1 more is not in this report.*a maintainer must act first", report)
+    send(member, action="remove", document=entry.pk)
+    entry.refresh_from_db()
+    assert entry.warnings == []
+
+
+def test_a_member_cannot_spend_or_store_without_limit(client, provider, monkeypatch):
+    kilns = start(client, first_judge=make_llm_judge(provider).pk)
+    Benchmark.objects.update(needs_approval=False, team_cap_usd="0.01", team_cap_tokens=1)
+    member = client_for(make_user(role="member", benchmark=kilns))
+    send(member, {"Alder.md": book_stating("K-1")})
+    Attempt.objects.update(cost_usd=1)
+    [entry] = documents_of(kilns)
+    monkeypatch.setattr(documents, "MOST_BY_A_TEAM", 1)
+    assert "now called" in send(member, action="rename", document=entry.pk, name="A")
+    assert "Ask a maintainer" in send(member, action="rename", document=entry.pk, name="B")
+    send(member, action="remove", document=entry.pk)
+    birch = {"Birch.md": book_stating("K-2")}
+    assert "spending cap" in send(member, birch)
+    monkeypatch.setattr(documents, "MOST_BY_A_MEMBER", 1)
+    assert "in 30 days" in send(member, birch)
+    assert "Added Birch" in send(client, birch)
+
+
+def test_a_full_store_still_takes_a_replacement(kilns, client, settings, monkeypatch):
+    settings.CLAIMBOARD_TEAM_STORAGE_MB = 1
+    monkeypatch.setattr(documents, "MEGABYTE", 30)
+    send(client, {"Alder.md": "The kilns are very hot."})
+    newer = {"Newer.md": "The kilns are very cold."}
+    assert "Remove one first" in send(client, newer)
+    assert "Replaced" in send(
+        client, newer, action="replace", document=documents_of(kilns).get().pk
+    )
+
+
 def link_from(client, level=Role.Level.MEMBER):
     return client.post("/b/kilns/manage/invitations/", {"level": level}).context["link"]
 
@@ -223,6 +280,9 @@ def test_a_link_ends_with_its_time_its_maker_or_its_benchmark(kilns, client, lea
         assert Client().get(link).status_code == 200
         end()
         assert Client().get(link).status_code == 404
+        if end is not endings[-1]:
+            roles.grant(kilns, OPERATOR, [maker.email], Role.Level.MAINTAINER)
+            assert Client().get(link).status_code == 404
     link = link_from(client)
     deletion.delete_benchmark(kilns, Viewer(lead))
     assert Client().get(link).status_code == 404
