@@ -21,7 +21,7 @@ from judging.worker.save_results import give_back, record
 from judging.worker.standby import Ready, Standby
 
 _IDLE_SECONDS = 1.0
-_BUSY_SECONDS = 0.25
+_BUSY_SECONDS = 0.5
 _JOBS_A_PAGE = 20
 _MOST_JOBS_LOADED = 32
 # Replies that come together are stored a few at a time, so that their slots are not all idle.

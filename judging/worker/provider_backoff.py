@@ -33,7 +33,7 @@ def _rows(job: Job) -> QuerySet[ProviderHealth]:
 
 
 def of(job: Job) -> ProviderHealth:
-    return _rows(job).first() or ProviderHealth()
+    return next(iter(_rows(job)), None) or ProviderHealth()
 
 
 def is_unwell(health: ProviderHealth) -> bool:

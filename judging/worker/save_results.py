@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -33,9 +33,7 @@ def record(request: Request, result: Answer | Failure) -> bool:
         # Estimate missing token counts. At their worst case, they would use up the job's cap.
         counted = replace(result, usage=uncounted_usage(request.prompt, result.raw))
     with transaction.atomic():
-        leases.lock_judge(request.materials.job.judge_id)
-        job = Job.objects.select_for_update(no_key=True).filter(pk=request.materials.job.pk).first()
-        cell = leases.held(request.cell.pk, request.token).select_for_update().first()
+        job, cell = _lock(request)
         billed = spend.settle(request.attempt, request.config, counted)
         # If the worker has lost its lease, the cost is recorded but the vote is not.
         if billed is None or cell is None or job is None:
@@ -50,6 +48,19 @@ def record(request: Request, result: Answer | Failure) -> bool:
                 _count(cell, vote, request)
         cell.save(update_fields=_CHANGING)
     return not cell.is_pending
+
+
+def _lock(request: Request) -> tuple[Job | None, Verdict | None]:
+    """The job, and the cell if its lease is still this request's. A slot is idle meanwhile."""
+    held = leases.held(request.cell.pk, request.token)
+    if not connection.features.has_select_for_update:
+        # On SQLite the transaction has locked everything, so one query will do.
+        for cell in held.select_related("job"):
+            if cell.job_id == request.materials.job.pk:
+                return cell.job, cell
+    leases.lock_judge(request.materials.job.judge_id)
+    job = Job.objects.select_for_update(no_key=True).filter(pk=request.materials.job.pk).first()
+    return job, held.select_for_update().first()
 
 
 @transaction.atomic
