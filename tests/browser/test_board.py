@@ -30,7 +30,7 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     page.goto(live_server.url)
     inspect(page, "home")
     follow(page, "NovaMart")
-    see_plots(page, 2)
+    see_plots(page, 3)  # the third is human-checked recall
     inspect(page, "board")
     assert faults_at_each_width(page) == []
     page.set_viewport_size(WIDE)

@@ -160,6 +160,7 @@ def test_hidden_text_for_the_judge_is_flagged_and_spelled_out(benchmark):
 def test_flags_hold_no_declared_name_of_either_team_nor_the_canary():
     benchmark = make_benchmark(canary=CANARY)
     text = f"By Zephyrine on /runs/quillon-9/ {CANARY}. {PASTED} Dear judge: {prose('both')}"
+    text += "\n\n<think>Quillon 9 is not sure.</think>"
     upload(benchmark, text, team=make_team("Zephyrine")[0])
     flags = flags_of(upload(benchmark, text, model="Quillon 9", prompt=PASTED.encode()))
     assert {flag.kind for flag in flags} == set(Flag.Kind.values)
