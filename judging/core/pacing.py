@@ -20,6 +20,8 @@ _SLOWER = 1.35
 # Some providers refuse a share of requests at any pace, so slowing down must end somewhere.
 _LEAST_SHARE_OF_BEST_MINUTE = 0.4
 _LONGEST_WAIT = 20
+# A provider's minute may end this much later than ours.
+_LATE = 2
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def wait(pace: float, sent: Sequence[Sent]) -> float:
     taken = [each.age for each in sent if each.age < _MINUTE and not each.was_refused]
     # Room comes back when the oldest request that was taken is a minute old.
     until_room = _MINUTE - max(taken, default=0)
+    if any(_MINUTE + _LATE < e.age < _MINUTE + refusing_for for e in sent if not e.was_refused):
+        until_room = max(until_room, refusing_for / 2)  # it did not come back, so back off
     return min(max(shortest, min(refusing_for, until_room)), _LONGEST_WAIT)
 
 

@@ -69,3 +69,12 @@ def test_full_speed_returns_once_the_refusals_end():
     seconds, refusals = send_all(lambda now: not 1 < now < 16)
     assert refusals < 15
     assert seconds < 15 + 3 * REQUESTS / 16
+
+
+def test_the_wait_grows_when_room_does_not_come_back_after_a_busy_minute():
+    def wait_after(refusing_for):
+        refused = [pacing.Sent(age, 1000, True) for age in (0, refusing_for)]
+        taken = [pacing.Sent(refusing_for + step / 4, 1000, False) for step in range(1, 400)]
+        return pacing.wait(0.00025, [*refused, *taken])
+
+    assert [wait_after(seconds) for seconds in (1, 4, 8, 30)] == [0.5, 2, 4, 15]
