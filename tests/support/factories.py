@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 from django.db import transaction
 from django.test import Client
@@ -42,6 +43,14 @@ def make_claims(facts=FACTS):
             tags={"area": "studio" if index < 2 else "office"},
         )
         for index, (code, fact) in enumerate(facts.items())
+    ]
+
+
+def claims_with_a_point():
+    """Each says more than its point, so that a near miss has a part to name."""
+    return [
+        replace(claim, spec=replace(claim.spec, text=f"{claim.spec.text} Few know this."))
+        for claim in make_claims()
     ]
 
 

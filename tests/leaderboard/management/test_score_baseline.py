@@ -9,7 +9,7 @@ from judging.core.errors import InputError
 from judging.judges import offline_judge
 from leaderboard.scores.baseline import read_baseline
 from leaderboard.scores.local_report import heading
-from tests.support.factories import FACTS, book_stating, make_published
+from tests.support.factories import FACTS, book_stating, claims_with_a_point, make_published
 from tests.support.llm import book_quoting, make_llm_judge
 
 # Written by release 1.0.0 for one book that states K-1 and K-2.
@@ -83,6 +83,7 @@ def test_a_wrong_baseline_is_refused_before_any_request(score, provider, tmp_pat
 
 
 def test_the_report_has_every_vote_and_names_the_missing_point(score, provider, benchmark):
+    claimsets.release(claimsets.draft(benchmark, claims_with_a_point(), strata=["area"]))
     make_llm_judge(provider, passes=3)
     provider.vote = lambda cell: "partial" if cell.code == "K-4" and cell.answered else "correct"
     said = score(book_quoting("K-1"), "--judge", "model", "--json").out

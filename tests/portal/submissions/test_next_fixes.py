@@ -7,6 +7,7 @@ from leaderboard.workflow import publish as publishing
 from tests.support.factories import (
     FACTS,
     book_stating,
+    claims_with_a_point,
     client_for,
     drain,
     make_benchmark,
@@ -49,7 +50,8 @@ def test_rivals_are_the_published_entries_of_other_teams(benchmark, owner, team)
     assert "At least 6 claims must differ" in markdown
 
 
-def test_a_near_miss_names_its_missing_point(benchmark, owner, team, provider):
+def test_a_near_miss_names_its_missing_point(owner, team, provider):
+    benchmark = make_benchmark(claims=claims_with_a_point())
     make_llm_judge(provider, official_for=benchmark, passes=1)
     Benchmark.objects.update(needs_approval=False)
     benchmark.refresh_from_db()
