@@ -58,7 +58,7 @@ def wait(pace: float, sent: Sequence[Sent]) -> float:
     shortest, refusing_for = 2 * pace * sent[0].size, refused_in_a_row(sent)[-1].age
     taken = [each.age for each in sent if each.age < _MINUTE and not each.was_refused]
     # Room comes back when the oldest request that was taken is a minute old.
-    until_room = _MINUTE - max(taken, default=0)
+    until_room = max(_MINUTE - max(taken, default=0), _LATE)
     if any(_MINUTE + _LATE < e.age < _MINUTE + refusing_for for e in sent if not e.was_refused):
         until_room = max(until_room, refusing_for / 2)  # it did not come back, so back off
     return min(max(shortest, min(refusing_for, until_room)), _LONGEST_WAIT)

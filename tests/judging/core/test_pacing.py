@@ -77,4 +77,4 @@ def test_the_wait_grows_when_room_does_not_come_back_after_a_busy_minute():
         taken = [pacing.Sent(refusing_for + step / 4, 1000, False) for step in range(1, 400)]
         return pacing.wait(0.00025, [*refused, *taken])
 
-    assert [wait_after(seconds) for seconds in (1, 4, 8, 30)] == [0.5, 2, 4, 15]
+    assert [wait_after(seconds) for seconds in (1, 4, 8, 30)] == [1, 2, 4, 15]
