@@ -12,6 +12,8 @@ _TAIL = 0.025
 # pulls both ends towards the middle, and coverage falls to 91%. So each end gets less of the half
 # that would pull it inwards.
 _OUTWARDS, _INWARDS = 1 / 2, 1 / 3
+# This prior gives Clopper and Pearson's interval, which is wider but holds near 0 and 1 too.
+_EXACT = 1, 0
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Estimate:
     high: float
 
 
-def estimate(strata: Sequence[Stratum]) -> Estimate:
+def estimate(strata: Sequence[Stratum], *, exact: bool = False) -> Estimate:
     """Weigh each stratum's share by its size. Without skipped items this is unbiased.
 
     Items may be skipped because they are hard. So the lower end counts every skipped item as a
@@ -46,22 +48,27 @@ def estimate(strata: Sequence[Stratum]) -> Estimate:
     size = sum(each.size for each in strata)
     share = sum(each.size * each.share for each in strata) / size
     drawn = [(s, s.skipped if s.yes + s.no else s.size) for s in strata]
-    low = _fewest(_totals(s.size, s.yes, s.no + skipped) for s, skipped in drawn)
-    high = size - _fewest(_totals(s.size, s.no, s.yes + skipped) for s, skipped in drawn)
+    prior = _EXACT if exact else (_OUTWARDS, _INWARDS)
+    low = _fewest(_totals(s.size, s.yes, s.no + skipped, *prior) for s, skipped in drawn)
+    high = size - _fewest(_totals(s.size, s.no, s.yes + skipped, *prior) for s, skipped in drawn)
     # The prior pulls towards a half, which can leave out the estimate when all answers agree.
     return Estimate(share, min(low / size, share), max(high / size, share))
 
 
-def _totals(size: int, yeses: float, noes: float) -> NDArray[np.float64]:
+def _totals(
+    size: int, yeses: float, noes: float, outwards: float, inwards: float
+) -> NDArray[np.float64]:
     """The chance of each total of yeses in a stratum, for the interval's lower end.
 
     Only the items that were not drawn are uncertain. Their number of yeses is beta-binomial.
     """
     yes = math.floor(yeses)
     no = round(yeses + noes) - yes
+    if not yes + inwards:
+        return np.ones(1)
     rest = size - yes - no
     at = np.arange(rest)
-    ratios = (rest - at) * (at + yes + _INWARDS) / ((at + 1) * (rest - at - 1 + no + _OUTWARDS))
+    ratios = (rest - at) * (at + yes + inwards) / ((at + 1) * (rest - at - 1 + no + outwards))
     logs = np.concatenate([[0.0], np.cumsum(np.log(ratios))])
     chances = np.exp(logs - logs.max())
     return np.concatenate([np.zeros(yes), chances / chances.sum()])
