@@ -1,7 +1,9 @@
-"""Whole numbers that can be read two ways, wherever they are typed."""
+"""Numbers that can be read two ways, wherever they are typed."""
 
 import re
 
+# 1,250 may be one number, a decimal or two numbers.
+COULD_BE_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 _POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 
 

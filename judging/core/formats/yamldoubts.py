@@ -11,6 +11,7 @@ from itertools import pairwise
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from judging.core.errors import Problem
+from judging.core.formats.numbers import COULD_BE_THOUSANDS
 
 # The keys, in any of our files, whose values are sentences.
 PROSE_KEYS = {
@@ -22,7 +23,6 @@ _LINE_END = re.compile("[\n\x85\u2028\u2029]")
 _COMMENT = re.compile(r"(?P<gap>[ \t]+|[ \t]*\n[ \t]+)#(?P<words>[^\n]{0,60})")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]?$")
 _NUMBER = re.compile(r"[$\d.]+[kKmM]?")
-_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
 _LEADING_ZERO = re.compile(r"0\d")
 # A line that starts like a list item or a key, after a line too short to have been wrapped.
 _JOINED_LINE = re.compile(
@@ -136,7 +136,7 @@ class _Finder:
             left, right = first.value[-40:], second.value[:40]
             if is_tight and left[-1].isdigit() and right[0].isdigit():
                 is_padded = bool(_LEADING_ZERO.match(right))
-                is_grouped = bool(_THOUSANDS.search(f"{left},{right}"))
+                is_grouped = bool(COULD_BE_THOUSANDS.search(f"{left},{right}"))
                 if is_compact and not (is_padded or is_grouped):
                     continue
                 is_sure = is_padded or (is_grouped and not is_compact)

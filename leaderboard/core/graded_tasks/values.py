@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import TypedDict
 
+from judging.core.formats.numbers import COULD_BE_THOUSANDS
+
 _WORDS = {
     **dict.fromkeys(("pass", "passed", "true", "yes", "y", "correct", "c", "ok"), True),
     **dict.fromkeys(("success", "succeeded", "resolved", "solved", "✓", "✔", "✅"), True),
@@ -20,7 +22,6 @@ _BLANKS = ("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null
 _SCORE = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?)\s*(%?)")
 _OUT_OF = re.compile(r"([\d.,]+) ?(?:/|out of) ?([\d.,]+)")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d+)(?![\d.,])")
-_COULD_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _POINT_COULD_BE_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,])")
 _POINTS_AND_COMMA = re.compile(r"\d\.\d{3},\d")
 _LONGEST_NUMBER = 60
@@ -78,7 +79,7 @@ def parse_number(text: str, complaint: str) -> tuple[Decimal, bool]:
     tidy = text.strip().lower().replace("−", "-")
     if len(tidy) > _LONGEST_NUMBER or not (match := _SCORE.fullmatch(tidy)):
         raise ValueError(f"{text[:40]!r} {complaint}.")
-    digits = match[1].replace(",", "" if _COULD_BE_THOUSANDS.fullmatch(match[1]) else ".")
+    digits = match[1].replace(",", "" if COULD_BE_THOUSANDS.fullmatch(match[1]) else ".")
     return Decimal(digits), bool(match[2])
 
 
@@ -96,7 +97,7 @@ class Notation:
     def __init__(self, numbers: Iterable[str]) -> None:
         texts = set(numbers)
         commas = [match[0] for text in texts if (match := _DECIMAL_COMMA.search(text))]
-        self.decimal_commas = not all(map(_COULD_BE_THOUSANDS.fullmatch, commas))
+        self.decimal_commas = not all(map(COULD_BE_THOUSANDS.fullmatch, commas))
         self.decimal_points = any("." in text for text in texts)
 
     def with_points(self, text: str) -> str:
@@ -106,7 +107,7 @@ class Notation:
             if _POINT_COULD_BE_THOUSANDS.search(text):
                 raise _ambiguous(text)
             return _DECIMAL_COMMA.sub(r"\1.\2", text)
-        if not self.decimal_points and _COULD_BE_THOUSANDS.fullmatch(text.rstrip("% ")):
+        if not self.decimal_points and COULD_BE_THOUSANDS.fullmatch(text.rstrip("% ")):
             raise _ambiguous(text)
         return text
 
