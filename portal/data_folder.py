@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from judging.core.errors import Refusal
 
+SIGNING_KEY_FILE = "signing_key"
 # A server that was just killed can hold its lock for a moment.
 _PATIENCE_SECONDS = 3
 
@@ -64,6 +65,21 @@ def generated_secret_key(data_dir: Path) -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def stored_signing_keys(data_dir: Path) -> str:
+    path = data_dir / SIGNING_KEY_FILE
+    return path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
+
+
+def make_signing_key() -> None:
+    """Only for a site that has none. Processes that start after this one use it."""
+    key = secrets.token_hex(32)
+    path = settings.CLAIMBOARD_DATA_DIR / SIGNING_KEY_FILE
+    path.unlink(missing_ok=True)  # an empty file may be readable by others
+    path.touch(mode=0o600)
+    path.write_text(key + "\n")
+    settings.CLAIMBOARD_SIGNING_KEYS = [key]
 
 
 def note_address(address: str) -> None:

@@ -1,11 +1,16 @@
-"""Secret, hosts, HTTPS and the Content-Security-Policy."""
+"""Secrets, hosts, HTTPS and the Content-Security-Policy."""
 
 import re
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from portal.data_folder import generated_secret_key, last_address
+from portal.data_folder import (
+    SIGNING_KEY_FILE,
+    generated_secret_key,
+    last_address,
+    stored_signing_keys,
+)
 from portal.settings.environment import DATA_DIR, IN_PRODUCTION, count, text
 
 
@@ -33,9 +38,23 @@ def _secret_key() -> str:
     return key or generated_secret_key(DATA_DIR)
 
 
+def _signing_keys() -> list[str]:
+    """Each is the 32 bytes of an Ed25519 private key. In hex, it needs no quoting in a `.env`."""
+    given = text("CLAIMBOARD_SIGNING_KEY")
+    keys = (given or stored_signing_keys(DATA_DIR)).replace(",", " ").split()
+    if not all(re.fullmatch("[0-9a-fA-F]{64}", key) for key in keys):
+        source = "CLAIMBOARD_SIGNING_KEY" if given else f"The file {DATA_DIR / SIGNING_KEY_FILE}"
+        raise ImproperlyConfigured(
+            f"{source} must contain a key of 64 hexadecimal digits, or several with commas "
+            "between them. Copy the site's key again. For a new key, run `openssl rand -hex 32`."
+        )
+    return list(dict.fromkeys(key.lower() for key in keys))
+
+
 DEBUG = False
 CLAIMBOARD_URL = _public_address()
 SECRET_KEY = _secret_key()
+CLAIMBOARD_SIGNING_KEYS = _signing_keys()
 CLAIMBOARD_METRICS_TOKEN = text("CLAIMBOARD_METRICS_TOKEN")
 
 ALLOWED_HOSTS = [

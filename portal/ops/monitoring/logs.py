@@ -10,6 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
@@ -64,6 +65,7 @@ class JsonFormatter(logging.Formatter):
 def _secrets_in_environment() -> list[str]:
     found = [value for name, value in os.environ.items() if _SECRET_NAME.search(name)]
     found += [match for value in os.environ.values() for match in _URL_PASSWORD.findall(value)]
+    found += settings.CLAIMBOARD_SIGNING_KEYS
     # Blanking a very short value would garble ordinary words.
     return sorted({secret.strip() for secret in found if len(secret.strip()) >= 8}, key=len)[::-1]
 

@@ -16,6 +16,7 @@ from portal.accounts.setup import new_setup_secret
 from portal.ops.demo import load_demo
 from portal.ops.serving import supervisor
 from portal.ops.serving.listening import HOST, listen
+from portal.settings.environment import IN_PRODUCTION
 
 
 class Command(BaseCommand):
@@ -31,6 +32,9 @@ class Command(BaseCommand):
             os.environ.setdefault("CLAIMBOARD_URL", address)
             data_folder.migrate()
             data_folder.note_address(address)
+            # In production the folder may not last, and a key that is lost cannot be made again.
+            if not settings.CLAIMBOARD_SIGNING_KEYS and not IN_PRODUCTION:
+                data_folder.make_signing_key()
             if not no_demo:
                 load_demo()
             greeting = _greeting(address)
