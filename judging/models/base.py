@@ -21,6 +21,22 @@ class WriteOnce(models.Model):
         super().save(*args, **kwargs)
 
 
+class Queued(models.Model):
+    """Something to ask a judge about. Until it has a `value`, it is an item in the work queue."""
+
+    # The judge failed on it too often, and has given up.
+    is_unanswered = models.BooleanField(default=False)
+    lease_token = models.UUIDField(null=True, blank=True)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    retry_at = models.DateTimeField(null=True, blank=True)
+    # Failures since its last answer, not counting those caused by a provider outage.
+    failures = models.PositiveSmallIntegerField(default=0)
+    last_error = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
 class StoredFileQuerySet(models.QuerySet[_File]):
     def stored(self) -> Self:
         return self.filter(STORED)

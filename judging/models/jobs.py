@@ -19,6 +19,7 @@ class Job(models.Model):
         SUBMISSION = 0
         BACKGROUND = 1  # imports and judging again
         SECOND_OPINION = 2  # no submission waits for it
+        STATEMENTS = 3  # it checks statements for precision, and has no books or cells
 
     class Pause(models.TextChoices):
         JOB = "job"  # a fault in its own books or claims, or its own cap
@@ -71,6 +72,10 @@ class Job(models.Model):
     @property
     def is_second_opinion(self) -> bool:
         return self.priority == self.Priority.SECOND_OPINION
+
+    @property
+    def checks_statements(self) -> bool:
+        return self.priority == self.Priority.STATEMENTS
 
     @property
     def resumes_by_itself(self) -> bool:

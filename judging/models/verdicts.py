@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from judging.models.base import OUTCOME_CHOICES, WriteOnce
+from judging.models.base import OUTCOME_CHOICES, Queued, WriteOnce
 from judging.models.benchmarks import Claim
 from judging.models.books import Book
 from judging.models.jobs import Job
@@ -16,7 +16,7 @@ UNANSWERED = models.Q(is_unanswered=True, value="", ruled_value="")
 FINAL_VALUE = Coalesce(NullIf("ruled_value", models.Value("")), "value")
 
 
-class Verdict(models.Model):
+class Verdict(Queued):
     """One cell under one judge. Until it has a value, the row is also an item in the work queue."""
 
     book = models.ForeignKey(Book, models.CASCADE, related_name="verdicts", db_index=False)
@@ -31,18 +31,10 @@ class Verdict(models.Model):
     # Copied from the claim as it was before its evidence changed, and not judged again.
     is_carried = models.BooleanField(default=False)
 
-    # Reasons to put the cell in the review queue.
+    # Reasons to put the cell in the review queue, as `is_unanswered` is.
     is_split = models.BooleanField(default=False)
     lacks_quote = models.BooleanField(default=False)
     is_at_odds = models.BooleanField(default=False)
-    is_unanswered = models.BooleanField(default=False)
-
-    lease_token = models.UUIDField(null=True, blank=True)
-    leased_until = models.DateTimeField(null=True, blank=True)
-    retry_at = models.DateTimeField(null=True, blank=True)
-    # Failures since its last vote, not counting those caused by a provider outage.
-    failures = models.PositiveSmallIntegerField(default=0)
-    last_error = models.TextField(blank=True)
 
     class Meta:
         constraints = [

@@ -1,0 +1,1 @@
+"""Checking the statements of books against sources. It is the raw material of precision."""
