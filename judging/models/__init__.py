@@ -1,4 +1,4 @@
-from judging.models import calibration, study
+from judging.models import calibration, statements, study
 from judging.models.answering import AnsweringModel
 from judging.models.audit import AuditEvent
 from judging.models.base import StoredFile
@@ -33,5 +33,6 @@ __all__ = [
     "Verdict",
     "Vote",
     "calibration",
+    "statements",
     "study",
 ]
