@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
+from judging.core.markdown import STEPS_PER_KB, TooIntricate, parse
 from leaderboard.core.markdown.highlighting import Highlighter, Span
-from leaderboard.core.markdown.parsing import STEPS_PER_KB, TooIntricate, parse
 
 # A rendered text before highlighting, so one serves for any spans. A piece is finished HTML,
 # a list with one run of words, or a list with the start and end of the source of the next words.

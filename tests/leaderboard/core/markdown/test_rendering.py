@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaderboard.core.markdown.parsing import STEPS_PER_KB
+from judging.core.markdown import STEPS_PER_KB
 from leaderboard.core.markdown.rendering import lay_out, render_markdown, render_source
 from tests.support.costly_books import COSTLY_UNITS, filled
 

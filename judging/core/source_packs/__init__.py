@@ -1,0 +1,1 @@
+"""The sources that statements are checked against: packing, reading and searching them."""

@@ -1,0 +1,33 @@
+"""Whether a text contains a quote. Only white space may differ: in code, punctuation matters."""
+
+import re
+
+from judging.core.formats.text import composed, storable
+
+_FEWEST_CHARACTERS = 12
+_FEWEST_WORDS = 3
+_WORD = re.compile(r"[\u3041-\u9fff]|[^\W_]+")
+# A space counts only between two words, or where "1, 200" would become "1,200".
+_IDLE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w )(?!(?<=\d[.,] )\d))", re.ASCII)
+_INSIDE_WORD_OR_NUMBER = re.compile(
+    r"(?<=\w)\w|(?<=\d)[.,:/-]\d|(?<=\d[,:/-])\d|(?<=\.)\d|(?<=[^\n]-)\d", re.ASCII
+)
+
+
+def squeezed(text: str) -> str:
+    """The form in which quotes and sources are compared."""
+    return _IDLE_SPACE.sub("", " ".join(composed(storable(text)).split()))
+
+
+def is_long_enough(quote: str) -> bool:
+    """A word or two can be found in any sources, and prove nothing."""
+    return len(quote) >= _FEWEST_CHARACTERS and len(_WORD.findall(quote)) >= _FEWEST_WORDS
+
+
+def contains(text: str, quote: str) -> bool:
+    """Both are `squeezed`. "The fee is 2.9" does not contain "The fee is 2"."""
+    start = -1
+    while (start := text.find(quote, start + 1)) >= 0:
+        if not any(_INSIDE_WORD_OR_NUMBER.match(text, at) for at in (start, start + len(quote))):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Splitting a book into statements with no model, and drawing a sample of them."""
