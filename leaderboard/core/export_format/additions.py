@@ -73,6 +73,21 @@ class ChangedRecord(BaseModel):
     reason: str
 
 
+class RecordedRegistration(BaseModel):
+    """What the team said before its upload. A text that was erased is empty."""
+
+    registered_at: Moment
+    deadline: Moment
+    system: str
+    expectation: str
+    falsifier: str
+    figure: dict[str, str] = {}  # the prediction that the portal checks
+    held: bool | None = None
+    # How many of the team's other registrations, when this entry was published.
+    abandoned: int | None = None
+    kept_private: int | None = None
+
+
 class Provenance(BaseModel):
     """Where an entry came from. Each label is `mint_label(nonce, entry_id, run)`."""
 
@@ -90,6 +105,9 @@ class Provenance(BaseModel):
     # Files left out of the export, by the name they would have had.
     withheld: dict[str, WithheldFile] = {}
     corrections: list[RecordedCorrection] = Field(default=[], exclude_if=lambda made: not made)
+    registration: RecordedRegistration | None = Field(
+        default=None, exclude_if=lambda made: not made
+    )
 
 
 class BoardRows(BaseModel):
@@ -114,6 +132,8 @@ class Manifest(BaseModel):
     figures_only: bool = False
     # It has no records either, so this gives what they would say about the judge's voting.
     voting: dict[str, Any] = Field(default={}, exclude_if=lambda given: not given)
+    # The judge's number in the ledger. None if the export has no ledger.
+    ledger_judge: int | None = Field(default=None, exclude_if=lambda given: given is None)
     files: dict[str, str] = {}  # the SHA-256 of every other file, by path
 
 

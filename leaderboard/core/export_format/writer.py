@@ -23,6 +23,7 @@ from leaderboard.core.export_format.additions import (
     book_name,
 )
 from leaderboard.core.export_format.definition import Definition, write_definition
+from leaderboard.core.export_format.ledger_files import HEAD, LINES, ExportedLedger
 from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.records import write_record
 from leaderboard.core.export_format.results import Results
@@ -58,16 +59,21 @@ def write_layout(
     entries: Iterable[ExportedEntry],
     protocol: str = "",
     more: Iterable[File] = (),
+    ledger: ExportedLedger | None = None,
 ) -> Iterator[File]:
     hashes = {}
     files = _files(definition, entries, figures_only=manifest.figures_only)
     for path, data in chain([(PROTOCOL, protocol.encode())] if protocol else [], more, files):
         hashes[path] = digest_bytes(data)
         yield path, data
-    yield (
-        MANIFEST,
-        _dump(manifest.model_copy(update={"files": hashes, "method": definition.method})),
-    )
+    manifest = manifest.model_copy(update={"files": hashes, "method": definition.method})
+    if ledger:
+        manifest.ledger_judge = ledger.judge
+        yield LINES, (data := ledger.write_lines())
+        hashes[LINES] = digest_bytes(data)
+        yield HEAD, (data := ledger.write_head(manifest.model_dump(mode="json")))
+        hashes[HEAD] = digest_bytes(data)
+    yield MANIFEST, _dump(manifest)
 
 
 def prompt_paths(names: Sequence[str]) -> list[str]:
