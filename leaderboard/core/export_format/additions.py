@@ -73,21 +73,6 @@ class ChangedRecord(BaseModel):
     reason: str
 
 
-class RecordedRegistration(BaseModel):
-    """What the team said before its upload. A text that was erased is empty."""
-
-    registered_at: Moment
-    deadline: Moment
-    system: str
-    expectation: str
-    falsifier: str
-    figure: dict[str, str] = {}  # the prediction that the portal checks
-    held: bool | None = None
-    # How many of the team's other registrations, when this entry was published.
-    abandoned: int | None = None
-    kept_private: int | None = None
-
-
 class Provenance(BaseModel):
     """Where an entry came from. Each label is `mint_label(nonce, entry_id, run)`."""
 
@@ -105,9 +90,6 @@ class Provenance(BaseModel):
     # Files left out of the export, by the name they would have had.
     withheld: dict[str, WithheldFile] = {}
     corrections: list[RecordedCorrection] = Field(default=[], exclude_if=lambda made: not made)
-    registration: RecordedRegistration | None = Field(
-        default=None, exclude_if=lambda made: not made
-    )
 
 
 class BoardRows(BaseModel):

@@ -20,13 +20,13 @@ class ExportedLedger:
     benchmark: str  # its slug
     judge: int  # the number that the lines give to the board's judge
     lines: Sequence[Line]  # all of them, closed unless they are public
-    key: Ed25519PrivateKey | None
+    keys: Sequence[Ed25519PrivateKey]
 
     def write_lines(self) -> bytes:
         return "".join(f"{line.model_dump_json()}\n" for line in self.lines).encode()
 
     def write_head(self, manifest: dict[str, Any]) -> bytes:
-        head = sign_head(self.benchmark, self.lines[-1], self.key, export_digest(manifest))
+        head = sign_head(self.benchmark, self.lines[-1], self.keys, export_digest(manifest))
         return dump_json(head.model_dump(mode="json"))
 
 

@@ -14,8 +14,6 @@ from judging.core.verdicts import Outcome
 CastVote = tuple[int, str, int, str, float | None]
 # The metadata that `Published` and `Corrected` commit to, as texts, together with "slug".
 NAMES = ("system_name", "version", "model")
-# The texts that `Registered` commits to.
-STATEMENT = ("system", "expectation", "falsifier")
 
 
 def stamp(time: datetime) -> str:
@@ -117,17 +115,26 @@ class OfEntry(Content):
 
 
 class Registered(OfEntry):
-    """Its texts are `STATEMENT`. `figure` is the prediction that the portal checks, if any."""
+    """Its other fields are `RecordedRegistration.committed()`."""
 
     kind, summary = "registered", "A team registered a run."
     sentence = "{name} was registered, with what its team expected."
-    labels: list[str]
+    at: Time
     deadline: Time
-    figure: dict[str, str] = {}
+    labels: list[str]
+    words: str
+    measure: str
+    above: str | None
+    better_than: str | None
+
+
+class Abandoned(OfEntry):
+    kind, summary = "abandoned", "A registration was abandoned."
+    sentence = "{name} was abandoned before any upload."
 
 
 class Uploaded(OfEntry):
-    """If an imported entry gets its books later, a second line fills in the empty digests."""
+    """A later import that changes an entry's runs or books adds another. The last one counts."""
 
     kind, summary = "uploaded", "A submission arrived."
     sentence = "{name} was {how}."
@@ -135,7 +142,6 @@ class Uploaded(OfEntry):
     books: list[str]  # each run's SHA-256, or "" where the portal has no text
     is_imported: bool = False
     is_self_reported: bool = False
-    is_registered: bool = False
 
     def details(self) -> dict[str, object]:
         return {"how": "imported" if self.is_imported else "uploaded"}
@@ -147,9 +153,7 @@ class Published(OfEntry):
     kind, summary, is_always_open = "published", "An entry was published.", True
     sentence = "{name} was published."
     nonce: str
-    # Of the team's other registrations, if this entry was registered.
-    abandoned: int | None = None
-    kept_private: int | None = None
+    other_registrations: dict[str, int] | None = None  # as in its provenance
 
 
 class Corrected(OfEntry):
@@ -174,12 +178,12 @@ class Withdrawn(OfEntry):
 
 
 class TakenDown(OfEntry):
-    kind, summary = "taken_down", "A file was taken down."
+    kind, summary = "taken_down", "A file or text was taken down."
     sentence = "{name} had {what} taken down."
-    run: int | None = None  # None for a file that is not a book
+    run: int | None = None  # None for another file, or a registration's words
 
     def details(self) -> dict[str, object]:
-        return {"what": f"the book of run {self.run}" if self.run else "a file"}
+        return {"what": f"the book of run {self.run}" if self.run else "a file or text"}
 
 
 class OnBoard(OfEntry):
@@ -247,14 +251,14 @@ class Ruled(OnBoard):
 class Detached(OnBoard):
     """Earlier `Judged` and `Ruled` lines no longer count. A replacement follows as new ones."""
 
-    kind, summary = "detached", "A submission's imported votes were removed."
+    kind, summary = "detached", "A submission's votes were removed from a board."
     sentence = "{name} had its votes and rulings on version {version} by judge {judge} removed."
 
 
 KINDS: dict[str, type[Content]] = {
     each.kind: each
     for each in (
-        *(Started, Restored, Released, JudgeNamed, Registered, Uploaded, Published, Corrected),
-        *(Rejected, Withdrawn, TakenDown, Judged, Ruled, Detached),
+        *(Started, Restored, Released, JudgeNamed, Registered, Abandoned, Uploaded, Published),
+        *(Corrected, Rejected, Withdrawn, TakenDown, Judged, Ruled, Detached),
     )
 }

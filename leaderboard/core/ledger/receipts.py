@@ -24,8 +24,8 @@ def receipt_digest(lines: Iterable[Line], issued_at: datetime) -> str:
 
 
 def sign_receipt(
-    benchmark: str, last: Line, lines: list[Line], key: Ed25519PrivateKey | None, now: datetime
+    benchmark: str, last: Line, lines: list[Line], keys: Iterable[Ed25519PrivateKey], now: datetime
 ) -> Receipt:
     """`last` is the last line of the whole ledger."""
-    head = sign_head(benchmark, last, key, receipt_digest(lines, now))
+    head = sign_head(benchmark, last, keys, receipt_digest(lines, now))
     return Receipt(head=head, issued_at=now, lines=lines)

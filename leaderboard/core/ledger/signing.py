@@ -1,6 +1,7 @@
 """A ledger's head, and its Ed25519 signature."""
 
 import re
+from collections.abc import Iterable
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -12,8 +13,21 @@ from leaderboard.core.ledger.kinds import Time, stamp
 from leaderboard.core.ledger.lines import FORMAT, Line, digest
 
 
+class Signature(BaseModel):
+    public_key: str
+    signature: str
+
+    def is_valid_for(self, message: bytes) -> bool:
+        try:
+            key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.public_key))
+            key.verify(bytes.fromhex(self.signature), message)
+        except (InvalidSignature, ValueError):
+            return False
+        return True
+
+
 class Head(BaseModel):
-    """Where a ledger ended. A site without a key leaves the last two fields empty."""
+    """Where a ledger ended. Each of the site's keys signs it, so that a key can be changed."""
 
     format: int = FORMAT
     benchmark: str
@@ -21,8 +35,7 @@ class Head(BaseModel):
     hash: str
     time: Time  # of the last line, so that one revision always gives the same export
     covers: str = ""  # the digest of the export or receipt that it came with
-    public_key: str = ""
-    signature: str = ""
+    signatures: list[Signature] = []
 
     @property
     def message(self) -> bytes:
@@ -30,22 +43,22 @@ class Head(BaseModel):
         return digest("head", *signed).encode()
 
     @property
-    def fingerprint(self) -> str:
-        """Of the key that signed it. Empty if it has no valid signature."""
-        try:
-            key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.public_key))
-            key.verify(bytes.fromhex(self.signature), self.message)
-        except (InvalidSignature, ValueError):
-            return ""
-        return fingerprint_of(self.public_key)
+    def fingerprints(self) -> list[str]:
+        """Of the keys whose signatures are valid."""
+        valid = (each for each in self.signatures if each.is_valid_for(self.message))
+        return [fingerprint_of(each.public_key) for each in valid]
 
 
-def sign_head(benchmark: str, last: Line, key: Ed25519PrivateKey | None, covers: str = "") -> Head:
+def sign_head(
+    benchmark: str, last: Line, keys: Iterable[Ed25519PrivateKey], covers: str = ""
+) -> Head:
     head = Head(
         benchmark=benchmark, count=last.number, hash=last.hash, time=last.time, covers=covers
     )
-    if key:
-        head.public_key, head.signature = public_key_of(key), key.sign(head.message).hex()
+    head.signatures = [
+        Signature(public_key=public_key_of(key), signature=key.sign(head.message).hex())
+        for key in keys
+    ]
     return head
 
 
