@@ -36,7 +36,7 @@ class Content(BaseModel):
     summary: ClassVar[str]  # all that a closed line tells
     is_always_open: ClassVar[bool] = False
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         """`name` is what to call the entry."""
         return self.summary
 
@@ -45,7 +45,7 @@ class Started(Content):
     kind, summary, is_always_open = "started", "The ledger began.", True
     from_present_state: bool
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         if not self.from_present_state:
             return self.summary
         return (
@@ -61,7 +61,7 @@ class Restored(Content):
     count: int
     head: str
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         return (
             f"The site was restored from a backup that ended at line {self.count} "
             f"({self.head[:12]}). Any later history was lost."
@@ -73,7 +73,7 @@ class Released(Content):
     version: int
     digest: str
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         return f"Version {self.version} of the claims was released ({self.digest[:12]})."
 
 
@@ -89,7 +89,7 @@ class JudgeNamed(Content):
     protocol_sha256: str = ""
     continues: int | None = None  # the imported judge that it took over from
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         does = "gives imported votes" if self.is_imported else "judges here"
         took_over = f", continuing judge {self.continues}" if self.continues else ""
         prompt = f" Its prompt's SHA-256 begins {self.prompt_sha256[:12]}."
@@ -103,7 +103,7 @@ class OfEntry(Content):
     entry: str  # its id, which a registration has before the upload
     sentence: ClassVar[str]
 
-    def words(self, name: str = "") -> str:
+    def describe(self, name: str = "") -> str:
         return self.sentence.format_map(self.details() | {"name": name or self.reference})
 
     def details(self) -> dict[str, object]:

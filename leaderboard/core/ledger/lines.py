@@ -69,7 +69,7 @@ class Line(BaseModel):
 
     def words(self, name: str = "") -> str:
         content = self.content
-        return content.words(name) if content else KINDS[self.kind].summary
+        return content.describe(name) if content else KINDS[self.kind].summary
 
 
 def next_line(
