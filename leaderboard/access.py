@@ -13,7 +13,7 @@ from judging.core.errors import NotAllowed
 from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.benchmarks import BenchmarkQuerySet
 from judging.models.judges import JudgeQuerySet
-from leaderboard.models import Entry, Membership, Role
+from leaderboard.models import Entry, Membership, Registration, Role
 from leaderboard.models.experiments import Experiment
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
@@ -163,6 +163,16 @@ class Viewer:
         if experiment := self.experiments().filter(pk=experiment_id).first():
             return experiment
         raise Http404(_NOT_FOUND.format("experiment", experiment_id))
+
+    def registrations(self) -> QuerySet[Registration]:
+        """Those of the viewer's teams; no role gives more. Others read one through its entry."""
+        own = Registration.objects.filter(team__in=self.team_ids, benchmark__in=self.benchmarks())
+        return own.select_related("benchmark", "team", "entry")
+
+    def registration_or_404(self, registration_id: uuid.UUID | str) -> Registration:
+        if registration := self.registrations().filter(pk=registration_id).first():
+            return registration
+        raise Http404(_NOT_FOUND.format("registration", registration_id))
 
     def sight(self, entry: Entry) -> Sight:
         benchmark = entry.benchmark

@@ -31,6 +31,11 @@ class Benchmark(models.Model):
         PASS_RATE = "pass_rate"
         MEAN_SCORE = "mean_score"
 
+    class Registering(models.TextChoices):
+        OFF = "off"
+        OFFERED = "offered"
+        REQUIRED = "required"
+
     slug = models.SlugField(max_length=80, unique=True)
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.BOOKS)
@@ -64,6 +69,8 @@ class Benchmark(models.Model):
     quota_submissions = models.PositiveIntegerField(default=5)
     quota_days = models.PositiveIntegerField(default=7)
     appeal_limit = models.PositiveIntegerField(default=5)
+    registration = models.CharField(max_length=10, choices=Registering, default=Registering.OFF)
+    registration_days = models.PositiveIntegerField(default=14)  # from registering to uploading
     auto_publish = models.BooleanField(default=False)
     canary = models.CharField(max_length=200, blank=True)
     # Only a private benchmark may change these three. See `portal.hosting.in_house.preset`.
@@ -110,6 +117,14 @@ class Benchmark(models.Model):
     @property
     def takes_uploads(self) -> bool:
         return self.has_books or self.accepts_results
+
+    @property
+    def takes_registrations(self) -> bool:
+        return self.registration != self.Registering.OFF and self.has_teams and self.takes_uploads
+
+    @property
+    def requires_registration(self) -> bool:
+        return self.takes_registrations and self.registration == self.Registering.REQUIRED
 
 
 class FormerSlug(models.Model):

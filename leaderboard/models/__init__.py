@@ -6,6 +6,7 @@ from leaderboard.models.human_recall import HumanRecall, RecallRound
 from leaderboard.models.importing import LooseEnd
 from leaderboard.models.people import Membership, Role, Team
 from leaderboard.models.record_changes import RecordChange
+from leaderboard.models.registrations import Registration
 from leaderboard.models.screening import BookCitations, Fingerprint, ScreeningLease
 from leaderboard.models.takeovers import Takeover
 
@@ -24,6 +25,7 @@ __all__ = [
     "Membership",
     "RecallRound",
     "RecordChange",
+    "Registration",
     "Role",
     "Run",
     "Score",

@@ -9,6 +9,7 @@ from django.utils import timezone
 from judging.models import Benchmark, Book, StoredFile
 from judging.models.base import WriteOnce
 from leaderboard.models.people import Team
+from leaderboard.models.registrations import Registration
 
 
 class Entry(models.Model):
@@ -40,6 +41,8 @@ class Entry(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     nonce = models.CharField(max_length=64)
+    # It has this entry's id. The column saves a query for each entry that has none.
+    registration = models.OneToOneField(Registration, models.SET_NULL, null=True, blank=True)
     is_imported = models.BooleanField(default=False)
     # A team uploaded its own results for graded tasks.
     is_self_reported = models.BooleanField(default=False)
@@ -80,6 +83,7 @@ class Entry(models.Model):
     requeued_at = models.DateTimeField(null=True, blank=True)
     # Fixed at publication. A live count would show when a blind submission is the same team's.
     judged_submissions = models.PositiveIntegerField(null=True, blank=True)
+    other_registrations = models.JSONField(null=True, blank=True)  # also fixed at publication
     review_closed_at = models.DateTimeField(null=True, blank=True)
     unsealed_at = models.DateTimeField(null=True, blank=True)
     # The first publication. It stays set when the entry is withdrawn or rejected.
@@ -135,6 +139,16 @@ class Entry(models.Model):
         """How many the team has had judged here so far, published or not. None without a team."""
         own = Entry.objects.filter(benchmark=self.benchmark_id, team=self.team_id)
         return own.filter(scores__isnull=False).distinct().count() if self.team_id else None
+
+    def count_other_registrations(self) -> dict[str, int] | None:
+        """As `OtherRegistrations`, for now. None if the team has never registered here."""
+        own = Registration.objects.filter(benchmark=self.benchmark_id, team=self.team_id)
+        if not (self.team_id and own.exists()):
+            return None
+        hidden = own.exclude(pk=self.pk).exclude(entry__state=self.State.PUBLISHED)
+        statuses = [each.status for each in hidden.select_related("entry")]
+        abandoned = statuses.count("abandoned") + statuses.count("expired")
+        return {"abandoned": abandoned, "unpublished": len(statuses) - abandoned}
 
     @property
     def books(self) -> list[Book]:

@@ -95,6 +95,7 @@ def publish(entry: Entry, by: Viewer) -> None:
     _close_review(entry)
     entry.published_at = timezone.now()
     entry.judged_submissions = entry.count_judged_submissions()
+    entry.other_registrations = entry.count_other_registrations()
     if entry.is_self_reported:
         _note_run_count(entry)
     change_state(entry, Entry.State.PUBLISHED, by)

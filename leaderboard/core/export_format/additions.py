@@ -1,13 +1,14 @@
 """The files that an export adds to NovaMart's layout: rulings, provenance, board and manifest."""
 
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from judging.core.errors import InputError
 from judging.core.formats.jsonfile import load_json
 from judging.core.verdicts import Outcome
+from leaderboard.core.export_format.registrations import OtherRegistrations, RecordedRegistration
+from leaderboard.core.export_format.shapes import Moment as Moment
 from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.stats.small_samples import Method
 from leaderboard.core.uploads.corrections import CORRECTABLE
@@ -17,11 +18,6 @@ MANIFEST = "manifest.json"
 BOARD = "board.json"
 PROTOCOL = "protocol.yaml"
 PROVENANCE = "provenance.json"
-
-# Dates near year 1 or 9999 overflow when they are converted to another time zone.
-Moment = Annotated[
-    AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
-]
 
 
 def book_name(run: int) -> str:
@@ -90,6 +86,8 @@ class Provenance(BaseModel):
     # Files left out of the export, by the name they would have had.
     withheld: dict[str, WithheldFile] = {}
     corrections: list[RecordedCorrection] = Field(default=[], exclude_if=lambda made: not made)
+    registration: RecordedRegistration | None = Field(default=None, exclude_if=lambda x: not x)
+    other_registrations: OtherRegistrations | None = Field(default=None, exclude_if=lambda x: not x)
 
 
 class BoardRows(BaseModel):

@@ -51,3 +51,8 @@ def check_labels(provenance: Provenance, path: str) -> Iterator[Problem]:
     for run, proof in enumerate(provenance.runs, 1):
         if proof.label != mint_label(provenance.nonce, provenance.entry_id, run):
             yield Problem("This label does not match the nonce and entry id.", path, f"run {run}")
+    if provenance.registration:
+        # An import gives an entry new labels if its own are in use on that site.
+        labels = [] if provenance.imported else [proof.label for proof in provenance.runs]
+        for cause in provenance.registration.faults(labels):
+            yield Problem(cause, path, "registration")

@@ -16,6 +16,7 @@ from leaderboard.core.export_format.strata_descriptions import Descriptions
 
 SETTINGS = "benchmark.yaml"
 MAX_RUNS = 100
+MAX_REGISTRATION_DAYS = 365
 
 _Line = Annotated[str, Field(max_length=200)]
 _Count = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -55,6 +56,8 @@ class Settings(BaseModel):
     quota_submissions: _Count | None = None
     quota_days: Annotated[int, Field(ge=1, le=3650)] | None = None
     appeal_limit: _Count | None = None
+    registration: Literal["off", "offered", "required"] | None = None
+    registration_days: Annotated[int, Field(ge=1, le=MAX_REGISTRATION_DAYS)] | None = None
     canary: _Line | None = None
     # Of graded tasks. `cluster_by` names the tag whose groups are resampled whole.
     cluster_by: _Line | None = None
@@ -82,7 +85,14 @@ class Settings(BaseModel):
         closing = info.field_name == "closes_at"
         return None if given is None else parse_moment(str(given), closing=closing)
 
-    @field_validator("runs", "quota_submissions", "quota_days", "appeal_limit", mode="before")
+    @field_validator(
+        "runs",
+        "quota_submissions",
+        "quota_days",
+        "appeal_limit",
+        "registration_days",
+        mode="before",
+    )
     @classmethod
     def _whole(cls, given: object) -> object:
         check_whole_number(given)

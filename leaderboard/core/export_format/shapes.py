@@ -1,14 +1,19 @@
 """Reading a value as a pydantic model, with a problem for each mismatch."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from judging.core.errors import InputError, Problem
 from judging.core.formats.keys import key_meant
 
 Shape = TypeVar("Shape", bound=BaseModel)
+# Dates near year 1 or 9999 overflow when they are converted to another time zone.
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))
+]
 
 _CAUSES = {
     "missing": "This is missing.",
