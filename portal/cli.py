@@ -17,6 +17,7 @@ STANDALONE = {
     "verify": "leaderboard.core.export_format.verify_command",
     "submit": "portal.submit_client",
     "estate_index": "judging.core.citations.estate_command",
+    "pack_sources": "judging.core.source_packs.pack_command",
 }
 # These need no database, or migrate it themselves.
 UNPREPARED = {
@@ -33,6 +34,7 @@ usage: claimboard COMMAND [--help]
   delete_benchmark  delete a benchmark that no other team has submitted to
   import_results    build a board from tasks that were graded elsewhere
   estate_index      list the commits, paths, tables and dashboards that exist
+  pack_sources      pack the code, history and documents that precision is checked against
   add_judge         set up an LLM judge
   score             score local books, with no server
   submit            upload books to a portal and follow their judging

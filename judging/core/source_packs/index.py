@@ -87,6 +87,12 @@ def open_index(
     return SourceIndex(path)
 
 
+def clear_indexes(cache: Path) -> None:
+    """An index has the sources' text, so call this when sources are deleted."""
+    for path in cache.glob("*.sqlite3"):
+        path.unlink(missing_ok=True)
+
+
 def _build(path: Path, sources: Iterable[Source]) -> None:
     unfinished = path.with_suffix(".unfinished")
     unfinished.unlink(missing_ok=True)

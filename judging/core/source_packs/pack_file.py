@@ -13,7 +13,7 @@ from judging.core.formats.text import MEGABYTE, describe_size, storable
 
 SUFFIX = ".jsonl.gz"
 MAX_PACK_BYTES = 200 * MEGABYTE
-MAX_SOURCE_BYTES = 2 * MEGABYTE
+MAX_SOURCE_BYTES = 5 * MEGABYTE
 MAX_SOURCES = 200_000
 LONGEST_NAME = 500
 
@@ -73,7 +73,7 @@ def _read_lines(file: IO[bytes], name: str) -> Iterator[Source]:
         room = 2 * MAX_PACK_BYTES
         for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 2):
             if (room := room - len(line)) < 0:
-                raise _too_large(name)
+                raise too_large(name)
             match _record(line):
                 case {"name": str(source), "text": str(text)} if source.strip():
                     yield Source(storable(source), storable(text))
@@ -98,7 +98,7 @@ def _within_limits(sources: Iterable[Source], name: str) -> Iterator[Source]:
     for count, source in enumerate(sources, 1):
         total += (size := len(source.text.encode()))
         if count > MAX_SOURCES or total > MAX_PACK_BYTES:
-            raise _too_large(name)
+            raise too_large(name)
         if size > MAX_SOURCE_BYTES or len(source.name) > LONGEST_NAME:
             cause = (
                 f"A source may have {describe_size(MAX_SOURCE_BYTES)} of text and a name of "
@@ -107,10 +107,10 @@ def _within_limits(sources: Iterable[Source], name: str) -> Iterator[Source]:
             raise InputError(cause, file=name, place=source.name[:80])
         yield source
     if not count:
-        raise InputError("There are no sources in this pack.", file=name)
+        raise InputError("There are no sources: a pack needs at least one text file.", file=name)
 
 
-def _too_large(name: str) -> InputError:
+def too_large(name: str = "") -> InputError:
     return InputError(
         f"The sources are over the limit of {describe_size(MAX_PACK_BYTES)} of text or "
         f"{MAX_SOURCES:,} files and changes. Pack fewer with --exclude or --commits.",
