@@ -21,6 +21,7 @@ HOST = "board.example.org"
 DOT_ENV = {
     "CLAIMBOARD_URL": f"https://{HOST}",
     "CLAIMBOARD_SECRET_KEY": "dummy-secret-key-0123456789-" * 2,
+    "CLAIMBOARD_SIGNING_KEY": "0123456789abcdef" * 4,
     "CLAIMBOARD_METRICS_TOKEN": "dummy-metrics-token",
     "POSTGRES_PASSWORD": "dummy-postgres-password",
     "REDIS_PASSWORD": "dummy-redis-password",

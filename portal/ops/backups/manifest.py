@@ -20,6 +20,8 @@ class Manifest(BaseModel):
     files: dict[str, str] = {}
     # Files that were missing, or had changed, when the backup was taken.
     warnings: list[str] = []
+    # Of the site's signing keys. The keys themselves are never in a backup.
+    fingerprints: list[str] = []
 
     @property
     def summary(self) -> str:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from judging import storage
 from judging.core.errors import Conflict, Refusal
 from judging.models.base import STORED
+from leaderboard.ledger.site_keys import site_fingerprints
 from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, Table, file_member, table_member
 from portal.ops.snapshot import snapshot
@@ -56,7 +57,9 @@ def _write_consistent(path: Path) -> Manifest:
 def _write(archive: ZipFile) -> Manifest:
     stored: list[tuple[type[Model], str, str]] = []
     with snapshot():
-        manifest = Manifest(taken_at=timezone.now(), migrations=schema.applied())
+        manifest = Manifest(
+            taken_at=timezone.now(), migrations=schema.applied(), fingerprints=site_fingerprints()
+        )
         schema.require_known(manifest.migrations, "This database")
         for name, model in schema.models_after(manifest.migrations).items():
             if name not in LEFT_OUT:

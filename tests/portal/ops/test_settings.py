@@ -53,6 +53,11 @@ def load(monkeypatch):
         ({"CLAIMBOARD_SIGNUP_OPEN": "ture"}, "CLAIMBOARD_SIGNUP_OPEN must be true or false"),
         ({"EMAIL_URL": "smtp://me:hush/hush@mail.example"}, "EMAIL_URL must look like"),
         ({"EMAIL_URL": "mail.example:587"}, "EMAIL_URL must look like"),
+        (
+            {"CLAIMBOARD_SIGNING_KEY": "hush" * 16},
+            "CLAIMBOARD_SIGNING_KEY must contain a key of 64",
+        ),
+        ({"CLAIMBOARD_SIGNING_KEY": f"{'ab' * 32},{'ab' * 31}"}, "64 hexadecimal digits"),
         ({"CLAIMBOARD_LOG_FORMAT": "xml"}, "one of json, text"),
     ],
 )
@@ -75,6 +80,19 @@ def test_a_bad_setting_is_refused_without_repeating_a_secret(load, environment, 
 )
 def test_a_setting_is_read_as_it_was_meant(load, name, typed, value):
     assert load(**{name: typed})[name] == value
+
+
+def test_signing_keys_come_from_the_environment_or_else_the_data_folder(load, tmp_path):
+    new, old, file = "ab" * 32, "cd" * 32, tmp_path / "signing_key"
+    assert load(CLAIMBOARD_DATA_DIR=str(tmp_path))["CLAIMBOARD_SIGNING_KEYS"] == []
+    file.write_text(f"{old}\r\n{new}\r\n", "utf-8-sig")
+    assert load()["CLAIMBOARD_SIGNING_KEYS"] == [old, new]
+    file.write_bytes(b"hush\xff")
+    with pytest.raises(ImproperlyConfigured, match=r"The file \S+signing_key must") as refusal:
+        load()
+    assert "hush" not in str(refusal.value)
+    typed = f" {new.upper()}, {old},{new},"
+    assert load(CLAIMBOARD_SIGNING_KEY=typed)["CLAIMBOARD_SIGNING_KEYS"] == [new, old]
 
 
 def test_mail_is_set_up_from_its_url(load):

@@ -25,5 +25,7 @@ class Command(BaseCommand):
             file /= f"claimboard-{timezone.now():%Y%m%d-%H%M%S}.zip"
         manifest = write_backup(file)
         self.stdout.write(f"Wrote {manifest.summary} to {file}.")
+        if manifest.fingerprints:
+            self.stdout.write("The signing key is not in it. Keep a copy of that separately.")
         if manifest.warnings:
             raise Refusal("\n".join([*manifest.warnings, "Everything else was backed up."]))

@@ -56,6 +56,13 @@ def test_secrets_are_blanked_in_either_format(lines, caplog):
     assert TextFormatter().format(caplog.records[0]).endswith(blanked)
 
 
+def test_each_signing_key_is_blanked_though_it_looks_like_a_digest(settings):
+    keys = settings.CLAIMBOARD_SIGNING_KEYS = ["ab" * 32, "cd" * 32]
+    record = logging.makeLogRecord({"msg": f"{keys[1]} and {keys[0]}"})
+    for formatter in (JsonFormatter(), TextFormatter()):
+        assert "[hidden] and [hidden]" in formatter.format(record)
+
+
 def test_a_request_is_logged_by_its_route_and_never_its_path(db, lines):
     client = Client(enforce_csrf_checks=True)
     client.get("/healthz")
