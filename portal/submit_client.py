@@ -3,14 +3,11 @@
 import argparse
 import io
 import json
-import os
 import re
-import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from enum import IntEnum
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -29,6 +26,7 @@ from leaderboard.core.uploads.metadata import (
     RUN_FIELDS,
     current_key,
 )
+from portal.api_client import Exit, Stop, address, connect, request, request_json, say, show
 from portal.submissions.upload import result_files
 from portal.submissions.upload.choice_names import as_flags
 from portal.submissions.upload.unpack import check_limits
@@ -36,10 +34,8 @@ from portal.submissions.upload.unpack import check_limits
 _Found = tuple[str, Path, int]  # the name that a file is sent under, its path and its size
 _LIMITS = ArchiveLimits()
 _CHOICES = ("entry", "entry_by", "missing_as_fail", "files_are")
-_FIELDS = (*NAME_FIELDS, "notes", "track", "team", "keep_private", *_CHOICES)
-_RETRY_PAUSES = (1, 2, 4, 8)
+_FIELDS = (*NAME_FIELDS, "notes", "track", "team", "registration", "keep_private", *_CHOICES)
 _UNFINISHED = ("waiting", "judging", "paused")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 _EXIT_CODES = """\
 exit codes:
@@ -48,34 +44,10 @@ exit codes:
   2  the command was mistyped
   3  the token is missing or refused, or the benchmark was not found
   4  try later: the quota is used up, another submission is active, submissions are closed,
-     or the limit of experiments is reached
+     the registration is not open, or the limit of experiments is reached
   5  the portal did not answer; sending the same files again is safe
   6  rejected or withdrawn
   7  accepted, but not judged within --timeout"""
-
-
-class Exit(IntEnum):
-    OK = 0
-    REFUSED = 1
-    NOT_ALLOWED = 3
-    NOT_NOW = 4
-    UNREACHABLE = 5
-    ENDED = 6
-    UNFINISHED = 7
-    INTERRUPTED = 130
-
-
-_EXIT_BY_STATUS = {
-    **dict.fromkeys((400, 413), Exit.REFUSED),
-    **dict.fromkeys((401, 403, 404), Exit.NOT_ALLOWED),
-    **dict.fromkeys((409, 429), Exit.NOT_NOW),
-}
-
-
-class _Stop(Exception):
-    def __init__(self, code: Exit, message: str) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 def main(arguments: list[str]) -> int:
@@ -83,18 +55,20 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.votes and not options.experiment:
         parser.error("--votes needs --experiment, because the site judges a submission itself")
+    if options.registration and options.experiment:
+        parser.error("an experiment is never published, so it cannot fill a registration")
     try:
         found = _find_files(options.paths)
-        with _connect(options.url) as portal:
+        with connect(options.url) as portal:
             return (_experiment if options.experiment else _submit)(portal, found, options)
     except InputError as error:
-        _say(str(error))
+        say(str(error))
         return Exit.REFUSED
-    except _Stop as stop:
-        _say(str(stop))
+    except Stop as stop:
+        say(str(stop))
         return stop.code
     except KeyboardInterrupt:
-        _say("Stopped. If the upload was accepted, its judging continues.")
+        say("Stopped. If the upload was accepted, its judging continues.")
         return Exit.INTERRUPTED
 
 
@@ -108,9 +82,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("paths", metavar="PATH", type=Path, nargs="+", help="a folder, an archive, or the files")
-    add("--url", required=True, type=_address, help="the portal's URL")
+    add("--url", required=True, type=address, help="the portal's URL")
     add("--benchmark", required=True, metavar="SLUG")
     add("--team", help="which of your teams submits; if you have none, the name of a new one")
+    add("--registration", metavar="ID", help="the one that this fills, from `claimboard register`")
     add("--keep-private", action="store_true", help="have it judged but not published")
     add("--experiment", action="store_true", help="a free, private trial of any number of books")
     add("--votes", type=Path, metavar="SCORE.json", help="an experiment's own `score --json`")
@@ -142,13 +117,6 @@ def _key_and_value(typed: str) -> tuple[str, str]:
             f"{key} is not a free key; use its option or metadata.yaml"
         )
     return key, value
-
-
-def _address(typed: str) -> str:
-    """The portal's root, also from the URL of one of its pages."""
-    if not re.match(r"https?://[^\s/]+(/\S*)?$", typed):
-        raise argparse.ArgumentTypeError("give a URL such as https://board.example.org")
-    return re.sub(r"(?<!/)/(api/v1|b/[^/]+)(/.*)?$", "", typed).rstrip("/")
 
 
 def _find_files(paths: list[Path]) -> list[_Found]:
@@ -195,7 +163,7 @@ def _files_at(path: Path) -> list[tuple[str, Path]]:
     for file in sorted(path.rglob("*")):
         name = storable(f"{path.resolve().name}/{file.relative_to(path).as_posix()}")
         if file.is_symlink() and not file.resolve().is_relative_to(path.resolve()):
-            _say(f"Left out {name}: it is a link that leads outside the folder.")
+            say(f"Left out {name}: it is a link that leads outside the folder.")
         elif file.is_file() and not is_clutter(name) and not file.name.startswith(".env"):
             found.append((name, file))
     return found
@@ -210,68 +178,28 @@ def _zipped(files: list[tuple[str, bytes]]) -> bytes:
     return buffer.getvalue()
 
 
-def _connect(url: str) -> httpx.Client:
-    token = os.environ.get("CLAIMBOARD_TOKEN", "").strip()
-    if not re.fullmatch(r"[!-~]+", token):
-        raise _Stop(Exit.NOT_ALLOWED, f"Set CLAIMBOARD_TOKEN to a token from {url}/account/.")
-    headers = {"Authorization": f"Bearer {token}"}
-    return httpx.Client(base_url=f"{url}/api/v1/", headers=headers, timeout=120)
-
-
-def _request(portal: httpx.Client, method: str, route: str, **content: Any) -> httpx.Response:
-    """Retries while the portal is unavailable. A repeated upload makes only one submission."""
-    for pause in (*_RETRY_PAUSES, None):
-        try:
-            response = portal.request(method, route, **content)
-        except httpx.TransportError as error:
-            trouble = f"{portal.base_url} did not answer: {error}"
-        else:
-            if response.is_success:
-                return response
-            trouble = _detail(response)
-            if not response.is_server_error:
-                raise _Stop(_EXIT_BY_STATUS.get(response.status_code, Exit.UNREACHABLE), trouble)
-        if pause:
-            sleep(pause)
-    raise _Stop(Exit.UNREACHABLE, trouble)
-
-
-def _json(portal: httpx.Client, method: str, route: str, **content: Any) -> Any:
-    try:
-        return _request(portal, method, route, **content).json()
-    except ValueError:
-        raise _Stop(Exit.UNREACHABLE, f"{portal.base_url} is not a Claimboard API.") from None
-
-
-def _detail(response: httpx.Response) -> str:
-    if response.is_redirect:
-        return f"The portal has moved to {response.headers.get('Location')}. Change --url."
-    try:
-        return as_flags(str(response.json()["detail"]))
-    except (ValueError, KeyError, TypeError):
-        return f"{response.url} answered {response.status_code} {response.reason_phrase}."
-
-
 def _submit(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
     route = f"benchmarks/{quote(options.benchmark, safe='')}/submissions/"
     # A refusal that comes while a large body is still being sent looks like a broken connection.
-    has_books = _json(portal, "GET", route).get("kind") != "tasks"
+    has_books = request_json(portal, "GET", route).get("kind") != "tasks"
     if has_books:
         files = _read_files(found, _LIMITS)
     else:
         files = _read_files(_results_among(found, options.paths), result_files.LIMITS)
     content = _content(files, options)
     if options.dry_run:
-        return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
-    submission = _json(portal, "POST", route, **content)
-    _say(f"Received: {submission['url']}")
+        return _show_understood(
+            request_json(portal, "POST", f"{route}check/", **content), options.json
+        )
+    submission = request_json(portal, "POST", route, **content)
+    say(f"Received: {submission['url']}")
     for line in submission.get("understood", []):
-        _say(f"  {line}")
+        say(f"  {line}")
     for book in submission["books"] if has_books else []:
-        _say(f"  run {book['run']}  label {book['label']}  sha256 {book['sha256']}")
+        say(f"  run {book['run']}  label {book['label']}  sha256 {book['sha256']}")
     _warn(submission)
     if not has_books and submission["status"] == "judged":
-        _say("Scored.")
+        say("Scored.")
     elif not options.no_wait:
         submission = _follow(portal, submission, monotonic() + options.timeout)
     _print_result(portal, submission, options.json)
@@ -283,8 +211,8 @@ def _submit(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
 
 def _experiment(portal: httpx.Client, found: list[_Found], options: Any) -> Exit:
     route = f"benchmarks/{quote(options.benchmark, safe='')}/experiments/"
-    if closed := _json(portal, "GET", route, params={"kind": "submission"})["closed"]:
-        raise _Stop(Exit.NOT_NOW, closed)
+    if closed := request_json(portal, "GET", route, params={"kind": "submission"})["closed"]:
+        raise Stop(Exit.NOT_NOW, closed)
     votes = options.votes and options.votes.resolve()
     content = _content(_read_files([f for f in found if f[1].resolve() != votes], _LIMITS), options)
     if votes:
@@ -292,23 +220,25 @@ def _experiment(portal: httpx.Client, found: list[_Found], options: Any) -> Exit
             content["files"].append(("votes", (storable(votes.name), votes.read_bytes())))
         check_limits([(name, len(data)) for _, (name, data) in content["files"]], _LIMITS)
     if options.dry_run:
-        return _show_understood(_json(portal, "POST", f"{route}check/", **content), options.json)
-    made = _json(portal, "POST", route, **content)
-    _say(f"Received: {made['url']}")
+        return _show_understood(
+            request_json(portal, "POST", f"{route}check/", **content), options.json
+        )
+    made = request_json(portal, "POST", route, **content)
+    say(f"Received: {made['url']}")
     _warn(made)
     route, deadline = f"experiments/{made['id']}/", monotonic() + options.timeout
     while not (made["scores"] or options.no_wait or monotonic() >= deadline):
         if made["status"] == "failed":
-            raise _Stop(Exit.REFUSED, made["warnings"][-1])
+            raise Stop(Exit.REFUSED, made["warnings"][-1])
         sleep(max(0, min(1, deadline - monotonic())))
-        made = _json(portal, "GET", route)
+        made = request_json(portal, "GET", route)
     if options.json:
-        scorecard = _json(portal, "GET", f"{route}scorecard/") if made["scores"] else None
-        _print(json.dumps(made | {"scorecard": scorecard}, indent=2))
+        scorecard = request_json(portal, "GET", f"{route}scorecard/") if made["scores"] else None
+        show(json.dumps(made | {"scorecard": scorecard}, indent=2))
     elif made["scores"]:
-        _print(_request(portal, "GET", f"{route}scorecard.md").text.rstrip())
+        show(request(portal, "GET", f"{route}scorecard.md").text.rstrip())
     else:
-        _print(made["id"])
+        show(made["id"])
     return Exit.OK if made["scores"] or options.no_wait else Exit.UNFINISHED
 
 
@@ -325,10 +255,10 @@ def _show_understood(understood: Any, as_json: bool) -> Exit:
     lines = [f"run {b['run']}: {b['file']}, {b['words']:,} words" for b in understood["books"]]
     lines += understood.get("results", {}).get("summary", [])
     lines += [f"{key}: {value}" for key, value in understood["metadata"].items()]
-    _print(json.dumps(understood, indent=2) if as_json else "\n".join(lines))
+    show(json.dumps(understood, indent=2) if as_json else "\n".join(lines))
     _warn(understood)
     if understood["obstacle"]:
-        raise _Stop(Exit.NOT_NOW, understood["obstacle"])
+        raise Stop(Exit.NOT_NOW, understood["obstacle"])
     return Exit.OK
 
 
@@ -336,12 +266,12 @@ def _follow(portal: httpx.Client, submission: Any, deadline: float) -> Any:
     said, pause = "", 0.25
     while True:
         if (line := _standing(submission)) != said:
-            _say(said := line)
+            say(said := line)
         if submission["status"] not in _UNFINISHED or monotonic() >= deadline:
             return submission
         pause = min(pause * 1.5, 3 if submission["status"] == "judging" else 15)
         sleep(max(0, min(pause, deadline - monotonic())))
-        submission = _json(portal, "GET", f"submissions/{submission['id']}/")
+        submission = request_json(portal, "GET", f"submissions/{submission['id']}/")
 
 
 def _standing(submission: Any) -> str:
@@ -358,26 +288,16 @@ def _standing(submission: Any) -> str:
 def _print_result(portal: httpx.Client, submission: Any, as_json: bool) -> None:
     route = f"submissions/{submission['id']}/scorecard"
     if as_json:
-        scorecard = _json(portal, "GET", f"{route}/") if submission["score"] else None
-        _print(json.dumps(submission | {"scorecard": scorecard}, indent=2))
+        scorecard = request_json(portal, "GET", f"{route}/") if submission["score"] else None
+        show(json.dumps(submission | {"scorecard": scorecard}, indent=2))
     elif submission["score"]:
-        _print(_request(portal, "GET", f"{route}.md").text.rstrip())
+        show(request(portal, "GET", f"{route}.md").text.rstrip())
     else:
         if submission["status"] == "judged":
-            _say("The benchmark is sealed, so you see the score once it is published.")
-        _print(submission["id"])
+            say("The benchmark is sealed, so you see the score once it is published.")
+        show(submission["id"])
 
 
 def _warn(answer: Any) -> None:
     for warning in answer["warnings"]:
-        _say(f"Warning: {as_flags(warning)}")
-
-
-def _print(text: str) -> None:
-    """Print a server's text without control codes, also on a terminal that is not UTF-8."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(_CONTROLS.sub("", text).encode(encoding, "replace").decode(encoding))
-
-
-def _say(text: str) -> None:
-    print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
+        say(f"Warning: {as_flags(warning)}")

@@ -10,7 +10,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
 from leaderboard.models.experiments import Experiment
 from leaderboard.workflow import publish as publishing
-from portal import submit_client
+from portal import api_client, submit_client
 from portal.accounts.tokens import issue_token
 from portal.submissions.experiments.previews import make_due_previews
 from tests.support.experiments import report_on
@@ -37,7 +37,8 @@ def submit(live_server, transactional_db, monkeypatch, capsys):
     monkeypatch.setenv("NO_PROXY", "*")
 
     def run(*arguments, meanwhile=drain):
-        monkeypatch.setattr(submit_client, "sleep", lambda seconds: meanwhile())
+        for module in (submit_client, api_client):
+            monkeypatch.setattr(module, "sleep", lambda seconds: meanwhile())
         where = ["--url", f"{live_server.url}/b/pottery/submit/", "--benchmark", "pottery"]
         return submit_client.main([*where, *map(str, arguments)]), *capsys.readouterr()
 
