@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from judging import benchmarks, jobs, worker
+from judging import benchmarks, jobs, leases, worker
 from judging.calibration import Outstanding
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.costs import cache_share
@@ -42,10 +42,11 @@ def finish(work: Outstanding) -> None:
 
 def run(job: Job) -> None:
     """Run a local job to its end, with a progress bar. If it stops early, its votes are kept."""
-    total = job.verdicts.count()
+    items = leases.items_of(job)
+    total = items.count()
     bar = tqdm(
         total=total,
-        unit="cell",
+        unit="statement" if job.checks_statements else "cell",
         disable=not (job.judge.is_paid and total),
         mininterval=0.1 if sys.stderr.isatty() else 30,
         miniters=0,
@@ -55,7 +56,7 @@ def run(job: Job) -> None:
     def show() -> None:
         job.refresh_from_db(fields=["served"])
         bar.set_postfix_str(f"{job.served:,} requests", refresh=False)
-        bar.update(total - job.verdicts.filter(PENDING).count() - bar.n)
+        bar.update(total - items.filter(PENDING).count() - bar.n)
 
     try:
         with bar:
@@ -65,6 +66,7 @@ def run(job: Job) -> None:
             print(share.warning, file=sys.stderr)
         if job.state != Job.State.DONE:
             cause = f"{job.pause_reason} {job.pause_detail}".strip() or "The job was cancelled."
-            raise Conflict(f"{cause}\nThe votes so far are kept. Run this again to continue.")
+            kept = "The votes on claims" if job.checks_statements else "The votes so far"
+            raise Conflict(f"{cause}\n{kept} are kept. Run this again to continue.")
     finally:
         jobs.cancel(job)

@@ -22,7 +22,7 @@ from judging.models import (
     ProviderHealth,
     Verdict,
 )
-from judging.signals import verdicts_changed
+from judging.signals import statements_changed, verdicts_changed
 
 _UNPAUSED = {"pause_kind": "", "pause_reason": "", "pause_detail": ""}
 # We can't tell whether a command is still running, so its job counts as abandoned too.
@@ -185,18 +185,23 @@ def finish_if_done(job: Job) -> bool:
     Call this after the last verdict is committed, so that no cell waits for the benchmark's lock.
     If the worker dies in between, the sweeper calls it.
     """
-    if job.verdicts.filter(PENDING).exists():
+    items = leases.items_of(job)
+    if items.filter(PENDING).exists():
         return False
     with transaction.atomic():
         benchmarks.lock(job.claim_set.benchmark)
         started = [Job.State.RUNNING, Job.State.PAUSED]
         if not _move(job, started, Job.State.DONE, finished_at=timezone.now(), **_UNPAUSED):
             return False
+        _record("job.finished", job, None, unanswered=items.filter(UNANSWERED).count())
+        if job.checks_statements:
+            book_ids = list(set(items.values_list("book", flat=True)))
+            if not job.is_local:
+                statements_changed.send(Job, benchmark=job.claim_set.benchmark, book_ids=book_ids)
+            return True
         book_ids = list(job.books.values_list("pk", flat=True))
         if not book_ids:  # no score changes, but the judge's agreement with the ratings may
             benchmarks.touch(job.claim_set.benchmark)
-        unanswered = job.verdicts.filter(UNANSWERED).count()
-        _record("job.finished", job, None, unanswered=unanswered)
         verdicts_changed.send(Job, book_ids=book_ids, judge=job.continues or job.judge)
     return True
 

@@ -1,6 +1,7 @@
 """Testing a judge with one small request. For a page, a worker sends it, as it has the keys."""
 
 from datetime import timedelta
+from typing import cast
 
 from django.conf import settings
 from django.db import transaction
@@ -41,7 +42,7 @@ def describe(judge: Judge, result: Answer | Failure) -> str:
     verdict = result.reply.verdict
     said = f"{result.model} answered in {result.seconds:.1f} s with the verdict {verdict}"
     said += "." if verdict == "correct" else f", {WRONG_VERDICT}"
-    if lacking := _lacking(judge, result.reply):
+    if lacking := _lacking(judge, cast(Reply, result.reply)):
         said += f" Its reply had no usable {', '.join(lacking)}; check the protocol file."
     if result.usage is None:
         return f"{said} It reported no token counts, so spending will be an estimate."

@@ -1,36 +1,59 @@
-"""The queue and its leases. Leases expire, so another worker takes over a dead worker's cells."""
+"""The queue and its leases. Leases expire, so another worker takes over a dead worker's cells.
+
+The statements of a job that checks statements are queued and leased just as cells are.
+"""
 
 import uuid
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import product
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from judging.models import PENDING, Job, Judge, ProviderHealth, Verdict
+from judging.models.statements import Statement
 
+Table = type[Verdict] | type[Statement]
+TABLES: tuple[Table, ...] = (Verdict, Statement)
 RELEASED = {"lease_token": None, "leased_until": None}
 _LONGEST_GAP = timedelta(minutes=30)  # between two requests under a rate limit
 
 
-def available() -> QuerySet[Verdict]:
+def table_of(job: Job) -> Table:
+    return Statement if job.checks_statements else Verdict
+
+
+def items_of(job: Job) -> QuerySet[Any]:
+    """Its cells, or its statements."""
+    return table_of(job).objects.filter(job=job)
+
+
+def available(table: Table = Verdict) -> QuerySet[Any]:
     now = timezone.now()
-    return Verdict.objects.filter(
+    return table.objects.filter(
         PENDING,
         Q(leased_until=None) | Q(leased_until__lte=now),
         Q(retry_at=None) | Q(retry_at__lte=now),
     )
 
 
-def in_flight() -> QuerySet[Verdict]:
-    return Verdict.objects.filter(leased_until__isnull=False, leased_until__gt=timezone.now())
+def in_flight(table: Table = Verdict) -> QuerySet[Any]:
+    return table.objects.filter(leased_until__isnull=False, leased_until__gt=timezone.now())
+
+
+def count_in_flight(**where: object) -> int:
+    """Of both cells and statements, in one query."""
+    cells, statements = (in_flight(table).filter(**where).values_list("pk") for table in TABLES)
+    return len(cells.union(statements, all=True))
 
 
 def queue(jobs: QuerySet[Job]) -> QuerySet[Job]:
     """The `jobs` that have an available cell, in the order in which they are served."""
-    offering = jobs.filter(Job.ACTIVE, Exists(available().filter(job=OuterRef("pk"))))
-    return offering.order_by("priority", "turn", "pk")
+    cells, statements = (Exists(available(table).filter(job=OuterRef("pk"))) for table in TABLES)
+    return jobs.filter(Job.ACTIVE, cells | statements).order_by("priority", "turn", "pk")
 
 
 def ahead_of(job: Job) -> QuerySet[Job]:
@@ -61,7 +84,7 @@ def lease(job: Job, cell_ids: list[int], *, first_turn: int) -> uuid.UUID:
     Background jobs go strictly in order.
     """
     token = uuid.uuid4()
-    Verdict.objects.filter(pk__in=cell_ids).update(lease_token=token, leased_until=_expiry())
+    table_of(job).objects.filter(pk__in=cell_ids).update(lease_token=token, leased_until=_expiry())
     job.served += len(cell_ids)
     if job.priority == Job.Priority.SUBMISSION:
         job.turn = (job.served // first_turn).bit_length()
@@ -69,23 +92,23 @@ def lease(job: Job, cell_ids: list[int], *, first_turn: int) -> uuid.UUID:
     return token
 
 
-def held(cell_id: int, token: uuid.UUID) -> QuerySet[Verdict]:
+def held(cell_id: int, token: uuid.UUID, table: Table = Verdict) -> QuerySet[Any]:
     """The cell's row, unless another worker has taken its lease."""
-    return Verdict.objects.filter(pk=cell_id, lease_token=token)
+    return table.objects.filter(pk=cell_id, lease_token=token)
 
 
-def renew(cells: Iterable[tuple[int, uuid.UUID]]) -> None:
+def renew(cells: Iterable[tuple[int, uuid.UUID]], table: Table = Verdict) -> None:
     # Update one row per statement, so that this cannot deadlock.
     for cell_id, token in cells:
-        held(cell_id, token).update(leased_until=_expiry())
+        held(cell_id, token, table).update(leased_until=_expiry())
 
 
 def correct_for_clock_change() -> None:
     """After the clock is set back, a dead worker's leases and all retries would wait that long."""
     latest = _expiry() + timedelta(seconds=settings.CLAIMBOARD_LEASE_SECONDS)
     latest += timedelta(seconds=10 * settings.CLAIMBOARD_BACKOFF_SECONDS)
-    for field in ("leased_until", "retry_at"):
-        if (too_late := Verdict.objects.filter(PENDING, **{f"{field}__gt": latest})).exists():
+    for table, field in product(TABLES, ("leased_until", "retry_at")):
+        if (too_late := table.objects.filter(PENDING, **{f"{field}__gt": latest})).exists():
             too_late.update(**{field: _expiry()})
     if (slowed := ProviderHealth.objects.filter(next_send_at__gt=latest + _LONGEST_GAP)).exists():
         slowed.update(seconds_a_byte=0, slowed_at=None, next_send_at=None)

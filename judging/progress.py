@@ -40,10 +40,12 @@ class Progress:
 
 
 def of_job(job: Job) -> Progress:
-    cells = job.verdicts.aggregate(total=Count("pk"), done=Count("pk", filter=~PENDING))
+    cells = leases.items_of(job).aggregate(total=Count("pk"), done=Count("pk", filter=~PENDING))
     if job.state != Job.State.RUNNING:
         return Progress(**cells)
     ahead = leases.ahead_of(job)
+    if job.checks_statements:  # every other job overtakes it, so its time is not known
+        return Progress(**cells, ahead=ahead.count())
     pending = Verdict.objects.filter(PENDING, Q(job=job) | Q(job__in=ahead))
     return Progress(**cells, ahead=ahead.count(), seconds_left=_seconds_for(job.judge, pending))
 
@@ -53,6 +55,7 @@ def _seconds_for(judge: Judge, pending: QuerySet[Verdict]) -> float | None:
     if not judge.is_paid:
         return cells * _OFFLINE_SECONDS_A_CELL
     answered = judge.attempts.filter(outcome=Attempt.ANSWERED, benchmark__isnull=False)
+    answered = answered.filter(is_for_statement=False)
     latest = answered.order_by("-pk").values_list("latency_ms", flat=True)[:_LATENCY_SAMPLE]
     latencies = [latency or 0 for latency in latest]
     if not latencies:

@@ -10,7 +10,8 @@ from judging.enqueue import wake
 from judging.judges import config_of
 from judging.llm.config import ModelConfig
 from judging.llm.prices import is_priced
-from judging.models import PENDING, Job, Judge, Trial, Verdict
+from judging.models import PENDING, Job, Judge, Trial
+from judging.statements.sources import forget_unused_indexes
 from judging.worker import Crew
 
 _crew = Crew()
@@ -44,8 +45,9 @@ def sweep() -> None:
     """Pick up work left by a dead worker or a lost message. Leases expire by themselves."""
     leases.correct_for_clock_change()
     answering_models.fill_in_earlier_judges()
-    has_pending = Exists(Verdict.objects.filter(PENDING, job=OuterRef("pk")))
-    for job in Job.objects.filter(Job.ACTIVE, ~has_pending):
+    forget_unused_indexes()
+    pending = (table.objects.filter(PENDING, job=OuterRef("pk")) for table in leases.TABLES)
+    for job in Job.objects.filter(Job.ACTIVE, *(~Exists(items) for items in pending)):
         jobs.finish_if_done(job)
     if Trial.objects.filter(attempt=None).exists():
         wake("judging.tasks.try_judges")

@@ -22,6 +22,7 @@ _LEAST_SHARE_OF_BEST_MINUTE = 0.4
 _LONGEST_WAIT = 20
 # A provider's minute may end this much later than ours.
 _LATE = 2
+_SHORTEST_WAIT_FOR_ROOM = 2
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def wait(pace: float, sent: Sequence[Sent]) -> float:
     shortest, refusing_for = 2 * pace * sent[0].size, refused_in_a_row(sent)[-1].age
     taken = [each.age for each in sent if each.age < _MINUTE and not each.was_refused]
     # Room comes back when the oldest request that was taken is a minute old.
-    until_room = max(_MINUTE - max(taken, default=0), _LATE)
+    until_room = max(_MINUTE - max(taken, default=0), _SHORTEST_WAIT_FOR_ROOM)
     if any(_MINUTE + _LATE < e.age < _MINUTE + refusing_for for e in sent if not e.was_refused):
         until_room = max(until_room, refusing_for / 2)  # it did not come back, so back off
     return min(max(shortest, min(refusing_for, until_room)), _LONGEST_WAIT)

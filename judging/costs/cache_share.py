@@ -56,7 +56,7 @@ class CacheShare:
 
 def of_job(job: Job) -> CacheShare | None:
     """None until the provider has counted the tokens of one of its requests."""
-    if not job.judge.is_paid:
+    if not job.judge.is_paid or job.checks_statements:
         return None
     share = measure(job.judge, job.attempts.filter(sent_bytes__gt=0))
     return share if share.input_tokens else None
@@ -64,6 +64,7 @@ def of_job(job: Job) -> CacheShare | None:
 
 def of_latest(jobs: QuerySet[Job]) -> list[tuple[Job, CacheShare]]:
     paid = jobs.filter(judge__kind=Judge.Kind.LLM, served__gt=0).select_related("judge")
+    paid = paid.exclude(priority=Job.Priority.STATEMENTS)
     return [(job, share) for job in paid.order_by("-pk")[:_MOST_LISTED] if (share := of_job(job))]
 
 

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import add
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from judging.core.claims import ClaimSpec
-from judging.costs.history import habits_of
+from judging.costs.history import habits_of, statement_size
 from judging.judges import config_of
-from judging.llm.estimates import Estimate, estimate
+from judging.llm.estimates import Estimate, estimate, for_separate_requests
+from judging.llm.statement_prompt import MOST_BYTES
 from judging.models import PENDING, Book, Claim, ClaimSet, Job, Judge, ListedClaim, Verdict
+from judging.models.statements import Statement
+
+# The instructions, a statement, and passages of a usual length.
+_LIKELY_STATEMENT_BYTES = 10_000
 
 
 def for_sizes(judge: Judge, books: Iterable[tuple[int, Sequence[ClaimSpec]]]) -> Estimate | None:
@@ -54,8 +59,16 @@ def for_books(
     return for_sizes(judge, ((size, undecided[book]) for book, size in sizes.items()))
 
 
+def for_statements(judge: Judge, count: int) -> Estimate | None:
+    if not judge.is_paid or count <= 0:
+        return None
+    size = round(statement_size(judge) or _LIKELY_STATEMENT_BYTES)
+    habits = habits_of(judge, for_statements=True)
+    return for_separate_requests(config_of(judge), count, size, MOST_BYTES, habits)
+
+
 def for_job(job: Job) -> Estimate | None:
-    """For the job's cells that are still pending."""
+    """For the job's cells or statements that are still pending."""
     return for_jobs([job])
 
 
@@ -76,6 +89,10 @@ def for_jobs(jobs: Iterable[Job]) -> Estimate | None:
         for_sizes(judge, ((size, claims) for (_, size), claims in pending[judge.pk].items()))
         for judge in Judge.objects.filter(pk__in=pending)
     ]
+    if checking := [job for job in jobs if job.checks_statements]:
+        statements = Statement.objects.filter(PENDING, job__in=checking)
+        counts = dict(statements.values_list("job__judge").annotate(Count("pk")))
+        estimates += [for_statements(j, counts[j.pk]) for j in Judge.objects.filter(pk__in=counts)]
     found = [each for each in estimates if each is not None]
     return reduce(add, found) if found else None
 

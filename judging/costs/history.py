@@ -16,16 +16,16 @@ _PLAIN_TRIAL_TOKENS = 250
 _CELLS_OF_DOUBT = 20
 
 
-def habits_of(judge: Judge) -> Habits:
+def habits_of(judge: Judge, *, for_statements: bool = False) -> Habits:
     habits = Habits.assumed(config_of(judge), judge.stop_rule)
     if judge.pk is None:
         return habits
     counted = judge.attempts.filter(sent_bytes__gt=0).order_by("-pk")
-    latest = list(counted.exclude(benchmark=None).values_list("pk", flat=True)[:_LATEST])
+    alike = counted.exclude(benchmark=None).filter(is_for_statement=for_statements)
+    latest = list(alike.values_list("pk", flat=True)[:_LATEST])
     is_trial = not latest
-    attempts = Attempt.objects.filter(
-        pk__in=latest or list(counted.values_list("pk", flat=True)[:1])
-    )
+    trial = counted.filter(benchmark=None).values_list("pk", flat=True)[:1]
+    attempts = Attempt.objects.filter(pk__in=latest or list(trial))
     seen = attempts.aggregate(
         requests=Count("pk"),
         answers=Count("pk", filter=Q(outcome=Attempt.ANSWERED)),
@@ -53,6 +53,13 @@ def habits_of(judge: Judge) -> Habits:
         requests_a_vote=seen["requests"] / max(seen["answers"], 1),
         answers=seen["answers"],
     )
+
+
+def statement_size(judge: Judge) -> float | None:
+    """The mean bytes of its latest requests about statements."""
+    sent = judge.attempts.filter(is_for_statement=True, sent_bytes__gt=0).order_by("-pk")
+    sizes = list(sent.values_list("sent_bytes", flat=True)[:_LATEST])
+    return sum(sizes) / len(sizes) if sizes else None
 
 
 def _reply_after_trial(judge: Judge, assumed: Habits, tokens: float) -> float:

@@ -15,7 +15,7 @@ from judging.llm.prices import cost_of
 from judging.llm.results import Answer, Failure, Usage
 from judging.models import Attempt, Benchmark, Book, Job, MonthlySpend, SiteCeiling
 
-# A second opinion stops at this much of a monthly cap, so that submissions can still be judged.
+# Optional jobs stop at this much of a monthly cap, so that submissions can still be judged.
 SECOND_OPINION_PERCENT = 80
 _UNLIMITED = 10**18
 _SMALLEST_AMOUNT = Decimal("0.00000001")
@@ -36,7 +36,7 @@ class Spending:
 
     def open_to(self, job: Job) -> Self:
         """The part of a monthly cap that the job may spend."""
-        if not job.is_second_opinion:
+        if not job.is_optional:
             return self
         usd, tokens = (
             self.cap_usd * SECOND_OPINION_PERCENT,

@@ -28,6 +28,8 @@ from pydantic_ai.output import OutputObjectDefinition
 
 from judging.core.claims import ClaimSpec
 from judging.core.formats.text import storable
+from judging.core.statements.split import Statement
+from judging.llm import statement_prompt
 from judging.llm.caching import Method, method_of
 from judging.llm.classify_errors import classify
 from judging.llm.config import ModelConfig
@@ -41,6 +43,8 @@ from judging.llm.results import Answer, Cause, Failure, Usage
 from judging.llm.stored_cache import StoredCache, split
 
 _Result = TypeVar("_Result")
+# What a request asks about. It decides the form of the reply.
+_Subject = ClaimSpec | Statement
 
 _SETUP = threading.Lock()
 # The compatible servers that have rejected `max_tokens`, as Azure does for GPT-5 and later.
@@ -50,7 +54,7 @@ _WANT_NEWER_LIMIT_NAME: set[ModelConfig] = set()
 def ask(
     config: ModelConfig,
     prompt: Prompt,
-    claim: ClaimSpec,
+    claim: _Subject,
     *,
     more_passes: bool = False,
     more_claims: bool = True,
@@ -146,7 +150,7 @@ async def _send(
     model: Model,
     config: ModelConfig,
     prompt: Prompt,
-    claim: ClaimSpec,
+    claim: _Subject,
     content: str | list[UserContent],
     stored_name: str = "",
 ) -> ModelResponse:
@@ -171,11 +175,13 @@ async def _send(
     )
 
 
-def _reply_format(model: Model, config: ModelConfig, claim: ClaimSpec) -> ModelRequestParameters:
+def _reply_format(model: Model, config: ModelConfig, claim: _Subject) -> ModelRequestParameters:
     if config.reply_format == "text" or not model.profile.get("supports_json_schema_output"):
         return ModelRequestParameters()
-    schema = deepcopy(config.protocol.reply_schema)
-    if config.reply_format == "counted":
+    schema: dict[str, Any] = deepcopy(
+        config.protocol.reply_schema if isinstance(claim, ClaimSpec) else statement_prompt.SCHEMA
+    )
+    if config.reply_format == "counted" and isinstance(claim, ClaimSpec):
         for name, items in (("points", claim.points), ("forbidden", claim.must_not_say)):
             schema["properties"][name] |= {"minItems": len(items), "maxItems": len(items)}
         schema["$defs"]["Finding"]["properties"]["quotes"]["maxItems"] = 3
@@ -184,7 +190,7 @@ def _reply_format(model: Model, config: ModelConfig, claim: ClaimSpec) -> ModelR
 
 
 def _interpret(
-    response: ModelResponse, config: ModelConfig, prompt: Prompt, claim: ClaimSpec
+    response: ModelResponse, config: ModelConfig, prompt: Prompt, claim: _Subject
 ) -> Answer | Failure:
     raw = storable(response.text or "")
     usage = _usage(response, config, prompt)
@@ -199,14 +205,18 @@ def _interpret(
     if response.finish_reason == "length":
         return failure(Cause.TRUNCATED)
     try:
-        reply = config.protocol.read_reply(raw, claim)
+        reply = (
+            config.protocol.read_reply(raw, claim)
+            if isinstance(claim, ClaimSpec)
+            else statement_prompt.read_reply(raw)
+        )
     except UnreadableReply as error:
         return failure(Cause.UNREADABLE, str(error))
     return Answer(reply, raw, storable(response.model_name or config.model)[:200], usage, 0.0)
 
 
 def _unless_cut(
-    answer: Answer, config: ModelConfig, prompt: Prompt, claim: ClaimSpec
+    answer: Answer, config: ModelConfig, prompt: Prompt, claim: _Subject
 ) -> Answer | Failure:
     """A count that just fills a context is a small cut, or chance. A longer request tells which."""
     usage = answer.usage

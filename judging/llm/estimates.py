@@ -134,6 +134,27 @@ def estimate(
     )
 
 
+def for_separate_requests(
+    config: ModelConfig, count: int, size: int, most_size: int, habits: Habits
+) -> Estimate:
+    """For requests that share no cache and are each sent once. Sizes are in bytes."""
+    usage = Usage(round(size / habits.bytes_a_token), round(habits.reply_tokens))
+    sent = count * habits.requests_a_vote
+    on_flex = sent * habits.flex_share
+    likely = [(on_flex, replace(usage, flex=True)), (sent - on_flex, usage)]
+    worst = [(sent, worst_case_of_size(config, most_size))]
+    return Estimate(
+        fewest_requests=count,
+        requests=count,
+        tokens=_tokens(likely),
+        cached=_cost(config, likely),
+        uncached=_cost(config, [(count, usage)]),
+        ceiling=_cost(config, worst),
+        most_tokens=_tokens(worst),
+        answers=habits.answers,
+    )
+
+
 def uncounted_usage(prompt: Prompt, reply: str) -> Usage:
     """An estimate, for a server that answers without token counts."""
     return Usage(round(prompt.size / BYTES_A_TOKEN), round(len(reply.encode()) / BYTES_A_TOKEN))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from judging.core.replies import Reply
+from judging.llm.statement_prompt import StatementReply
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Timed:
 
 @dataclass(frozen=True)
 class Answer(_Timed):
-    reply: Reply
+    reply: Reply | StatementReply
     raw: str
     model: str
     # None where the server gave no count.
@@ -65,6 +66,7 @@ class Cause(StrEnum):
     NO_MODEL = "no_model"
     REJECTED = "rejected"
     TOO_LONG = "too_long"
+    NO_SOURCES = "no_sources"
 
 
 _MEANINGS = {
@@ -85,6 +87,7 @@ _MEANINGS = {
     Cause.NO_MODEL: (Remedy.PAUSE, "The model is retired or unknown, or the base URL is wrong"),
     Cause.REJECTED: (Remedy.PAUSE, "The provider rejected the request"),
     Cause.TOO_LONG: (Remedy.PAUSE, "The book is too long for the model, and books are never cut"),
+    Cause.NO_SOURCES: (Remedy.PAUSE, "The sources could not be searched"),
 }
 
 

@@ -78,5 +78,10 @@ class Job(models.Model):
         return self.priority == self.Priority.STATEMENTS
 
     @property
+    def is_optional(self) -> bool:
+        """Whether no submission waits for it."""
+        return self.is_second_opinion or self.checks_statements
+
+    @property
     def resumes_by_itself(self) -> bool:
         return self.state == self.State.PAUSED and self.pause_kind == self.Pause.PROVIDER

@@ -20,6 +20,8 @@ class Attempt(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="attempts")
     book = models.ForeignKey(Book, models.SET_NULL, null=True, related_name="+", db_index=False)
     claim_code = models.CharField(max_length=200, blank=True)
+    # It sends no book, so it has none, and says nothing of what judging a claim costs.
+    is_for_statement = models.BooleanField(default=False)
     # ANSWERED or a failure's cause. Blank until the answer comes, and forever if its worker died.
     outcome = models.CharField(max_length=20, blank=True)
     detail = models.TextField(blank=True)

@@ -64,6 +64,11 @@ class PrecisionSetup(models.Model):
     sources_are_public = models.BooleanField(default=False)
     # Precision is off while no setup is current.
     is_current = models.BooleanField(default=True)
+    is_scratch = models.BooleanField(default=False)  # it lasts for one run of `score`
+    # The cost is approved for the entries that existed then.
+    approved_at = models.DateTimeField(null=True, blank=True)
+    # A book with nothing to draw has no statements, so they cannot tell this.
+    drawn_books = models.ManyToManyField(Book, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -34,6 +34,8 @@ class CacheUse:
         self._swept_at = 0.0
 
     def plan(self, job: Job, request: Request) -> Caching:
+        if job.checks_statements:
+            return Caching(more_passes=False, more_claims=False, stored=None)
         more_passes = request.materials.job.judge.passes > 1
         # With more passes the whole request is written anyway, so marking the book is free.
         more_claims = bool(request.prompt.shared_by_book) and (

@@ -12,7 +12,9 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from judging import leases
 from judging.models import PENDING, Attempt, Book, Job, Vote
+from judging.models.statements import Statement
 
 # Providers keep a prefix for five minutes after its last use.
 _WARM_FOR = timedelta(minutes=4)
@@ -22,7 +24,7 @@ _WARM_FOR = timedelta(minutes=4)
 class Cell:
     pk: int
     book_id: int
-    claim_id: int
+    claim_id: int  # 0 for a statement
     votes: int = 0
 
 
@@ -39,6 +41,9 @@ def choose(job: Job, concurrency: int, *, at_random: bool = False) -> Choice:
     It looks at only twice `concurrency` cells. So the next book is cached while this one
     finishes, but not so early that the cache drops it before it is used.
     """
+    if job.checks_statements:  # they share no cache
+        rows = leases.available(Statement).filter(job=job).order_by("?" if at_random else "pk")
+        return Choice([Cell(*row, 0) for row in rows.values_list("pk", "book")[: 2 * concurrency]])
     now = timezone.now()
     due = job.verdicts.filter(PENDING, Q(retry_at=None) | Q(retry_at__lte=now)).order_by("pk")
     window = list(due.values_list("pk", "book", "claim", "leased_until")[: 2 * concurrency])

@@ -1,6 +1,6 @@
 """A job's claims and books, checked against their hashes before any of it is judged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from judging import books, claimsets, jobs, sources
 from judging.core import offline
@@ -10,14 +10,14 @@ from judging.judges import is_as_pinned, own_protocol_of
 from judging.models import PENDING, Book, Job
 
 
-@dataclass(frozen=True)
+@dataclass
 class Materials:
     job: Job
     claims: dict[int, ClaimSpec]
     books: dict[int, Book]
     finders: dict[int, QuoteFinder]
     # The judge's first model, once it has answered. That never changes.
-    own_model: set[str] = field(default_factory=set)
+    own_model: str | None = None
 
 
 def load(job_id: int) -> Materials | None:

@@ -13,10 +13,10 @@ from django.utils import timezone
 from judging import jobs, leases
 from judging.llm.results import Answer, Cause, Failure
 from judging.models import Job
-from judging.worker import job_inputs, provider_backoff
+from judging.worker import job_inputs, provider_backoff, statement_inputs
 from judging.worker.cache_use import CacheUse
 from judging.worker.lane import PASSING_TROUBLE, Lane, pausing_on_fault
-from judging.worker.reserve_requests import Request, reserve
+from judging.worker.reserve_requests import AnyMaterials, Request, reserve
 from judging.worker.save_results import give_back, record
 from judging.worker.standby import Ready, Standby
 
@@ -40,7 +40,8 @@ class PaidLane(Lane):
         self._out: dict[int, Request] = {}
         self._returned: deque[_Returned] = deque()
         self._standby: dict[int, Standby] = defaultdict(Standby)  # by judge
-        self._loaded: dict[int, job_inputs.Materials] = {}
+        self._loaded: dict[int, AnyMaterials] = {}
+        self._statements = statement_inputs.StatementLoader(self.woken)
         self._caches = CacheUse()
         self._renewed_at = 0.0
         self._fill_at = 0.0
@@ -75,7 +76,8 @@ class PaidLane(Lane):
 
     def _renew_leases(self) -> None:
         if time.monotonic() - self._renewed_at > settings.CLAIMBOARD_LEASE_SECONDS / 3:
-            leases.renew((request.cell.pk, request.token) for request in self._out.values())
+            for each in self._out.values():
+                leases.renew([(each.cell.pk, each.token)], leases.table_of(each.materials.job))
             self._renewed_at = time.monotonic()
 
     def _record_next(self) -> bool:
@@ -145,7 +147,11 @@ class PaidLane(Lane):
         """Send the job's requests, and say whether its judge has room for more."""
         if job.resumes_by_itself and provider_backoff.is_quiet(provider_backoff.of(job)):
             return False
-        loaded = self._loaded.pop(job.pk, None) or job_inputs.load(job.pk)
+        loaded = self._loaded.pop(job.pk, None)
+        if loaded is None or loaded.job.claim_set_id != job.claim_set_id:  # as after an erratum
+            loaded = (
+                self._statements.load(job) if job.checks_statements else job_inputs.load(job.pk)
+            )
         if loaded is None:
             return True
         self._loaded[job.pk] = loaded
@@ -192,6 +198,9 @@ def _ask(ready: Ready) -> Answer | Failure:
         from judging.llm.client import ask
     except Exception as error:
         return Failure(Cause.REJECTED, f"The worker could not load its model library: {error}")
-    request = ready.request
-    claim = request.materials.claims[request.cell.claim_id]
+    request, materials = ready.request, ready.request.materials
+    if isinstance(materials, statement_inputs.StatementMaterials):
+        statement = materials.statements[request.cell.pk]
+        return statement_inputs.check(request.config, statement, materials.open_index)
+    claim = materials.claims[request.cell.claim_id]
     return ask(request.config, request.prompt, claim, **ready.caching)

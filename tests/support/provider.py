@@ -10,6 +10,7 @@
 `vote` takes a `Cell` and gives a verdict, a failure's name, or a whole reply (a dict, or any other
 text). `literal` and `replay(NOVAMART_DIR)` are ready-made. A verdict is answered in the form of the
 built-in protocol or of NovaMart's; for any other protocol, give the whole reply.
+For a statement, `vote` takes a `Checked`; `knowing(["a planted error"])` is ready-made.
 `failure_rate=0.2` fails a seeded fifth of the requests in the RETRIED ways. Put ENVIRONMENT's dummy
 keys in the judging process's environment; `openai-compatible` needs none.
 
@@ -44,7 +45,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from judging.core.verdicts import Outcome
 from tests.support import provider_billing as billing
 from tests.support.provider_billing import RECORDED, Bill, Counting, StoredCache, TokenLimit
-from tests.support.provider_votes import Cell, literal, read_cell, replay, reply_for
+from tests.support.provider_votes import (
+    Cell,
+    Checked,
+    knowing,
+    literal,
+    read_cell,
+    replay,
+    reply_for,
+    statement_reply,
+)
 from tests.support.provider_wire import Gemini, wire_for
 
 __all__ = [
@@ -56,6 +66,7 @@ __all__ = [
     "Counting",
     "LoopbackProvider",
     "TokenLimit",
+    "knowing",
     "literal",
     "replay",
 ]
@@ -74,6 +85,7 @@ ENVIRONMENT = {
     "AWS_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
+_TRUTHS = ("supported", "false", "unknown", "not_a_statement")
 _FAILURES = (*RETRIED, *PAUSING, "shed")
 
 
@@ -292,15 +304,18 @@ _TWICE = "INVALID_ARGUMENT", "A request with a cache cannot set system_instructi
 def _reply_text(cell, said):
     if isinstance(said, dict):
         return json.dumps(said), "stop"
+    is_statement = isinstance(cell, Checked)
+    write, verdicts = (statement_reply, _TRUTHS) if is_statement else (reply_for, list(Outcome))
     if said not in RETRIED:
-        return json.dumps(reply_for(cell, said)) if said in list(Outcome) else said, "stop"
-    # A spoilt reply says "correct", so that counting it as a vote would show in the score.
-    reply = reply_for(cell, "correct")
+        return json.dumps(write(cell, said)) if said in verdicts else said, "stop"
+    # A spoilt reply has the best verdict, so that counting it would show in the score.
+    reply = write(cell, verdicts[0])
+    wrong = {"verdict": "true"} if is_statement else {"points": reply["points"][1:]}
     return {
         "refusal": ("", "refusal"),
         "truncated": (json.dumps(reply), "truncated"),
         "bad_json": (json.dumps(reply)[:-1], "stop"),
-        "wrong_points": (json.dumps({**reply, "points": reply["points"][1:]}), "stop"),
+        "wrong_points": (json.dumps(reply | wrong), "stop"),
     }[said]
 
 

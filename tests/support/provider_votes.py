@@ -26,6 +26,24 @@ class Cell:
     protocol: str = "built-in"
 
 
+@dataclass(frozen=True)
+class Checked:
+    """A request about a statement. `passages` has each source's text, best first."""
+
+    statement: str
+    passages: tuple[str, ...]
+    answered: int = 0
+    protocol: str = "statement"
+    book = ""
+
+    @property
+    def code(self):
+        return self.statement
+
+
+_STATEMENT = re.compile(
+    r"<(sources-\w+)>\n(.*)\n</\1>\n\n<book-\w+>\n.*?^Statement: ([^\n]*)", re.DOTALL | re.MULTILINE
+)
 _BUILT_IN = re.compile(r"<(book-\w+)>\n(.*)\n</\1>\n\n(Claim .*)", re.DOTALL)
 
 
@@ -43,6 +61,9 @@ def _novamart_protocol():
 def read_cell(blocks):
     """For a request of another form, `book` is all that follows the system prompt."""
     text = "".join(block.text for block in blocks[1:] or blocks)
+    if found := _STATEMENT.match(text):
+        passages = re.split(r"^Source: .*\n", found[2], flags=re.MULTILINE)[1:]
+        return Checked(found[3], tuple(passage.strip() for passage in passages))
     if found := _BUILT_IN.match(text):
         _, book, claim = found.groups()
         code = claim.removeprefix("Claim ").partition(": ")[0]
@@ -96,8 +117,34 @@ def reply_for(cell, verdict):
     return reply
 
 
+def statement_reply(asked, verdict):
+    """It quotes the line of the best passage that shares most words with the statement."""
+    words = set(asked.statement.lower().split())
+    lines = asked.passages[0].splitlines() if asked.passages else []
+    best = max(lines, key=lambda line: len(words & set(line.lower().split())), default=None)
+    return {
+        "quotes": [best] if best and verdict in ("supported", "false") else [],
+        "justification": f"The sources make this {verdict}.",
+        "verdict": verdict,
+    }
+
+
+def knowing(planted, otherwise="supported"):
+    """A statement is false if it contains one of the `planted` texts. Claims are `literal`."""
+
+    def vote(asked):
+        if not isinstance(asked, Checked):
+            return literal(asked)
+        return "false" if any(text in asked.statement for text in planted) else otherwise
+
+    return vote
+
+
 def literal(cell):
     """Votes by which of the rubric's sentences stand in the book word for word."""
+    if isinstance(cell, Checked):
+        is_there = any(cell.statement in passage for passage in cell.passages)
+        return "supported" if is_there else "unknown"
     if any(statement in cell.book for statement in cell.forbidden):
         return "contradicted"
     found = [point in cell.book for point in cell.points]

@@ -1,0 +1,1 @@
+"""Precision: drawing statements from entries, and what their checks show."""
