@@ -73,7 +73,7 @@ def opener(setup: PrecisionSetup) -> Callable[[], SourceIndex]:
     claims, pack = [claim.spec for claim in setup.claim_set.claims], setup.pack
     if pack is None:
         return partial(open_index, folder, claims)
-    return partial(open_index, folder, claims, pack.digest, partial(_fetched, pack))
+    return partial(open_index, folder, claims, pack.digest, partial(fetched, pack))
 
 
 def forget_unused_indexes() -> None:
@@ -87,7 +87,8 @@ def forget_unused_indexes() -> None:
 
 
 @contextmanager
-def _fetched(pack: SourcePack) -> Iterator[IO[bytes]]:
+def fetched(pack: SourcePack) -> Iterator[IO[bytes]]:
+    """Its file, checked against its hash."""
     if not _is_intact(pack):
         raise Conflict(f"The file of {pack} is missing or has changed. Upload the sources again.")
     with tempfile.TemporaryFile() as file:
