@@ -3,6 +3,7 @@ from django.urls import include, path
 from portal.calibration.study import cells, results
 from portal.calibration.study import judges as studied
 from portal.calibration.views import judges, labelling, rating, rounds
+from portal.precision.views import blind_check
 
 _ratings = [
     path("", labelling.overview, name="labelling"),
@@ -14,6 +15,9 @@ _ratings = [
     path("restore/", labelling.restore_ratings, name="restore_ratings"),
     path("samples/<int:sample_id>/", rating.own_ratings, name="own_ratings"),
     path("samples/<int:sample_id>/<int:position>/", rating.label_cell, name="label_cell"),
+    path("statements/", blind_check.overview, name="statement_checks"),
+    path("statements/next/", blind_check.next_statement, name="check_statements"),
+    path("statements/<int:statement_id>/", blind_check.check, name="check_statement"),
 ]
 _study = [
     path("", results.results, name="judge_study"),

@@ -4,6 +4,7 @@ from portal.hosting.in_house import start
 from portal.hosting.in_house import views as documents
 from portal.hosting.task_boards import views as task_boards
 from portal.hosting.views import claims, ending, release, settings, versions
+from portal.precision.views import manage as precision
 
 _manage = [
     path("", settings.settings, name="manage"),
@@ -19,6 +20,8 @@ _manage = [
         settings.revoke_invitation,
         name="revoke_benchmark_invitation",
     ),
+    path("precision/", precision.page, name="manage_precision"),
+    path("precision/sources/<int:pack_id>/", precision.contents, name="source_pack"),
     path("results/", task_boards.results, name="manage_results"),
     path("claims/", claims.claims, name="manage_claims"),
     path("claims/new/", claims.claim, name="add_claim"),

@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 
 from judging.core.masking.mask import Mask
 from judging.models import AuditEvent, Benchmark, Book, Job, Verdict
+from judging.models.statements import Statement
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import NO_MASK, mask_seen_by
 from leaderboard.display.names import readable_fields
@@ -25,6 +26,7 @@ _WAYS_TO_ENTRY: dict[type[Model], str] = {
     Attachment: "entry",
     Book: "run__entry",
     Verdict: "book__run__entry",
+    Statement: "book__run__entry",
     Job: "books__run__entry",
 }
 _OF_A_CELL = ("verdict", "appeal")
@@ -45,6 +47,7 @@ _STAFF_ACTIONS = (
     "job.",
     "reason.redacted",
     "record.",
+    "statement.",
 )
 _FOR_NOTICES = ("author", "shown_to_team")
 _SITE_ACTIONS = (

@@ -59,6 +59,19 @@ class RulingForm(forms.Form):
         return data
 
 
+class StatementAppealForm(forms.Form):
+    argument = forms.CharField(
+        label="Why it is not false",
+        max_length=appeals.LONGEST_ARGUMENT,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="Name the file, table or commit that shows it. Review is blind, so do not say "
+        "who you are.",
+    )
+    corrects = forms.IntegerField(
+        required=False, min_value=1, max_value=2**30, widget=forms.HiddenInput
+    )
+
+
 class AppealForm(forms.Form):
     passage = forms.CharField(
         max_length=appeals.LONGEST_PASSAGE,

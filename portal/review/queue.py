@@ -112,6 +112,24 @@ def queued(benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None)
     )
 
 
+def appealed_statements(
+    benchmark: Benchmark, viewer: Viewer, filters: Filters | None = None
+) -> list[Appeal]:
+    """The open appeals on statements, which are listed before the cells."""
+    filters = filters or Filters()
+    if filters.claim or filters.judge or filters.reason not in ("", Reason.APPEAL):
+        return []
+    named = Q(statement__book__label__istartswith=filters.label) | Q(
+        entry__pk__istartswith=filters.label
+    )
+    found = Appeal.objects.open().filter(named, entry__benchmark=benchmark, verdict=None)
+    found = found.select_related("entry").order_by("entry", "statement")
+    if not found:
+        return []
+    barred = barred_teams(viewer, benchmark)
+    return [appeal for appeal in found if appeal.entry.team_id not in barred]
+
+
 def following(items: list[Item], verdict: Verdict) -> Item | None:
     """The item after this cell's item. After the last one comes the first."""
     by_id = {item.verdict_id: item for item in items}

@@ -60,14 +60,8 @@ def rule(
     entry = Entry.objects.get(runs__book=verdict.book_id)
     if refused := refusal(entry, by):
         raise refused
-    appeal = appeals.open_appeal(verdict)
-    if appeal and not appeal_seen:
-        raise Conflict("The team has just appealed this cell. Read the appeal, then decide.")
-    if appeal and appeal_version not in (None, appeal.version):
-        raise Conflict("The team has just corrected its appeal. Read it again, then decide.")
-    unanswered = Appeal.objects.filter(verdict=verdict, ruling=None)
-    if appeal_seen and not appeal and unanswered.exists():
-        raise Conflict("The appeal has just been closed. Rule again if the cell still needs it.")
+    filed = Appeal.objects.filter(verdict=verdict)
+    appeal = appeals.to_answer(filed, "cell", appeal_seen, appeal_version)
     ruling = rulings.append_ruling(
         verdict,
         value,
@@ -81,6 +75,6 @@ def rule(
         appeal.ruling = ruling
         appeal.save(update_fields=["ruling"])
         appeals.log("appeal.answered", appeal, by, reason=ruling.reason, value=value)
-    elif answered := Appeal.objects.filter(verdict=verdict).exclude(ruling=None).first():
+    elif answered := filed.exclude(ruling=None).first():
         appeals.log("appeal.answered_again", answered, by, value=value)
     return ruling

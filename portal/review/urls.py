@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from portal.precision.views import rulings
 from portal.review.views import (
     appeal,
     audit,
@@ -25,6 +26,7 @@ _of_a_benchmark = [
 ]
 _of_a_submission = [
     path("", submission.review_submission, name="review_submission"),
+    path("statements/", rulings.statements, name="review_statements"),
     path("close/", decisions.close, name="review_close"),
     path("reopen/", decisions.reopen, name="review_reopen"),
     path("reasons/", reasons.review_reasons, name="review_reasons"),
@@ -40,6 +42,7 @@ urlpatterns = [
     path("b/<slug:slug>/review/", include(_of_a_benchmark)),
     path("review/submissions/<uuid:entry_id>/", include(_of_a_submission)),
     path("review/cells/<int:verdict_id>/", cell.review_cell, name="review_cell"),
+    path("review/statements/<int:statement_id>/", rulings.statement, name="review_statement"),
     path("submissions/<uuid:entry_id>/appeal/", appeal.appeal, name="appeal"),
     path(
         "submissions/<uuid:entry_id>/appeal/withdraw/",

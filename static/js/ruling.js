@@ -3,7 +3,7 @@
   const form = document.getElementById("ruling");
   const reason = document.getElementById("reason");
   const book = document.getElementById("book");
-  const fields = { r: reason, "/": document.getElementById("book-search") };
+  const fields = { r: reason, "/": document.querySelector("input[type=search]") };
   const toggle = document.querySelector("#keys input");
   const hint = document.getElementById("choice-hint");
   let awaitingReason = null;

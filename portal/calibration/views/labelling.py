@@ -12,6 +12,7 @@ from judging.core.errors import Conflict, InputError
 from judging.core.humanize import counted
 from judging.models import Benchmark
 from judging.models.calibration import Label, Sample, SampledCell
+from judging.models.statements import PrecisionSetup
 from leaderboard import labelling, rating_withdrawals
 from leaderboard.access import Viewer
 from leaderboard.human_recall import figures
@@ -122,6 +123,7 @@ def _overview(
         "samples": [(sample, progress.get(sample.pk)) for sample in samples],
         "labelled": len(calibration.labelled_cells(raters)),
         "raters": len(raters),
+        "precision": PrecisionSetup.current(benchmark),
         "maintains": viewer.maintains(benchmark),
         "sample_form": SampleForm(initial=usual),
         "import_form": ImportForm().offer(),

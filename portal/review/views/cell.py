@@ -93,7 +93,7 @@ def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, A
     cell = reader.cell(verdict)
     under_other_judges = verdict.book.verdicts.filter(claim=verdict.claim).exclude(pk=verdict.pk)
     appeal = Appeal.objects.filter(verdict=verdict).first()
-    shown = _shown(appeal, reader.mask, viewer) if appeal else None
+    shown = shown_appeal(appeal, reader.mask, viewer) if appeal else None
     appealed = [shown.passage.span] if shown and shown.passage.span else []
     seconds = under_other_judges.filter(judge__in=second_opinions(entry.benchmark).values("judge"))
     opinions = reader.cells_among(seconds.exclude(value=""))
@@ -108,9 +108,9 @@ def _what_to_read(viewer: Viewer, entry: Entry, verdict: Verdict) -> dict[str, A
     }
 
 
-def _shown(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
-    entry, book, closed = appeal.entry, appeal.verdict.book, appeal.why_closed
-    state = (not (appeal.ruling_id or closed), appeal.version, closed)
+def shown_appeal(appeal: Appeal, book_mask: Mask, viewer: Viewer) -> ShownAppeal:
+    entry, book, closed = appeal.entry, appeal.book, appeal.why_closed
+    state = (not (appeal.answer or closed), appeal.version, closed)
     if appeal.withdrawn_at or not book.is_servable:
         return ShownAppeal("", Quote("", None), *state)
     masked = book_mask.masked(book.text)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from judging.costs import spend
 from judging.models import Benchmark
+from judging.models.statements import PrecisionSetup
 from leaderboard.access import Viewer
 from leaderboard.boards import record_board
 from leaderboard.display.responses import page_of
@@ -17,7 +18,7 @@ from leaderboard.workflow.records_due import awaiting_record
 from portal.decorators import for_reviewers
 from portal.ops.monitoring import heartbeat
 from portal.review import dashboard_items
-from portal.review.queue import Reason, queued
+from portal.review.queue import Reason, appealed_statements, queued
 from portal.review.views.jobs import describe_jobs
 
 
@@ -39,6 +40,8 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
         "awaiting_record": awaiting_record(benchmark),
         "record_board": record_board(benchmark),
         "queue": queue,
+        "statement_appeals": appealed_statements(benchmark, viewer),
+        "precision": PrecisionSetup.current(benchmark),
         "reasons": [(reason, reasons[reason]) for reason in Reason if reasons[reason]],
         "to_review": to_review,
         "to_publish": to_publish,

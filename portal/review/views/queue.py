@@ -12,7 +12,7 @@ from leaderboard.boards import released_boards
 from leaderboard.display.responses import page_of
 from portal.decorators import for_reviewers
 from portal.review.forms import filters_of, query_of
-from portal.review.queue import Reason, queued
+from portal.review.queue import Reason, appealed_statements, queued
 
 
 @for_reviewers
@@ -28,6 +28,7 @@ def queue(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
         "tab": "queue",
         "filters": filters,
         "query": query_of(filters),
+        "statement_appeals": appealed_statements(benchmark, viewer, filters),
         "page": page_of(request, items),
         "reasons": [(reason, counts[reason]) for reason in Reason],
         "codes": [claim.code for claim in claim_set.claims] if claim_set else [],

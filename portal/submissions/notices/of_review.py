@@ -23,7 +23,8 @@ def announce(event: AuditEvent, subject: Any) -> None:
             outcome = "accepted" if subject.is_upheld else "not accepted"
             tell_team(subject.entry, "an appeal on {} is answered", f"The appeal was {outcome}.")
         case "appeal.answered_again":
-            tell_team(subject.entry, "a cell that you appealed in {} has a new ruling")
+            noun = "statement" if subject.statement_id else "cell"
+            tell_team(subject.entry, f"a {noun} that you appealed in {{}} has a new ruling")
         case "appeal.corrected" | "appeal.withdrawn":
             news = f"an appeal on submission {subject.entry.reference} was {event.action[7:]}"
             tell_staff(subject.entry.benchmark, news, level=Role.Level.REVIEWER)
