@@ -17,7 +17,7 @@ STANDALONE = {
     "verify": "leaderboard.core.export_format.verify_command",
     "submit": "portal.submit_client",
     "estate_index": "judging.core.citations.estate_command",
-    "pack_sources": "judging.core.source_packs.pack_command",
+    "pack_sources": "portal.pack_sources",
 }
 # These need no database, or migrate it themselves.
 UNPREPARED = {

@@ -38,16 +38,16 @@ class TooIntricate(Exception):
 def parse(text: str, steps_per_kb: int) -> list[Token]:
     if len(text) > _LONGEST_PARSED_TEXT:
         raise TooIntricate
-    return _parser_for(text, steps_per_kb).parse(text)
+    return _parser_for(text, max(_SMALLEST_BUDGET, len(text) * steps_per_kb / 1024)).parse(text)
 
 
-def parse_blocks(text: str, steps_per_kb: int) -> list[Token]:
+def parse_blocks(text: str, steps: int) -> list[Token]:
     """Without the markup inside paragraphs, for a text of any length."""
-    return _parser_for(text, steps_per_kb).disable("inline").parse(text)
+    return _parser_for(text, steps).disable("inline").parse(text)
 
 
-def _parser_for(text: str, steps_per_kb: int) -> MarkdownIt:
-    budget = _Budget(max(_SMALLEST_BUDGET, len(text) * steps_per_kb / 1024))
+def _parser_for(text: str, steps: float) -> MarkdownIt:
+    budget = _Budget(steps)
     budget.spend(_LINE * (text.count("\n") + text.count("\r")))
     # Quotes, tables and emphasis read these marks in loops of their own.
     budget.spend(2 * sum(map(text.count, ">|*~")))

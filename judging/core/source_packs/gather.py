@@ -1,9 +1,8 @@
 """Collects sources from files, folders and git repositories, always in the same order."""
 
 import os
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -23,8 +22,8 @@ from judging.core.source_packs.secrets import why_secret
 
 _LINK = "a link; name its target to pack that"
 _TOO_LARGE = f"over {describe_size(MAX_SOURCE_BYTES)}; split it to pack it"
-_NOT_TEXT = "not plain text; save a PDF, Word or Excel file as text to pack it"
-_DIFF_HEADER = re.compile(rb"^@@ ", re.MULTILINE)
+_NOT_TEXT = "not plain text; if it is a document, save it as text"
+_EXCLUDED = "excluded with --exclude"
 
 
 @dataclass
@@ -37,6 +36,7 @@ class Gatherer:
     most_commits: int | None = None
     # The pack's own file, which may be in a folder that is packed.
     output: Path | None = None
+    to_text: Callable[[bytes, str], str] = decode_text
     left_out: dict[str, list[str]] = field(default_factory=dict)
     packed: Counter[str] = field(default_factory=Counter)
 
@@ -53,7 +53,8 @@ class Gatherer:
             raise too_large()
         for name, path in files:
             with path.open("rb") as file:
-                yield from self._read("file", name, name, file.read(MAX_SOURCE_BYTES + 1))
+                data = file.read(MAX_SOURCE_BYTES + 1)
+            yield from self._checked("file", name, name, self._text(name, data))
         for name, path in repositories:
             yield from self._history(name, path)
 
@@ -63,7 +64,7 @@ class Gatherer:
         while waiting:
             name, path, ignored = waiting.pop()
             if _matches(name, self.exclude):
-                self._leave_out("excluded with --exclude", name)
+                self._leave_out(_EXCLUDED, name)
             elif ignored and path in ignored:
                 self._leave_out("named in .gitignore", name)
             elif path.is_symlink():
@@ -96,49 +97,49 @@ class Gatherer:
         about = ""
         for change in git.read_changes(repository, commits[: self.most_commits]):
             commit = f"commit {change.commit[:12]}"
-            if not change.path:
-                message = list(self._read("commit", f"{commit} {name}".strip(), "", change.data))
+            if change.path:
+                path = _joined(name, composed(change.path))
+                yield from self._change(f"{path} in {commit}", path, change.data, about)
+            else:
+                commit = _joined(name, commit)
+                message = list(self._checked("commit", commit, "", self._text(commit, change.data)))
                 # Its author, date and subject say when and why each of its changes was made.
-                about = "".join(message[0].text.splitlines(keepends=True)[1:5]) if message else ""
+                about = "\n".join(message[0].text.split("\n")[1:5])[:300] if message else ""
                 yield from message
-                continue
-            path = _joined(name, composed(change.path))
-            if _matches(path, self.exclude):
-                continue
-            if lines := _DIFF_HEADER.search(change.data):
-                data = (
-                    change.data
-                    if len(change.data) > MAX_SOURCE_BYTES
-                    else change.data[lines.start() :]
-                )
-                yield from self._read("change", f"{path} in {commit}", path, data, about[:300])
-            elif b"\ndeleted file mode" in change.data:
-                yield from self._read(
-                    "change", f"{path} in {commit}", path, b"File deleted.", about[:300]
-                )
-            elif b"\nBinary files " in change.data:
-                self._leave_out(_NOT_TEXT, f"{path} in {commit}")
 
-    def _read(
-        self, kind: str, name: str, path: str, data: bytes, about: str = ""
-    ) -> Iterator[Source]:
-        try:
-            text = decode_text(data, name) if len(data) <= MAX_SOURCE_BYTES else ""
-        except InputError as error:
-            is_pointer = "Git LFS" in error.problems[0].cause
-            self._leave_out(
-                "a Git LFS pointer; run `git lfs pull`" if is_pointer else _NOT_TEXT, name
-            )
-            return
-        if max(len(data), len((about + text).encode())) > MAX_SOURCE_BYTES:
+    def _change(self, name: str, path: str, diff: bytes, about: str) -> Iterator[Source]:
+        header, start, lines = diff.partition(b"\n@@ ")
+        if _matches(path, self.exclude):
+            self._leave_out(_EXCLUDED, name)
+        elif len(diff) > MAX_SOURCE_BYTES:
             self._leave_out(_TOO_LARGE, name)
-        elif not text.strip():
-            self._leave_out("empty", name)
+        elif b"\nBinary files " in header:
+            self._leave_out(_NOT_TEXT, name)
+        elif b"\ndeleted file mode" in header:
+            yield from self._checked("change", name, path, f"{about}\nThe file was deleted.")
+        elif text := self._text(name, start + lines):
+            yield from self._checked("change", name, path, about + text)
+
+    def _text(self, name: str, data: bytes) -> str:
+        if len(data) > MAX_SOURCE_BYTES:
+            self._leave_out(_TOO_LARGE, name)
+            return ""
+        try:
+            return self.to_text(data, name)
+        except InputError as error:
+            cause = error.problems[0].cause
+            is_binary = "not plain text" in cause or "binary file" in cause
+            self._leave_out(_NOT_TEXT if is_binary else cause.removesuffix("."), name)
+            return ""
+
+    def _checked(self, kind: str, name: str, path: str, text: str) -> Iterator[Source]:
+        if len(text.encode()) > MAX_SOURCE_BYTES:
+            self._leave_out(_TOO_LARGE, name)
         elif not _matches(path or name, self.keep) and (why := why_secret(path, text)):
             self._leave_out("may be secret; if not, pack it with --keep", f"{name} ({why})")
-        else:
+        elif text.strip():
             self.packed[kind] += 1
-            yield Source(name[-LONGEST_NAME:], about + text)
+            yield Source(name[-LONGEST_NAME:], text)
 
     def _leave_out(self, reason: str, name: str) -> None:
         self.left_out.setdefault(reason, []).append(name)

@@ -1,7 +1,6 @@
 """Searching the sources with SQLite's FTS5. An index is a cache: it can be deleted at any time."""
 
 import fcntl
-import re
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing
@@ -11,13 +10,15 @@ from typing import IO
 
 from judging.core.claims import ClaimSpec
 from judging.core.digests import digest_json
-from judging.core.offline.vocabulary import STOP_WORDS
-from judging.core.source_packs.pack_file import Source, read_pack
+from judging.core.errors import InputError
+from judging.core.source_packs.pack_file import Source, check_pack, read_pack
 from judging.core.source_packs.passages import Passage, claim_sources, cut
 from judging.core.source_packs.quote_check import contains, is_long_enough, squeezed
+from judging.core.source_packs.search_terms import fts_query, indexed_words
 
 # Raise it when the tables or the words in them change, so that old files are not used.
-_VERSION = 1
+_VERSION = 2
+_PACK = "The source pack"
 _TABLES = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE sources (name TEXT, squeezed TEXT);
@@ -29,12 +30,6 @@ _SEARCH = """
     FROM (SELECT rowid AS id, rank FROM words WHERE words MATCH ? ORDER BY rank, rowid LIMIT ?)
     JOIN passages ON passages.rowid = id ORDER BY rank, id
 """
-_LONGEST_QUERY = 2000
-_MOST_TERMS = 100
-# Within camelCase, and between the characters of scripts that have no spaces.
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[\u3041-\u9fff])|(?=[\u3041-\u9fff])")
-_WORD = re.compile(r"[^\W_]+")
-_COMPOUND = re.compile(r"[^\W_]+(?:[_.,:/-][^\W_]+)*")
 
 
 class SourceIndex:
@@ -45,16 +40,16 @@ class SourceIndex:
 
     def search(self, text: str, limit: int = 5) -> list[Passage]:
         """The best passages for any text, best first. Nothing in the text is query syntax."""
-        if not (query := _query(text)):
+        if not (query := fts_query(text)):
             return []
         with self._connect() as database:
             return [Passage(*row) for row in database.execute(_SEARCH, (query, limit))]
 
     def find_quote(self, quote: str) -> str | None:
         """The name of the first source that has the quote. None also for a very short quote."""
-        quote = squeezed(quote)
         if not is_long_enough(quote):
             return None
+        quote = squeezed(quote)
         with self._connect() as database:
             rows = database.execute("SELECT * FROM sources WHERE instr(squeezed, ?)", (quote,))
             return next((name for name, text in rows if contains(text, quote)), None)
@@ -81,7 +76,11 @@ def open_index(
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not path.exists() and open_pack:
                 with open_pack() as file:
-                    _build(path, chain(gold, read_pack(file, "The source pack")))
+                    if check_pack(file, _PACK).digest != pack_digest:
+                        raise InputError(
+                            "It does not match its digest. Upload it again.", file=_PACK
+                        )
+                    _build(path, chain(gold, read_pack(file, _PACK)))
             elif not path.exists():
                 _build(path, gold)
     return SourceIndex(path)
@@ -106,7 +105,7 @@ def _build(path: Path, sources: Iterable[Source]) -> None:
                 for passage in cut(source):
                     row = (passage.source, passage.line, passage.text)
                     added = database.execute("INSERT INTO passages VALUES (?, ?, ?)", row)
-                    words = _WORD_BREAK.sub(" ", f"{passage.source}\n{passage.text}")
+                    words = indexed_words(f"{passage.source}\n{passage.text}")
                     database.execute(
                         "INSERT INTO words (rowid, text) VALUES (?, ?)", (added.lastrowid, words)
                     )
@@ -114,12 +113,3 @@ def _build(path: Path, sources: Iterable[Source]) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
-
-
-def _query(text: str) -> str:
-    """Any of the words, and as a phrase each name, date or number that has several."""
-    terms = []
-    for compound in _COMPOUND.findall(text[:_LONGEST_QUERY]):
-        words = _WORD.findall(_WORD_BREAK.sub(" ", compound).lower())
-        terms += [term for term in (" ".join(words), *words) if term not in STOP_WORDS]
-    return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms))[:_MOST_TERMS])

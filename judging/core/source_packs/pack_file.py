@@ -61,6 +61,7 @@ def read_pack(file: IO[bytes], name: str) -> Iterator[Source]:
 
 def _read_lines(file: IO[bytes], name: str) -> Iterator[Source]:
     # Browsers and archive tools sometimes unpack a .gz file.
+    file.seek(0)
     is_packed = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     stream = gzip.GzipFile(fileobj=file, mode="rb") if is_packed else file
@@ -70,10 +71,13 @@ def _read_lines(file: IO[bytes], name: str) -> Iterator[Source]:
             raise InputError(f"This is not a source pack. {_REMAKE}", file=name)
         if header != _HEADER:
             raise InputError(f"This pack is from a newer Claimboard. {_REMAKE}", file=name)
-        room = 2 * MAX_PACK_BYTES
+        room = 3 * MAX_PACK_BYTES
         for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 2):
-            if (room := room - len(line)) < 0:
+            # Even an empty line takes time to read.
+            if (room := room - max(len(line), 500)) < 0:
                 raise too_large(name)
+            if line.isspace():
+                continue
             match _record(line):
                 case {"name": str(source), "text": str(text)} if source.strip():
                     yield Source(storable(source), storable(text))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from judging.core.claims import ClaimSpec
 from judging.core.source_packs.pack_file import Source
 
-LONGEST_PASSAGE = 1200
+# In longer passages, words that only happen to be near each other outrank the one right line.
+LONGEST_PASSAGE = 600
 
 
 @dataclass(frozen=True)

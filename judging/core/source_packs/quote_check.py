@@ -7,10 +7,11 @@ from judging.core.formats.text import composed, storable
 _FEWEST_CHARACTERS = 12
 _FEWEST_WORDS = 3
 _WORD = re.compile(r"[\u3041-\u9fff]|[^\W_]+")
-# A space counts only between two words, or where "1, 200" would become "1,200".
-_IDLE_SPACE = re.compile(r" (?:(?!\w)|(?<!\w )(?!(?<=\d[.,] )\d))", re.ASCII)
+_ONE_NAME = re.compile(r"\W*+[\w./:-]++\W*+")
+# A space counts only between two words, or where removing it makes a number: "1, 200", "- 5".
+_IDLE_SPACE = re.compile(r" (?!(?<=\w )\w|(?:(?<=[.−-] )|(?<=\d[,:/] ))\d)", re.ASCII)
 _INSIDE_WORD_OR_NUMBER = re.compile(
-    r"(?<=\w)\w|(?<=\d)[.,:/-]\d|(?<=\d[,:/-])\d|(?<=\.)\d|(?<=[^\n]-)\d", re.ASCII
+    r"(?<=\w)\w|(?<=\d)[.,:/-]\d|(?:(?<=[.−-])|(?<=\d[,:/]))\d", re.ASCII
 )
 
 
@@ -20,8 +21,10 @@ def squeezed(text: str) -> str:
 
 
 def is_long_enough(quote: str) -> bool:
-    """A word or two can be found in any sources, and prove nothing."""
-    return len(quote) >= _FEWEST_CHARACTERS and len(_WORD.findall(quote)) >= _FEWEST_WORDS
+    """A word or two, or one name or date, can be found in any sources and proves nothing."""
+    is_one_name = quote.isascii() and _ONE_NAME.fullmatch(quote)
+    is_short = len(squeezed(quote)) < _FEWEST_CHARACTERS
+    return not (is_one_name or is_short or len(_WORD.findall(quote)) < _FEWEST_WORDS)
 
 
 def contains(text: str, quote: str) -> bool:

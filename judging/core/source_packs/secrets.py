@@ -16,7 +16,9 @@ _CONTENTS = {
         r"\b(?:AKIA[0-9A-Z]{16}|AIza[\w-]{35}|gh[pousr]_\w{30}|github_pat_\w{30}|glpat-[\w-]{20}"
         r"|xox[abprs]-\d[\w-]{10}|sk_live_\w{20}|sk-(?=[\w-]{0,40}[A-Z])[\w-]{30})"
     ),
-    "a URL with a password": re.compile(r"://[^\s/:@]{0,100}:(?![$<{%*])[^\s/@]{3,100}@"),
+    "a URL with a password": re.compile(
+        r"://[^\s/:@]{0,100}:(?![$<{%*]|(?i:pass(?:word)?)@)[^\s/@]{3,100}@"
+    ),
     # With both letters and digits, unlike most placeholders and names of variables.
     "a password": re.compile(
         rf"{_PASSWORD}[\"']? {{0,20}}[:= ] {{0,20}}(?:[\"']|(?<=[=:])|(?<=: ))(?![$<{{%])"

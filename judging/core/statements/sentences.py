@@ -15,6 +15,7 @@ _CODE = re.compile(r"(?<!`)(`{1,2})[^`]{1,500}\1(?!`)")
 _EMPHASIS = re.compile(
     r"(?<![\w*])(\*{1,3}|_{1,3})(?![\s*_])(?:(?!\1).){1,2000}(?<!\s)(\1)(?![^\W_])", re.S
 )
+_IN_A_NAME = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
 _BRACKETS = re.compile(r"\([^()]{1,400}\)|\[[^\[\]]{1,400}\]")
 _ABBREVIATION = re.compile(
     r"\b(?:e\.g|i\.e|vs|cf|approx|incl|excl|esp|resp|ca|fig|sec|mrs?|dr|u\.s|et al)\."
@@ -24,15 +25,16 @@ _ABBREVIATION = re.compile(
 )
 # A citation in brackets belongs to the sentence before it.
 _END = re.compile(
-    r"[.!?][\"”’')\]\0]{0,6}(?:\s+\0*[\[(]x*[\])]\0*\.?(?=\s*$|\s+[^\sa-z—–]))?(?=\s|$)|[。！？]"
+    r"[.!?][\"”’')\]*_\0]{0,6}(?:\s+\0*[\[(]x*[\])]\0*\.?(?=\s*$|\s+[^\sa-z—–]))?(?=\s|$)|[。！？]"
 )
+_RUN = re.compile(rf"\S{{1,{LONGEST - 1}}}")
 # Chinese and Japanese have no spaces, so two characters count as a word.
 _WORD = re.compile(r"[\u3041-\u9fff]{1,2}|[^\W_][^\s\u3041-\u9fff]*")
 
 
 def without_emphasis(text: str) -> str:
     """A text of the same length, for `sentences` and `plain`."""
-    letters, outside_code = list(text), _CODE.sub(_blanked, text)
+    letters, outside_code = list(text), _IN_A_NAME.sub("x", _CODE.sub(_blanked, text))
     for _ in range(2):  # italics within bold
         for match in _EMPHASIS.finditer(outside_code):
             for start, end in (match.span(1), match.span(2)):
@@ -46,7 +48,9 @@ def plain(text: str) -> str:
 
 
 def says_enough(text: str) -> bool:
-    return len(_WORD.findall(text)) >= _FEWEST_WORDS
+    """Such as “Refunds are free” or “Fee: 5%”, but not “Known problems”."""
+    words = len(_WORD.findall(text))
+    return words > 2 or (words == 2 and any(map(str.isdigit, text)))
 
 
 def sentences(text: str) -> Iterator[Span]:
@@ -81,9 +85,6 @@ def pieces(text: str, start: int, end: int) -> Iterator[Span]:
             clause, clause_length = last, length
     if first >= 0:
         yield first, last
-
-
-_RUN = re.compile(rf"\S{{1,{LONGEST - 1}}}")
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """A book's statements: its sentences, list items, table rows and blocks of code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -9,8 +9,10 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from judging.core.markdown import TooIntricate, parse_blocks
+from judging.core.statements.repair import repaired
 from judging.core.statements.sentences import (
     LONGEST,
+    Span,
     pieces,
     plain,
     says_enough,
@@ -18,9 +20,15 @@ from judging.core.statements.sentences import (
     without_emphasis,
 )
 
-_STEPS_PER_KB = 10_000
+# Bounds the parser's time and memory. A real book of the largest size would take two million.
+_MOST_STEPS = 3_000_000
 _LONGEST_HEADING = 150
+_LONGEST_LEAD = 300
+_LONGEST_LABEL = 12  # words
+# These only count the rows, and would make a repeated row look new.
+_ROW_NUMBERS = ("#", "no.")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_FIGURE = re.compile(r"\b\d")
 _PLAIN_BLOCK = re.compile(r"\w[^\r\n]*(?:(?:\r\n?|\n)[ \t]*[^\W\d][^\r\n]*)*")
 
 
@@ -48,81 +56,103 @@ class _Part(NamedTuple):
 
 def split_book(book: str) -> list[Statement]:
     """Every statement in the book's order, repeats included."""
-    book = book.replace("\0", "\ufffd")
+    book = repaired(book)
     try:
-        parts = list(_Reader(book).parts(parse_blocks(book, _STEPS_PER_KB)))
+        parts = list(_Reader(book).parts(parse_blocks(book, _MOST_STEPS)))
     except TooIntricate:
         # Markup that is too costly to parse must not hide a book from the check.
         blocks = _PLAIN_BLOCK.finditer(book)
         parts = [part for block in blocks for part in _prose(block[0], block.start())]
     statements = []
-    for at, part in enumerate(parts):
-        if says_enough(part.text):
-            before, after = (
-                parts[near].text
-                if 0 <= near < len(parts) and parts[near].heading == part.heading
-                else ""
-                for near in (at - 1, at + 1)
-            )
-            before = " … ".join(filter(None, dict.fromkeys((part.lead, before))))
-            statements.append(Statement(*part[:4], before, after))
+    padded = [_Part("", 0, 0), *parts, _Part("", 0, 0)]
+    for previous, part, following in zip(padded, parts, padded[2:], strict=False):
+        if text := _wording(part, following):
+            before = previous.text if previous.heading == part.heading else ""
+            if not before.startswith(part.lead):
+                before = " … ".join(filter(None, (part.lead, before)))
+            after = following.text if following.heading == part.heading else ""
+            statements.append(Statement(text, part.start, part.end, part.heading, before, after))
     return statements
+
+
+def _wording(part: _Part, following: _Part) -> str:
+    """Empty for a part that is only context."""
+    if not says_enough(part.text):
+        # A list of single names says something together with the words that introduce it.
+        is_item = part.lead.endswith(":") and any(map(str.isalnum, part.text))
+        return f"{part.lead} {part.text}" if is_item else ""
+    introduces = part.text.endswith(":") and following.lead == part.text
+    is_label = len(part.text.split()) <= _LONGEST_LABEL and not _FIGURE.search(part.text)
+    return "" if introduces and is_label else part.text
 
 
 def _prose(text: str, offset: int) -> list[_Part]:
     text = without_emphasis(text)
-    return [_Part(plain(text[a:b]), offset + a, offset + b) for a, b in sentences(text)]
+    return _parts(text, offset, sentences(text))
+
+
+def _parts(text: str, offset: int, spans: Iterable[Span]) -> list[_Part]:
+    return [_Part(plain(text[start:end]), offset + start, offset + end) for start, end in spans]
 
 
 class _Reader:
     def __init__(self, book: str) -> None:
         self._book = book
         self._starts = [0, *accumulate(map(len, _LINE.findall(book))), len(book)]
+        self._headings: dict[str, str] = {}
+        # What introduces the next blocks, for each depth of nesting.
+        self._leads: dict[int, str] = {}
+        self._columns: list[str] = []
 
     def parts(self, tokens: list[Token]) -> Iterator[_Part]:
-        headings: dict[str, str] = {}
-        # What introduces the blocks at each depth of nesting.
-        leads: dict[int, str] = {}
-        heading, columns = "", []
         for at, token in enumerate(tokens):
-            found: list[_Part] = []
             if token.type == "heading_open":
-                title = plain(without_emphasis(tokens[at + 1].content))
-                headings = {tag: text for tag, text in headings.items() if tag < token.tag}
-                headings[token.tag] = title[:_LONGEST_HEADING]
-                heading, leads = " > ".join(filter(None, headings.values())), {}
-                if len(title) > _LONGEST_HEADING:
-                    found = self._paragraph(tokens[at + 1])
+                yield from self._placed(self._heading(token.tag, tokens[at + 1]))
             elif token.type == "paragraph_open":
-                found = self._paragraph(tokens[at + 1])
-                leads = {level: text for level, text in leads.items() if level < token.level}
-            elif token.type == "tr_open" and tokens[at - 1].type == "thead_open":
-                columns = _cells(tokens, at)
-            elif token.type == "tr_open":
-                found = self._row(token, columns, _cells(tokens, at))
+                yield from self._paragraph(tokens[at + 1])
+            elif token.type == "thead_open":
+                self._columns = _cells(tokens, at + 1)
+            elif token.type == "tr_open" and tokens[at + 1].type == "td_open":
+                yield from self._placed(self._row(token, _cells(tokens, at)))
             elif token.type in ("fence", "code_block"):
                 text, offset = self._source(token, skip=token.type == "fence")
-                found = [
-                    _Part(plain(text[a:b]), offset + a, offset + b)
-                    for a, b in pieces(text, 0, len(text))
-                ]
-            lead = leads[max(leads)] if leads else ""
-            for number, part in enumerate(found):
-                is_later_sentence = number and token.type == "paragraph_open"
-                yield part._replace(
-                    heading=heading, lead=found[0].text if is_later_sentence else lead
-                )
-            if found and token.type == "paragraph_open":
-                leads[token.level] = found[-1 if found[-1].text.endswith(":") else 0].text
+                yield from self._placed(_parts(text, offset, pieces(text, 0, len(text))))
+            elif token.type == "list_item_close":
+                self._forget_leads(token.level + 1)
+
+    def _placed(self, parts: list[_Part], lead: str = "") -> list[_Part]:
+        heading = " > ".join(filter(None, self._headings.values()))
+        lead = lead or next(reversed(self._leads.values()), "")
+        return [part._replace(heading=heading, lead=lead[:_LONGEST_LEAD]) for part in parts]
+
+    def _forget_leads(self, level: int) -> None:
+        self._leads = {above: text for above, text in self._leads.items() if above < level}
+
+    def _heading(self, tag: str, inline: Token) -> list[_Part]:
+        """A heading is only context, unless it is as long as a paragraph."""
+        title = plain(without_emphasis(inline.content))
+        self._headings = {above: text for above, text in self._headings.items() if above < tag}
+        self._headings[tag] = title[:_LONGEST_HEADING]
+        self._leads = {}
+        return _prose(*self._source(inline)) if len(title) > _LONGEST_HEADING else []
 
     def _paragraph(self, inline: Token) -> list[_Part]:
-        return _prose(*self._source(inline))
+        """Its first sentence often names what the others are about."""
+        self._forget_leads(inline.level)
+        if not (parts := _prose(*self._source(inline))):
+            return []
+        placed = self._placed(parts[:1]) + self._placed(parts[1:], parts[0].text)
+        self._leads[inline.level] = parts[-1 if parts[-1].text.endswith(":") else 0].text
+        return placed
 
-    def _row(self, token: Token, columns: list[str], cells: list[str]) -> list[_Part]:
+    def _row(self, token: Token, cells: list[str]) -> list[_Part]:
         start, end = (self._starts[line] for line in token.map or ())
         line = self._book[start:end]
-        named = zip(columns, cells, strict=True)
-        text = " | ".join(f"{name[:60]}: {cell}" if name else cell for name, cell in named if cell)
+        text = " | ".join(
+            f"{name[:60]}: {cell}" if name else cell
+            for name, cell in zip(self._columns, cells, strict=True)
+            if cell and not (name.lower() in _ROW_NUMBERS and cell.isdigit())
+        )
         if len(text) > 2 * LONGEST:
             return _prose(line, start)
         return [_Part(text, end - len(line.lstrip("> \t")), start + len(line.rstrip()))]

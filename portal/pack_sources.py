@@ -7,18 +7,23 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from judging.core.errors import InputError
-from judging.core.formats.text import describe_size
+from judging.core.formats.text import decode_text, describe_size
 from judging.core.humanize import counted
 from judging.core.source_packs.gather import Gatherer
 from judging.core.source_packs.pack_file import MAX_PACK_BYTES, SUFFIX, write_pack
+from leaderboard.core.uploads.documents.conversion import Conversion
+from leaderboard.core.uploads.documents.word import word_to_markdown
 
 _NAMES_SHOWN = 10
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    gatherer = Gatherer(options.exclude, options.keep, options.commits, options.output.resolve())
+    gatherer = Gatherer(
+        options.exclude, options.keep, options.commits, options.output.resolve(), _to_text
+    )
     try:
+        _check_replaceable(options.output)
         with TemporaryFile() as pack:
             summary = write_pack(gatherer.sources(options.paths), pack)
             pack.seek(0)
@@ -40,6 +45,18 @@ def main(arguments: list[str]) -> int:
     print(f"Packed {counts} ({describe_size(summary.text_bytes)} of text) into {options.output}")
     print(f"Digest: {summary.digest}")
     return 0
+
+
+def _check_replaceable(output: Path) -> None:
+    if output.is_file() and output.stat().st_size and not output.name.endswith(SUFFIX):
+        cause = f"This file is not a source pack. Choose a new name, or one that ends in {SUFFIX}."
+        raise InputError(cause, file=str(output))
+
+
+def _to_text(data: bytes, name: str) -> str:
+    if name.lower().endswith(".docx"):
+        return word_to_markdown(data, Conversion(name))
+    return decode_text(data, name)
 
 
 def _report_left_out(gatherer: Gatherer, verbose: bool) -> None:
