@@ -14,6 +14,7 @@ from judging.core.checks.wordruns import Words
 from judging.core.errors import InputError, NotAllowed
 from judging.core.formats.text import storable
 from judging.models import Book, Ruling
+from judging.models.statements import StatementLabel
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import vocabulary_of
 from leaderboard.models import Entry
@@ -34,6 +35,7 @@ _ACTIONS = {
     "record.replaced": ("Replacing a record", True),
     "record.detached": ("Detaching a record", True),
     "cell.ruled": ("Ruling on a detached record", False),
+    "statement.ruled": ("Ruling on a statement", False),
     "entry.unsealed": ("Revealing the submitter", False),
     "entry.review_reopened": ("Reopening the review", False),
     "flag.cleared": ("Clearing a flag", False),
@@ -71,9 +73,13 @@ def typed_reasons(entry: Entry) -> list[TypedReason]:
         title, is_shown = f"Ruling on {code} in run {run}", not entry.benchmark.is_sealed
         use = Use(f"ruling-{pk}", title, author, is_shown, verdict)
         found.setdefault(text, TypedReason(text)).uses.append(use)
+    for label in StatementLabel.objects.filter(statement__book__run__entry=entry):
+        title = f"{'Ruling on' if label.is_ruling else 'Check of'} statement {label.statement_id}"
+        use = Use(f"statement-{label.pk}", title, label.user_id, is_shown_to_team=False)
+        found.setdefault(label.reason, TypedReason(label.reason)).uses.append(use)
     events = entry.benchmark.events.filter(action__in=_ACTIONS).order_by("pk")
     for event in audit_log.concerning(events, entry):
-        if event.action == "cell.ruled" and event.reason in found:
+        if event.action.endswith(".ruled") and event.reason in found:
             continue  # the ruling itself is listed
         title, is_shown = _ACTIONS[event.action]
         use = Use(f"event-{event.pk}", title, event.actor_id, is_shown)
@@ -124,6 +130,7 @@ def _replace(entry: Entry, old: str, new: str) -> None:
     books = Book.objects.filter(run__entry=entry)
     for rows, column in (
         (Ruling.objects.filter(verdict__book__in=books), "reason"),
+        (StatementLabel.objects.filter(statement__book__in=books), "reason"),
         (audit_log.concerning(entry.benchmark.events.all(), entry), "reason"),
         (Entry.objects.filter(pk=entry.pk), "state_reason"),
         (entry.flags.all(), "cleared_reason"),

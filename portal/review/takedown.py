@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from judging import audit, benchmarks, jobs, storage
@@ -111,7 +112,7 @@ def _erase_words(book: Book) -> None:
     book.imported_replies.all().delete()
     book.fingerprints.all().delete()
     BookCitations.objects.filter(book=book).update(unknown=[])
-    Appeal.objects.filter(verdict__book=book).update(argument="")
+    Appeal.objects.filter(Q(verdict__book=book) | Q(statement__book=book)).update(argument="")
 
 
 def _stop_judging(book: Book) -> None:

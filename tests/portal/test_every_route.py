@@ -15,7 +15,7 @@ from leaderboard.access import OPERATOR
 from leaderboard.models import Attachment, Flag
 from portal.accounts import teams
 from portal.accounts.models import Invitation
-from tests.support import factories
+from tests.support import factories, statement_checks
 from tests.support.crawling import read
 from tests.support.experiments import PLANTED, plant_experiment
 from tests.support.factories import client_for, make_user
@@ -69,6 +69,9 @@ TABLE = [
     (TEAM | STAFF, "GET", "submission api_submission"),
     (STAFF, "GET", "dashboard queue review_submissions audit review_submission review_cell"),
     (STAFF, "GET", "labelling label_cell own_ratings"),
+    (STAFF, "GET", "statement_checks check_statements check_statement"),
+    (STAFF, "GET", "review_statements review_statement"),
+    (MAINTAINERS, "GET", "manage_precision source_pack"),
     (MAINTAINERS, "POST", "withdraw_ratings restore_ratings finish_round"),
     (MAINTAINERS, "GET", "draw_round"),
     (MAINTAINERS, "POST", "review_reopen review_reopen_flag stop_jobs"),
@@ -146,6 +149,7 @@ def world(benchmark, provider):
     recorded = factories.make_recorded(benchmark, ["cccmmm"] * 3).scores.first().board.judge
     hidden = factories.make_entry(benchmark, team=team, keep_private=True)
     factories.drain()
+    precision = statement_checks.turn_on(benchmark)
     experiment = plant_experiment(benchmark, owner)
     judge = make_llm_judge(provider)
     added = TaggedClaim(ClaimSpec("K-7", text="A new fact.", points=("A new fact.",)))
@@ -174,6 +178,8 @@ def world(benchmark, provider):
         "job_id": jobs.open_job(draft, judge, published.books).pk,
         "sample_id": labelling.draw_sample(benchmark, OPERATOR, size=3, seed=1).pk,
         "position": 1,
+        "pack_id": precision.pack_id,
+        "statement_id": hidden.books[0].statements.first().pk,
         "takeover_id": benchmark.takeovers.create(judge=judge, imported=recorded).pk,
     }
     return SimpleNamespace(clients=clients, values=values, hidden=hidden)
