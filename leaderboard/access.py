@@ -13,6 +13,7 @@ from judging.core.errors import NotAllowed
 from judging.models import Benchmark, ClaimSet, Judge
 from judging.models.benchmarks import BenchmarkQuerySet
 from judging.models.judges import JudgeQuerySet
+from judging.models.statements import PrecisionSetup
 from leaderboard.models import Entry, Membership, Registration, Role
 from leaderboard.models.experiments import Experiment
 
@@ -135,6 +136,11 @@ class Viewer:
 
     def sees_stratum(self, benchmark: Benchmark, claims: int) -> bool:
         return claims >= SMALLEST_SEALED_STRATUM or self.sees_claims(benchmark)
+
+    def sees_sources(self, setup: PrecisionSetup) -> bool:
+        """The sources of precision, and quotes and reasoning from them. They include the claims."""
+        benchmark = setup.benchmark
+        return self.sees_claims(benchmark) if setup.sources_are_public else self.reviews(benchmark)
 
     def judges_for(self, benchmark: Benchmark) -> JudgeQuerySet:
         """The judges that they may choose for it. Others may belong to a private benchmark."""

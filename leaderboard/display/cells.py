@@ -124,6 +124,11 @@ class Reader:
         """The text that a cell's `spans` refer to; "" for a book that may not be served."""
         return self._masked(book.pk).text
 
+    def passage(self, book: Book, start: int, end: int) -> Quote:
+        """A part of the book, given by its place in the text before masking."""
+        span = self._masked(book.pk).span(start, end)
+        return Quote(_shortened(self.text(book)[slice(*span)]), span)
+
     def absence(self, file: StoredFile) -> str:
         """Why a book or prompt cannot be read, or "". The message never mentions the canary."""
         if file.taken_down_at:

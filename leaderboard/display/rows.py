@@ -9,8 +9,9 @@ from typing import Any
 from rest_framework import serializers
 
 from judging.models import Benchmark
+from leaderboard.core.precision.summary import for_row
 from leaderboard.core.stats.scoring import Difference, percent
-from leaderboard.display import human_recall
+from leaderboard.display import human_recall, precision
 from leaderboard.display.costs import Costs, costs_of
 from leaderboard.display.names import words_for
 from leaderboard.models import Board, Score
@@ -79,6 +80,7 @@ class RowSerializer(serializers.Serializer[Any]):
     warehouse_cost = _figure("On a task board: US dollars over all runs.")
     cost_per_solved = _figure("On a task board: the total cost for each task that a run solved.")
     human_recall = human_recall.HumanRecallSerializer(allow_null=True)
+    precision = precision.PrecisionSerializer(allow_null=True)
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -102,6 +104,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "judged_where": score.judged_where,
         "carried_over": score.carried_cells,
         "human_recall": human_recall.for_row(score),
+        "precision": for_row(entry.precision),
         "self_reported": entry.is_self_reported,
         "mean_score": _percent_or_none(score.mean_score),
         "mean_score_ci95": score.mean_score_ci95 and _percents(score.mean_score_ci95),

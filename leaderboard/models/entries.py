@@ -69,6 +69,8 @@ class Entry(models.Model):
     total_cost = models.FloatField(null=True, blank=True)
     warnings = models.JSONField(default=list, blank=True)  # for the team: they name its files
     understood = models.JSONField(default=list, blank=True)  # how its results were read; the same
+    # The totals of its checked statements. `leaderboard.precision.figures` derives them.
+    precision = models.JSONField(null=True, blank=True)
 
     date = models.DateField(default=timezone.localdate)
     created_at = models.DateTimeField(default=timezone.now)

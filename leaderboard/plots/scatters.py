@@ -63,6 +63,26 @@ def over_time(dated: list[Score], series: list[Series], words: Words) -> Figure:
     return _staircase(dated, series, words, dates, lambda score: score.entry.date.isoformat())
 
 
+def precision_against_recall(checked: list[Score], series: list[Series]) -> Figure:
+    """Each entry is a cross of its two intervals. All of `checked` have a precision."""
+    chosen = {each.score.pk: each for each in series}
+    lines, dots, lowest = [], [], 100.0
+    for score, name in zip(checked, labels_for(checked), strict=True):
+        totals, own = score.entry.precision or {}, chosen.get(score.pk)
+        x, y = percent(score.mean_recall), totals["estimate"]
+        across = [percent(score.ci_low), percent(score.ci_high), None, x, x]
+        up = [y, y, None, *totals["ci95"]]
+        lines.append(line(across, up, color=own.colour if own else MUTED, width=1))
+        hover = f"{name}: recall {x}, precision {y}, {totals['unchecked']}% unchecked"
+        dot = points([x], [y], [hover], own.marker(11) if own else _OTHERS)
+        dots.append(dot | own.legend if own else dot)
+        lowest = min(lowest, totals["ci95"][0])
+    # Most books are near the top, where a scale from zero would hide their differences.
+    precisions = axis("Precision, %", range=[lowest // 10 * 10 - 1, 101])
+    data = [each | {"opacity": 0.45} for each in lines] + dots
+    return figure(data, _HEIGHT, xaxis=percent_axis("Mean recall"), yaxis=precisions)
+
+
 def judge_against_judge(pairs: list[tuple[Score, Score]], first: str, second: str) -> Figure:
     x, y = ([percent(pair[side].mean_recall) for pair in pairs] for side in (0, 1))
     names = labels_for([a for a, _ in pairs])

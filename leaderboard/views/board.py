@@ -18,6 +18,7 @@ from leaderboard.display.costs import cost_columns, with_runs
 from leaderboard.display.entry_badges import SELF_REPORTED, Mark, marks_of
 from leaderboard.display.filters import FILTERS, is_filtered, narrowed
 from leaderboard.display.names import SELF_REPORTED_END, named, pass_heading, words_for
+from leaderboard.display.precision import who_checked
 from leaderboard.display.responses import page_of
 from leaderboard.display.shortening import MOST_NAMED, shown_strata
 from leaderboard.models import Board, Entry, Score
@@ -132,6 +133,7 @@ def _table(scene: Scene, scores: list[Score], sort: str) -> dict[str, Any]:
         "has_traps": sort == "trap_rate" or any(s.trap_rate is not None for s in scores),
         "has_runs": any(len(score.run_recalls) > 1 for score in scores),
         "has_both": any(score.unranked for score in scores),
+        "who_checked": who_checked(scores),
         **cost_columns(scores),
         **({"has_costs": True} if sort == "cost" else {}),
     }

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from leaderboard.core.stats.scoring import percent
 from leaderboard.core.tables.write import FOR_EXCEL, no_formula
-from leaderboard.display import filters, human_recall
+from leaderboard.display import filters, human_recall, precision
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.names import SELF_REPORTED_END
 from leaderboard.display.responses import saved_as
@@ -32,6 +32,7 @@ _SPLIT_COLUMNS: dict[str, tuple[str, ...]] = {
     "ci95": ("ci95_low", "ci95_high"),
     "mean_score_ci95": ("mean_score_ci95_low", "mean_score_ci95_high"),
     "human_recall": human_recall.CSV_COLUMNS,
+    "precision": precision.CSV_COLUMNS,
 }
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
@@ -64,6 +65,7 @@ def _rows(request: HttpRequest, scene: Scene) -> list[dict[str, Any]]:
 def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
     cells = fields | {"runs_sorted": " ".join(map(str, fields["runs_sorted"]))}
     cells["human_recall"] = human_recall.for_csv(cells["human_recall"])
+    cells["precision"] = precision.for_csv(cells["precision"])
     for field, columns in _SPLIT_COLUMNS.items():
         cells |= dict(zip(columns, cells.pop(field) or (None, None), strict=True))
     return {k: no_formula(v) if isinstance(v, str) else v for k, v in cells.items()}

@@ -13,6 +13,7 @@ from leaderboard.display.caching import public_page
 from leaderboard.display.costs import cost_columns
 from leaderboard.display.filters import narrowed
 from leaderboard.display.names import named, pass_heading, words_for
+from leaderboard.display.precision import has_figure
 
 MOST_ROWS = 100
 
@@ -36,5 +37,6 @@ def plain_board(request: HttpRequest, scene: Scene, most: int | None = None) -> 
         "rows": named(scores),
         "board_pass": pass_heading(scores),
         "has_both": any(score.unranked for score in scores),
+        "has_precision": any(map(has_figure, scores)),
         **cost_columns(scores),
     }

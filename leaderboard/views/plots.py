@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 
 from leaderboard.display.board_context import Scene, board_page
 from leaderboard.display.names import pass_heading, words_for
+from leaderboard.display.precision import has_figure, who_checked
 from leaderboard.display.shortening import evenly, shown_strata
 from leaderboard.models import Score
 from leaderboard.plots import scatters, spreads
@@ -12,7 +13,7 @@ from leaderboard.views.choosing import choose, offer
 
 _SUMMARISED = (
     *("board", "mean_recall", "ci_low", "ci_high", "run_recalls", "pass_recalls"),
-    *("entry__total_cost", "entry__date"),
+    *("entry__total_cost", "entry__date", "entry__precision"),
 )
 
 
@@ -28,6 +29,8 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
     rejudged = [each for each in series if each.score.pass_recalls]
     all_costed, all_dated = scatters.by_cost(scores), scatters.by_date(scores)
     costed, dated = (_drawn(scene, each, choice.scores) for each in (all_costed, all_dated))
+    all_checked = sorted(filter(has_figure, scores), key=lambda score: -score.mean_recall)
+    checked = _drawn(scene, all_checked, choice.scores) if all_checked else []
     whole = scene.scores_of([score.pk for score in choice.scores])
     dimensions = shown_strata(scene.board.claim_set, whole, scene.viewer)
     return scene.render(
@@ -48,6 +51,10 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
         costed=costed,
         costed_count=len(all_costed),
         cost_figure=costed and scatters.against_cost(costed, series, words),
+        checked=checked,
+        checked_count=len(all_checked),
+        who_checked=who_checked(checked),
+        precision_figure=checked and scatters.precision_against_recall(checked, series),
         records=scatters.records(dated),
         dated=dated,
         time_figure=scatters.over_time(dated, series, words),

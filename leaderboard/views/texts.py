@@ -14,19 +14,20 @@ from django.views.decorators.http import require_safe
 from judging import storage
 from judging.core.errors import InputError
 from judging.core.formats.text import decode_text
-from judging.models import Benchmark
+from judging.models import Benchmark, StoredFile
 from leaderboard.access import Viewer
 from leaderboard.display.board_context import NoBoardYet, Scene, board_page
 from leaderboard.display.caching import public_page
 from leaderboard.display.cells import Cell, Reader, verdict_or_404
 from leaderboard.display.parameters import spell_out
+from leaderboard.display.precision import false_statements
 from leaderboard.display.responses import saved_as
 from leaderboard.models import Attachment, Entry, Run
 
 
 @public_page
 def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
-    """`?cell=` highlights the passages that the judge quoted for that verdict."""
+    """Marks the false statements or, with `?cell=`, the passages quoted for that verdict."""
     viewer = Viewer(request.user)
     benchmark = viewer.benchmark_or_404(slug)
     runs = Run.objects.select_related("entry", "book").defer("book__text")
@@ -48,6 +49,7 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
     else:
         route = "submission" if viewer.owns(run.entry) else "review_submission"
         entry_url = reverse(route, args=[run.entry_id])
+    false = [] if cell else [s for s in false_statements(viewer, run.entry) if s.run == run.number]
     context = {
         "benchmark": benchmark,
         "tab": "board",
@@ -58,7 +60,8 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
         "text": reader.text(run.book),
         "absence": reader.absence(run.book),
         "cell": cell,
-        "spans": cell.spans if cell else [],
+        "false": false,
+        "spans": cell.spans if cell else [each.passage.span for each in false],
         "as_typed": request.GET.get("view") == "source",
     }
     return render(request, "leaderboard/book.html", context)
@@ -117,6 +120,10 @@ def prompt_file(
 
 
 def attachment_download(file: Attachment) -> StreamingHttpResponse:
+    return stored_download(file, PurePosixPath(file.name).name)
+
+
+def stored_download(file: StoredFile, name: str) -> StreamingHttpResponse:
     """The bytes as uploaded, for a browser to save and never to show."""
     if not file.is_servable:
         raise Http404("This file is withheld or was taken down.")
@@ -128,7 +135,7 @@ def attachment_download(file: Attachment) -> StreamingHttpResponse:
     return StreamingHttpResponse(
         chain([first], chunks),
         content_type="application/octet-stream",
-        headers=saved_as(PurePosixPath(file.name).name) | {"Content-Length": str(file.size)},
+        headers=saved_as(name) | {"Content-Length": str(file.size)},
     )
 
 

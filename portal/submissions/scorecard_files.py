@@ -118,6 +118,12 @@ def _summary(card: Scorecard) -> Iterator[str]:
         correct = card.words.correct.capitalize()
         yield f"- {correct} in every run: {figures.percent(score.pass_all)}%"
         yield f"- {correct} in any run: {figures.percent(score.pass_any)}%"
+    if (totals := entry.precision) and totals["ci95"]:
+        low, high = totals["ci95"]
+        yield (
+            f"- Precision: {totals['estimate']}% (95% interval {low} to {high}); "
+            f"{totals['unchecked']}% of the sampled statements could not be checked"
+        )
     if card.is_ranked:
         best, worst = card.rank_range
         spread = f" ({best} to {worst} is plausible)" if best != worst else ""
