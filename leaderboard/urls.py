@@ -12,6 +12,7 @@ from leaderboard.views import (
     entries,
     plots,
     report,
+    sources,
     texts,
 )
 
@@ -36,6 +37,7 @@ _of_a_benchmark: list[URLPattern | URLResolver] = [
     path("compare/judges/", comparing.compare_judges, name="compare_judges"),
     path("report/", report.report, name="report"),
     path("about/", about.about, name="about"),
+    path("sources/", sources.sources, name="sources"),
     path("books/<str:label>/", texts.book, name="book"),
     path("entries/<str:entry_slug>/", include(_of_an_entry)),
 ]

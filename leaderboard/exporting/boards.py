@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from django.db.models import Max
@@ -30,6 +31,7 @@ from leaderboard.exporting.entries import EntryExport
 from leaderboard.exporting.origins import protocol_judge
 from leaderboard.human_recall.exports import export_rounds
 from leaderboard.models import Board, Entry, Score
+from leaderboard.precision.exports import export_precision
 from leaderboard.scores import measuring, strata
 
 _PUBLIC_SETTINGS = (
@@ -65,7 +67,10 @@ class Export:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
         shown = shown_protocol(protocol_judge(self.board), self.benchmark, self.viewer)
         entries, protocol = map(self.entry, self.rows), shown.text if shown else ""
-        checked = export_rounds(self.board.claim_set, self.rows, figures_only=self.figures_only)
+        checked = chain(
+            export_rounds(self.board.claim_set, self.rows, figures_only=self.figures_only),
+            export_precision(self.benchmark, self.rows, figures_only=self.figures_only),
+        )
         return write_layout(self._definition(), self._manifest(), entries, protocol, checked)
 
     def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:

@@ -63,7 +63,8 @@ def _build(board: Board, viewer: Viewer, name: str) -> Iterator[bytes]:
 def _secrecy(benchmark: Benchmark) -> tuple[object, ...]:
     files = benchmark.books, Attachment.objects.filter(entry__benchmark=benchmark)
     taken_down = (each.exclude(taken_down_at=None).count() for each in files)
-    return benchmark.visibility, benchmark.canary, *taken_down
+    public_sources = tuple(benchmark.precision_setups.filter(sources_are_public=True))
+    return benchmark.visibility, benchmark.canary, public_sources, *taken_down
 
 
 def _archive_name(board: Board, sees_claims: bool) -> str:

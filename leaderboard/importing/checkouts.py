@@ -9,6 +9,7 @@ from judging.core.errors import InputError, summarised_lines
 from judging.core.formats.claimsheets.reading import Choices
 from leaderboard.core.export_format.checkout import Checkout, open_checkout
 from leaderboard.core.export_format.credits import read_credits
+from leaderboard.core.export_format.precision import PRECISION
 from leaderboard.core.export_format.verify import Findings, examine
 from leaderboard.human_recall.exports import import_rounds
 from leaderboard.importing.importer import Imported, check_slug, import_entries
@@ -74,6 +75,12 @@ def _examine(checkout: Checkout, strict: bool) -> Findings:
     findings = examine(checkout)
     if refusals := findings.faults + (findings.differences if strict else []):
         raise InputError(refusals)
+    if checkout.folder.has(PRECISION):
+        findings.warnings.insert(
+            0,
+            f"{PRECISION}: Precision is not imported, since an export lacks its sources. "
+            "To measure it here, add the sources and turn it on.",
+        )
     return findings
 
 

@@ -96,6 +96,7 @@ TABLE = [
     ({"site maintainer"}, "GET", "new_benchmark site_judges new_judge site_judge manage_limits"),
     ({"site maintainer"}, "POST", "try_judge remove_judge"),
     (TEAM, "GET", "submission_original"),  # and staff, once the submitter is revealed
+    (NOBODY, "GET", "sources"),  # until they are made public
     (NOBODY, "GET", "review_file"),  # until the submission is unsealed
     (NOBODY, "GET", "setup metrics admin:index admin:accounts_user_changelist"),
 ]

@@ -25,6 +25,7 @@ from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.folders import Folder, open_folder
 from leaderboard.core.export_format.human_recall import check_human_recall
 from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
+from leaderboard.core.export_format.precision import check_precision, read_precision
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.stats import ranks
@@ -64,9 +65,15 @@ def verify(path: Path) -> Findings:
 def examine(checkout: Checkout) -> Findings:
     """Read everything once, and compare what is published with what the votes give."""
     examiner = _Examiner(checkout)
-    findings = examiner.findings
+    findings, precision = examiner.findings, None
+    with collecting(findings.faults):
+        precision = read_precision(checkout.folder)
     for entry in checkout.entries(findings.faults):
         examiner.take(entry)
+        if precision:
+            with collecting(findings.faults):
+                found = check_precision(checkout.folder, precision, entry, findings.warnings)
+                findings.differences += found
     with collecting(findings.faults):
         findings.differences += check_human_recall(checkout)
     if manifest := checkout.manifest:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from portal.ops.drift import human_recall, records, scores
+from portal.ops.drift import human_recall, precision, records, scores
 from portal.ops.snapshot import snapshot
 
 
@@ -17,3 +17,4 @@ def differences(checked: Counter[str]) -> Iterator[str]:
         yield from records.in_verdicts(checked)
         yield from scores.in_boards(checked)
         yield from human_recall.in_figures()
+        yield from precision.in_figures()

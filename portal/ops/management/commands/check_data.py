@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 
 from judging.core.errors import Refusal
 from portal.ops import drift
-from portal.ops.drift import human_recall, scores
+from portal.ops.drift import human_recall, precision, scores
 
 
 class Command(BaseCommand):
@@ -23,6 +23,7 @@ class Command(BaseCommand):
         if rebuild:
             scores.rebuild()
             human_recall.rebuild()
+            precision.rebuild()
         counts: Counter[str] = Counter(books=0)
         found = 0
         for difference in drift.differences(counts):
