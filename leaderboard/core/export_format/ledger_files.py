@@ -7,10 +7,10 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from judging.core.formats.jsonfile import dump_json
+from leaderboard.core.ledger.chain import LINES as LINES
 from leaderboard.core.ledger.lines import Line, digest
 from leaderboard.core.ledger.signing import sign_head
 
-LINES = "ledger.jsonl"
 HEAD = "ledger_head.json"
 PROMPT = "judge_prompt.txt"
 

@@ -1,7 +1,7 @@
 """Recomputing every published figure of a checkout or an export from its votes and rulings."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,14 +25,23 @@ from leaderboard.core.export_format.entries import EntryFolder, Judging
 from leaderboard.core.export_format.folders import Folder, open_folder
 from leaderboard.core.export_format.human_recall import check_human_recall
 from leaderboard.core.export_format.integrity import check_hashes, check_labels, check_provenance
+from leaderboard.core.export_format.ledger_check import (
+    Evidence,
+    LedgerCheck,
+    LedgerFindings,
+    without_ledger,
+)
+from leaderboard.core.export_format.ledger_reading import read_ledger
 from leaderboard.core.export_format.precision import check_precision, read_precision
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.stats import ranks
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.core.stats.small_samples import Method
+from leaderboard.core.uploads.metadata import read_metadata
 
 _ABSENT = object()
+EntryCheck = Callable[[EntryFolder], None]
 BoardRow = tuple[Tally, dict[str, Any]]
 
 
@@ -46,23 +55,44 @@ class Findings:
     verified_files: int = 0
     hashes: int = 0
     manifest_sha256: str = ""
+    # Its warnings and differences are also among those above.
+    ledger: LedgerFindings = field(default_factory=LedgerFindings)
 
 
-def verify(path: Path) -> Findings:
+def verify(path: Path, evidence: Evidence | None = None) -> Findings:
+    evidence = evidence or Evidence()
     with open_folder(path) as folder:
-        findings, manifest = Findings(), None
+        unreadable: list[Problem] = []
+        ledger = None
+        with collecting(unreadable):
+            ledger = read_ledger(folder)
+        check = LedgerCheck(folder, ledger, evidence) if ledger else None
+        findings = _check_files(folder, check.take if check else None)
+        findings.faults += [fault for fault in unreadable if fault not in findings.faults]
         with collecting(findings.faults):
-            manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
-            if not (manifest and manifest.figures_only):
-                return examine(Checkout(folder))
-            _check_figures_only(folder, findings)
-        # After a read error, the hashes still show whether the unreadable file was altered.
-        if manifest:
-            _check_manifest(folder, manifest, findings)
+            if check:
+                findings.ledger = check.finish(saw_all=not findings.faults)
+            elif not unreadable:
+                findings.ledger = without_ledger(evidence)
+        findings.warnings += findings.ledger.warnings
+        findings.differences += findings.ledger.differences
         return findings
 
 
-def examine(checkout: Checkout) -> Findings:
+def _check_files(folder: Folder, also: EntryCheck | None) -> Findings:
+    findings, manifest = Findings(), None
+    with collecting(findings.faults):
+        manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
+        if not (manifest and manifest.figures_only):
+            return examine(Checkout(folder), also)
+        _check_figures_only(folder, findings, also)
+    # After a read error, the hashes still show whether the unreadable file was altered.
+    if manifest:
+        _check_manifest(folder, manifest, findings)
+    return findings
+
+
+def examine(checkout: Checkout, also: EntryCheck | None = None) -> Findings:
     """Read everything once, and compare what is published with what the votes give."""
     examiner = _Examiner(checkout)
     findings, precision = examiner.findings, None
@@ -74,6 +104,8 @@ def examine(checkout: Checkout) -> Findings:
             with collecting(findings.faults):
                 found = check_precision(checkout.folder, precision, entry, findings.warnings)
                 findings.differences += found
+        if also:
+            also(entry)
     with collecting(findings.faults):
         findings.differences += check_human_recall(checkout)
     if manifest := checkout.manifest:
@@ -101,14 +133,21 @@ def _check_manifest(folder: Folder, manifest: Manifest, findings: Findings) -> N
     findings.differences += check_hashes(folder, manifest)
 
 
-def _check_figures_only(folder: Folder, findings: Findings) -> None:
+def _check_figures_only(folder: Folder, findings: Findings, also: EntryCheck | None) -> None:
     findings.warnings.append(
         "The benchmark is sealed and this export has no votes: only hashes and labels are checked."
     )
     for slug in folder.subfolders("submissions"):
         path = f"submissions/{slug}/{PROVENANCE}"
-        findings.differences += check_labels(folder.parse(Provenance, path), path)
+        entry = EntryFolder(slug, provenance=(provenance := folder.parse(Provenance, path)))
+        findings.differences += check_labels(provenance, path)
         findings.slugs.append(slug)
+        if also:
+            path = f"{entry.path}/metadata.yaml"
+            entry.metadata = read_metadata(folder.read(path), path)[0]
+            also(entry)
+    for slug in sorted(folder.parse(BoardRows, BOARD).rows.keys() ^ set(findings.slugs)):
+        findings.differences.append(Problem("This entry lacks its row or its folder.", BOARD, slug))
     if any(folder.files("claims")):
         cause = "The manifest says that this export has only figures, but it contains claims."
         findings.differences.append(Problem(cause, MANIFEST, "figures_only"))

@@ -62,10 +62,8 @@ class Restored(Content):
     head: str
 
     def describe(self, name: str = "") -> str:
-        return (
-            f"The site was restored from a backup that ended at line {self.count} "
-            f"({self.head[:12]}). Any later history was lost."
-        )
+        backup = f"ended at line {self.count} ({self.head[:12]})" if self.count else "had no ledger"
+        return f"The site was restored from a backup that {backup}. Any later history was lost."
 
 
 class Released(Content):

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -37,6 +38,15 @@ class Opening(BaseModel):
     def commitment(self) -> str:
         return digest("content", self.salt, self.content, self.texts)
 
+    def read_as(self, kind: str) -> Content:
+        if kind not in self._read:
+            self._read[kind] = KINDS[kind].model_validate(self.content)
+        return self._read[kind]
+
+    @cached_property
+    def _read(self) -> dict[str, Content]:
+        return {}
+
     def has_text(self, key: str, text: str) -> bool:
         return self.texts.get(key) == _text_digest(self.text_salt, key, text)
 
@@ -62,7 +72,7 @@ class Line(BaseModel):
 
     @property
     def content(self) -> Content | None:
-        return KINDS[self.kind].model_validate(self.opening.content) if self.opening else None
+        return self.opening.read_as(self.kind) if self.opening else None
 
     def closed(self) -> "Line":
         return self.model_copy(update={"opening": None})

@@ -146,6 +146,11 @@ class Update:
         renewed = tuple(f"submissions/{slug}/" for slug in self.new_folders)
         kept = {p: sha for p, sha in manifest["files"].items() if not p.startswith(renewed)}
         manifest["files"] = kept | self.changes.hashes
+        if manifest.pop("ledger_judge", None) is not None:
+            self.warnings.append(
+                "The export's ledger and signature do not cover what was added, so verify now "
+                "calls it unsigned. Make a new export to get a signed one."
+            )
         self.changes.replace(MANIFEST, dump_like(folder.read(MANIFEST), manifest))
 
     def _require_no_new_difference(self) -> None:
