@@ -126,6 +126,7 @@ def declared_names(entry: Entry) -> list[str]:
     names = [
         *([entry.team.name, *entry.team.former_names] if entry.team else []),
         entry.system_name,
+        entry.registration.system_name if entry.registration else "",
         entry.model,
         entry.submitted_by,
         entry.contact,

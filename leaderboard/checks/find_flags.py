@@ -133,8 +133,10 @@ class Inspection:
         fields = [getattr(self._entry, name) for name in TEXT_FIELDS]
         # Removing the canary does not change the fact that the team has seen it.
         fields += earlier_values(self._entry, *TEXT_FIELDS)
+        if registration := self._entry.registration:
+            fields += [registration.expectation, registration.falsifier]
         if find_canary("\n".join([*fields, *declared_names(self._entry)]), self._canary):
-            detail = "The metadata or a file's name contains the canary, or once did."
+            detail = "The metadata, registration or a file's name contains the canary, or once did."
             self._flag(Flag.Kind.CANARY, None, detail, _Matches())
 
     def _metadata_key(self) -> str:

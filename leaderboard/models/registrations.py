@@ -65,6 +65,12 @@ class Registration(models.Model):
             return "abandoned"
         return "open" if timezone.now() < self.deadline else "expired"
 
+    @property
+    def measure_name(self) -> str:
+        if self.measure == "mean_score":
+            return "mean score"
+        return "mean recall" if self.benchmark.has_books else "pass rate"
+
     def names(self, system_name: str) -> bool:
         """Whether it is the registered name, apart from case and spacing."""
         return self.system_name.casefold().split() == system_name.casefold().split()

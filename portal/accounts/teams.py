@@ -18,6 +18,7 @@ from leaderboard.access import OPERATOR, Viewer
 from leaderboard.models import Entry, Membership, Role, Team
 from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.workflow import publish
+from leaderboard.workflow.abandon import abandon_all
 from portal.accounts.models import Invitation, User
 from portal.accounts.tokens import digest_of, lock_person, new_secret, origin_of, require_new_form
 
@@ -114,9 +115,11 @@ def delete_team(team: Team, by: User) -> None:
     elif not team.memberships.filter(user=by).exists():
         raise NotAllowed("Only a member of the team may do this.")
     audit.record("team.deleted", team, benchmark=None, actor=by)
-    if not team.entries.exists():
+    # The name stays taken. Otherwise a team could begin again with no abandoned registrations.
+    if not (team.entries.exists() or team.registrations.exists()):
         team.delete()
         return
+    abandon_all(team)
     for entry in team.entries.filter(state=Entry.State.RECEIVED):
         publish.withdraw(entry, Viewer(by), "The team was deleted.")
     for private in (Experiment.objects, Baseline.objects):
@@ -226,7 +229,9 @@ def _lock(team: Team) -> None:
 def _lock_with_benchmarks(team: Team) -> list[Benchmark]:
     """Lock the team, then the benchmarks that it has submitted to, in the order of an upload."""
     _lock(team)
-    entered = list(Benchmark.objects.filter(entries__team=team).distinct().order_by("pk"))
+    used = Q(pk__in=team.entries.values("benchmark"))
+    used |= Q(pk__in=team.registrations.values("benchmark"))
+    entered = list(Benchmark.objects.filter(used).order_by("pk"))
     for benchmark in entered:
         benchmarks.lock(benchmark)
     return entered

@@ -20,11 +20,12 @@ from judging.core.formats.text import MEGABYTE
 from judging.models import Benchmark
 from leaderboard import entries
 from leaderboard.access import roles_on
-from leaderboard.models import Attachment, Entry, Role, Team
+from leaderboard.models import Attachment, Entry, Registration, Role, Team
 from portal.accounts import teams
 from portal.accounts.models import User
 from portal.submissions import quotas, results
 from portal.submissions.models import Receipt
+from portal.submissions.registrations import filling
 from portal.submissions.upload import result_files
 from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.form_overrides import amend, require_system_name
@@ -47,6 +48,7 @@ class Order:
     team_name: str = ""
     keep_private: bool = False
     choices: Choices = field(default_factory=Choices)
+    registration: str = ""  # the id of the one that it fills
 
 
 @contextmanager
@@ -75,9 +77,10 @@ def submit(
 ) -> Entry:
     """Store the upload and queue its judging, or refuse with nothing stored or counted."""
     quotas.require_uploads(benchmark)
+    registration, team = registration_and_team(benchmark, user, order)
     # The labels are computed from these two values, so choose them before any file is read.
     entry_id, nonce = entry_id or uuid.uuid4(), secrets.token_hex(16)
-    team_name = choose_team(user, order.team_name).name
+    team_name = team.name
     request_digest = digest_of(order)
     with read(benchmark, order) as sent:
         upload = amend(sent, order.typed, benchmark, team_name)
@@ -86,22 +89,28 @@ def submit(
             team = locked_team(user, team_name)
             if earlier := _made_before(benchmark, team, entry_id, request_digest):
                 return earlier
+            if registration:
+                registration.refresh_from_db()  # it is only filled or abandoned under this lock
+                entry_id, nonce = registration.pk, registration.nonce
             quotas.require_open(benchmark)
+            filling.require_fillable(benchmark, team, registration)
             quotas.require_slot(team, benchmark)
             quotas.require_storage(team, stored_size(upload))
+            warnings = filling.warnings(benchmark, team, registration, upload.metadata.system_name)
             entry = entries.create_entry(
                 benchmark,
                 upload.metadata,
                 run_count=upload.run_count,
                 id=entry_id,
                 nonce=nonce,
+                registration=registration,
                 team=team,
                 uploader=user,
                 team_emails=list(team.memberships.values_list("user__email", flat=True)),
                 keep_private=order.keep_private,
                 by_maintainers=_is_maintainers_team(team, benchmark),
                 is_self_reported=upload.graded is not None,
-                warnings=upload.warnings,
+                warnings=upload.warnings + warnings,
                 understood=upload.summary,
             )
             Receipt.objects.create(entry=entry, request_digest=request_digest)
@@ -116,6 +125,15 @@ def submit(
                 results.score(entry, upload.graded)
                 entry.refresh_from_db()  # it may be published already
     return entry
+
+
+def registration_and_team(
+    benchmark: Benchmark, user: User, order: Order
+) -> tuple[Registration | None, Team]:
+    """An order that names a registration need not name its team."""
+    registration = filling.named(benchmark, user, order.registration)
+    registered_by = registration.team.name if registration and registration.team else ""
+    return registration, choose_team(user, order.team_name or registered_by)
 
 
 def choose_team(user: User, name: str) -> Team:
@@ -169,7 +187,8 @@ def digest_of(order: Order) -> str:
             digest.update(chunk)
         hashes.append((part.path, digest.hexdigest()))
     choices = [asdict(order.choices)] if order.choices != Choices() else []
-    return digest_json([sorted(hashes), dict(order.typed), order.keep_private, *choices])
+    more = [*choices, *filter(None, [order.registration])]
+    return digest_json([sorted(hashes), dict(order.typed), order.keep_private, *more])
 
 
 def _made_before(

@@ -102,9 +102,18 @@ class SubmitForm(MetadataForm):
     )
     files_are = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, run_count: int, own_teams: Sequence[Team], **options: Any):
+    def __init__(
+        self,
+        *args: Any,
+        run_count: int,
+        own_teams: Sequence[Team],
+        registration: forms.Field | None = None,
+        **options: Any,
+    ):
         super().__init__(*args, run_count=run_count, **options)
         self.fields["team"] = team_field(own_teams)
+        if registration:
+            self.fields["registration"] = registration
 
 
 class ResultsForm(SubmitForm):

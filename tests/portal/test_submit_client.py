@@ -6,11 +6,12 @@ import random
 import pytest
 
 from judging.core.formats.text import MEGABYTE
+from judging.models import Benchmark
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
 from leaderboard.models.experiments import Experiment
 from leaderboard.workflow import publish as publishing
-from portal import api_client, submit_client
+from portal import api_client, register_client, submit_client
 from portal.accounts.tokens import issue_token
 from portal.submissions.experiments.previews import make_due_previews
 from tests.support.experiments import report_on
@@ -141,3 +142,20 @@ def test_documents_that_could_be_pages_need_the_flag(submit, tmp_path):
     assert (code, "--files-are pages" in err) == (1, True)
     code, out, _ = submit(tmp_path, "--system-name", "Heron", "--dry-run", "--files-are", "runs")
     assert (code, "run 1: clay.html, 2 words" in out) == (0, True)
+
+
+def test_a_run_is_registered_listed_filled_and_abandoned(submit, folder, live_server, capsys):
+    def register(*arguments):
+        where = ["--url", live_server.url, "--benchmark", "pottery"]
+        return register_client.main([*where, *arguments]), *capsys.readouterr()
+
+    said = ["--system-name", "Heron", "--expectation", "More.", "--falsifier", "Less."]
+    assert register(*said) == (4, "", "Pottery does not take registrations.\n")
+    Benchmark.objects.update(registration="required")
+    code, out, err = register(*said, "--above", "40")
+    other = json.loads(register(*said, "--json")[1])
+    assert code == 0
+    assert submit(folder, "--registration", out.strip(), "--no-wait")[:2] == (0, out)
+    assert f"labels: {' '.join(book.label for book in Entry.objects.get().books)}" in err
+    assert "status: abandoned" in register("--abandon", other["id"])[2]
+    assert register("--list")[1].split()[1::3] == ["abandoned", "filled"]

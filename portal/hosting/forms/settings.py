@@ -11,7 +11,7 @@ from judging.core.checks.canary import mint_canary
 from judging.judges import offline_judge
 from judging.models import Benchmark, Judge
 from leaderboard.access import OPERATOR, SMALLEST_SEALED_STRATUM, Viewer
-from leaderboard.core.export_format.settings import MAX_RUNS
+from leaderboard.core.export_format.settings import MAX_REGISTRATION_DAYS, MAX_RUNS
 from leaderboard.models import Entry, Role
 from portal.accounts.forms import OnceForm
 from portal.forms import EditForm
@@ -44,6 +44,7 @@ _VISIBILITIES_OF_TASKS = [
 _OF_TASKS = (
     *("shown", "visibility", "reveal", "accepts_results", "auto_publish"),
     *("opens_at", "closes_at", "quota_submissions", "quota_days"),
+    *("registration", "registration_days"),
 )
 _MOST = 1_000_000
 
@@ -139,6 +140,24 @@ class SettingsForm(BenchmarkForm):
         max_value=_MOST,
         help_text="0 turns appeals off. A sealed benchmark has no appeals.",
     )
+    registration = forms.ChoiceField(
+        label="Teams register what they expect before they upload",
+        required=False,
+        widget=forms.RadioSelect,
+        choices=[
+            ("off", "Off"),
+            ("offered", "Offered: a team may register, and its entry shows what it said."),
+            ("required", "Required: each upload by a team must fill a registration."),
+        ],
+        help_text="Imports, experiments and documents without a team are never registered.",
+    )
+    registration_days = WholeNumber(
+        label="Days from registering to uploading",
+        required=False,
+        min_value=1,
+        max_value=MAX_REGISTRATION_DAYS,
+        help_text="Open registrations keep their deadline, even if you turn registration off.",
+    )
     first_judge = JudgeChoice(
         label="Official judge",
         queryset=Judge.objects.none(),
@@ -232,8 +251,9 @@ class SettingsForm(BenchmarkForm):
             self.add_error("reveal", f"Tick this box to go from {before} to {data['visibility']}.")
         for name in {"pass_mark", "cluster_by"} - self.data.keys():
             data.pop(name, None)  # a script that does not send it leaves it as it is
-        if not data.get("max_score"):
-            data.pop("max_score", None)
+        for name in ("max_score", "registration", "registration_days"):
+            if not data.get(name):
+                data.pop(name, None)
         for name in ("team_cap_usd", "team_cap_tokens", "quota_submissions", "quota_days"):
             if data.get(name) is None:
                 data.pop(name, None)  # left blank, it stays as it is

@@ -33,6 +33,7 @@ def describe(viewer: Viewer, entry: Entry) -> dict[str, Any]:
         "reason": tracking.reason,
         "created_at": entry.created_at,
         "keep_private": entry.keep_private,
+        "registration": entry.registration_id if sight.identity else None,
         "metadata": _metadata(entry, sight),
         "corrections": (private_corrections if sight.private else public_corrections)(entry),
         "withdrawn_by": str(entry.withdrawn_by) if entry.withdrawn_by and sight.private else None,

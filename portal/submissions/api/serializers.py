@@ -54,6 +54,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     tokens = _by_run("1.2M")
     seconds = _by_run("1h 20m")
     team = _optional_text("Which of your teams submits; if you have no team, a name for a new one.")
+    registration = _optional_text("The id of your team's open registration that this fills.")
     keep_private = BooleanField(required=False)
     files_are = _optional_text("`runs` or `pages`: if each file is a book, or they are joined.")
     entry = _optional_text("Task boards: which entry of the files; `all` if they are runs of one.")
@@ -162,6 +163,9 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     reason = CharField(allow_blank=True, help_text="Why the submission has that status.")
     created_at = serializers.DateTimeField()
     keep_private = BooleanField()
+    registration = UUIDField(
+        allow_null=True, help_text="The one that it filled. Null for staff while it is blind."
+    )
     metadata = serializers.DictField(allow_null=True, help_text="Null for staff while it is blind.")
     tags = ListField(child=CharField(), required=False, help_text="For its team only.")
     private_metadata = serializers.DictField(required=False, help_text="For its team only.")

@@ -29,10 +29,11 @@ from portal.submissions.api import serializers
 from portal.submissions.api.describe import describe
 from portal.submissions.api.serializers import ReasonSerializer, SubmissionSerializer
 from portal.submissions.correct import correct
-from portal.submissions.create import Order, choose_team, read, stored_size, submit
+from portal.submissions.create import Order, read, registration_and_team, stored_size, submit
 from portal.submissions.delete import delete
 from portal.submissions.experiments import private_metadata
 from portal.submissions.progress import MAX_REASON
+from portal.submissions.registrations import filling
 from portal.submissions.upload.choice_names import as_fields
 from portal.submissions.upload.form_overrides import amend, require_system_name, summary
 from portal.submissions.upload.multipart import receive
@@ -102,14 +103,16 @@ def check(request: Request, slug: str) -> Response:
     user = signed_in(request)
     benchmark = Viewer(user).benchmark_or_404(slug)
     with _order_from(request, benchmark) as order, read(benchmark, order) as sent:
-        team = choose_team(user, order.team_name)
+        registration, team = registration_and_team(benchmark, user, order)
         upload = amend(sent, order.typed, benchmark, team.name)
     require_system_name(upload)
+    filling.require_fillable(benchmark, team, registration)
+    warnings = filling.warnings(benchmark, team, registration, upload.metadata.system_name)
     if team.pk:
         quotas.require_storage(team, stored_size(upload))
     understood = summary(upload) | {
         "team": team.name,
-        "warnings": list(map(as_fields, upload.warnings)),
+        "warnings": list(map(as_fields, upload.warnings + warnings)),
         "metadata": {key: value for key, value in asdict(upload.metadata).items() if value},
         "obstacle": quotas.why_closed(benchmark)
         or (quotas.quota_of(team, benchmark).obstacle if team.pk else ""),
@@ -125,6 +128,7 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
             raise received.refusal
         typed = given_fields(received.fields)
         team_name = str(typed.pop("team", ""))
+        registration = str(typed.pop("registration", "")).strip()
         keep_private, choices = _pop_flag(typed, "keep_private"), Choices()
         if benchmark.has_books:
             choices = Choices(files_are=str(typed.pop("files_are", "")).strip().lower())
@@ -132,7 +136,7 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
             entry, entry_by = (str(typed.pop(key, "")).strip() for key in ("entry", "entry_by"))
             choices = Choices(entry, entry_by, _pop_flag(typed, "missing_as_fail"))
         try:
-            yield Order(received.files, typed, team_name, keep_private, choices)
+            yield Order(received.files, typed, team_name, keep_private, choices, registration)
         except InputError as error:
             raise InputError(
                 replace(each, cause=as_fields(each.cause), place=as_fields(each.place))

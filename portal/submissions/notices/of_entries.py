@@ -52,6 +52,8 @@ def announce(event: AuditEvent, subject: Any) -> None:
                 tell_staff(subject.benchmark, news, "Check it again before you publish it.")
         case "entry.corrected_by_maintainer":
             tell_team(subject, "a maintainer corrected the metadata of {}", reason_of(event))
+        case "entry.registration_redacted":
+            tell_team(subject, "a maintainer redacted the registration of {}", reason_of(event))
         case "entry.kept_private":
             tell_teammates(subject, event, "{} is now kept private", "chose this")
         case "entry.deleted":

@@ -49,6 +49,7 @@ def submissions(request: HttpRequest) -> HttpResponse:
     history = History(viewer, request.GET)
     page = page_of(request, history.entries, _PAGE_SIZE)
     benchmarks = list(viewer.benchmarks())
+    registered = set(viewer.registrations().values_list("benchmark", flat=True))
     context = {
         "page": page,
         "history": history,
@@ -56,6 +57,7 @@ def submissions(request: HttpRequest) -> HttpResponse:
         "has_tasks": any(entry.is_self_reported for entry in page),
         "hidden": hidden_from_their_team(viewer).count(),
         "benchmarks": [each for each in benchmarks if not quotas.why_closed(each)],
+        "registering": [b for b in benchmarks if b.takes_registrations or b.pk in registered],
         "open_to_experiments": [each for each in benchmarks if not why_none(each)],
     }
     return render(request, "submissions/list.html", context)

@@ -1,7 +1,7 @@
 """The submit page: choose files, correct how they were read, then submit."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import IO, Any
 
 from django.contrib.auth.views import redirect_to_login
@@ -19,11 +19,13 @@ from leaderboard.access import Viewer
 from leaderboard.core.uploads.metadata import FROZEN_BRIEF
 from leaderboard.core.uploads.pages import PAGES
 from leaderboard.display.responses import saved_as
+from leaderboard.models import Registration
 from portal.accounts.models import signed_in
 from portal.accounts.teams import teams_of
 from portal.submissions import create, quotas, results
 from portal.submissions.forms import ResultsForm, SubmitForm, values_from
 from portal.submissions.models import Draft
+from portal.submissions.registrations.forms import NONE, choice_field
 from portal.submissions.upload import book_page, pending
 from portal.submissions.upload.file_list import FileList
 from portal.submissions.upload.form_overrides import amend, summary
@@ -54,11 +56,21 @@ class _SubmitPage(UploadPage):
 
     def __init__(self, request: HttpRequest, benchmark: Benchmark, draft_id: str) -> None:
         self.teams = list(teams_of(signed_in(request)))
+        own = Registration.objects.filter(benchmark=benchmark, team__in=self.teams)
+        self.registrations = {str(each.pk): each for each in own.open().select_related("team")}
         super().__init__(request, benchmark, draft_id)
+        linked = self.registrations.get(request.GET.get("registration", ""))
+        if linked and linked.team and not self.values:
+            self.values = {"registration": str(linked.pk), "team": linked.team.name}
 
     def form(self, *data: dict[str, str], **options: Any) -> SubmitForm:
-        run_count = self.benchmark.run_count
-        return SubmitForm(*data, run_count=run_count, own_teams=self.teams, **options)
+        return SubmitForm(*data, run_count=self.benchmark.run_count, **self.own(), **options)
+
+    def own(self) -> dict[str, Any]:
+        """What the form needs to know of the person's teams."""
+        chosen = self.values.get("registration", "")
+        field = choice_field(self.benchmark, list(self.registrations.values()), chosen)
+        return {"own_teams": self.teams, "registration": field}
 
     def choices(self) -> Choices:
         return Choices()
@@ -70,7 +82,11 @@ class _SubmitPage(UploadPage):
             self.filled_in = values_from(reading.metadata)
             self.values = self.filled_in | typed
         is_typed = self.values.get("system_name", "") not in ("", self.filled_in.get("system_name"))
-        if not is_typed and (name := book_page.suggested_name(reading)):
+        name = book_page.suggested_name(reading)
+        registration = self.registrations.get(self.values.get("registration", ""))
+        if registration and not (reading.metadata and reading.metadata.system_name):
+            name = registration.system_name
+        if name and not is_typed:
             self.values["system_name"] = self.filled_in["system_name"] = name
         self.understood = {"rows": rows_of(files, reading.roles, reading.problems, reading.words)}
         self.understood |= more
@@ -82,21 +98,25 @@ class _SubmitPage(UploadPage):
 
     def confirm(self, draft: Draft, files: FileList, form: SubmitForm) -> HttpResponse:
         team, keep_private = form.cleaned_data["team"], form.cleaned_data["keep_private"]
+        chosen = form.cleaned_data["registration"]
         order = create.Order(files, form.typed_metadata(), team, keep_private, self.choices())
+        order = replace(order, registration="" if chosen == NONE else chosen)
         entry = create.submit(self.benchmark, self.user, order, entry_id=draft.pk)
         return redirect("submission", entry.pk)
 
     def after_confirming(self) -> HttpResponse | None:
         own = self.benchmark.entries.filter(uploader=self.user)
-        if self.draft_id and own.filter(pk=self.draft_id).exists():
-            return redirect("submission", self.draft_id)
-        return None
+        # A submission has the id of its pending upload, or of the registration that it filled.
+        filled = None if self.draft else pending.parse_id(self.values.get("registration", ""))
+        entry = own.filter(pk__in=[self.draft_id, filled]).first() if self.draft_id else None
+        return redirect("submission", entry.pk) if entry else None
 
     def context(self) -> dict[str, Any]:
         return super().context() | {
             "closed": quotas.why_closed(self.benchmark),
             "quotas": [quotas.quota_of(team, self.benchmark) for team in self.teams],
             "shows_details": bool(self.draft or self.values),
+            "has_open_registration": bool(self.registrations),
             "book_limit": MAX_BOOK_BYTES,
         }
 
@@ -143,7 +163,7 @@ class _BooksPage(_SubmitPage):
 class _ResultsPage(TakesResults, _SubmitPage):
     def form(self, *data: dict[str, str], **options: Any) -> ResultsForm:
         runs, entries = self.understood.get("runs", 0), self.understood.get("entries", [])
-        return ResultsForm(*data, run_count=runs, own_teams=self.teams, entries=entries, **options)
+        return ResultsForm(*data, run_count=runs, entries=entries, **self.own(), **options)
 
     def choices(self) -> Choices:
         entry, entry_by = self.values.get("entry", ""), self.values.get("entry_by", "").strip()

@@ -1,0 +1,1 @@
+"""Register, then run: a team says what it expects before it uploads."""

@@ -1,0 +1,54 @@
+"""Which registration an upload fills, and whether it may."""
+
+import uuid
+from contextlib import suppress
+
+from judging.core.errors import Conflict, InputError
+from judging.models import Benchmark
+from leaderboard.access import Viewer
+from leaderboard.models import Registration, Team
+from portal.accounts.models import User
+from portal.submissions.quotas import moment
+
+
+def named(benchmark: Benchmark, user: User, given: str) -> Registration | None:
+    """Another team's registration gets the same answer as one that does not exist."""
+    if not given:
+        return None
+    with suppress(ValueError, Registration.DoesNotExist):
+        return Viewer(user).registrations().get(benchmark=benchmark, pk=uuid.UUID(given))
+    cause = "Your team has no registration with this id on this benchmark. Give its whole id."
+    raise InputError(cause, place="registration")
+
+
+def require_fillable(benchmark: Benchmark, team: Team, registration: Registration | None) -> None:
+    if registration is None:
+        if benchmark.requires_registration:
+            raise InputError(
+                f"Each upload to {benchmark.name} must fill a registration. Register first, and "
+                "give the registration's id with the upload.",
+                place="registration",
+            )
+        return
+    if registration.team_id != team.pk:
+        cause = f"Another of your teams made this registration, so {team.name} cannot fill it."
+        raise InputError(cause, place="team")
+    causes = {
+        "filled": "Another upload has filled this registration",
+        "abandoned": "This registration was abandoned",
+        "expired": f"The deadline of this registration was {moment(registration.deadline)}",
+    }
+    if cause := causes.get(registration.status):
+        raise Conflict(f"{cause}. Choose another, or register again.")
+
+
+def warnings(
+    benchmark: Benchmark, team: Team, registration: Registration | None, system_name: str
+) -> list[str]:
+    """Maintainers read these after review, so they name none of the team's registrations."""
+    if registration and not registration.names(system_name):
+        return ["The system's name differs from the registered one. The entry will show both."]
+    own = Registration.objects.filter(benchmark=benchmark, team=team.pk)
+    if registration is None and team.pk and own.open().exists():
+        return ["Your team has an open registration, but this upload does not name one to fill."]
+    return []
