@@ -16,6 +16,7 @@ from judging.core.formats.warnings import reporting_warnings
 STANDALONE = {
     "verify": "leaderboard.core.export_format.verify_command",
     "submit": "portal.submit_client",
+    "register": "portal.register_client",
     "estate_index": "judging.core.citations.estate_command",
     "pack_sources": "portal.pack_sources",
 }
@@ -37,6 +38,7 @@ usage: claimboard COMMAND [--help]
   pack_sources      pack the code, history and documents that precision is checked against
   add_judge         set up an LLM judge
   score             score local books, with no server
+  register          say what you expect of a run, before you upload it
   submit            upload books to a portal and follow their judging
   calibrate         measure a judge against people's ratings
   judge_study       compare many judges on the rated cells

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("portal.accounts.urls")),
     path("", include("portal.submissions.urls")),
     path("", include("portal.submissions.experiments.urls")),
+    path("", include("portal.submissions.registrations.urls")),
     path("", include("portal.review.urls")),
     path("", include("portal.calibration.urls")),
     path("", include("portal.hosting.urls")),

@@ -5,6 +5,10 @@ from typing import Any
 from rest_framework import serializers
 
 from leaderboard.display.corrections import CorrectionSerializer
+from leaderboard.display.registrations import (
+    EntryRegistrationSerializer,
+    OtherRegistrationsSerializer,
+)
 from leaderboard.display.rows import RowSerializer, interval_field
 
 
@@ -51,6 +55,8 @@ class EntrySerializer(_BoardFacts, RowSerializer):
         allow_null=True,
         help_text="The team's judged submissions, published or not.",
     )
+    registration = EntryRegistrationSerializer(allow_null=True)
+    other_registrations = OtherRegistrationsSerializer(allow_null=True)
 
 
 class DifferenceSerializer(serializers.Serializer[Any]):

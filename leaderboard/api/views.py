@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from judging.core.errors import InputError, Problem
 from leaderboard.access import Viewer
 from leaderboard.api import shapes
-from leaderboard.display import filters
+from leaderboard.display import filters, registrations
 from leaderboard.display.board_context import Scene
 from leaderboard.display.corrections import public_corrections
 from leaderboard.display.entry_badges import judged_submissions, marks_of
@@ -90,6 +90,7 @@ class EntryView(BoardView):
             ],
             "corrections": public_corrections(score.entry),
             "judged_submissions": judged_submissions(score.entry),
+            **registrations.for_api(score, scene.benchmark.canary),
         }
         return Response(board_facts(scene.board, scene.basis) | row(score) | details)
 

@@ -33,6 +33,7 @@ from leaderboard.human_recall.exports import export_rounds
 from leaderboard.models import Board, Entry, Score
 from leaderboard.precision.exports import export_precision
 from leaderboard.scores import measuring, strata
+from leaderboard.scores.predictions import checks_of
 
 _PUBLIC_SETTINGS = (
     *("name", "kind", "description", "brief", "links", "licence", "citation", "visibility"),
@@ -40,6 +41,7 @@ _PUBLIC_SETTINGS = (
     "strata_descriptions",
 )
 _SETTINGS_OF_TASKS = (*measuring.SETTINGS, "pass_mark", "max_score", "scorer")
+_SETTINGS_OF_REGISTERING = ("registration", "registration_days")
 _CHECKABLE_FIGURES = (
     *("rank", "rank_range", "runs_sorted", "mean_recall", "ci95", "pass_all", "pass_any"),
     *("contradictions", "raised", "lowered", "evidence_coverage", "trap_rate"),
@@ -85,6 +87,8 @@ class Export:
             scores = listed_scores(self.board).select_related("entry").defer("letters")
             placed = sorted((_place(s), s.entry_id, self._row(s)) for s in scores.iterator(100))
             rows = {entry_id: row for _, entry_id, row in placed}
+            registered = scores.exclude(entry__registration=None)
+            self._checks = {score.entry_id: checks_of(score) for score in registered}
             last_ruling = rulings.aggregate(last=Max("pk"))["last"] or 0
             if revisions.get(pk=self.benchmark.pk) == revision:
                 return rows, last_ruling
@@ -109,6 +113,8 @@ class Export:
             given |= {key: value for key, value in own.items() if value != ""}
             if clusters_by(self.benchmark.cluster_by, claim_set.tags) is None:
                 given.pop("cluster_by", None)
+        if self.benchmark.registration != Benchmark.Registering.OFF:
+            given |= {key: getattr(self.benchmark, key) for key in _SETTINGS_OF_REGISTERING}
         settings = Settings(**given, runs=self.benchmark.run_count)
         if self.figures_only:
             return Definition(settings, [], [])
@@ -138,7 +144,8 @@ class Export:
         return manifest
 
     def entry(self, entry_id: uuid.UUID) -> ExportedEntry:
-        export = EntryExport(Entry.objects.get(pk=entry_id), self.board, self._canary)
+        entry, checks = Entry.objects.get(pk=entry_id), self._checks.get(entry_id, [])
+        export = EntryExport(entry, self.board, self._canary, checks)
         if self.figures_only:
             return export.figures_only(self.rows[entry_id])
         return export.in_full(self.rows[entry_id], self._last_ruling)

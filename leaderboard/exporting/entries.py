@@ -1,6 +1,7 @@
 """One published entry, read from the database and the file store for an export."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -25,9 +26,11 @@ from leaderboard.core.export_format.additions import (
 from leaderboard.core.export_format.records import JudgeRecord, RecordedPass
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.writer import Contents, ExportedEntry, prompt_paths
+from leaderboard.core.stats.predictions import Check
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
 from leaderboard.display import answering_models
 from leaderboard.display.corrections import public_corrections
+from leaderboard.display.registrations import shown_registration
 from leaderboard.entries import TEXT_FIELDS
 from leaderboard.exporting import origins
 from leaderboard.exporting.canonical import canonical
@@ -47,8 +50,10 @@ class _Cell(NamedTuple):
 
 
 class EntryExport:
-    def __init__(self, entry: Entry, board: Board, canary: str) -> None:
-        self.entry, self.board, self.canary = entry, board, canary
+    def __init__(
+        self, entry: Entry, board: Board, canary: str, checks: Sequence[Check] = ()
+    ) -> None:
+        self.entry, self.board, self.canary, self.checks = entry, board, canary, list(checks)
         self.runs = list(entry.runs.select_related("book").defer("book__text"))
         self.books = {book_name(run.number): run.book for run in self.runs}
         self.codes = {claim.pk: claim.code for claim in board.claim_set.claims}
@@ -95,6 +100,8 @@ class EntryExport:
             self_reported=entry.is_self_reported,
             withheld=withheld,
             corrections=[RecordedCorrection(**each) for each in public_corrections(entry)],
+            registration=shown_registration(entry, self.checks, self.canary),
+            other_registrations=entry.other_registrations,
             **origins.for_provenance(entry, self.board, self.canary),
         )
         return ExportedEntry(entry.slug, self._metadata(), entry.date, provenance, row, contents)

@@ -15,7 +15,7 @@ from leaderboard.checks import run as checks
 from leaderboard.core.export_format.additions import WithheldFile, book_name
 from leaderboard.core.export_format.entries import BookFile, EntryFolder
 from leaderboard.core.export_format.integrity import check_provenance
-from leaderboard.models import Attachment, Entry, Run
+from leaderboard.models import Attachment, Entry, Registration, Run
 
 _MAINTAINERS = ("maintainer", "maintainers", "the maintainers")
 
@@ -99,7 +99,9 @@ def _exported_identity(folder: EntryFolder, taken: Container[uuid.UUID]) -> dict
         entry_id = uuid.UUID(provenance.entry_id)
     except ValueError:
         return {}
-    if entry_id in taken or Entry.objects.filter(pk=entry_id).exists():
+    # An open registration has reserved its id for an upload.
+    holders = Entry.objects.filter(pk=entry_id), Registration.objects.filter(pk=entry_id)
+    if entry_id in taken or any(rows.exists() for rows in holders):
         return {}
     return {"id": entry_id, "nonce": provenance.nonce}
 

@@ -23,7 +23,7 @@ from leaderboard.core.export_format.additions import ClaimSetNote
 from leaderboard.core.export_format.definition import Definition
 from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
-from leaderboard.importing import corrections, loose_ends, records, versions, votes
+from leaderboard.importing import corrections, loose_ends, records, registrations, versions, votes
 from leaderboard.importing import entries as imported
 from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
@@ -298,6 +298,7 @@ class _Importer:
         self.report.warnings += corrections.keep_corrected(entry, folder) if known else []
         changed = known is not None and imported.update(entry, folder)
         changed |= corrections.store_exported(entry, folder)
+        changed |= registrations.store_exported(entry, folder)
         has_new_files = imported.store_files(entry, folder, search=False)
         changed |= self.store_records(entry, folder) or has_new_files
         if has_new_files or all(folder.books):

@@ -16,11 +16,23 @@ from django.db.models import Model
 from judging import storage
 from judging.core.errors import Conflict
 from judging.models import Book, Judge, Ruling, Verdict, Vote
-from leaderboard.models import Attachment, Board, Correction, Entry, LooseEnd, Run, Score
+from leaderboard.models import (
+    Attachment,
+    Board,
+    Correction,
+    Entry,
+    LooseEnd,
+    Registration,
+    Run,
+    Score,
+)
 
 CHANGED_MEANWHILE = "The benchmark changed during the import. Nothing was imported. Run it again."
 # Every table that importing an entry writes to, except the judges'.
-_MODELS = (Board, Entry, Run, Attachment, Correction, Score, LooseEnd, Book, Verdict, Vote, Ruling)
+_MODELS = (
+    *(Board, Registration, Entry, Run, Attachment, Correction, Score, LooseEnd),
+    *(Book, Verdict, Vote, Ruling),
+)
 # These change whenever another entry is published. The import computes them again.
 _RANKS = {"ahead", "better", "worse", "entry_count"}
 

@@ -37,6 +37,7 @@ _STAFF_ACTIONS = (
     "cell.",
     "entry.corrected_by_maintainer",
     "entry.published",
+    "entry.registration_redacted",
     "entry.reinstated",
     "entry.rejected",
     "entry.review_closed",

@@ -32,6 +32,7 @@ _ACTIONS = {
     "entry.reinstated": ("Reinstatement", True),
     "file.taken_down": ("Takedown", True),
     "entry.corrected_by_maintainer": ("Correction of the metadata", True),
+    "entry.registration_redacted": ("Redaction of the registration", True),
     "record.replaced": ("Replacing a record", True),
     "record.detached": ("Detaching a record", True),
     "cell.ruled": ("Ruling on a detached record", False),

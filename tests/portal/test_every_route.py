@@ -20,6 +20,7 @@ from tests.support.crawling import read
 from tests.support.experiments import PLANTED, plant_experiment
 from tests.support.factories import client_for, make_user
 from tests.support.llm import make_llm_judge
+from tests.support.registering import make_registration
 
 # "owner" and "member" are of the team that submitted. "neighbour" maintains another benchmark.
 TEAM = {"owner", "member"}
@@ -66,6 +67,10 @@ TABLE = [
     (TEAM, "GET", "experiment_scorecard_json experiment_scorecard_markdown"),
     (TEAM, "GET", "api_experiment_scorecard api_experiment_scorecard_markdown"),
     (TEAM, "POST", "experiment_votes experiment_delete baseline api_experiment_votes api_baseline"),
+    (SIGNED_IN, "GET", "register api_registrations"),
+    (TEAM, "GET", "registration api_registration"),
+    (TEAM, "POST", "abandon_registration api_abandon_registration"),
+    (NOBODY, "POST", "redact_registration"),  # maintainers, once the submitter is revealed
     (TEAM | STAFF, "GET", "submission api_submission"),
     (STAFF, "GET", "dashboard queue review_submissions audit review_submission review_cell"),
     (STAFF, "GET", "labelling label_cell own_ratings"),
@@ -166,6 +171,7 @@ def world(benchmark, provider):
         "entry_id": hidden.pk,
         "experiment_id": experiment.pk,
         "work_id": experiment.pk,
+        "registration_id": make_registration(benchmark, owner).pk,
         "verdict_id": Verdict.objects.filter(book=hidden.books[0]).first().pk,
         "attachment_id": with_prompt(hidden).pk,
         "flag_id": Flag.objects.create(entry=hidden, kind="duplicate", detail="Alike.").pk,

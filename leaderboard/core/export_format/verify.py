@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,10 @@ from leaderboard.core.export_format.ledger_check import (
 from leaderboard.core.export_format.ledger_reading import read_ledger
 from leaderboard.core.export_format.precision import check_precision, read_precision
 from leaderboard.core.export_format.records import RecordedJudge, pass_recall
+from leaderboard.core.export_format.registrations import RecordedRegistration
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.stats import ranks
+from leaderboard.core.stats.measures import Tallies
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.core.stats.small_samples import Method
 from leaderboard.core.uploads.metadata import read_metadata
@@ -122,6 +124,7 @@ def examine(checkout: Checkout, also: EntryCheck | None = None) -> Findings:
         if not findings.faults:
             with collecting(findings.faults):
                 findings.differences += examiner.check_board()
+                findings.differences += examiner.check_predictions()
     elif examiner.saw_provenance:
         findings.differences.append(Problem("This file is missing from the export.", MANIFEST))
     return findings
@@ -161,6 +164,8 @@ class _Examiner:
         self.judges: dict[str, tuple[RecordedJudge, str]] = {}
         # For the board of an export: each entry's counts and figures under its judge.
         self.rows: dict[str, BoardRow] = {}
+        self.tallies: dict[str, Tallies] = {}
+        self.registrations: dict[str, RecordedRegistration] = {}
 
     def take(self, entry: EntryFolder) -> None:
         findings = self.findings
@@ -174,6 +179,8 @@ class _Examiner:
             return
         findings.slugs.append(entry.slug)
         self.saw_provenance |= entry.provenance is not None
+        if entry.provenance and entry.provenance.registration:
+            self.registrations[entry.slug] = entry.provenance.registration
         if entry.provenance or self.checkout.manifest:
             findings.differences += check_provenance(entry)
         for judging in entry.judgings:
@@ -213,6 +220,15 @@ class _Examiner:
                 if file is None:
                     yield Problem(f"This record's verified_{kind} file is missing.", judging.path)
             self.rows[slug] = board_row(results, definition)
+            self.tallies[slug] = results.measures(definition).tallies
+
+    def check_predictions(self) -> Iterator[Problem]:
+        for slug, said in self.registrations.items():
+            rival = self.tallies.get(said.better_than or "")
+            computed = said.checked(self.tallies.get(slug, {}), rival)
+            was, now = ({c.kind: asdict(c) for c in each} for each in (said.checks, computed))
+            path = f"submissions/{slug}/{PROVENANCE}"
+            yield from _compare(was, now, path, "registration")
 
     def check_board(self) -> Iterator[Problem]:
         published = self.checkout.folder.parse(BoardRows, BOARD).rows
