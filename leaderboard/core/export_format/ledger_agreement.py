@@ -93,8 +93,8 @@ class Agreement:
         if said.other_registrations != (others and others.model_dump()):
             self.note(published, f"{path} has other counts of registrations than this line.")
         lines = opened(entry.lines, kinds.Registered)
-        if stated and not lines:
-            self.note(published, f"No open line has the registration that {path} gives.")
+        if (stated or said.is_registered) and not lines:
+            self.note(published, f"No open line has the registration of {path}.")
         uploaded = min((x.number for x, _ in opened(entry.lines, kinds.Uploaded)), default=0)
         for line, registered in lines:
             if not stated or registered != kinds.Registered(entry=said.entry, **stated.committed()):

@@ -151,6 +151,7 @@ class Published(OfEntry):
     kind, summary, is_always_open = "published", "An entry was published.", True
     sentence = "{name} was published."
     nonce: str
+    is_registered: bool = False  # so that its `Registered` line cannot be left closed
     other_registrations: dict[str, int] | None = None  # as in its provenance
 
 
