@@ -14,6 +14,7 @@ from judging import audit, benchmarks, jobs, leases
 from judging.core.errors import Conflict, InputError
 from judging.enqueue import wake
 from judging.models import AnsweringModel, Attempt, Benchmark, Book, Job, Judge, Vote
+from judging.models.statements import Statement
 
 LONGEST_NOTE = 2000
 
@@ -46,6 +47,8 @@ def warning_for(judge: Judge, benchmark: Benchmark, books: Iterable[Book]) -> st
     """For a command: a warning if a model that the benchmark has not accepted voted on these."""
     cast = Vote.objects.filter(verdict__book__in=books, verdict__judge=judge).order_by()
     names = set(cast.values_list("model", flat=True).distinct())
+    checked = Statement.objects.filter(book__in=books, setup__judge=judge).order_by()
+    names |= set(checked.values_list("model", flat=True).distinct())
     accepted = {
         each.name for each in judge.answering_models.filter(benchmark=benchmark) if each.counts
     }

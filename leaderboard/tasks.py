@@ -4,7 +4,9 @@ from functools import cache
 from celery import shared_task
 from django.conf import settings
 
+from judging.models.statements import PrecisionSetup
 from leaderboard.checks import run as checks
+from leaderboard.precision import checking
 from leaderboard.workflow.switch_judge import replace_old_offline_judge
 
 # An upgrade restarts the workers, so once in each process is enough.
@@ -19,7 +21,10 @@ def screen(entry_id: str) -> None:
 
 @shared_task
 def sweep() -> None:
-    """Run the checks whose message was lost, then those that an import or change requires."""
+    """Run the checks whose message was lost, then those that an import or change requires.
+
+    Then draw the statements of the entries that have none yet.
+    """
     _after_upgrade()
     for entry in checks.unchecked():
         checks.screen(entry)
@@ -29,3 +34,6 @@ def sweep() -> None:
         checks.screen(entry)
         if time.monotonic() > deadline:
             break
+    for setup in PrecisionSetup.objects.filter(is_current=True).select_related("benchmark"):
+        while checking.keep_up(setup.benchmark) and time.monotonic() < deadline:
+            pass

@@ -66,8 +66,9 @@ class Job(models.Model):
 
     @staticmethod
     def on_board_of(judge: Judge) -> models.Q:
-        """The jobs whose `board_judge_id` is this judge's."""
-        return models.Q(continues=judge) | models.Q(continues=None, judge=judge)
+        """The jobs that judge claims, and whose `board_judge_id` is this judge's."""
+        own = models.Q(continues=None, judge=judge, priority__lt=Job.Priority.STATEMENTS)
+        return models.Q(continues=judge) | own
 
     @property
     def is_second_opinion(self) -> bool:

@@ -167,6 +167,8 @@ def as_text(scored: dict[str, Any]) -> str:
         lines.append(f"Judging these books took {scored['requests']:,} requests, at {cost}.")
     if scored["is_preview"]:
         lines.append(_PREVIEW)
+    if "precision" in scored:
+        lines += ["", *_precision_lines(scored["precision"], scored["precision_details"])]
     if advice := scored.get("next_fixes"):
         lines += ["", "What to fix next (points gained if every run solved them; lists overlap)"]
         for title, fixes in next_fixes.in_words(advice):
@@ -174,6 +176,31 @@ def as_text(scored: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _one_line(text: str) -> str:
+def _precision_lines(row: dict[str, Any], details: dict[str, Any]) -> Iterator[str]:
+    if row["estimate"] is None:
+        yield "Precision: no figure, because too few statements could be checked."
+    else:
+        low, high = row["ci95"]
+        yield f"Precision: {row['estimate']:.1f}% (95% interval {low:.1f}-{high:.1f})"
+    share = "" if details["unchecked"] is None else f" ({details['unchecked']:.1f}%)"
+    yield (
+        f"Of {details['drawn']} drawn: {row['supported']} supported, {row['false']} false, "
+        f"{row['unknown']} could not be checked{share}, {details['not_a_statement']} state nothing."
+    )
+    if details["unanswered"]:
+        yield f"The judge failed to answer for {details['unanswered']}. Run this again to retry."
+    if details["cost_usd"] is not None:
+        yield f"Checking took {details['requests']:,} requests, at {dollars(details['cost_usd'])}."
+    yield "It counts only errors that the sources can refute, and trivial truths raise it."
+    if not details["sources"]:
+        yield "The only sources were the claims and their evidence. Add more with --sources."
+    for false in details["false_statements"]:
+        yield _one_line(f"False in {false['file']}: {false['statement']}", 2000)
+        yield from (
+            f"  {_one_line(each['path'] + ': ' + each['quote'])}" for each in false["quotes"]
+        )
+
+
+def _one_line(text: str, width: int = _WIDTH) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return line if len(line) <= _WIDTH else f"{line[: _WIDTH - 3]}..."
+    return line if len(line) <= width else f"{line[: width - 3]}..."

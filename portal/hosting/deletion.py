@@ -50,6 +50,7 @@ def _hide(benchmark: Benchmark, by: Viewer) -> None:
         raise Conflict(cause)
     for job in Job.objects.filter(claim_set__benchmark=benchmark, state__in=Job.UNFINISHED):
         jobs.cancel(job)
+    benchmark.precision_setups.update(is_current=False)
     named = {"name": benchmark.name, "slug": benchmark.slug}
     audit.record("benchmark.deleted", benchmark, benchmark=None, actor=by.user, reason="", **named)
     FormerSlug.objects.update_or_create(slug=benchmark.slug, defaults={"benchmark": None})
@@ -60,6 +61,7 @@ def _hide(benchmark: Benchmark, by: Viewer) -> None:
     files = [
         *Attachment.objects.filter(entry__benchmark=benchmark).only("storage_name"),
         *Draft.objects.filter(benchmark=benchmark).only("storage_name"),
+        *benchmark.source_packs.all(),
     ]
     LooseEnd.objects.bulk_create(
         [

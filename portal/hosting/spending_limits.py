@@ -9,6 +9,7 @@ from django.db import transaction
 from judging import audit, benchmarks, claimsets
 from judging.core.errors import InputError
 from judging.models import Benchmark, Judge, SiteCeiling
+from judging.models.statements import PrecisionSetup
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_in_use
 from leaderboard.judge_study.running import unfinished_jobs
@@ -34,6 +35,10 @@ def limit_benchmark(
         if judge not in judges:
             cause = f"{benchmark.name} uses {judge.name} for a second opinion. Stop that first."
             raise InputError(cause, place="judges")
+    setup = PrecisionSetup.current(benchmark)
+    if setup and setup.judge and setup.judge.is_paid and setup.judge not in judges:
+        cause = f"{benchmark.name} checks statements with {setup.judge.name}. Change that first."
+        raise InputError(cause, place="judges")
     for job in unfinished_jobs(benchmark).filter(judge__kind=Judge.Kind.LLM):
         if job.judge not in judges:
             cause = f"{job.judge.name} is judging for the judge study. Remove it there first."

@@ -1,6 +1,7 @@
 import json
 import sys
 from argparse import ArgumentParser
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from judging.models import Benchmark, Book, ClaimSet, Judge
 from leaderboard.core.uploads.local_books import read_local_books
 from leaderboard.core.uploads.pages import PAGES, RUNS
 from leaderboard.display import since_baseline
+from leaderboard.precision import local_check
 from leaderboard.scores import local_report
 from leaderboard.scores.baseline import read_baseline
 
@@ -30,6 +32,8 @@ class Command(BaseCommand):
         add("--files-are", choices=[RUNS, PAGES], help="each file is a book, or they are joined")
         add("--benchmark", required=True, metavar="SLUG", dest="slug")
         add("--judge", default=OFFLINE, metavar="NAME", help="from add_judge (default: offline)")
+        add("--precision", action="store_true", help="also check a sample of statements")
+        add("--sources", type=Path, metavar="PACK", help="from pack_sources, for --precision")
         add("--json", action="store_true", dest="as_json")
         add("--yes", action="store_true", help="do not ask before paid judging")
         add("--fresh", action="store_true", help="ignore the votes of earlier runs")
@@ -51,6 +55,11 @@ class Command(BaseCommand):
         judge = find_judge(options["judge"])
         judge.require_runnable()
         sources.require_for(claim_set, judge)
+        with_precision, pack_file = options.get("precision"), options.get("sources")
+        if pack_file and not with_precision:
+            raise InputError("--sources is used only with --precision.")
+        if with_precision and not judge.is_paid:
+            raise InputError("--precision needs an LLM judge. Name one with --judge NAME.")
         earlier = baseline and read_baseline(Path(baseline), local_report.heading(claim_set, judge))
         read = read_local_books(paths, options.get("files_are") or "")
         for name in (name for name, text in read if not text):
@@ -62,15 +71,19 @@ class Command(BaseCommand):
             t: scratch_books.scratch_book(benchmark, t, fresh=fresh) for t in dict.fromkeys(texts)
         }
         books = list(by_text.values())
-        try:
-            self._judge(claim_set, judge, books, yes=options["yes"])
+        named = [(name, by_text[text]) for name, text in read]
+        with ExitStack() as cleanup:
+            if not judge.is_paid:
+                cleanup.callback(scratch_books.discard, books)
+            scratch = local_check.scratch_setup(benchmark, judge, books, pack_file)
+            setup = cleanup.enter_context(scratch) if with_precision else None
+            statements = setup.statements.count() if setup else 0
+            self._judge(claim_set, judge, books, statements, yes=options["yes"])
+            report = local_report.report(claim_set, judge, named)
+            if setup:
+                report |= local_check.check(setup, named)
             if warning := answering_models.warning_for(judge, benchmark, books):
                 self.stderr.write(warning)
-            named = [(name, by_text[text]) for name, text in read]
-            report = local_report.report(claim_set, judge, named)
-        finally:
-            if not judge.is_paid:
-                scratch_books.discard(books)
         if earlier:
             report |= since_baseline.compare([b["verdicts"] for b in report["books"]], earlier)
         self.stdout.write(json.dumps(report, indent=2) if as_json else local_report.as_text(report))
@@ -81,10 +94,14 @@ class Command(BaseCommand):
             if must_hold and report["baseline"]["is_regression"]:
                 sys.exit(REGRESSION)
 
-    def _judge(self, claim_set: ClaimSet, judge: Judge, books: list[Book], *, yes: bool) -> None:
+    def _judge(
+        self, claim_set: ClaimSet, judge: Judge, books: list[Book], statements: int, *, yes: bool
+    ) -> None:
         scratch_books.ask_again(books, judge)
         estimate = estimates.for_books(claim_set, judge, books)
         if judge.is_paid and estimate is None:
             self.stderr.write("These books were judged before. To judge them again, add --fresh.")
+        if checking := estimates.for_statements(judge, statements):
+            estimate = estimate + checking if estimate else checking
         cli.confirm(estimate, yes=yes)
         cli.run(jobs.open_job(claim_set, judge, books, approved=True, is_local=True))

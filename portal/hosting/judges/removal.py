@@ -6,6 +6,7 @@ from django.db.models import Q
 from judging import benchmarks, claimsets, jobs, judges
 from judging.core.errors import Conflict
 from judging.models import Benchmark, Job, Judge, Ruling, Vote
+from judging.models.statements import Statement
 from leaderboard.access import Viewer
 from leaderboard.models import Entry, Score, Takeover
 from leaderboard.workflow.publish import advance
@@ -15,14 +16,18 @@ from portal.hosting.models import SelfCheck
 def obstacle(judge: Judge) -> str:
     """Why the judge cannot be removed; "" if it can."""
     votes = Vote.objects.filter(verdict__judge=judge)
+    setups = judge.precision_setups.filter(is_scratch=False)
     results = (
         Score.objects.filter(board__judge=judge),
         Takeover.objects.accepted().filter(judge=judge),
         votes.filter(Q(verdict__job=None) | Q(verdict__job__state=Job.State.DONE)),
         Ruling.objects.filter(verdict__judge=judge),
+        Statement.objects.filter(~Q(value="") | Q(labels__isnull=False), setup__in=setups),
     )
     if any(each.exists() for each in results):
         return f"{judge.name} has results, so it cannot be removed."
+    if setup := setups.filter(is_current=True).first():
+        return f"{setup.benchmark.name} checks statements with {judge.name}. Change that first."
     for benchmark in official_for(judge):
         # Without an official judge, they could be published with only the preview's scores.
         if Entry.objects.filter(benchmark=benchmark, state=Entry.State.RECEIVED).exists():
@@ -54,6 +59,7 @@ def remove(judge: Judge, by: Viewer) -> None:
     Takeover.objects.filter(judge=judge).delete()
     SelfCheck.objects.filter(judge=judge).delete()
     Benchmark.objects.filter(first_judge=judge).update(first_judge=None)
+    judge.precision_setups.all().delete()
     judge.boards.all().delete()
     judge.verdicts.all().delete()
     judges.remove_judge(judge, actor=by.user)

@@ -32,12 +32,13 @@ def announce(event: AuditEvent, subject: Any) -> None:
         case "job.finished" if subject.takeovers.exists():
             news = f"{subject.judge.name} has judged its sample"
             tell_staff(subject.claim_set.benchmark, news, "Decide under Judges and boards.")
-        case "job.paused" if subject.is_second_opinion:
-            news = f"the second opinion of {subject.judge.name} is paused"
+        case "job.paused" if subject.is_optional:
+            work = "check of statements by" if subject.checks_statements else "second opinion of"
+            news = f"the {work} {subject.judge.name} is paused"
             body = f"{subject.pause_reason} No submission waits for it."
             tell_staff(subject.claim_set.benchmark, news, body)
-        case "job.finished" if subject.is_second_opinion:
-            pass  # its unanswered cells block nothing, so nobody needs to rule on them
+        case "job.finished" if subject.is_optional:
+            pass  # what it left unanswered blocks nothing, so nobody needs to rule on it
         case "job.paused":
             news = f"judging by {subject.judge.name} is paused"
             tell_staff(subject.claim_set.benchmark, news, subject.pause_reason)
