@@ -109,10 +109,10 @@ def digest() -> str:
 def read_reply(raw: str) -> StatementReply:
     found = find_reply(raw, "verdict")
     fields = {key: found[key] for key in ("quotes", "justification") if key in found}
+    verdict = found["verdict"]
+    fields["verdict"] = verdict.strip().lower() if isinstance(verdict, str) else verdict
     try:
-        reply = StatementReply.model_validate(
-            fields | {"verdict": str(found["verdict"]).strip().lower()}
-        )
+        reply = StatementReply.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         raise UnreadableReply(f"{fault['loc'][0]}: {fault['msg']}.") from None

@@ -27,7 +27,12 @@ _IN_USE = Q(is_current=True) | Q(is_scratch=True)
 
 
 def store_pack(
-    benchmark: Benchmark, file: IO[bytes], name: str, *, actor: audit.Actor = None
+    benchmark: Benchmark,
+    file: IO[bytes],
+    name: str,
+    *,
+    actor: audit.Actor = None,
+    logged: bool = True,
 ) -> SourcePack:
     """Check and store a seekable file. The same sources give the same pack, even after removal."""
     summary = check_pack(file, name)
@@ -41,17 +46,19 @@ def store_pack(
             pack.name, pack.taken_down_at = storable(name), None
             pack.file_count, pack.text_bytes = summary.sources, summary.text_bytes
             pack.save()
-            _record("sources.added", pack, actor)
+            if logged:
+                _record("sources.added", pack, actor)
     return pack
 
 
 @transaction.atomic
-def remove_pack(pack: SourcePack, *, actor: audit.Actor = None) -> None:
+def remove_pack(pack: SourcePack, *, actor: audit.Actor = None, logged: bool = True) -> None:
     """Delete its file. If statements were checked against it, its name and digest stay."""
     benchmarks.lock(pack.benchmark)
     if pack.setups.filter(is_current=True).exists():
         raise Conflict("These sources are in use. Choose others, or turn precision off, first.")
-    _record("sources.removed", pack, actor)
+    if logged:
+        _record("sources.removed", pack, actor)
     as_stored = copy(pack)
     if pack.setups.exists():
         pack.storage_name, pack.taken_down_at = "", timezone.now()

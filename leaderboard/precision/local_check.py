@@ -29,7 +29,8 @@ def scratch_setup(
     pack = current.pack if current else None
     known = set(benchmark.source_packs.stored())
     if pack_file:
-        pack = sources.store_pack(benchmark, io.BytesIO(cli.read_file(pack_file)), pack_file.name)
+        file = io.BytesIO(cli.read_file(pack_file))
+        pack = sources.store_pack(benchmark, file, pack_file.name, logged=False)
     elif pack and pack not in known:
         raise InputError("This site lacks the benchmark's sources. Give them with --sources.")
     setup = new_setup(benchmark, pack, judge)
@@ -52,7 +53,7 @@ def scratch_setup(
             Job.objects.filter(statements__setup__in=done).delete()
             done.delete()
         if pack and pack not in known and not pack.setups.filter(is_current=True).exists():
-            sources.remove_pack(pack)
+            sources.remove_pack(pack, logged=False)
         sources.forget_unused_indexes()
 
 

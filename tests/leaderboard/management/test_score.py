@@ -6,10 +6,12 @@ from django.core.management import call_command
 
 from judging.core.errors import Conflict, InputError, Refusal
 from judging.models import AuditEvent, Book, Job, Vote
+from judging.models.statements import PrecisionSetup, SourcePack
 from leaderboard.scores.local_report import as_text
 from tests.support.factories import book_stating, make_recorded
 from tests.support.llm import book_quoting, make_llm_judge
-from tests.support.provider import literal
+from tests.support.provider import knowing, literal
+from tests.support.statements import WRONG_PRICE, packed, price_book, price_sources
 
 
 @pytest.fixture
@@ -114,3 +116,23 @@ def test_a_person_at_a_terminal_is_asked_first(score, provider, monkeypatch):
         score(["A book."], "--judge", "model")
     assert provider.requests == []
     assert "Mean recall: 0.0%" in score(["A book."], "--judge", "model").out
+
+
+def test_precision_lists_the_false_statements_and_keeps_none(score, provider, tmp_path):
+    provider.vote = knowing([WRONG_PRICE])
+    make_llm_judge(provider, passes=1)
+    pack = tmp_path / "prices.jsonl.gz"
+    pack.write_bytes(packed(price_sources()).read())
+    options = "--precision", "--sources", str(pack), "--judge", "model", "--json"
+    events = AuditEvent.objects.count()
+    said = score([price_book(25, wrong={3})], *options)
+    result = json.loads(said.out)
+
+    assert "Estimate: 31 requests" in said.err
+    figures = {"estimate": 96.0, "ci95": [96.0, 96.0], "supported": 24, "false": 1, "unknown": 0}
+    assert result["precision"] == figures
+    assert "Glaze number 3 is sold at 999 pence a jar.\n  prices/3.txt: Glaze" in as_text(result)
+    assert not (PrecisionSetup.objects.exists() or SourcePack.objects.exists())
+    assert (Job.objects.count(), AuditEvent.objects.count()) == (1, events)
+    with pytest.raises(InputError, match="needs an LLM judge"):
+        score(["A book."], "--precision")
