@@ -12,6 +12,7 @@ from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
 from leaderboard.models import Entry, Flag, Membership, Score
+from leaderboard.precision import checking
 from leaderboard.scores import standings
 from leaderboard.workflow import second_opinion_jobs
 from leaderboard.workflow.first_board import note_first_board
@@ -191,6 +192,7 @@ def retire(entry: Entry, state: Entry.State, by: Viewer, reason: str) -> None:
         raise Conflict(f"This submission is already {entry.state}.")
     for job in unfinished_jobs(entry):
         jobs.cancel(job)
+    checking.stop(entry)
     change_state(entry, state, by, reason)
     advance(entry.benchmark)
 

@@ -35,7 +35,7 @@ def require_suitable(benchmark: Benchmark, judge: Judge) -> None:
         )
     # Such a job has no books of its own, and it holds cells that the entries' jobs need.
     samples = judge.jobs.filter(claim_set__benchmark=benchmark, books=None, is_local=False)
-    if samples.filter(state__in=Job.UNFINISHED).exists():
+    if samples.filter(state__in=Job.UNFINISHED).exclude(priority=Job.Priority.STATEMENTS).exists():
         raise Conflict(
             f"{judge.name} is judging a sample here, for the judge study or a takeover. "
             "Wait for it, or stop it there."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, UUIDField
+from django.db.models.functions import Coalesce
 
 from judging import benchmarks, jobs
 from judging.core.errors import Conflict
@@ -30,8 +31,10 @@ def unfinished_jobs(benchmark: Benchmark) -> QuerySet[Job]:
     found = Job.objects.filter(
         claim_set__benchmark=benchmark, state__in=Job.UNFINISHED, is_local=False
     )
-    entry = Run.objects.filter(book__jobs=OuterRef("pk")).values("entry")[:1]
-    return found.annotate(entry_id=Subquery(entry, UUIDField())).order_by("priority", "pk")
+    judged = Run.objects.filter(book__jobs=OuterRef("pk")).values("entry")[:1]
+    checked = Run.objects.filter(book__statements__job=OuterRef("pk")).values("entry")[:1]
+    entry = Coalesce(Subquery(judged), Subquery(checked), output_field=UUIDField())
+    return found.annotate(entry_id=entry).order_by("priority", "pk")
 
 
 def publishes_by_itself(entry: Entry) -> bool:

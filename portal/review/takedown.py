@@ -12,6 +12,7 @@ from judging import audit, benchmarks, jobs, storage
 from judging.core.errors import Conflict
 from judging.core.replies import Reply
 from judging.models import PENDING, Attempt, Book, Job, Vote
+from judging.statements import drawn
 from leaderboard.access import Viewer
 from leaderboard.models import Attachment, BookCitations, Entry
 from leaderboard.workflow.publish import advance, reject
@@ -108,6 +109,7 @@ def _erase_words(book: Book) -> None:
     book.jobs.update(pause_detail="")
     # A takeover's sample has cells of this book, but lists no books.
     Job.objects.filter(pk__in=book.verdicts.values("job")).update(pause_detail="")
+    drawn.erase(book)
     book.labels.update(note="")
     book.imported_replies.all().delete()
     book.fingerprints.all().delete()

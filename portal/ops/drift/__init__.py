@@ -15,6 +15,7 @@ def differences(checked: Counter[str]) -> Iterator[str]:
         yield from records.in_claim_sets(checked)
         yield from records.in_labels()
         yield from records.in_verdicts(checked)
+        yield from records.in_statements()
         yield from scores.in_boards(checked)
         yield from human_recall.in_figures()
         yield from precision.in_figures()

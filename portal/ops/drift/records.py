@@ -8,7 +8,9 @@ from django.core.files.storage import default_storage
 from judging import books, claimsets, storage
 from judging.core.digests import mint_label
 from judging.core.verdicts import majority
-from judging.models import Book, ClaimSet, Ruling, Verdict, Vote
+from judging.models import Book, ClaimSet, Ruling, StoredFile, Verdict, Vote
+from judging.models.statements import SourcePack, Statement, StatementLabel
+from judging.statements.labels import copy_latest
 from leaderboard.models import Attachment, Run
 
 
@@ -24,18 +26,22 @@ def in_files(checked: Counter[str]) -> Iterator[str]:
         checked["attachments"] += 1
         if (damage := _damage(attachment)) and attachments.filter(pk=attachment.pk).exists():
             yield f"The stored file {attachment.storage_name} {damage}."
+    for pack in (packs := SourcePack.objects.stored()).iterator():
+        checked["source packs"] += 1
+        if (damage := _damage(pack)) and packs.filter(pk=pack.pk).exists():
+            yield f"The stored file {pack.storage_name} {damage}. Upload the sources again."
     name = stored_books.values_list("storage_name", flat=True).last()
     is_public = getattr(default_storage, "is_public", None)
     if name and is_public and is_public(name):
         yield "The bucket lets anyone read books without a key. Remove its public access."
 
 
-def _damage(attachment: Attachment) -> str:
+def _damage(file: StoredFile) -> str:
     try:
-        digest = storage.stored_digest(attachment.storage_name)
+        digest = storage.stored_digest(file.storage_name)
     except FileNotFoundError:
         return "is missing"
-    return "" if digest == attachment.sha256 else "no longer matches its hash"
+    return "" if digest == file.sha256 else "no longer matches its hash"
 
 
 def in_claim_sets(checked: Counter[str]) -> Iterator[str]:
@@ -51,6 +57,17 @@ def in_labels() -> Iterator[str]:
     for nonce, entry_id, number, label in runs.iterator():
         if label != mint_label(nonce, str(entry_id), number):
             yield f"Book {label} has the wrong label for run {number} of entry {entry_id}."
+
+
+def in_statements() -> Iterator[str]:
+    standing = defaultdict(list)
+    for label in StatementLabel.objects.standing():
+        standing[label.statement_id].append(label)
+    rows = Statement.objects.values_list("pk", "book__label", "ruled_value", "labelled_value")
+    for pk, book, *stored in rows.iterator():
+        copy_latest(latest := Statement(), standing.get(pk, []))
+        if stored != [latest.ruled_value, latest.labelled_value]:
+            yield f"Book {book}, statement {pk}: its ruling or label is not the latest on record."
 
 
 def in_verdicts(checked: Counter[str]) -> Iterator[str]:

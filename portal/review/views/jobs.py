@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -18,7 +19,7 @@ from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
 from leaderboard.display.copies import sharing_text_with
 from leaderboard.display.name_mask import mask_of_entries
-from leaderboard.models import Board
+from leaderboard.models import Board, Run
 from portal.decorators import for_maintainers
 from portal.ops.monitoring import heartbeat
 from portal.review import dashboard_items
@@ -62,11 +63,13 @@ def _by_cause(
     if not paused:
         return []
     # A provider's error may quote a book, and that one error may have paused other jobs too.
-    blind = benchmark.entries.filter(runs__book__jobs__state=Job.State.PAUSED, unsealed_at=None)
-    entries = blind.distinct().select_related("team").prefetch_related("runs", "attachments")
+    blind = benchmark.entries.filter(
+        _with_jobs(Job.objects.filter(state=Job.State.PAUSED)), unsealed_at=None
+    )
+    entries = blind.select_related("team").prefetch_related("runs", "attachments")
     # Only a provider's error can quote a copied passage; a pause at the cap has none.
-    quoted = blind.filter(runs__book__jobs__in=[job for job in paused if job.pause_detail])
-    copied = [other for entry in quoted.distinct() for other in sharing_text_with(entry)]
+    quoted = blind.filter(_with_jobs([job for job in paused if job.pause_detail]))
+    copied = [other for entry in quoted for other in sharing_text_with(entry)]
     mask = mask_of_entries([*entries, *copied])
     causes: dict[tuple[str, str, bool], list[Job]] = defaultdict(list)
     for job in paused:
@@ -76,6 +79,13 @@ def _by_cause(
         (mask.apply(reason), mask.apply(detail), resumes_by_itself, jobs)
         for (reason, detail, resumes_by_itself), jobs in causes.items()
     ]
+
+
+def _with_jobs(jobs: Iterable[Job]) -> Q:
+    """The entries whose books these jobs judge, or whose statements they check."""
+    judged = Run.objects.filter(book__jobs__in=jobs)
+    checked = Run.objects.filter(book__statements__job__in=jobs)
+    return Q(pk__in=judged.values("entry")) | Q(pk__in=checked.values("entry"))
 
 
 @for_maintainers
