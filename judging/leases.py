@@ -51,9 +51,10 @@ def count_in_flight(**where: object) -> int:
 
 
 def queue(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """The `jobs` that have an available cell, in the order in which they are served."""
-    cells, statements = (Exists(available(table).filter(job=OuterRef("pk"))) for table in TABLES)
-    return jobs.filter(Job.ACTIVE, cells | statements).order_by("priority", "turn", "pk")
+    """The `jobs` that may have something available, in the order in which they are served."""
+    # Jobs that check statements come last. Looking into them here would slow the others down.
+    offers = Q(priority=Job.Priority.STATEMENTS) | Exists(available().filter(job=OuterRef("pk")))
+    return jobs.filter(Job.ACTIVE, offers).order_by("priority", "turn", "pk")
 
 
 def ahead_of(job: Job) -> QuerySet[Job]:

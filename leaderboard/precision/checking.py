@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from judging import audit, benchmarks, claimsets, jobs
+from judging import audit, benchmarks, claimsets, jobs, leases
 from judging.core.errors import Conflict, InputError
 from judging.core.source_packs.passages import claim_sources
 from judging.core.statements.draw import METHOD, draw_order
@@ -197,6 +197,8 @@ def _follow_erratum(benchmark: Benchmark, latest: ClaimSet) -> None:
     setup.claim_set = latest
     setup.save(update_fields=["claim_set"])
     drawn.unfinished_jobs(setup.statements.all()).update(claim_set=latest)
+    # A reply that is on its way may quote the old claims. Without its lease, it is dropped.
+    setup.statements.filter(PENDING).update(**leases.RELEASED)
     answers = setup.statements.exclude(value="").values_list("pk", "quotes")
     stale = [pk for pk, quotes in answers if any(quote["path"] in changed for quote in quotes)]
     if not drawn.obstacle(setup):
