@@ -1,0 +1,1 @@
+"""Storing each benchmark's ledger. Its format is in `leaderboard.core.ledger`."""
