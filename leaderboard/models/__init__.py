@@ -4,6 +4,7 @@ from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.models.flags import Flag
 from leaderboard.models.human_recall import HumanRecall, RecallRound
 from leaderboard.models.importing import LooseEnd
+from leaderboard.models.ledger import LedgerLine
 from leaderboard.models.people import Membership, Role, Team
 from leaderboard.models.record_changes import RecordChange
 from leaderboard.models.registrations import Registration
@@ -21,6 +22,7 @@ __all__ = [
     "Fingerprint",
     "Flag",
     "HumanRecall",
+    "LedgerLine",
     "LooseEnd",
     "Membership",
     "RecallRound",

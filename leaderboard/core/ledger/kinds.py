@@ -97,6 +97,15 @@ class JudgeNamed(Content):
         )
 
 
+class MadeOfficial(Content):
+    kind, summary, is_always_open = "official", "A judge became the official one.", True
+    version: int
+    judge: int
+
+    def describe(self, name: str = "") -> str:
+        return f"Judge {self.judge} became the official judge, on version {self.version}."
+
+
 class OfEntry(Content):
     entry: str  # its id, which a registration has before the upload
     sentence: ClassVar[str]
@@ -174,6 +183,13 @@ class Withdrawn(OfEntry):
 
     def details(self) -> dict[str, object]:
         return {"who": "its team" if self.by == "team" else "the maintainers"}
+
+
+class Reinstated(OfEntry):
+    """Before its first publication. After that, it is `Published` again."""
+
+    kind, summary = "reinstated", "A rejection or withdrawal was undone."
+    sentence = "{name} was reinstated."
 
 
 class TakenDown(OfEntry):
@@ -259,5 +275,6 @@ KINDS: dict[str, type[Content]] = {
     for each in (
         *(Started, Restored, Released, JudgeNamed, Registered, Abandoned, Uploaded, Published),
         *(Corrected, Rejected, Withdrawn, TakenDown, Judged, Ruled, Detached),
+        *(MadeOfficial, Reinstated),
     )
 }
