@@ -15,10 +15,11 @@ from leaderboard.core.export_format.settings import read_settings
 from leaderboard.core.export_format.verify import verify
 from leaderboard.core.stats.predictions import Check, check_above, check_better
 from leaderboard.core.stats.scoring import Tally
-from leaderboard.models import Entry, Registration
+from leaderboard.models import Entry, Registration, Team
 from leaderboard.workflow import publish as publishing
 from portal.accounts import teams
 from portal.hosting.benchmark_settings import configure
+from portal.hosting.deletion import delete_benchmark
 from portal.submissions.models import Draft, Notice
 from portal.submissions.registrations import actions
 from tests.support.crawling import leaks, read
@@ -310,7 +311,7 @@ def test_self_reported_results_are_checked_on_the_measure_that_was_registered(db
 
 
 def test_an_export_carries_it_verify_checks_it_and_an_import_keeps_it(benchmark, team, tmp_path):
-    rival = make_published(benchmark)
+    rival = make_published(benchmark, team=Team.objects.get())
     register(team, above=1)
     entry = published(team, register(team, above=10, better_than=rival.slug).json()["id"])
     call_command("export_board", "pottery", tmp_path / "first")
@@ -323,6 +324,9 @@ def test_an_export_carries_it_verify_checks_it_and_an_import_keeps_it(benchmark,
         assert copied[key] == described[key] is not None
     call_command("export_board", "copy", tmp_path / "second")
     assert verify(tmp_path / "second").differences == []
+
+    delete_benchmark(benchmark, Viewer(make_user(team=entry.team, role="maintainer")))
+    assert [each.benchmark.slug for each in Registration.objects.all()] == ["copy"]
 
     path = tmp_path / "first/submissions" / entry.slug / "provenance.json"
     provenance = json.loads(path.read_text())

@@ -16,6 +16,7 @@ from portal.review.takedown import take_down
 from portal.submissions import quotas
 from tests.support.factories import client_for, drain, make_benchmark, make_team, make_user
 from tests.support.llm import make_llm_judge
+from tests.support.registering import register
 from tests.support.uploading import three_books, upload
 
 
@@ -136,6 +137,15 @@ def test_parallel_repeats_found_one_team_and_make_one_submission(transactional_d
     answers = all_at_once(clients, lambda c: upload(c, books, system_name="Heron", team="Owls"))
     assert {answer.json()["id"] for answer in answers} == {str(Entry.objects.get().pk)}
     assert Team.objects.count() == 1
+
+
+def test_parallel_requests_make_one_registration_and_fill_it_once(transactional_db):
+    make_benchmark(registration="required")
+    team, _ = make_team()
+    members = [client_for(make_user(team=team)) for _ in range(3)]
+    [made] = {answer.json()["id"] for answer in all_at_once(members, register)}
+    answers = all_at_once(members, lambda client: upload(client, registration=made))
+    assert sorted(answer.status_code for answer in answers) == [201, 409, 409]
 
 
 def test_the_quota_does_not_read_the_audit_log(benchmark, owner, team):
