@@ -1,7 +1,8 @@
 """Which statement a reviewer checks next.
 
-Every book's first statement comes before any book's second. So wherever the work stops, each
-book's checked statements are the start of its random draw, and no entry is left behind.
+Books take turns, each in the order of its draw. So wherever the work stops, what is checked is a
+random sample of each book. To measure a judge, all books take turns. With no judge, only those of
+one entry do, because an entry has no figure until nearly all its statements are checked.
 """
 
 from django.core.cache import cache
@@ -20,7 +21,7 @@ _MOST_REVIEWERS = 200
 def drawn(setup: PrecisionSetup) -> QuerySet[Statement]:
     """The statements of the books that can be read, in the order of checking."""
     found = setup.statements.filter(book__in=readable_books(setup.benchmark))
-    return found.order_by("position", "book__label")
+    return found.order_by(*_order(setup))
 
 
 def open_to(viewer: Viewer, setup: PrecisionSetup) -> QuerySet[Statement]:
@@ -45,12 +46,25 @@ def take_next(viewer: Viewer, setup: PrecisionSetup, after: Statement | None) ->
     if after:
         if cache.get(_key(after.pk)) == viewer.user.pk:
             cache.delete(_key(after.pk))
-        same_place = Q(position=after.position, book__label__gt=after.book.label)
-        waiting = waiting.filter(Q(position__gt=after.position) | same_place)
+        waiting = waiting.filter(_later_than(after))
     for pk in waiting.values_list("pk", flat=True)[:_MOST_REVIEWERS]:
         if cache.get_or_set(_key(pk), viewer.user.pk, _HELD_SECONDS) == viewer.user.pk:
             return pk
     return None
+
+
+def _order(setup: PrecisionSetup) -> list[str]:
+    """Entries' ids and books' labels are random, so it does not show who submitted, or when."""
+    return [*([] if setup.judge_id else ["book__run__entry_id"]), "position", "book__label"]
+
+
+def _later_than(statement: Statement) -> Q:
+    place = Statement.objects.values(*_order(statement.setup)).get(pk=statement.pk)
+    later, same = Q(), Q()
+    for name in _order(statement.setup):
+        later |= same & Q(**{f"{name}__gt": place[name]})
+        same &= Q(**{name: place[name]})
+    return later
 
 
 def _key(statement_id: int) -> str:

@@ -57,7 +57,8 @@
     answer.addEventListener("click", (event) => {
       if (quote.value.trim()) return;
       event.preventDefault();
-      passages.focus();
+      passages.focus({ preventScroll: true });
+      passages.scrollIntoView({ block: "nearest" });
       awaitQuote(answer);
     });
   }

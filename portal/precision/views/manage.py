@@ -17,6 +17,7 @@ from judging.models import Benchmark
 from judging.models.statements import FINAL_TRUTH, PrecisionSetup, Truth
 from judging.statements import drawn, sources
 from leaderboard.access import Viewer
+from leaderboard.core.precision.summary import FEWEST_CHECKED
 from leaderboard.display.name_mask import mask_for
 from leaderboard.display.responses import page_of
 from leaderboard.labelling import readable_books
@@ -98,6 +99,7 @@ def _plan(
     return chosen | {
         "estimate": checking.estimate(benchmark, **chosen),
         "books": books,
+        "fewest": FEWEST_CHECKED,
         "next_estimate": judge and estimates.for_statements(judge, for_each_entry),
         "statements": books * chosen["per_book"],
         "for_each_entry": for_each_entry,

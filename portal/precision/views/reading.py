@@ -12,9 +12,9 @@ from judging.statements import sources
 from portal.precision.answers import NEED_A_QUOTE
 
 _MEANINGS = {
-    Truth.SUPPORTED: "The quote shows that it is true.",
-    Truth.FALSE: "The quote shows that it is wrong.",
-    Truth.UNKNOWN: "The sources do not say.",
+    Truth.SUPPORTED: "The sources confirm all of it.",
+    Truth.FALSE: "They show that some of it is wrong.",
+    Truth.UNKNOWN: "They settle none of it, or only a part.",
     Truth.NOT_A_STATEMENT: "It states no fact to check.",
 }
 _LONGEST_SEARCH = 500
@@ -27,7 +27,6 @@ def beside_sources(request: HttpRequest, statement: Statement, mask: Mask) -> di
     typed = request.GET.get("q", "").strip()[:_LONGEST_SEARCH]
     parts = ("heading", "before", "text", "after")
     shown = {part: mask.apply(getattr(statement, part)) for part in parts}
-    # A masked name must not find passages, or be marked in one.
     query = typed or shown["text"]
     words = set(_WORD.findall(query.lower())).difference(STOP_WORDS)
     book = mask.masked(statement.book.text)

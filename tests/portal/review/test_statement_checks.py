@@ -26,6 +26,7 @@ def test_books_take_turns_reviewers_keep_apart_and_a_skipped_statement_comes_bac
     benchmark, reviewer, maintainer
 ):
     entry_with_an_error(benchmark)
+    entry_with_an_error(benchmark)
     turn_on(benchmark)
     first, second = given(reviewer), given(maintainer)
     assert first != second
@@ -39,7 +40,7 @@ def test_books_take_turns_reviewers_keep_apart_and_a_skipped_statement_comes_bac
         order.append(statement.position)
         statement = given(reviewer, post_check(reviewer, statement, "unknown").url)
 
-    assert order == [0, 1, 1, 1, 2, 2, 2]
+    assert order == [0, 1, 1, 1, 2, 2, 2, 0, 0, 0, 1, 1, 1, 2, 2, 2]
     assert given(reviewer) == first
 
 
