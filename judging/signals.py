@@ -9,5 +9,8 @@ verdicts_changed = Signal()
 # ruled on or erased, or the setup changed. Arguments: benchmark, book_ids. The benchmark is locked.
 statements_changed = Signal()
 
+# A version of the claims was released. Argument: claim_set. The benchmark is locked.
+claims_released = Signal()
+
 # Something was added to the audit log. Arguments: event, subject.
 event_recorded = Signal()

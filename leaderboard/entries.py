@@ -19,6 +19,7 @@ from judging.models.base import STORED
 from leaderboard import canary
 from leaderboard.boards import boards_for_uploads
 from leaderboard.core.uploads.metadata import RUN_FIELDS, Metadata
+from leaderboard.ledger import record
 from leaderboard.models import Attachment, Board, Entry, Run
 
 TEXT_FIELDS = (
@@ -186,6 +187,7 @@ def start_judging(
 def start_processing(entry: Entry) -> None:
     """Queue the checks and the judging of an upload whose files are attached."""
     benchmarks.lock(entry.benchmark)
+    record.upload(entry)
     canary.withhold_until_searched(entry)
     for board in boards_for_uploads(claimsets.require_current(entry.benchmark)):
         start_judging(entry, board)

@@ -6,11 +6,16 @@ from django.conf import settings
 
 from judging.models.statements import PrecisionSetup
 from leaderboard.checks import run as checks
+from leaderboard.ledger import record
 from leaderboard.precision import checking
 from leaderboard.workflow.switch_judge import replace_old_offline_judge
 
-# An upgrade restarts the workers, so once in each process is enough.
-_after_upgrade = cache(replace_old_offline_judge)
+
+@cache
+def _after_upgrade() -> None:
+    """An upgrade restarts the workers, so once in each process is enough."""
+    record.start_missing()
+    replace_old_offline_judge()
 
 
 @shared_task

@@ -15,6 +15,7 @@ from judging.core.formats.text import storable
 from judging.core.redacting import holds_canary
 from judging.models import Benchmark
 from leaderboard.access import OPERATOR, Viewer
+from leaderboard.ledger import record
 from leaderboard.models import Entry, Membership, Role, Team
 from leaderboard.models.experiments import Baseline, Experiment
 from leaderboard.workflow import publish
@@ -122,6 +123,7 @@ def delete_team(team: Team, by: User) -> None:
     abandon_all(team)
     for entry in team.entries.filter(state=Entry.State.RECEIVED):
         publish.withdraw(entry, Viewer(by), "The team was deleted.")
+    record.erase_texts(team.entries.filter(published_at=None).values_list("pk", flat=True))
     for private in (Experiment.objects, Baseline.objects):
         private.filter(team=team).delete()
     team.invitations.all().delete()
