@@ -12,6 +12,7 @@ from judging.core.errors import Conflict, InputError
 from judging.core.formats.claimfiles import source_after_edit
 from judging.core.formats.claimsource import sources_digest
 from judging.models import Benchmark, Claim, ClaimSet, ListedClaim
+from judging.signals import claims_released
 
 
 def current(benchmark: Benchmark) -> ClaimSet | None:
@@ -134,6 +135,7 @@ def release(claim_set: ClaimSet, *, actor: audit.Actor = None) -> None:
         version=claim_set.version,
         digest=claim_set.digest,
     )
+    claims_released.send(ClaimSet, claim_set=claim_set)
 
 
 def is_intact(claim_set: ClaimSet) -> bool:

@@ -9,6 +9,7 @@ from django.http import Http404
 from judging import claimsets
 from judging.judges import OFFLINE, offline_judge
 from judging.models import Benchmark, ClaimSet, Judge
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry, Score, Takeover
 
 # Entries with equal scores share a rank, and the earliest is listed first.
@@ -16,7 +17,9 @@ RANK_ORDER = ("ahead", "entry__date", "entry__published_at", "entry__slug")
 
 
 def ensure_board(claim_set: ClaimSet, judge: Judge) -> Board:
-    board = Board.objects.get_or_create(claim_set=claim_set, judge=judge)[0]
+    board, is_new = Board.objects.get_or_create(claim_set=claim_set, judge=judge)
+    if is_new and claim_set.released_at:
+        record.judges(claim_set.benchmark)
     board.claim_set, board.judge = claim_set, judge
     return board
 

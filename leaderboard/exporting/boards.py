@@ -18,6 +18,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import listed_scores
 from leaderboard.core.export_format.additions import ClaimSetNote, Manifest
 from leaderboard.core.export_format.definition import Definition
+from leaderboard.core.export_format.ledger_files import PROMPT
 from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.settings import Settings
 from leaderboard.core.export_format.voting import describe_rule
@@ -28,6 +29,7 @@ from leaderboard.display.protocols import shown_protocol
 from leaderboard.display.rows import row as api_row
 from leaderboard.exporting.canonical import canonical
 from leaderboard.exporting.entries import EntryExport
+from leaderboard.exporting.ledger import LedgerSnapshot
 from leaderboard.exporting.origins import protocol_judge
 from leaderboard.human_recall.exports import export_rounds
 from leaderboard.models import Board, Entry, Score
@@ -63,20 +65,30 @@ class Export:
         self.benchmark = board.claim_set.benchmark
         self.figures_only = not viewer.sees_claims(self.benchmark)
         self._canary = canary.current(self.benchmark)
-        self.rows, self._last_ruling = self._snapshot()
+        self.rows, self._last_ruling, self._ledger = self._snapshot()
 
     def files(self) -> Iterator[File]:
         """Paths and contents, one entry in memory at a time. The manifest comes last."""
-        shown = shown_protocol(protocol_judge(self.board), self.benchmark, self.viewer)
-        entries, protocol = map(self.entry, self.rows), shown.text if shown else ""
+        judge = protocol_judge(self.board)
+        shown = shown_protocol(judge, self.benchmark, self.viewer)
+        protocol = shown.text if shown else ""
+        prompt = "" if self.figures_only else redacted(judge.prompt, self._canary)
         checked = chain(
+            [(PROMPT, prompt.encode())] if prompt else [],
             export_rounds(self.board.claim_set, self.rows, figures_only=self.figures_only),
             export_precision(self.benchmark, self.rows, figures_only=self.figures_only),
         )
-        return write_layout(self._definition(), self._manifest(), entries, protocol, checked)
+        ledger = self._ledger.exported(self.board, sees_claims=not self.figures_only)
+        return write_layout(
+            self._definition(), self._manifest(), self._entries(), protocol, checked, ledger
+        )
 
-    def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int]:
-        """The rows and the id of the last ruling in them. Votes never change, so need no copy."""
+    def _entries(self) -> Iterator[ExportedEntry]:
+        yield from map(self.entry, self.rows)
+        self._ledger.require_unchanged(self.rows)
+
+    def _snapshot(self) -> tuple[dict[uuid.UUID, dict[str, Any]], int, LedgerSnapshot]:
+        """The rows, the id of the last ruling in them, and the ledger. Votes need no copy."""
         revisions = Benchmark.objects.values_list("revision", flat=True)
         rulings = Ruling.objects.filter(verdict__claim__benchmark=self.benchmark)
         for _ in range(_TRIES):
@@ -90,8 +102,9 @@ class Export:
             registered = scores.exclude(entry__registration=None)
             self._checks = {score.entry_id: checks_of(score) for score in registered}
             last_ruling = rulings.aggregate(last=Max("pk"))["last"] or 0
+            ledger = LedgerSnapshot(self.benchmark)
             if revisions.get(pk=self.benchmark.pk) == revision:
-                return rows, last_ruling
+                return rows, last_ruling, ledger
         raise Conflict("The board is changing too quickly to export. Try again in a moment.")
 
     def _row(self, score: Score) -> dict[str, Any]:

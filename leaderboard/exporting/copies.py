@@ -22,16 +22,24 @@ def _folder() -> Path:
     return Path(settings.CLAIMBOARD_DATA_DIR) / "exports"
 
 
-def open_copy(benchmark: Benchmark, name: str, build: Callable[[], Iterable[bytes]]) -> IO[bytes]:
-    """The copy of this name and revision. If there is none, one process builds it; others wait."""
-    path = _folder() / f"{benchmark.revision.hex}-{name}.zip"
+def open_copy(
+    benchmark: Benchmark, name: str, build: Callable[[], Iterable[bytes]], edition: int = 0
+) -> IO[bytes]:
+    """The copy of this name and revision. If there is none, one process builds it; others wait.
+
+    A copy replaces the other editions of its name.
+    """
+    stem = _folder() / f"{benchmark.revision.hex}-{name}"
+    path = stem.with_name(f"{stem.name}-{edition}.zip")
     with suppress(FileNotFoundError):
         return path.open("rb")
     _folder().mkdir(mode=0o700, exist_ok=True)
-    with path.with_suffix(".lock").open("w") as lock:
+    with stem.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with suppress(FileNotFoundError):
             return path.open("rb")
+        for other in _folder().glob(f"{stem.name}-*"):
+            other.unlink(missing_ok=True)
         try:
             return _write(path, build())
         finally:

@@ -15,13 +15,11 @@ from leaderboard.core.export_format.additions import FORMAT
 from leaderboard.core.export_format.packing import zipped
 from leaderboard.display.responses import saved_as
 from leaderboard.exporting import Export, copies
+from leaderboard.exporting.ledger import ChangedMeanwhile, line_count
+from leaderboard.ledger.site_keys import site_fingerprints
 from leaderboard.models import Attachment, Board
 
 _ZIP = "application/zip"
-
-
-class _HiddenMeanwhile(Exception):
-    """The archive may contain something that was hidden while it was built."""
 
 
 @require_safe
@@ -33,22 +31,25 @@ def export(request: HttpRequest, slug: str) -> HttpResponseBase:
     board = board_or_404(released_boards(benchmark), *asked)
     sees_claims = viewer.sees_claims(benchmark)
     name = _archive_name(board, sees_claims)
-    version = digest_json([FORMAT, str(benchmark.revision), board.pk, sees_claims, name])[:32]
+    kind = [FORMAT, str(benchmark.revision), board.pk, sees_claims, name, site_fingerprints()]
+    # A closed line leaves the revision, and so every cached page, as it is.
+    edition = line_count(benchmark)
+    version = digest_json(kind)[:32]
 
-    @etag(lambda _: f'W/"{version}"')
+    @etag(lambda _: f'W/"{version}-{edition}"')
     def archive(request: HttpRequest) -> HttpResponseBase:
         file_name = f"{name}.zip"
         headers = saved_as(file_name) | {"X-Robots-Tag": "noindex"}
         if request.method == "HEAD":
             return StreamingHttpResponse([], content_type=_ZIP, headers=headers)
-        copy = copies.open_copy(benchmark, version, lambda: _build(board, viewer, name))
+        copy = copies.open_copy(benchmark, version, lambda: _build(board, viewer, name), edition)
         return FileResponse(
             copy, as_attachment=True, filename=file_name, content_type=_ZIP, headers=headers
         )
 
     try:
         return archive(request)
-    except _HiddenMeanwhile:
+    except ChangedMeanwhile:
         return export(request, slug)
 
 
@@ -57,7 +58,7 @@ def _build(board: Board, viewer: Viewer, name: str) -> Iterator[bytes]:
     before = _secrecy(benchmark)
     yield from zipped(Export(board, viewer).files(), name)
     if before != _secrecy(Benchmark.objects.get(pk=benchmark.pk)):
-        raise _HiddenMeanwhile
+        raise ChangedMeanwhile
 
 
 def _secrecy(benchmark: Benchmark) -> tuple[object, ...]:

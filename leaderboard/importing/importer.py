@@ -28,6 +28,7 @@ from leaderboard.importing import entries as imported
 from leaderboard.importing.inserting import refresh_statistics
 from leaderboard.importing.staging import CHANGED_MEANWHILE, Stage
 from leaderboard.importing.steps import in_steps, is_one_writer, only_import
+from leaderboard.ledger import facts, record
 from leaderboard.models import Board, Entry, LooseEnd
 from leaderboard.scores import measuring, standings
 from leaderboard.scores.rescore import rescore
@@ -224,12 +225,14 @@ class _Importer:
         self.rescored: set[Board] = set()
         self.new_ids: set[uuid.UUID] = set()
         self.ranker = standings.Ranker()
+        self.for_ledger: list[facts.EntryFacts] = []
+        self.with_new_metadata: set[uuid.UUID] = set()
 
     def take_all(self, folders: Iterable[EntryFolder]) -> None:
         problems: list[Problem] = []
 
         def take(numbered: tuple[int, EntryFolder]) -> None:
-            with collecting(problems):
+            with collecting(problems), record.paused():
                 self.take(numbered[1])
             if numbered[0] in _STATISTICS_AFTER:
                 refresh_statistics(Vote, Verdict)
@@ -263,6 +266,7 @@ class _Importer:
         self.fill_credits()
         if self.report.is_new:
             claimsets.release(self.claim_set, actor=self.actor)
+        record.imported(self.benchmark, self.for_ledger, self.with_new_metadata)
         loose_ends.judging_boards(self.benchmark)  # makes the preview's board
         for board in self.rescored:
             standings.rerank(board, self.ranker)
@@ -298,9 +302,15 @@ class _Importer:
         self.report.warnings += corrections.keep_corrected(entry, folder) if known else []
         changed = known is not None and imported.update(entry, folder)
         changed |= corrections.store_exported(entry, folder)
+        if known and changed:
+            self.with_new_metadata.add(entry.pk)
         changed |= registrations.store_exported(entry, folder)
         has_new_files = imported.store_files(entry, folder, search=False)
-        changed |= self.store_records(entry, folder) or has_new_files
+        scored: list[Board] = []
+        changed |= self.store_records(entry, folder, scored) or has_new_files
+        if changed or known is None:
+            shown = [b for b in scored if b.claim_set == self.claim_set or b.claim_set.released_at]
+            self.for_ledger.append(facts.of_entry(entry, shown))
         if has_new_files or all(folder.books):
             LooseEnd.objects.create(entry=entry)
         if known is None:
@@ -311,7 +321,8 @@ class _Importer:
         else:
             self.report.unchanged += 1
 
-    def store_records(self, entry: Entry, folder: EntryFolder) -> bool:
+    def store_records(self, entry: Entry, folder: EntryFolder, scored: list[Board]) -> bool:
+        """Adds to `scored` the boards where the entry got a new score."""
         before = self.report.records
         for judging in folder.judgings:
             is_ours = self.from_export or votes.were_cast_here(entry, self.claim_set, judging)
@@ -324,6 +335,7 @@ class _Importer:
                 for each in (board, *other_versions):
                     if rescore(entry, each, rank=False):
                         self.rescored.add(each)
+                        scored.append(each)
         return self.report.records > before
 
     def boards_of(self, judge: Judge) -> list[Board]:

@@ -14,6 +14,7 @@ from judging.models import Judge, Ruling, Verdict, Vote
 from leaderboard.boards import boards_in_use
 from leaderboard.entries import has_books
 from leaderboard.importing.records import read_for, store_record
+from leaderboard.ledger.record import changed_votes
 from leaderboard.models import Board, Entry, RecordChange, Score
 from leaderboard.scores import standings
 from leaderboard.workflow.publish import advance
@@ -94,6 +95,7 @@ def detach_record(entry: Entry, judge_name: str, reason: str) -> RecordChange:
         standings.set_listed(score, False)
         score.delete()
     cells.delete()
+    changed_votes(entry, judge)
     _judge_here_or_tidy(entry, judge)
     benchmarks.touch(benchmark)
     advance(benchmark)

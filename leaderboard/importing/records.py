@@ -24,6 +24,7 @@ from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.voting import ANSWERING_MODELS, describe_rule
 from leaderboard.entries import job_on
 from leaderboard.importing.votes import store_results
+from leaderboard.ledger.record import changed_votes
 from leaderboard.models import Board, Entry
 from leaderboard.workflow.after_verdicts import update_scores
 
@@ -57,6 +58,7 @@ def store_record(entry: Entry, board: Board, judging: Judging) -> None:
         jobs.cancel(job)
     if store_results(entry, board, judging):
         note_judged_on(board, timezone.localdate())
+        changed_votes(entry, board.judge)
     update_scores(entry, board.judge)
 
 

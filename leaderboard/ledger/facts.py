@@ -65,8 +65,12 @@ def names(entry: Entry) -> dict[str, str]:
 
 
 def publication(entry: Entry) -> Fact:
-    others = entry.other_registrations
-    said = kinds.Published(entry=str(entry.pk), nonce=entry.nonce, other_registrations=others)
+    said = kinds.Published(
+        entry=str(entry.pk),
+        nonce=entry.nonce,
+        is_registered=entry.registration_id is not None,
+        other_registrations=entry.other_registrations,
+    )
     return Fact(said, names(entry))
 
 

@@ -9,6 +9,7 @@ from judging.core.verdicts import Outcome, majority
 from judging.models import FINAL_VALUE, Claim, Verdict, Vote
 from leaderboard.core.stats.measures import Measures, Rules, cell_share
 from leaderboard.core.stats.reply_figures import evidence_coverage, trap_rate
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry, Score
 from leaderboard.models.boards import OUTCOME_LETTERS
 from leaderboard.scores import standings
@@ -50,6 +51,7 @@ def rescore(entry: Entry, board: Board, *, rank: bool = True) -> bool:
         score.save()
         if rank:
             standings.set_listed(score, entry.is_published)
+    record.score(entry, board)
     if rank and entry.is_published:
         benchmarks.touch(entry.benchmark)
     return True

@@ -12,6 +12,7 @@ from leaderboard import entries
 from leaderboard.access import Viewer
 from leaderboard.core.uploads.corrections import changes_to
 from leaderboard.core.uploads.metadata import Metadata
+from leaderboard.ledger import record
 from leaderboard.models import Correction, Entry
 from leaderboard.workflow.publish import lock_entry
 
@@ -66,6 +67,7 @@ def correct(
         actor_id=by.user.pk if by.user else None,
         after_publication=entry.published_at is not None,
     )
+    record.correction(entry, is_public=any(change["key"] != "contact" for change in changes))
     audit.record(
         "entry.corrected" if by_team else "entry.corrected_by_maintainer",
         entry,

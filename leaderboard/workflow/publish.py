@@ -11,6 +11,7 @@ from judging.models import Benchmark, Job
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import counting_boards, deciding_board
 from leaderboard.entries import jobs_of
+from leaderboard.ledger import record
 from leaderboard.models import Entry, Flag, Membership, Score
 from leaderboard.precision import checking
 from leaderboard.scores import standings
@@ -225,6 +226,7 @@ def change_state(
     entry.state, entry.state_reason = state, "" if state in Entry.LIVE else reason
     entry.withdrawn_by_id = by.user.pk if by.user and state == Entry.State.WITHDRAWN else None
     entry.save()
+    record.state(entry)
     for score in entry.scores.all():
         standings.set_listed(score, entry.is_published)
     benchmarks.touch(entry.benchmark)

@@ -8,6 +8,7 @@ from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark, Job, Judge
 from leaderboard.access import Viewer
 from leaderboard.boards import boards_in_use, counting_boards, first_board, second_opinions
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry
 from leaderboard.workflow import second_opinion_jobs as work
 from leaderboard.workflow import switch_judge
@@ -81,7 +82,10 @@ def remove(benchmark: Benchmark, judge_name: str, by: Viewer) -> None:
     # A finished job would keep a later board of this judge from scoring its entry.
     done = work.own_jobs(benchmark, judge).filter(claim_set__in=made.values("claim_set"))
     done.update(state=Job.State.CANCELLED)
+    scored = list(benchmark.entries.filter(scores__board__in=made).distinct())
     made.delete()
+    for entry in scored:
+        record.changed_votes(entry, judge)
     boards.update(second_opinion="")
     _record("removed", benchmark, judge, by)
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 from judging import audit, benchmarks, jobs
 from judging.models import Benchmark, Job, Judge
 from leaderboard.entries import judgeable
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry, Score, Takeover
 from leaderboard.scores import standings
 from leaderboard.scores.rescore import rescore
@@ -44,6 +45,7 @@ def switch_if_ready(benchmark: Benchmark) -> None:
     retire(board.claim_set.boards.all(), "is_official", f"{board.judge} became the official judge.")
     board.is_official, board.is_successor = True, False
     board.save(update_fields=["is_official", "is_successor"])
+    record.official(board)
     benchmarks.touch(benchmark)
     audit.record("judge.switched", board, benchmark=benchmark, judge=board.judge.name)
     for entry in taken_down(left_behind(board)):

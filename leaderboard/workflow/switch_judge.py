@@ -12,6 +12,7 @@ from leaderboard.access import Viewer
 from leaderboard.boards import ensure_board, released_boards
 from leaderboard.entries import judgeable as judgeable
 from leaderboard.entries import start_judging
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry, Run
 from leaderboard.workflow import second_opinion_jobs
 from leaderboard.workflow.first_board import note_first_board
@@ -78,6 +79,7 @@ def nominate(board: Board, by: Viewer, *, approved: bool) -> Board:
     # The entries' own jobs must be able to take the cells of this judge's sample.
     for sample in Job.objects.filter(takeovers__benchmark=benchmark, judge=judge):
         jobs.cancel(sample)
+    record.judges(benchmark)
     second_opinion_jobs.promote(board)
     if not board.is_official:
         board.is_successor = True
@@ -149,6 +151,7 @@ def replace_old_offline_judge() -> None:
         with transaction.atomic():
             benchmarks.lock(benchmark)
             benchmarks.touch(benchmark)
+            record.judges(benchmark)
             for job in Job.objects.filter(claim_set__benchmark=benchmark, judge__in=earlier):
                 jobs.cancel(job)
             claim_set = claimsets.current(benchmark)

@@ -17,6 +17,7 @@ from judging.models import Book, Ruling
 from judging.models.statements import StatementLabel
 from leaderboard.access import Viewer
 from leaderboard.display.name_mask import vocabulary_of
+from leaderboard.ledger import record
 from leaderboard.models import Entry
 from leaderboard.workflow.status import CANNOT_BE_SCORED
 from portal.review import audit_log
@@ -111,6 +112,8 @@ def redact(entry: Entry, key: str, by: Viewer, reason: str, replacement: str = "
     if typed.text in reason:
         raise InputError("Leave the old text out of your reason for redacting it.", place="reason")
     new = audit.public_reason(f"{REDACTED} {replacement.strip()}", "A redaction", benchmark)
+    is_shown = any(use.is_shown_to_team for use in typed.uses)
+    record.redaction(entry, typed.text, is_shown=is_shown)
     _replace(entry, typed.text, new)
     QuotingReason.objects.filter(key__in=typed.keys).delete()
     benchmarks.touch(benchmark)
@@ -122,7 +125,7 @@ def redact(entry: Entry, key: str, by: Viewer, reason: str, replacement: str = "
         reason=reason,
         of=", ".join(dict.fromkeys(use.title for use in typed.uses)),
         author=typed.uses[0].author_id,
-        shown_to_team=any(use.is_shown_to_team for use in typed.uses),
+        shown_to_team=is_shown,
     )
 
 

@@ -14,6 +14,7 @@ from judging.core.replies import Reply
 from judging.models import PENDING, Attempt, Book, Job, Vote
 from judging.statements import drawn
 from leaderboard.access import Viewer
+from leaderboard.ledger import record
 from leaderboard.models import Attachment, BookCitations, Entry
 from leaderboard.workflow.publish import advance, reject
 from leaderboard.workflow.status import CANNOT_BE_SCORED, status_of
@@ -86,6 +87,7 @@ def erase(file: Book | Attachment, reason: str) -> None:
 
 
 def _forget(file: Book | Attachment, reason: str) -> None:
+    record.takedown(file.run.entry if isinstance(file, Book) else file.entry, file)
     file.storage_name, file.taken_down_at, file.takedown_reason = "", timezone.now(), reason
     file.save()
     file.flags.update(passages=[])

@@ -11,6 +11,7 @@ from judging.core.errors import Conflict, NotAllowed
 from judging.models import Book
 from judging.storage import StorageUnavailable
 from leaderboard.access import Viewer
+from leaderboard.ledger import record
 from leaderboard.models import Attachment, Entry
 from leaderboard.workflow.publish import is_team_owner, lock_entry
 from portal.review.takedown import erase
@@ -41,6 +42,7 @@ def delete(entry: Entry, by: Viewer) -> None:
         if entry.deleted_at is None:
             entry.deleted_at = timezone.now()
             entry.save(update_fields=["deleted_at"])
+            record.erase_texts([entry.pk])
             audit.record("entry.deleted", entry, benchmark=entry.benchmark, actor=by.user)
     _erase_files(entry)
 

@@ -14,6 +14,7 @@ from leaderboard.importing.record_changes import clear_cells
 from leaderboard.importing.task_boards.matching import Match
 from leaderboard.importing.task_boards.records import JUDGE, judging_of
 from leaderboard.importing.votes import store_results
+from leaderboard.ledger import record
 from leaderboard.models import Board, Entry, Run
 from leaderboard.scores.measuring import measure_again
 from leaderboard.scores.rescore import rescore
@@ -85,6 +86,7 @@ def correct(
             entry = Entry.objects.get(pk=entry.pk)
             judging = judging_of(replace(given, runs=given.runs[: match.run_count]))
             if store_results(entry, board, judging) or match.differs:
+                record.changed_votes(entry, board.judge)
                 rescore(entry, board, rank=False)
                 changed.add(entry.pk)
     if any(match.differs for match in matches):

@@ -14,6 +14,7 @@ from leaderboard.boards import board_or_404, released_boards
 from leaderboard.core.export_format.packing import save
 from leaderboard.exporting import Export
 from leaderboard.exporting.into_checkout import export_into, summarise
+from leaderboard.ledger import record
 
 
 class Command(BaseCommand):
@@ -68,6 +69,7 @@ class Command(BaseCommand):
             board = board_or_404(released_boards(benchmark), *asked)
         except Http404 as error:
             raise InputError(str(error)) from None
+        record.start(benchmark)
         export = Export(board, Viewer() if is_for_public else OPERATOR)
         save(export.files(), options["folder"])
         entries = counted(len(export.rows), "entry", "entries")

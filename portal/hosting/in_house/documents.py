@@ -23,6 +23,7 @@ from leaderboard.core.uploads import pages
 from leaderboard.core.uploads.archives import is_archive_name
 from leaderboard.core.uploads.corrections import changes_to
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH, Metadata
+from leaderboard.ledger import record
 from leaderboard.models import Attachment, Entry
 from leaderboard.workflow import publish
 from leaderboard.workflow.correct_metadata import MOST_BY_A_TEAM
@@ -112,6 +113,8 @@ def rename(entry: Entry, by: Viewer, name: str) -> None:
     entry.save(update_fields=["system_name", "slug"])
     actor_id = by.user.pk if by.user else None
     entry.corrections.create(changes=changes, actor_id=actor_id, after_publication=False)
+    record.erase_texts([entry.pk], lambda line: not line.mark)  # its old names
+    record.correction(entry)
     benchmarks.touch(benchmark)
     audit.record("entry.renamed", entry, benchmark=benchmark, actor=by.user)
 
@@ -141,6 +144,7 @@ def _begin(benchmark: Benchmark, by: Viewer, entry: Entry | None) -> None:
 def _retire(entry: Entry, by: Viewer, reason: str) -> None:
     if entry.state in Entry.LIVE:
         publish.retire(entry, Entry.State.WITHDRAWN, by, reason)
+    record.erase_texts([entry.pk])
     # The converter's warnings quote the document.
     Entry.objects.filter(pk=entry.pk).update(deleted_at=timezone.now(), warnings=[])
     for book in entry.books:  # now, or its replacement could be flagged as a copy of it

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from portal.ops.drift import human_recall, precision, records, scores
+from portal.ops.drift import human_recall, ledger, precision, records, scores
 from portal.ops.snapshot import snapshot
 
 
@@ -17,5 +17,6 @@ def differences(checked: Counter[str]) -> Iterator[str]:
         yield from records.in_verdicts(checked)
         yield from records.in_statements()
         yield from scores.in_boards(checked)
+        yield from ledger.in_ledgers(checked)
         yield from human_recall.in_figures()
         yield from precision.in_figures()
