@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from judging import storage
 from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark
+from leaderboard.ledger import record
 from portal.accounts.models import User
 from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, file_member, table_member
@@ -27,8 +28,15 @@ def restore_backup(path: Path) -> Manifest:
         for name, sha256 in manifest.files.items():
             _restore_file(archive, name, sha256)
         schema.rebuild_as(manifest.migrations)
-        _restore_tables(archive, manifest)
+        # Where it can be, the ledgers' line is in the rows' transaction, so none comes before it.
+        is_current = schema.is_current(manifest.migrations)
+        with transaction.atomic():
+            _restore_tables(archive, manifest)
+            if is_current:
+                record.restored()
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    if not is_current:
+        record.restored()
     return manifest
 
 
@@ -83,7 +91,6 @@ def _restore_file(archive: ZipFile, name: str, sha256: str) -> None:
         storage.replace(name, stream)
 
 
-@transaction.atomic
 def _restore_tables(archive: ZipFile, manifest: Manifest) -> None:
     """Foreign keys are checked at the commit, so the tables may come in any order."""
     models = schema.models_after(manifest.migrations)

@@ -25,6 +25,10 @@ def require_known(migrations: Migrations, what: str) -> None:
         )
 
 
+def is_current(migrations: Migrations) -> bool:
+    return set(MigrationLoader(None).graph.leaf_nodes()) <= set(migrations)
+
+
 def models_after(migrations: Migrations) -> dict[str, type[Model]]:
     """By table name, many-to-many tables included."""
     graph = MigrationLoader(None).graph

@@ -16,7 +16,7 @@ from judging.models import Benchmark, Book, Judge
 from leaderboard.access import OPERATOR
 from leaderboard.entries import add_attachment
 from leaderboard.judge_study import importing, running
-from leaderboard.models import Attachment, Entry, Run
+from leaderboard.models import Attachment, Entry, LedgerLine, Run
 from portal.ops.backups import rows, writing
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import LEFT_OUT, write_backup
@@ -40,11 +40,14 @@ def entry():
 
 
 def every_row():
-    return {
-        model._meta.db_table: list(model.objects.order_by("pk").values())
+    """Except the line that a restore adds to each ledger."""
+    tables = {
+        model._meta.db_table: model.objects.order_by("pk")
         for model in apps.get_models(include_auto_created=True)
         if model._meta.db_table not in LEFT_OUT
     }
+    tables[LedgerLine._meta.db_table] = LedgerLine.objects.exclude(kind="restored").order_by("pk")
+    return {name: list(found.values()) for name, found in tables.items()}
 
 
 def lose_everything():

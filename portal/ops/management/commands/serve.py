@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand
 from django.db import connections
 from django.urls import reverse
 
+from leaderboard.ledger import record
 from portal import data_folder
 from portal.accounts.setup import new_setup_secret
 from portal.ops.demo import load_demo
@@ -35,6 +36,7 @@ class Command(BaseCommand):
             # In production the folder may not last, and a key that is lost cannot be made again.
             if not settings.CLAIMBOARD_SIGNING_KEYS and not IN_PRODUCTION:
                 data_folder.make_signing_key()
+            record.start_missing()
             if not no_demo:
                 load_demo()
             greeting = _greeting(address)
