@@ -10,6 +10,7 @@ from leaderboard.views import (
     downloads,
     embed,
     entries,
+    ledger,
     plots,
     report,
     sources,
@@ -38,6 +39,7 @@ _of_a_benchmark: list[URLPattern | URLResolver] = [
     path("report/", report.report, name="report"),
     path("about/", about.about, name="about"),
     path("sources/", sources.sources, name="sources"),
+    path("ledger/", ledger.ledger, name="ledger"),
     path("books/<str:label>/", texts.book, name="book"),
     path("entries/<str:entry_slug>/", include(_of_an_entry)),
 ]

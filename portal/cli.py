@@ -17,6 +17,7 @@ STANDALONE = {
     "verify": "leaderboard.core.export_format.verify_command",
     "submit": "portal.submit_client",
     "register": "portal.register_client",
+    "receipt": "portal.receipt_client",
     "estate_index": "judging.core.citations.estate_command",
     "pack_sources": "portal.pack_sources",
 }
@@ -40,6 +41,7 @@ usage: claimboard COMMAND [--help]
   score             score local books, with no server
   register          say what you expect of a run, before you upload it
   submit            upload books to a portal and follow their judging
+  receipt           fetch a signed receipt for a submission or a registration
   calibrate         measure a judge against people's ratings
   judge_study       compare many judges on the rated cells
   export_board      write a board as files that anyone can check

@@ -36,6 +36,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "prompt": _BOARD,
     "cells": _BOARD,
     "versions": (*_BOARD, "page"),
+    "ledger": (*_BOARD, "page"),
     "judges": _TABLES,
     "judge": _TABLES,
     "api_leaderboard": (*_ROWS, "page", "page_size"),

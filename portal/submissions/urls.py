@@ -1,5 +1,6 @@
 from django.urls import path
 
+from portal.submissions import receipts
 from portal.submissions.views import corrections, notices, originals, submission, submit
 
 _ONE = "submissions/<uuid:entry_id>/"
@@ -11,6 +12,7 @@ urlpatterns = [
     path(f"{_ONE}progress/", submission.progress, name="submission_progress"),
     path(f"{_ONE}scorecard.json", submission.scorecard_json, name="scorecard_json"),
     path(f"{_ONE}scorecard.md", submission.scorecard_markdown, name="scorecard_markdown"),
+    path(f"{_ONE}receipt.json", receipts.download, name="receipt_json"),
     path(f"{_ONE}originals/<int:number>/", originals.download, name="submission_original"),
     path(f"{_ONE}withdraw/", submission.withdraw, name="submission_withdraw"),
     path(

@@ -38,7 +38,7 @@ TABLE = [
     (ANYONE, "GET", "api_leaderboard api_entry api_compare api_schema api_docs healthz readyz"),
     (ANYONE, "GET", "account_reset_password"),
     (ANYONE, "GET", "prompt_file board_markdown board_latex embed"),
-    (ANYONE, "GET", "report"),
+    (ANYONE, "GET", "report ledger"),
     (SIGNED_IN, "GET", "documents"),
     (MAINTAINERS, "POST", "invite_to_benchmark revoke_benchmark_invitation"),
     ({"site maintainer"}, "GET", "new_in_house"),
@@ -59,7 +59,7 @@ TABLE = [
     ({"owner"}, "POST", "invite revoke_invitation set_owner delete_team rename_team"),
     ({"member"}, "POST", "revoke_token"),
     (TEAM, "GET", "submission_progress scorecard_json scorecard_markdown"),
-    (TEAM, "GET", "api_scorecard api_scorecard_markdown"),
+    (TEAM, "GET", "api_scorecard api_scorecard_markdown api_receipt receipt_json"),
     # No role gives any access to an experiment. `work_id` names one too.
     (SIGNED_IN, "GET", "new_experiment compare_own api_experiments api_compare_own"),
     (SIGNED_IN, "POST", "api_experiment_check delete_hidden_experiments"),

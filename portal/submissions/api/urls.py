@@ -1,5 +1,6 @@
 from django.urls import path
 
+from portal.submissions import receipts
 from portal.submissions.api import views
 
 _ONE = "submissions/<uuid:entry_id>/"
@@ -10,6 +11,7 @@ urlpatterns = [
     path(_ONE, views.submission, name="api_submission"),
     path(f"{_ONE}scorecard/", views.scorecard, name="api_scorecard"),
     path(f"{_ONE}scorecard.md", views.scorecard_markdown, name="api_scorecard_markdown"),
+    path(f"{_ONE}receipt/", receipts.api_receipt, name="api_receipt"),
     path(f"{_ONE}approve/", views.approve, name="api_approve"),
     path(f"{_ONE}publish/", views.publish, name="api_publish"),
     path(f"{_ONE}reject/", views.reject, name="api_reject"),

@@ -175,6 +175,9 @@ def test_nothing_sealed_reaches_a_team_or_a_stranger(provider, mailoutbox, setti
     assert mailoutbox
     assert not any(secret in mail.body for mail in mailoutbox for secret in secrets)
 
+    assert {"ledger", "api_receipt", "receipt_json"} <= {
+        a.route for a in as_team if a.status == 200
+    }
     board = next(answer for answer in as_stranger if answer.route == "board")
     # The large group is hidden with the small one, which would follow from it by subtraction.
     assert "Nightjar" in board.text and not leaks(as_stranger, ["workshop"])

@@ -10,7 +10,9 @@ from contextlib import suppress
 import httpx
 import psutil
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from leaderboard.core.ledger.signing import fingerprint_of, public_key_of
 from tests.support.servers import wait_until
 from tests.support.site import ROOT, Site
 
@@ -45,6 +47,12 @@ def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
     assert len(rows) == 4 and rows[0]["mean_recall"] > rows[-1]["mean_recall"] > 0
     assert httpx.get(site.setup_link, trust_env=False).status_code == 200
     assert "DEBUG" not in get(site, "/no-such-page/").text
+    key_file = site.data_dir / "signing_key"
+    key = key_file.read_text().strip()
+    public = public_key_of(Ed25519PrivateKey.from_private_bytes(bytes.fromhex(key)))
+    assert fingerprint_of(public) in get(site, "/b/demo/ledger/").text
+    assert key_file.stat().st_mode & 0o777 == 0o600 and key not in site.log.read_text()
+    assert vars(site).setdefault("first_key", key) == key
     started = family(site)
     assert len(started) >= 3
     os.killpg(site.process.pid, stop)  # as a terminal does

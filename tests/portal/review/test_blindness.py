@@ -158,6 +158,7 @@ def test_staff_find_no_planted_name_until_review_is_closed(scene, mailoutbox):
     opened = {answer.route for answer in answers if answer.status == 200}
     assert opened >= {"review_cell", "audit", "book", "api_submission", "export", "label_cell"}
     assert opened >= {"review_submission", "download_books", "manage_release", "site_judge"}
+    assert "ledger" in opened and not opened & {"api_receipt", "receipt_json"}
     assert any("[masked]" in answer.text for answer in answers if answer.route == "review_cell")
 
     # The same search finds them all once they may be seen.
