@@ -59,8 +59,9 @@ def test_sources_are_uploaded_used_published_replaced_and_removed(benchmark, mai
 
 
 def test_a_judge_has_an_estimate_is_retried_and_is_measured_by_blind_checks(
-    benchmark, maintainer, provider
+    benchmark, maintainer, provider, monkeypatch
 ):
+    monkeypatch.setattr("judging.worker.save_results.MOST_FAILURES", 1)
     entry = entry_with_an_error(benchmark)
     act(maintainer, "upload", file=packed())
     pack, judge = benchmark.source_packs.get(), make_llm_judge(provider)
@@ -72,7 +73,9 @@ def test_a_judge_has_an_estimate_is_retried_and_is_measured_by_blind_checks(
     drain()
     assert "failed on 3 statements" in maintainer.get(URL).text
     provider.vote = knows
-    act(maintainer, "retry", setup=PrecisionSetup.current(benchmark).pk)
+    assert (
+        "Being judged" in act(maintainer, "retry", setup=PrecisionSetup.current(benchmark).pk).text
+    )
     drain()
     assert "9 of 9 statements" in maintainer.get(URL).text
 

@@ -2,7 +2,9 @@ import pytest
 from django.urls import reverse
 
 from leaderboard.access import OPERATOR
+from leaderboard.models import Entry
 from leaderboard.precision import checking
+from portal.hosting.deletion import delete_benchmark
 from portal.review import appeals, reasons, takedown
 from portal.review.models import Appeal
 from portal.submissions.models import Notice
@@ -88,3 +90,12 @@ def test_an_appeal_closes_with_its_setup_or_its_book_and_a_sealed_benchmark_has_
     takedown.take_down(entry, entry.books[0], OPERATOR, "Asked for.")
     closed = Appeal.objects.get()
     assert (closed.argument, closed.passage, Appeal.objects.open().count()) == ("", "", 0)
+
+
+def test_a_benchmark_with_an_answered_appeal_can_be_deleted(entry, member, reviewer):
+    appeal(member, entry)
+    post_ruling(reviewer, wrong_statement(entry), "unknown", appeal_seen=True)
+    assert Appeal.objects.get().is_upheld
+    Entry.objects.update(by_maintainers=True)
+    delete_benchmark(entry.benchmark, OPERATOR)
+    assert not Appeal.objects.exists()
