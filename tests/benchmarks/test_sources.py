@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import time
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -19,7 +20,7 @@ INDEXING = """
 import pathlib, re, sys, time
 from judging.core.source_packs.index import open_index
 pack, started = pathlib.Path(sys.argv[1]), time.process_time()
-open_index(pack.parent, [], sys.argv[2], lambda: pack.open("rb"))
+open_index(pathlib.Path(sys.argv[3]), [], sys.argv[2], lambda: pack.open("rb"))
 peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]
 print(time.process_time() - started, int(peak) / 1024)
 """
@@ -48,14 +49,19 @@ def test_a_claim_finds_its_evidence(claims, tmp_path, target):
 
 
 def test_indexing_is_linear(claims, tmp_path, target):
-    def measured(megabytes):
+    def packed(megabytes):
         pack = tmp_path / f"{megabytes}.jsonl.gz"
         with pack.open("wb") as file:
-            digest = write_pack(similar_sources(claims, megabytes * MEGABYTE, 1), file).digest
-        output = subprocess.check_output([sys.executable, "-c", INDEXING, pack, digest])
-        return map(float, output.split())
+            return pack, write_pack(similar_sources(claims, megabytes * MEGABYTE, 1), file).digest
 
-    (small, _), (large, peak) = measured(5), measured(50)
+    def measured(pack, digest):
+        with TemporaryDirectory(dir=tmp_path) as cache:
+            output = subprocess.check_output([sys.executable, "-c", INDEXING, pack, digest, cache])
+        return [*map(float, output.split())]
+
+    few, many = packed(5), packed(50)
+    before, (large, peak), after = measured(*few), measured(*many), measured(*few)
+    small = (before[0] + after[0]) / 2
     note = f"{large:.1f} s and {small:.1f} s of CPU"
     target("indexing 50 MB of sources over 5 MB", large / small, at_most=12, note=note)
     target("memory to index 50 MB of sources, MB", peak, at_most=1024)

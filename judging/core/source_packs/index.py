@@ -24,6 +24,8 @@ _TABLES = """
     CREATE TABLE sources (name TEXT, squeezed TEXT);
     CREATE TABLE passages (source TEXT, line INTEGER, text TEXT);
     CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize='porter unicode61');
+    -- Merging as it goes would make a large index slower to build, and it is written only once.
+    INSERT INTO words (words, rank) VALUES ('automerge', 0);
 """
 _SEARCH = """
     SELECT source, line, text
@@ -84,12 +86,6 @@ def open_index(
             elif not path.exists():
                 _build(path, gold)
     return SourceIndex(path)
-
-
-def clear_indexes(cache: Path) -> None:
-    """An index has the sources' text, so call this when sources are deleted."""
-    for path in cache.glob("*.sqlite3"):
-        path.unlink(missing_ok=True)
 
 
 def _build(path: Path, sources: Iterable[Source]) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from judging.core.claims import ClaimSpec
 from judging.core.errors import InputError
-from judging.core.source_packs.index import clear_indexes, open_index
+from judging.core.source_packs.index import open_index
 from judging.core.source_packs.pack_file import Source, write_pack
 from judging.core.source_packs.passages import LONGEST_PASSAGE, cut
 
@@ -115,7 +115,3 @@ def test_an_index_is_built_once_and_never_half(tmp_path):
     assert len(opened) == 1
     assert search(claims=()) == ["log.txt"]
     assert open_index(tmp_path, [CLAIM]).search("shelves on Mondays")[0].source == "claim K-1"
-
-    clear_indexes(tmp_path)
-    assert not any(path.stat().st_size for path in tmp_path.iterdir())
-    assert len(search()) == 2
