@@ -52,6 +52,7 @@ def plots(request: HttpRequest, scene: Scene) -> HttpResponse:
         costed_count=len(all_costed),
         cost_figure=costed and scatters.against_cost(costed, series, words),
         checked=checked,
+        checked_series=[each for each in series if each.score in checked],
         checked_count=len(all_checked),
         who_checked=who_checked(checked),
         precision_figure=checked and scatters.precision_against_recall(checked, series),
