@@ -116,6 +116,12 @@ def registration(made: Registration) -> None:
         ledger.registration(made)
 
 
+def registration_redacted(entry: Entry) -> None:
+    """It opens with the entry, since it is the reason why the public gets no text."""
+    with _about(entry) as ledger:
+        ledger.add(Fact(kinds.TakenDown(entry=str(entry.pk))))
+
+
 def upload(entry: Entry) -> None:
     with _recording(entry.benchmark) as ledger:
         ledger.introduce(entry)
