@@ -11,7 +11,7 @@ from leaderboard.core.export_format.ledger_files import ExportedLedger
 from leaderboard.core.ledger import kinds
 from leaderboard.ledger.opening import once_published, public_lines
 from leaderboard.ledger.site_keys import site_keys
-from leaderboard.models import Board
+from leaderboard.models import Board, Entry
 
 # An export reads each entry's names, books and votes after its rows. These lines change those.
 _CHANGES = [k.kind for k in (kinds.Uploaded, kinds.Corrected, kinds.TakenDown, kinds.Detached)]
@@ -29,12 +29,13 @@ def line_count(benchmark: Benchmark) -> int:
 class LedgerSnapshot:
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmark, self.count = benchmark, line_count(benchmark)
-        self.published = set(once_published(benchmark).values_list("pk", flat=True))
+        self.states = dict(once_published(benchmark).values_list("pk", "state"))
 
     def exported(self, board: Board, *, sees_claims: bool) -> ExportedLedger | None:
         """None just after an upgrade: a stranger's download must not start the ledger."""
         rows = self.benchmark.ledger_lines.filter(number__lte=self.count).iterator()
-        lines = public_lines(rows, self.published, sees_claims=sees_claims)
+        listed = {pk for pk, state in self.states.items() if state == Entry.State.PUBLISHED}
+        lines = public_lines(rows, self.states, sees_claims=sees_claims, listed=listed)
         slug = self.benchmark.slug
         return ExportedLedger(slug, board.judge_id, lines, site_keys()) if lines else None
 

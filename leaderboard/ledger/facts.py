@@ -61,7 +61,7 @@ def upload(entry: Entry) -> kinds.Uploaded:
 
 
 def names(entry: Entry) -> dict[str, str]:
-    return {key: getattr(entry, key) for key in (*kinds.NAMES, "slug")}
+    return {} if entry.deleted_at else {key: getattr(entry, key) for key in (*kinds.NAMES, "slug")}
 
 
 def publication(entry: Entry) -> Fact:
@@ -112,11 +112,8 @@ class Cells:
     """One entry's cells on one board."""
 
     def __init__(self, entry: Entry, board: Board) -> None:
-        self.entry, self.version, self.judge = (
-            str(entry.pk),
-            board.claim_set.version,
-            board.judge_id,
-        )
+        self.entry, self._is_deleted = str(entry.pk), entry.deleted_at is not None
+        self.version, self.judge = board.claim_set.version, board.judge_id
         runs = dict(entry.runs.values_list("book", "number"))
         codes = dict(board.claim_set.listed_claims.values_list("claim", "claim__code"))
         # Filtering by book alone keeps the query on its index.
@@ -153,7 +150,7 @@ class Cells:
                     after_unsealing=ruling.after_unsealing,
                     on_own_books=ruling.on_own_books,
                 ),
-                {"reason": ruling.reason},
+                None if self._is_deleted else {"reason": ruling.reason},
             )
             for ruling in Ruling.objects.filter(verdict__in=self._ruled).order_by("pk")
         ]

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from judging.models import Benchmark
+from leaderboard.core.ledger.kinds import OnBoard
 from leaderboard.core.ledger.lines import Line
 from leaderboard.core.ledger.receipts import sign_receipt
 from leaderboard.ledger import record
@@ -21,30 +22,41 @@ def once_published(benchmark: Benchmark) -> QuerySet[Entry]:
 
 
 def public_lines(
-    rows: Iterable[LedgerLine], published: Container[UUID], *, sees_claims: bool
+    rows: Iterable[LedgerLine],
+    published: Container[UUID],
+    *,
+    sees_claims: bool,
+    listed: Container[UUID] = (),
 ) -> list[Line]:
-    """For anyone who sees the benchmark. `published` has the ids of `once_published` entries."""
+    """For anyone who sees the benchmark. `published` has the ids of `once_published` entries.
 
-    def is_public(row: LedgerLine) -> bool:
+    Only the texts of `listed` entries can be checked, since nobody may test a guess at the others.
+    """
+
+    def shown(row: LedgerLine) -> Line:
         is_sealed = bool(row.mark) and not sees_claims  # only votes and rulings have a mark
-        return row.entry_id in published and not (row.is_private or is_sealed)
+        is_public = row.entry_id in published and not (row.is_private or is_sealed)
+        line = row.as_line(is_open=is_public or row.entry_id is None)
+        if line.opening and row.entry_id not in listed:
+            line.opening = line.opening.without_texts()
+        return line
 
-    return [row.as_line(is_open=row.entry_id is None or is_public(row)) for row in rows]
+    return [shown(row) for row in rows]
 
 
 def receipt(benchmark: Benchmark, entry_id: UUID) -> dict[str, Any]:
     """For the team of a registration or a submission. Both have the same id."""
     record.start(benchmark)
-    last = benchmark.ledger_lines.latest("number")
+    last = benchmark.ledger_lines.latest("number").as_line(is_open=False)
+    rows = benchmark.ledger_lines.filter(entry_id=entry_id, number__lte=last.number)
+    lines = [row.as_line(is_open=True) for row in rows]
     entry = benchmark.entries.filter(pk=entry_id).first()
-    is_published = bool(entry and entry.published_at)
-    # Until a submission uses quota, even a digest of its votes would be a free result.
-    sees_votes = bool(entry and entry.uses_quota) and not benchmark.is_sealed
-    lines = [
-        row.as_line(is_open=sees_votes or not row.mark)
-        for row in benchmark.ledger_lines.filter(entry_id=entry_id, number__lte=last.number)
-        if sees_votes or is_published or not row.mark
-    ]
-    head = last.as_line(is_open=False)
-    signed = sign_receipt(benchmark.slug, head, lines, site_keys(), timezone.now())
+    if entry and entry.published_at:
+        lines = [line.closed() if line.mark and benchmark.is_sealed else line for line in lines]
+    else:
+        # Even a digest of votes is a result. So only those that the team has paid quota to see.
+        told = entry.judged_board if entry and not benchmark.is_sealed else None
+        judge = told.judge_id if told else None
+        lines = [x for x in lines if not isinstance(s := x.content, OnBoard) or s.judge == judge]
+    signed = sign_receipt(benchmark.slug, last, lines, site_keys(), timezone.now())
     return signed.model_dump(mode="json")

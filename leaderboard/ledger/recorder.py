@@ -76,6 +76,7 @@ class Recorder:
             boards = facts.scored_boards(entry)
             self.entry(facts.of_entry(entry, boards))
             self.state(entry)
+            self.names(entry)
             self.detach_all_but(entry, boards)
 
     def release(self, claim_set: ClaimSet) -> None:
@@ -114,7 +115,6 @@ class Recorder:
         for results in now.results:
             self.results(entry, results)
         if uploaded:
-            self.names(entry)
             return
         if entry.published_at:
             self.add(facts.publication(entry))
@@ -128,8 +128,8 @@ class Recorder:
             self.add(now)
 
     def names(self, entry: Entry) -> None:
-        named = self.last_of(entry.pk, kinds.Published, kinds.Corrected)
-        if entry.published_at and named and not has_texts(named, facts.names(entry)):
+        named = [x for x in self.lines(entry.pk) if x.opening and "slug" in x.opening.texts]
+        if named and not has_texts(named[-1], facts.names(entry)):
             self.correction(entry)
 
     def correction(self, entry: Entry, *, is_public: bool = True) -> None:

@@ -55,6 +55,7 @@ def start(benchmark: Benchmark, judge: Judge, by: Viewer, *, standing: bool) -> 
     board.is_only_second_opinion |= is_new
     board.second_opinion = Board.SecondOpinion.STANDING if standing else Board.SecondOpinion.ONCE
     board.save(update_fields=["second_opinion", "is_only_second_opinion"])
+    record.judges(benchmark)
     work.queue(board)
     waiting = work.own_jobs(benchmark, judge).filter(state=Job.State.WAITING)
     for job in waiting.filter(books__run__entry__in=covered(benchmark)).distinct():

@@ -288,7 +288,10 @@ def test_a_worker_is_killed(drill):
 @pytest.mark.short
 def test_after_all_that_nothing_has_drifted_and_the_logs_are_clean(opened_contest, undisturbed):
     site = opened_contest.site
-    assert "Nothing has drifted" in site.run("check_data").stdout
+    checked = site.run("check_data").stdout
+    assert "Nothing has drifted" in checked and "ledger lines" in checked
+    twice = "SELECT mark FROM leaderboard_ledgerline WHERE kind = 'judged' GROUP BY mark"
+    assert site.sql(f"{twice} HAVING count(*) > 1") == []
     logs = "".join(map(site.logs, ("web", "worker", "beat")))
     assert "entry.judged" in logs and "dummy-" not in logs and "Bearer" not in logs
     assert not any(book[20:60].decode() in logs for book in BOOKS)

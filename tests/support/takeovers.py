@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from judging.core.digests import digest_bytes
 from judging.models import Benchmark
+from portal.ops.drift.ledger import in_ledgers
 from portal.ops.drift.records import in_verdicts
 from portal.ops.drift.scores import in_boards
 from tests.support.checkouts import edit_json, write_checkout
@@ -24,7 +25,7 @@ def command(*arguments):
 
 def drift():
     """What `check_data` would report. The command cannot run inside a test's transaction."""
-    return [*in_boards(Counter()), *in_verdicts(Counter())]
+    return [*in_boards(Counter()), *in_verdicts(Counter()), *in_ledgers(Counter())]
 
 
 def import_kilns(folder, passes=1):

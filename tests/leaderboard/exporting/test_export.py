@@ -147,6 +147,7 @@ def test_an_llm_board_with_early_stops_and_an_unanswered_cell_round_trips(
     Benchmark.objects.update(needs_approval=False)
     benchmark.refresh_from_db()
     entry = make_published(benchmark, [book_quoting("K-1", "K-2") for _ in range(3)])
+    benchmark.ledger_lines.all().delete()  # it starts again, from the state that is made up here
     # As if the judge had given up on this cell after its first votes.
     cell = Verdict.objects.filter(book=entry.books[0], claim__code="K-5", judge=judge)
     cell.update(value="", is_unanswered=True)
@@ -179,7 +180,7 @@ def test_trap_rate_and_evidence_coverage_are_checked_against_the_replies(
 
     edit_json(folder / "submissions" / entry.slug / "judge_record.json", clear_the_trap)
     regenerate_manifest(folder)
-    assert "trap_rate: The file says 50.0, but the votes give 0.0." in problems(folder)[-1]
+    assert "trap_rate: The file says 50.0, but the votes give 0.0." in "\n".join(problems(folder))
 
 
 def test_a_ruling_made_during_an_export_is_left_for_the_next(benchmark, tmp_path):

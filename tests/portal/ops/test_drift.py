@@ -36,7 +36,8 @@ def sound(*options):
 
 def test_work_in_progress_is_not_drift(entry):
     make_entry(entry.benchmark)
-    assert sound() == "Nothing has drifted (books: 6, claim sets: 1, verdicts: 36, scores: 2).\n"
+    counts = "books: 6, claim sets: 1, verdicts: 36, scores: 2, ledger lines: 11"
+    assert sound() == f"Nothing has drifted ({counts}).\n"
 
 
 def test_changed_and_lost_files_are_each_named(entry):

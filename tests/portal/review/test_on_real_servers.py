@@ -2,21 +2,33 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.db import connection
 from django.urls import reverse
 
 from judging import storage
-from judging.models import AuditEvent, Ruling
+from judging.models import AuditEvent, Benchmark, Ruling
 from leaderboard.access import OPERATOR
 from leaderboard.entries import add_attachment
-from leaderboard.models import Attachment
+from leaderboard.models import Attachment, Entry
 from leaderboard.scores.rescore import compute
 from leaderboard.workflow import publish as publishing
-from tests.support.factories import client_for, make_published, make_recorded, make_user
+from tests.leaderboard.exporting.test_export import rule
+from tests.support.factories import (
+    client_for,
+    drain,
+    make_entry,
+    make_published,
+    make_recorded,
+    make_team,
+    make_user,
+)
+from tests.support.registering import make_registration
 from tests.support.reviewing import cell_of, cell_url
 from tests.support.servers import any_s3
+from tests.support.takeovers import drift
 
 pytestmark = pytest.mark.postgresql
 
@@ -108,6 +120,35 @@ def test_rulings_on_different_cells_all_reach_the_score_and_the_ranks(benchmark,
     assert (score.run_recalls, score.lowered) == ([2 / 6] * 3, 6)
     assert score.letters == compute(entry, score.board)["reviewed"]["letters"]
     assert (score.ahead, rival.scores.get(basis="reviewed").ahead) == (1, 0)
+    assert benchmark.ledger_lines.filter(kind="ruled").count() == 6 and drift() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_parallel_writes_of_every_sort_leave_one_valid_chain(benchmark):
+    ruled, rejected = make_published(benchmark), make_published(benchmark)
+    waiting, owner = make_entry(benchmark), make_team()[1]
+    drain()
+    fresh = partial(Entry.objects.get, benchmark=benchmark)
+    make_registration(benchmark, owner)
+    actions = [
+        *(lambda: make_entry(Benchmark.objects.get()) for _ in range(3)),
+        lambda: make_registration(Benchmark.objects.get(), owner),
+        lambda: publishing.publish(fresh(pk=waiting.pk), OPERATOR),
+        lambda: publishing.reject(fresh(pk=rejected.pk), OPERATOR),
+        *(partial(rule, ruled, code, "partial") for code in ("K-1", "K-2")),
+    ]
+    before, start = benchmark.ledger_lines.count(), threading.Barrier(len(actions))
+
+    def act(action):
+        start.wait()
+        try:
+            action()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as threads:
+        list(threads.map(act, actions))
+    assert benchmark.ledger_lines.count() == before + len(actions) and drift() == []
 
 
 @pytest.fixture
