@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from judging import benchmarks
 from judging.core.errors import Conflict
+from leaderboard.ledger import record
 from leaderboard.models import Registration, Team
 
 
@@ -19,6 +20,7 @@ def abandon(registration: Registration) -> None:
     if registration.status == "open":
         registration.abandoned_at = timezone.now()
         registration.save(update_fields=["abandoned_at"])
+        record.registration(registration)
 
 
 def abandon_all(team: Team) -> None:

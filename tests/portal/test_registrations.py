@@ -11,6 +11,8 @@ from django.utils import timezone
 from judging.core.errors import InputError
 from judging.models import AuditEvent, Benchmark
 from leaderboard.access import OPERATOR, Viewer
+from leaderboard.core.export_format.ledger_check import Evidence
+from leaderboard.core.export_format.ledger_reading import read_receipt
 from leaderboard.core.export_format.settings import read_settings
 from leaderboard.core.export_format.verify import verify
 from leaderboard.core.stats.predictions import Check, check_above, check_better
@@ -97,6 +99,11 @@ def test_one_upload_fills_a_registration_and_gets_its_labels(benchmark, team):
     said, stored = made.json(), Registration.objects.get()
     assert (made.status_code, said["status"], len(said["labels"])) == (201, "open", 3)
     assert register(team).json()["id"] == said["id"]  # a retry
+    [line] = team.get(made["Location"]).json()["receipt"]["lines"]
+    assert (line["opening"]["content"]["labels"], [line]) == (
+        said["labels"],
+        said["receipt"]["lines"],
+    )
     assert team.patch(made["Location"], {}, content_type="application/json").status_code == 405
 
     books = three_books()
@@ -253,11 +260,12 @@ def test_deleting_a_team_erases_its_words_but_not_its_count(benchmark):
     teams.delete_team(own, owner)
     assert teams.create_team("Wagtail Labs", owner) == own
     again = client.get(f"/api/v1/registrations/{said['id']}/").json()
+    assert [line["kind"] for line in again["receipt"]["lines"]] == ["registered", "abandoned"]
     assert (again["status"], again["expectation"], again["salt"]) == ("abandoned", "", "")
     assert "Erased when the team was deleted" in words_of(client.get(said["url"]))
 
 
-def test_staff_learn_nothing_until_the_reveal_and_then_can_redact(benchmark, team):
+def test_staff_learn_nothing_until_the_reveal_and_then_can_redact(benchmark, team, tmp_path):
     maintainer = make_user(role="maintainer")
     host, events = client_for(maintainer), AuditEvent.objects.count()
     said = register(team, above=10).json()
@@ -269,10 +277,18 @@ def test_staff_learn_nothing_until_the_reveal_and_then_can_redact(benchmark, tea
     redact = f"/submissions/{entry.pk}/redact-registration/"
     review = host.get(f"/submissions/{entry.pk}/").url
     pages = [review, f"/api/v1/submissions/{entry.pk}/", f"/b/pottery/books/{said['labels'][0]}/"]
-    pages += [reverse("audit", args=["pottery"]), "/b/pottery/register/", "/notices/"]
+    pages += [
+        reverse("audit", args=["pottery"]),
+        "/b/pottery/register/",
+        "/notices/",
+        "/b/pottery/ledger/",
+    ]
     answers = [read(host.get(url)) for url in pages]
     assert {each.status for each in answers} == {200}
     assert leaks(answers, [*SAID.values(), "Wagtail"]) == []
+    exported = read(host.get("/b/pottery/export.zip"))
+    assert '"registered"' in exported.text
+    assert leaks([answers[-1], exported], [*SAID.values(), *said["labels"], entry.reference]) == []
     assert host.get(pages[1]).json()["registration"] is None
     assert host.get(said["url"]).status_code == 404
     assert host.post(redact, {"reason": "Abuse."}).status_code == 403
@@ -283,6 +299,9 @@ def test_staff_learn_nothing_until_the_reveal_and_then_can_redact(benchmark, tea
     page, described = shown(entry)
     assert "Redacted by the maintainers. Figure Mean recall above 10% held" in page
     assert [described["registration"][key] for key in (*SAID, "salt")] == [""] * 4
+    call_command("export_board", "pottery", tmp_path / "out")
+    assert verify(tmp_path / "out").differences == []
+    assert benchmark.ledger_lines.last().kind == "taken_down"
     assert Notice.objects.filter(body__contains="It insults a person.").count() == 1
 
 
@@ -310,12 +329,17 @@ def test_self_reported_results_are_checked_on_the_measure_that_was_registered(db
     assert "Mean score above 65% held, within the noise It is 70.0%" in page
 
 
-def test_an_export_carries_it_verify_checks_it_and_an_import_keeps_it(benchmark, team, tmp_path):
+def test_an_export_carries_it_verify_checks_it_and_an_import_keeps_it(
+    transactional_db, benchmark, team, tmp_path
+):
     rival = make_published(benchmark, team=Team.objects.get())
-    register(team, above=1)
-    entry = published(team, register(team, above=10, better_than=rival.slug).json()["id"])
+    said = [register(team, above=x, better_than=rival.slug).json() for x in (1, 10)]
+    entry, receipts = published(team, said[1]["id"]), []
+    for each in said:
+        (tmp_path / "receipt.json").write_text(json.dumps(each["receipt"]))
+        receipts.append(read_receipt(tmp_path / "receipt.json"))
     call_command("export_board", "pottery", tmp_path / "first")
-    assert verify(tmp_path / "first").differences == []
+    assert verify(tmp_path / "first", Evidence(receipts=receipts)).differences == []
     call_command("import_benchmark", tmp_path / "first", "--slug", "copy")
     assert Benchmark.objects.get(slug="copy").registration == "offered"
     (page, copied), described = shown(entry, "copy"), shown(entry)[1]
@@ -325,6 +349,7 @@ def test_an_export_carries_it_verify_checks_it_and_an_import_keeps_it(benchmark,
     call_command("export_board", "copy", tmp_path / "second")
     assert verify(tmp_path / "second").differences == []
 
+    call_command("check_data")
     delete_benchmark(benchmark, Viewer(make_user(team=entry.team, role="maintainer")))
     assert [each.benchmark.slug for each in Registration.objects.all()] == ["copy"]
 

@@ -154,7 +154,7 @@ def test_a_run_is_registered_listed_filled_and_abandoned(submit, folder, live_se
     Benchmark.objects.update(registration="required")
     code, out, err = register(*said, "--above", "40")
     other = json.loads(register(*said, "--json")[1])
-    assert code == 0
+    assert (code, len(other["receipt"]["lines"])) == (0, 1)
     assert submit(folder, "--registration", out.strip(), "--no-wait")[:2] == (0, out)
     assert f"labels: {' '.join(book.label for book in Entry.objects.get().books)}" in err
     assert "status: abandoned" in register("--abandon", other["id"])[2]

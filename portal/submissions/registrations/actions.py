@@ -16,6 +16,7 @@ from judging.core.errors import Conflict, NotAllowed, TooMany
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.core.export_format.registrations import TEXTS, digest_of_texts
+from leaderboard.ledger import record
 from leaderboard.models import Entry, Registration, Team
 from leaderboard.workflow.publish import lock_entry
 from portal.accounts.models import User
@@ -49,7 +50,7 @@ def register(benchmark: Benchmark, user: User, given: Mapping[str, Any]) -> Regi
         return earlier
     _require_room(team, benchmark)
     entry_id, nonce, salt = uuid.uuid4(), secrets.token_hex(16), secrets.token_hex(16)
-    return Registration.objects.create(
+    registration = Registration.objects.create(
         id=entry_id,
         nonce=nonce,
         labels=[mint_label(nonce, str(entry_id), run + 1) for run in range(benchmark.run_count)],
@@ -62,6 +63,8 @@ def register(benchmark: Benchmark, user: User, given: Mapping[str, Any]) -> Regi
         deadline=now + timedelta(days=benchmark.registration_days),
         **said,
     )
+    record.registration(registration)
+    return registration
 
 
 def _require_room(team: Team, benchmark: Benchmark) -> None:
@@ -94,6 +97,7 @@ def redact(entry: Entry, by: Viewer, reason: str) -> None:
     if entry.registration is None or entry.registration.erased_at:
         raise Conflict("This submission has no registered text, or it is already erased.")
     Registration.objects.filter(entry=entry).erase_texts()
+    record.registration_redacted(entry)
     benchmarks.touch(benchmark)
     action = "entry.registration_redacted"
     audit.record(action, entry, benchmark=benchmark, actor=by.user, reason=reason)

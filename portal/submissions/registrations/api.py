@@ -14,6 +14,7 @@ from rest_framework.serializers import CharField, DateTimeField, FloatField
 
 from judging.core.errors import InputError, Problem
 from leaderboard.access import Viewer
+from leaderboard.ledger import opening
 from leaderboard.models import Registration
 from leaderboard.workflow import abandon as abandoning
 from portal.accounts.models import signed_in
@@ -51,6 +52,13 @@ class RegistrationSerializer(RegisteringSerializer):
         return str(self.context["request"].build_absolute_uri(path))
 
 
+class RegistrationWithReceiptSerializer(RegistrationSerializer):
+    receipt = serializers.SerializerMethodField()
+
+    def get_receipt(self, registration: Registration) -> dict[str, Any]:
+        return opening.receipt(registration.benchmark, registration.pk)
+
+
 class OwnRegistrationsSerializer(serializers.Serializer[Any]):
     is_required = serializers.BooleanField(help_text="Whether each upload must fill one.")
     closed = CharField(allow_blank=True, help_text="Why nobody can register now; blank if open.")
@@ -65,7 +73,7 @@ class OwnRegistrationsSerializer(serializers.Serializer[Any]):
 )
 @schema(
     "register",
-    RegistrationSerializer,
+    RegistrationWithReceiptSerializer,
     status=201,
     methods=["POST"],
     request=RegisteringSerializer,
@@ -109,18 +117,18 @@ def _fields(request: Request) -> dict[str, Any]:
 
 
 def _answer(request: Request, registration: Registration, status: int = 200) -> Response:
-    described = RegistrationSerializer(registration, context={"request": request})
+    described = RegistrationWithReceiptSerializer(registration, context={"request": request})
     return Response(described.data, status=status)
 
 
-@schema("get_registration", RegistrationSerializer)
+@schema("get_registration", RegistrationWithReceiptSerializer)
 @api_view(["GET"])
 def registration(request: Request, registration_id: UUID) -> Response:
     """One of your team's registrations, with a fresh receipt."""
     return _answer(request, Viewer(request.user).registration_or_404(registration_id))
 
 
-@schema("abandon_registration", RegistrationSerializer)
+@schema("abandon_registration", RegistrationWithReceiptSerializer)
 @api_view(["POST"])
 def abandon(request: Request, registration_id: UUID) -> Response:
     """Give up an open registration for good. The team's later entries count it."""
