@@ -97,7 +97,7 @@ def test_concurrency_holds_across_real_workers(transactional_db, open_job, provi
     assert not [thread for thread in threading.enumerate() if thread.name.endswith("Lane")]
 
 
-@pytest.mark.parametrize("priority", Job.Priority)
+@pytest.mark.parametrize("priority", sorted(set(Job.Priority) - {Job.Priority.STATEMENTS}))
 def test_a_new_submission_overtakes_a_large_job(open_job, provider, lane, priority):
     judge = make_llm_judge(provider, passes=1, concurrency=2)
     large = open_job(*(book_quoting() for _ in range(8)), judge=judge, priority=priority)

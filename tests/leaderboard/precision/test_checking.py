@@ -227,3 +227,18 @@ def test_a_takedown_and_a_deletion_leave_no_words(benchmark, judge, provider, se
     assert not SourcePack.objects.exists()
     assert not default_storage.exists(pack.storage_name)
     assert not list(settings.CLAIMBOARD_DATA_DIR.glob("source-indexes/*"))
+
+
+def test_a_submission_overtakes_statements_and_shares_their_concurrency(benchmark, provider):
+    judge = make_llm_judge(provider, passes=1, concurrency=2)
+    factories.make_published(benchmark, [price_book(40)])
+    setup = checking.turn_on(benchmark, judge=judge)
+    lane = PaidLane(Job.objects.filter(judge=judge))
+    step_until(setup.statements.exclude(value="").exists, lane)
+    book = scratch_books.scratch_book(benchmark, BOOK)
+    claims = jobs.open_job(setup.claim_set, judge, [book], approved=True)
+    step_until(Job.objects.filter(pk=claims.pk, state="done").exists, lane)
+    lane.is_closing = True
+    step_until(lambda: not lane.is_busy, lane)
+    assert values(setup)[""] > 20
+    assert provider.peak_concurrency <= 2
