@@ -6,6 +6,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from judging.core.statements.sentences import plain, without_emphasis
 from judging.models import Book
 from judging.models.statements import PrecisionSetup
 from leaderboard.access import Viewer
@@ -57,6 +58,10 @@ class FalseStatement:
     # Empty unless the viewer may see the sources.
     quotes: list[SourceQuote]
     reasoning: str
+
+    @property
+    def text(self) -> str:
+        return plain(without_emphasis(self.passage.text))
 
 
 def false_statements(viewer: Viewer, entry: Entry) -> list[FalseStatement]:

@@ -97,7 +97,10 @@ def takedowns(entry: Entry) -> list[Fact]:
     books = Book.objects.filter(run__entry=entry, taken_down_at__isnull=False).order_by("pk")
     attachments = entry.attachments.exclude(taken_down_at=None)
     files: list[Book | Attachment] = [*books, *attachments]
-    return [takedown(entry, file) for file in files]
+    found = [takedown(entry, file) for file in files]
+    if entry.registration and entry.registration.erased_at:
+        found.append(Fact(kinds.TakenDown(entry=str(entry.pk))))
+    return found
 
 
 def scored_boards(entry: Entry, **filters: Any) -> list[Board]:

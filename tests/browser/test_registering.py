@@ -38,6 +38,7 @@ def test_a_registration_is_filled_and_shown_on_the_entry(page, live_server, tran
     page.get_by_role("button", name="Submit", exact=True).click()
     expect(page.locator(".receipt code.nowrap")).to_have_text(labels)
 
+    page.goto("about:blank")  # the submission's page would reload once it is judged
     drain()
     publish(entry := Entry.objects.get(system_name="Heron"), OPERATOR)
     page.goto(f"{live_server.url}/b/pottery/entries/{entry.slug}/")

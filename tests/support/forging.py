@@ -105,5 +105,9 @@ class Forger:
                     verdicts = dump_json(results.verified_verdicts())
                     (folder / "verified_verdicts.json").write_bytes(verdicts)
                     rows[entry.slug] = board_row(results, definition)
+                    if said := entry.provenance.registration:
+                        said.checks = said.checked(results.measures(definition).tallies, None)
+                        provenance = dump_json(entry.provenance.model_dump(mode="json"))
+                        (folder / "provenance.json").write_bytes(provenance)
         assert problems == []
         (self.root / "board.json").write_bytes(dump_json({"rows": ranked(rows, definition.method)}))

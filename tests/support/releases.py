@@ -46,6 +46,7 @@ def assert_whole(site, release):
     lost = {name: count for name, count in then["rows"].items() if now["rows"][name] < count}
     assert lost == {}
     assert _as_far_as(then["api"], now["api"]) == _corrected(then["api"])
+    assert _ask(site, "sample_site.start_ledgers()") == []
 
 
 def _corrected(answers):

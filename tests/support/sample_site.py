@@ -1,6 +1,8 @@
 """A small site with something of everything, all invented, and what can be seen of it."""
 
 from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.apps import apps
 from django.conf import settings
@@ -11,6 +13,11 @@ from judging.core.verdicts import Outcome
 from judging.models import Verdict
 from leaderboard import entries
 from leaderboard.access import Viewer
+from leaderboard.boards import released_boards
+from leaderboard.core.export_format.packing import save
+from leaderboard.core.export_format.verify import verify
+from leaderboard.exporting import Export
+from leaderboard.ledger import record
 from leaderboard.models import Attachment
 from leaderboard.workflow import publish as publishing
 from leaderboard.workflow import release_claims
@@ -114,6 +121,21 @@ def observe(sample):
         for path in sample["pages"]:
             assert Client().get(path).status_code == 200, path
     return {"rows": rows, "api": api, "drift": list(drift.differences(Counter()))}
+
+
+def start_ledgers():
+    """What is wrong once the ledgers have started: in `check_data`, and in each board's export."""
+    record.start_missing()
+    counts = Counter()
+    found = list(drift.differences(counts))
+    assert counts["ledger lines"]
+    for benchmark in record.released_benchmarks():
+        for board in released_boards(benchmark):
+            with TemporaryDirectory() as folder:
+                save(Export(board, Viewer(is_operator=True)).files(), Path(folder))
+                findings = verify(Path(folder))
+            found += map(str, findings.faults + findings.differences)
+    return found
 
 
 def _read_api(sample):

@@ -95,6 +95,8 @@ class LedgerCheck:
                 + f" ({self.name(entry_id)})" * (not line.opening)
                 for line, entry_id in sorted(changes, key=lambda change: change[0].number)
             ]
+        erased = {n for each in kept for n in witnesses.erased_since(history, each)}
+        found.changes += [f"line {n}: Its names or its reason were erased." for n in sorted(erased)]
         if (earlier := self.evidence.earlier) and earlier.witness in kept:
             found.differences += self.check_sealed_figures(earlier)
         return found

@@ -73,7 +73,7 @@ class History:
     def changes_after(self, count: int) -> Iterator[tuple[Line, str]]:
         """Later lines that remove or correct something, each with its entry's id, or ""."""
         for line in self.lines[count:]:
-            if line.kind in (kinds.Restored.kind, kinds.Released.kind):
+            if line.kind in (kinds.Restored.kind, kinds.Released.kind, kinds.MadeOfficial.kind):
                 yield line, ""
         for entry_id, entry in self.entries.items():
             own = {line.number: line for line in (*entry.lines, *entry.on_board)}

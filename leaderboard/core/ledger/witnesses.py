@@ -92,6 +92,14 @@ def check_nothing_hidden(history: History, witness: Witness, *, sealed: bool) ->
             yield at_line(line.number, cause)
 
 
+def erased_since(history: History, witness: Witness) -> Iterator[int]:
+    """Erasing adds no line, and lets a host show other words, so it must not go unseen."""
+    for line in witness.lines:
+        now = history.lines[line.number - 1].opening
+        if line.opening and line.opening.text_salt and now and not now.text_salt:
+            yield line.number
+
+
 def other_boards(history: History, witness: Witness) -> str:
     """A warning if the witness has results, and none of them are on this board."""
     judged = [said for _, said in opened(witness.lines, kinds.Judged)]

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 
 from judging import benchmarks
 from judging.models import Benchmark
-from judging.models.statements import PrecisionSetup
+from judging.models.statements import PrecisionSetup, Statement
+from judging.statements import drawn
 from leaderboard.precision import figures
 
 
@@ -18,7 +19,9 @@ def _checked() -> QuerySet[Benchmark]:
 def in_figures() -> Iterator[str]:
     for benchmark in _checked():
         setup = PrecisionSetup.current(benchmark)
-        for entry in benchmark.entries.iterator():
+        # The figure is stored when the judge's job ends.
+        busy = drawn.unfinished_jobs(Statement.objects.filter(setup=setup))
+        for entry in benchmark.entries.exclude(runs__book__statements__job__in=busy).iterator():
             if entry.precision != figures.compute(setup, entry):
                 yield f"{benchmark}, entry {entry.reference}: its precision is out of date."
 

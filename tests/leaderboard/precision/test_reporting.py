@@ -32,7 +32,9 @@ from tests.support.factories import (
     make_team,
     make_user,
 )
-from tests.support.statements import packed
+from tests.support.llm import make_llm_judge
+from tests.support.provider import knowing
+from tests.support.statements import WRONG_PRICE, packed, price_book, price_line, store_prices
 
 pytestmark = pytest.mark.django_db
 
@@ -112,7 +114,9 @@ def test_the_figure_follows_the_verdicts_in_rows_files_and_pages(client):
     assert marks(marked) == [f"The south shelf {at} melts <i> crates." for at in (12, 14)]
 
     wrong = Statement.objects.filter(text__contains="south shelf 12").get()
-    labels.add(wrong, "supported", is_ruling=True, user=make_user(role="reviewer"))
+    labels.add(wrong, "supported", is_ruling=True, user=make_user(), on_own_books=True)
+    page = words(client.get(f"/b/pottery/entries/{entry.slug}/"))
+    assert "1 verdict is a reviewer’s ruling. 1 on the reviewer’s own books" in page
     assert (row(client)["precision"]["estimate"], row(client)["rank"]) == (89.3, 1)
     assert marks(client.get(link)) == ["The south shelf 14 melts <i> crates."]
 
@@ -125,6 +129,22 @@ def test_the_figure_follows_the_verdicts_in_rows_files_and_pages(client):
     assert row(client)["precision"] is None and not marks(client.get(link))
     for path in "", "plots/", f"entries/{entry.slug}/":
         assert "Precision" not in client.get(f"/b/pottery/{path}").text
+
+
+def test_a_judge_is_named_and_its_grounds_are_as_private_as_the_sources(client, provider):
+    benchmark = make_benchmark(run_count=1)
+    entry = make_published(benchmark, [price_book(3, wrong={2})])
+    provider.vote, judge = knowing([WRONG_PRICE]), make_llm_judge(provider)
+    setup = checking.turn_on(benchmark, pack=store_prices(benchmark), judge=judge)
+    setup.statements.filter(text__contains="number 0").update(value="supported")
+    assert not list(drift.in_figures())  # its job is still running
+    drain()
+    grounds = [price_line(2), "prices/2.txt", setup.statements.get(value="false").justification]
+    paths = f"/b/pottery/entries/{entry.slug}/", "/b/pottery/export.zip"
+    assert f"3 verdicts are by the judge {judge.name} ({judge.model})" in client.get(paths[0]).text
+    assert leaks([read(client.get(path)) for path in paths], grounds) == []
+    make_public(entry)
+    assert len(leaks([read(client.get(path)) for path in paths], grounds)) == 6
 
 
 def test_too_few_checked_statements_give_no_figure(client):

@@ -1,9 +1,13 @@
 """`kill -9` on the whole of `serve`, in the middle of judging NovaMart's real books."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 
+from leaderboard.core.ledger.chain import check_chain
+from leaderboard.core.ledger.lines import Line
+from leaderboard.core.ledger.signing import sign_head
 from tests.support.provider import LoopbackProvider
 from tests.support.servers import wait_until
 
@@ -55,3 +59,12 @@ def test_judging_finishes_after_a_restart_with_no_vote_lost_or_doubled(site, nov
     assert survivors <= votes("slow") | votes("offline")
     assert len(votes("slow")) == len({vote[1:3] for vote in votes("slow")}) == CELLS * PASSES
     assert provider.stats()["requests"] <= CELLS * PASSES + AT_ONCE
+    with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
+        database.row_factory = sqlite3.Row
+        rows = database.execute("SELECT * FROM leaderboard_ledgerline ORDER BY number").fetchall()
+    lines = [
+        Line(**{**row, "time": f"{row['time']}Z", "opening": json.loads(row["opening"])})
+        for row in rows
+    ]
+    assert list(check_chain(lines, sign_head("novamart", lines[-1], []))) == []
+    assert [line.kind for line in lines[-3:]] == ["uploaded", "judged", "judged"]
