@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("judging", "0007_checker"),
+        ("judging", "0005_statements"),
         ("review", "0002_corrections_and_takeovers"),
     ]
 

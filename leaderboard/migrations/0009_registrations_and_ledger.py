@@ -1,13 +1,12 @@
-import uuid
-
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("judging", "0006_inbox"),
+        ("judging", "0005_statements"),
         ("leaderboard", "0008_small_samples"),
     ]
 
@@ -15,6 +14,11 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="entry",
             name="other_registrations",
+            field=models.JSONField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="precision",
             field=models.JSONField(blank=True, null=True),
         ),
         migrations.CreateModel(
@@ -72,5 +76,42 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 to="leaderboard.registration",
             ),
+        ),
+        migrations.CreateModel(
+            name="LedgerLine",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("time", models.DateTimeField()),
+                ("kind", models.CharField(max_length=20)),
+                ("mark", models.CharField(blank=True, max_length=64)),
+                ("commitment", models.CharField(max_length=64)),
+                ("previous", models.CharField(max_length=64)),
+                ("opening", models.TextField()),
+                ("entry_id", models.UUIDField(blank=True, db_index=True, null=True)),
+                ("is_private", models.BooleanField(default=False)),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ledger_lines",
+                        to="judging.benchmark",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("benchmark", "number"), name="unique_ledger_line"
+                    )
+                ],
+            },
         ),
     ]

@@ -11,6 +11,25 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="attempt",
+            name="is_for_statement",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="benchmark",
+            name="registration",
+            field=models.CharField(
+                choices=[("off", "Off"), ("offered", "Offered"), ("required", "Required")],
+                default="off",
+                max_length=10,
+            ),
+        ),
+        migrations.AddField(
+            model_name="benchmark",
+            name="registration_days",
+            field=models.PositiveIntegerField(default=14),
+        ),
         migrations.AlterField(
             model_name="job",
             name="priority",
@@ -72,6 +91,8 @@ class Migration(migrations.Migration):
                 ("prompt_digest", models.CharField(blank=True, max_length=64)),
                 ("sources_are_public", models.BooleanField(default=False)),
                 ("is_current", models.BooleanField(default=True)),
+                ("is_scratch", models.BooleanField(default=False)),
+                ("approved_at", models.DateTimeField(blank=True, null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "benchmark",
@@ -88,6 +109,10 @@ class Migration(migrations.Migration):
                         related_name="precision_setups",
                         to="judging.claimset",
                     ),
+                ),
+                (
+                    "drawn_books",
+                    models.ManyToManyField(blank=True, related_name="+", to="judging.book"),
                 ),
                 (
                     "judge",
