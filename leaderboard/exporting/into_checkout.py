@@ -1,5 +1,6 @@
 """Adding what is new on a benchmark's boards to its repository. Nothing there is rewritten."""
 
+import json
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -13,15 +14,19 @@ from leaderboard.access import OPERATOR
 from leaderboard.core.export_format.checkout import Checkout
 from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.core.export_format.folders import open_folder
+from leaderboard.core.export_format.human_recall import HUMAN_RECALL
 from leaderboard.core.export_format.in_place.changes import changing
 from leaderboard.core.export_format.in_place.update import Update, name_clash
+from leaderboard.core.export_format.precision import PRECISION
 from leaderboard.core.export_format.records import RecordedJudge, name_claims
 from leaderboard.exporting.boards import Export
 from leaderboard.exporting.changed_since import changes_since
+from leaderboard.human_recall.exports import export_rounds
 from leaderboard.importing import versions
 from leaderboard.importing.entries import find_by_books, is_same_entry
 from leaderboard.importing.records import describe_judge
 from leaderboard.models import Board, Entry
+from leaderboard.precision.exports import export_precision
 
 
 @dataclass
@@ -91,10 +96,26 @@ class _Addition:
                 f"Left out, with no score from {judges} on the checkout's claims "
                 f"({self.claim_set}): {listed(absent)}. Use --judge to add another judge's records."
             )
+        self.note_figures_left_behind()
         self.update.finish()
         self.report.folders = self.update.new_folders
         self.report.updated_files = self.update.updated_files
         return self.report
+
+    def note_figures_left_behind(self) -> None:
+        """Human-checked recall and precision are never written here, so they can fall behind."""
+        checkout = self.update.checkout
+        if not checkout.manifest:
+            return
+        now = dict(export_rounds(self.claim_set, self.folders, figures_only=False))
+        now.update(export_precision(self.benchmark, self.folders, figures_only=True))
+        for name in (HUMAN_RECALL, PRECISION):
+            there = checkout.folder.json(name) if checkout.folder.has(name) else None
+            if there != (json.loads(now[name]) if name in now else None):
+                self.report.warnings.append(
+                    f"{name} is {'out of date' if there else 'missing'}, and --into does not write "
+                    "it. Make a new export to get the site's figures."
+                )
 
     def board_of(self, recorded_name: str) -> Board | None:
         return self.boards.get(f"{recorded_name}-imported") or self.boards.get(recorded_name)

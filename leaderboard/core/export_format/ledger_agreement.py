@@ -44,6 +44,11 @@ class Agreement:
 
     def finish(self) -> None:
         for entry_id, entry in self.history.entries.items():
+            # Also of an entry that the export lacks, since its marks decide whether it may.
+            marked = {line.number for line in entry.on_board}
+            for line, said in opened(entry.lines, kinds.OnBoard) if entry.published else ():
+                if self.history.is_here(said) != (line.number in marked):
+                    self.note(line, f"This line has the wrong mark. {line.words()}")
             if entry.state and entry.is_public and entry.judged and entry_id not in self.slugs:
                 cause = f"It was judged for this board in line {entry.judged.number}"
                 self.note(entry.state, f"{entry.state.words()} {cause}, but the export lacks it.")
@@ -58,14 +63,9 @@ class Agreement:
         named = opened(entry.lines, kinds.Published) + opened(entry.lines, kinds.Corrected)
         names = {key: getattr(folder.metadata, key) for key in kinds.NAMES} | {"slug": folder.slug}
         self.check_texts(max((line for line, _ in named), key=_number), names, folder.path)
-        marked = {line.number for line in entry.on_board}
-        readable = set()
-        for line, said in opened(entry.lines, kinds.OnBoard):
-            readable.add(line.number)
-            if self.history.is_here(said) != (line.number in marked):
-                self.note(line, f"This line of {folder.path} has the wrong mark.")
         if self.manifest.figures_only:
             return
+        readable = {line.number for line, _ in opened(entry.lines, kinds.OnBoard)}
         for line in entry.on_board:
             if line.number not in readable:
                 self.note(line, f"This line is about {folder.path}, but is closed. {line.words()}")
@@ -99,6 +99,8 @@ class Agreement:
         for line, registered in lines:
             if not stated or registered != kinds.Registered(entry=said.entry, **stated.committed()):
                 self.note(line, f"{path} does not have the registration that this line recorded.")
+            elif any(stated.faults([])):
+                self.note(line, f"{path} has other words than those that this line registered.")
             elif not stated.expectation:
                 self.unchecked.append(line.number)
             if provenance.imported:

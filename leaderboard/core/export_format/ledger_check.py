@@ -16,6 +16,7 @@ from leaderboard.core.ledger import kinds, witnesses
 from leaderboard.core.ledger.chain import at_line
 from leaderboard.core.ledger.history import History, opened
 from leaderboard.core.ledger.kinds import stamp
+from leaderboard.core.ledger.signing import fingerprint_of
 from leaderboard.core.ledger.witnesses import Witness
 
 
@@ -23,7 +24,7 @@ from leaderboard.core.ledger.witnesses import Witness
 class Evidence:
     """What the person who checks an export holds, and its host cannot change."""
 
-    keys: Sequence[str] = ()  # fingerprints; any one of them is enough
+    keys: Sequence[str] = ()  # fingerprints or public keys; any one of them is enough
     receipts: Sequence[Witness] = ()
     earlier: Earlier | None = None
 
@@ -76,6 +77,7 @@ class LedgerCheck:
         found, history, manifest = self.found, self.history, self.ledger.manifest
         found.notes += self.describe()
         found.differences += self.check_signature()
+        found.warnings += self.doubts_about_evidence()
         if not history.lines:
             return found
         if saw_all:
@@ -95,8 +97,12 @@ class LedgerCheck:
                 + f" ({self.name(entry_id)})" * (not line.opening)
                 for line, entry_id in sorted(changes, key=lambda change: change[0].number)
             ]
-        erased = {n for each in kept for n in witnesses.erased_since(history, each)}
-        found.changes += [f"line {n}: Its names or its reason were erased." for n in sorted(erased)]
+        # Erasing adds no line, and lets a host show other words, so it must not go unseen.
+        found.changes += [
+            f"line {number}: Its text is erased or hidden, so the export may show other words."
+            for number in unchecked
+            if any(number in each.with_texts for each in kept)
+        ]
         if (earlier := self.evidence.earlier) and earlier.witness in kept:
             found.differences += self.check_sealed_figures(earlier)
         return found
@@ -128,7 +134,8 @@ class LedgerCheck:
         signers, place = head.fingerprints, f"head at line {head.count}"
         has = f"is signed by {listed(signers)}" if signers else "has no valid signature"
         if keys := self.evidence.keys:
-            if set(keys).isdisjoint(signers):
+            # A public key looks just like a fingerprint.
+            if {*keys, *map(fingerprint_of, keys)}.isdisjoint(signers):
                 yield Problem(f"This export {has}, not by the key that you gave.", HEAD, place)
             return
         for witness in self.evidence.witnesses:
@@ -138,6 +145,15 @@ class LedgerCheck:
                     "site has changed its key, give the new one with --key."
                 )
                 yield Problem(cause, HEAD, place)
+
+    def doubts_about_evidence(self) -> Iterator[str]:
+        """Anyone can make up a receipt, to accuse a host or to vouch for a forgery."""
+        known = {*self.ledger.head.fingerprints, *self.evidence.keys}
+        known.update(map(fingerprint_of, self.evidence.keys))
+        for witness in self.evidence.witnesses:
+            if known.isdisjoint(signers := witness.head.fingerprints):
+                has = f"is signed by another key, {listed(signers)}" if signers else "is unsigned"
+                yield f"{witness.name.capitalize()} {has}. Trust it only if it came from the site."
 
     def has_history_of(self, witness: Witness) -> bool:
         found, history = self.found, self.history
@@ -175,9 +191,7 @@ class LedgerCheck:
             lines = history.entries[entry_id].on_board
             was, now = earlier.rows.get(earlier.slugs.get(entry_id, ""), {}), rows.get(slug, {})
             for key in ("mean_recall", "mean_score", "raised", "lowered"):
-                is_changed = (
-                    None not in (values := {was.get(key), now.get(key)}) and len(values) > 1
-                )
+                is_changed = None not in (was.get(key), now.get(key)) and was[key] != now[key]
                 if is_changed and lines and lines[-1].number <= before.head.count:
                     cause = f"The {key} of {slug} has changed, but this is still its last line."
                     yield at_line(lines[-1].number, cause)

@@ -39,7 +39,8 @@ def check_board(history: History, manifest: Manifest) -> Iterator[Problem]:
     if judge.name != manifest.judge:
         yield at_line(last.number, f"{last.words()} But the export calls it {manifest.judge}.")
     # The judges under which votes still count, on any board.
-    latest = {(s.entry, s.version, s.judge): s for _, s in opened(history.lines, kinds.OnBoard)}
+    public = (line for entry in history.entries.values() if entry.is_public for line in entry.lines)
+    latest = {(s.entry, s.version, s.judge): s for _, s in opened(public, kinds.OnBoard)}
     in_use = {said.judge for said in latest.values() if not isinstance(said, kinds.Detached)}
     for line, said in history.judges:
         if said.judge == judge.judge and _pins(said) != _pins(judge):

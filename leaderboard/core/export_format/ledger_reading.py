@@ -1,6 +1,7 @@
 """Reading an export's ledger and a team's receipt, and checking each on its own."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from leaderboard.core.export_format.integrity import check_hashes
 from leaderboard.core.export_format.ledger_files import HEAD, export_digest
 from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.ledger.chain import LINES, at_line, check_chain, why_unsound
+from leaderboard.core.ledger.history import opened
+from leaderboard.core.ledger.kinds import Registered
 from leaderboard.core.ledger.lines import FORMAT, Line
 from leaderboard.core.ledger.receipts import Receipt, receipt_digest
 from leaderboard.core.ledger.signing import Head
@@ -52,15 +55,15 @@ class Earlier:
 
 def read_ledger(folder: Folder) -> Ledger | None:
     manifest = read_manifest(folder.read(MANIFEST)) if folder.has(MANIFEST) else None
-    if not manifest or manifest.ledger_judge is None:
+    if not manifest:
+        return None
+    if manifest.ledger_judge is None:
+        if folder.has(LINES) or folder.has(HEAD):
+            cause = "This is missing, so the export's ledger and signature cannot be checked."
+            raise InputError(cause, file=MANIFEST, place="ledger_judge")
         return None
     head = _read_head(folder.json(HEAD), HEAD)
-    lines = []
-    for number, text in enumerate(folder.read(LINES).splitlines(), 1):
-        try:
-            lines.append(Line.model_validate_json(text))
-        except ValidationError:
-            raise InputError([at_line(number, "This is not a line of a ledger.")]) from None
+    lines = [_read_line(*each) for each in enumerate(folder.read(LINES).splitlines(), 1)]
     if not lines:
         raise InputError("This file is empty.", file=LINES)
     faults = _check_head(head, export_digest(folder.json(MANIFEST)), HEAD)
@@ -68,7 +71,20 @@ def read_ledger(folder: Folder) -> Ledger | None:
     return Ledger(manifest, manifest.ledger_judge, head, lines, problems, list(faults))
 
 
+def _read_line(number: int, text: bytes) -> Line:
+    """Strictly: a repeated or unknown key could tell another reader something that no hash has."""
+    with suppress(ValidationError, InputError):
+        line = Line.model_validate_json(text)
+        is_as_written = text == line.model_dump_json().encode()
+        if is_as_written or load_json(text, LINES) == line.model_dump(mode="json"):
+            return line
+    raise InputError([at_line(number, "This is not a line of a ledger.")])
+
+
 def read_earlier(path: Path) -> Earlier:
+    if path.suffix.lower() == ".json":
+        cause = "--since takes a whole export, as a folder, .zip or .tar.gz."
+        raise InputError(f"{cause} For a receipt, use --receipt.", file=str(path))
     with open_folder(path) as folder:
         try:
             earlier = _read_earlier(folder)
@@ -87,14 +103,26 @@ def _read_earlier(folder: Folder) -> Earlier | None:
     if problems := [*ledger.problems, *ledger.head_problems, *hashes]:
         raise InputError(problems)
     head, rows = ledger.head, folder.parse(BoardRows, BOARD).rows
-    slugs = {folder.parse(Provenance, f"submissions/{s}/{PROVENANCE}").entry_id: s for s in rows}
-    witness = Witness("the earlier export", head, ledger.lines, head.time, is_private=False)
-    return Earlier(ledger, witness, rows, slugs)
+    told = {slug: folder.parse(Provenance, f"submissions/{slug}/{PROVENANCE}") for slug in rows}
+    blank = {p.entry_id for p in told.values() if p.registration and not p.registration.expectation}
+    texts = _with_texts(ledger.lines, blank)
+    witness = Witness(
+        "the earlier export", head, ledger.lines, head.time, is_private=False, with_texts=texts
+    )
+    return Earlier(ledger, witness, rows, {each.entry_id: slug for slug, each in told.items()})
+
+
+def _with_texts(lines: list[Line], blank: Container[str] = ()) -> set[int]:
+    """`blank` has the entries whose registration is known to have had no text."""
+    registered = {x.number for x, said in opened(lines, Registered) if said.entry not in blank}
+    return registered | {x.number for x in lines if x.opening and x.opening.text_salt}
 
 
 def read_receipt(path: Path) -> Witness:
     """The file may also be a whole response of the API, with the receipt under "receipt"."""
     name = str(path)
+    if path.is_dir() or name.lower().endswith((".zip", ".gz", ".tgz")):
+        raise InputError("A receipt is one JSON file. For an export, use --since.", file=name)
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_RECEIPT_BYTES + 1)
@@ -118,7 +146,8 @@ def read_receipt(path: Path) -> Witness:
     ]
     if problems:
         raise _damaged("receipt", path, problems)
-    return Witness("the receipt", receipt.head, receipt.lines, receipt.issued_at, is_private=True)
+    head, lines, texts = receipt.head, receipt.lines, _with_texts(receipt.lines)
+    return Witness("the receipt", head, lines, receipt.issued_at, is_private=True, with_texts=texts)
 
 
 def _read_head(document: object, name: str) -> Head:

@@ -59,7 +59,7 @@ class RecordedRegistration(BaseModel):
             "labels": self.labels,
             "words": self.digest,
             "measure": self.measure,
-            "above": None if self.above is None else f"{self.above:g}",
+            "above": None if self.above is None else repr(float(self.above)),
             "better_than": self.better_than and digest_bytes(self.better_than.encode()),
         }
 

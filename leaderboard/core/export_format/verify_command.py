@@ -38,16 +38,20 @@ def main(args: list[str]) -> int:
     )
     parser.add_argument(
         "--since",
+        action="append",
+        default=[],
         type=Path,
         metavar="EARLIER_EXPORT",
         help="check that its history was only added to, and list removals and corrections",
     )
     given = parser.parse_args(args)
+    if len(given.since) > 1:
+        parser.error("Give --since once. To compare with another export, run verify again.")
     try:
         evidence = Evidence(
             keys=[read_fingerprint(key) for key in given.key],
             receipts=[read_receipt(path) for path in given.receipt],
-            earlier=read_earlier(given.since) if given.since else None,
+            earlier=read_earlier(given.since[0]) if given.since else None,
         )
         findings = verify(given.path, evidence)
     except InputError as error:
@@ -77,6 +81,8 @@ def _report(findings: Findings) -> Iterator[str]:
     yield f"Checked {', '.join(checked)}."
     if findings.manifest_sha256:
         yield f"Manifest SHA-256: {findings.manifest_sha256}"
+    changes = counted(len(ledger.changes), "removal or correction", "removals or corrections")
+    with_changes = f", with {changes} listed above" if ledger.changes else ""
     if findings.faults or findings.differences:
         differences = counted(len(findings.differences), "difference")
         yield f"FAILED: {differences}, {counted(len(findings.faults), 'read error')}."
@@ -84,10 +90,10 @@ def _report(findings: Findings) -> Iterator[str]:
         yield "NOT PROVEN: history was lost by a restore from a backup."
     elif ledger.too_old:
         yield "NOT PROVEN: this export is older than what it was compared with."
-    elif findings.verified_files and ledger.changes:
-        changes = counted(len(ledger.changes), "removal or correction", "removals or corrections")
-        yield f"OK, with {changes} listed above: every figure follows from the votes and rulings."
+    elif findings.verified_files and with_changes:
+        yield f"OK{with_changes}: every figure follows from the votes and rulings."
     elif findings.verified_files:
         yield "OK: every published figure follows from the votes and rulings."
     else:
-        yield "No difference was found, but no figure could be checked against votes."
+        found = f"No difference was found{with_changes}"
+        yield f"{found}, but no figure could be checked against votes."

@@ -75,6 +75,10 @@ class History:
         for line in self.lines[count:]:
             if line.kind in (kinds.Restored.kind, kinds.Released.kind, kinds.MadeOfficial.kind):
                 yield line, ""
+        # Under a new judge, every vote may differ.
+        for line, judge in self.judges:
+            if line.number > count and self.judge in (judge.judge, judge.continues):
+                yield line, ""
         for entry_id, entry in self.entries.items():
             own = {line.number: line for line in (*entry.lines, *entry.on_board)}
             first_judged = next((x for x in entry.on_board if x.kind == kinds.Judged.kind), None)

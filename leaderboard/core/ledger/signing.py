@@ -72,7 +72,8 @@ def fingerprint_of(public_key: str) -> str:
 
 def read_fingerprint(pasted: str) -> str:
     """In either case, with or without a label, quotes, and spaces or colons between digits."""
-    unlabelled = re.sub(r"^\W*((key|fingerprint|sha-?256|ed25519)\W*)*", "", pasted.lower())
+    label = r"^\W*((signed by the|public_?|key(\Ws)?|fingerprint|sha-?256|ed25519|0x)\W*)*"
+    unlabelled = re.sub(label, "", pasted.lower())
     digits = re.sub(r"\W", "", unlabelled)
     if not re.fullmatch("[0-9a-f]{64}", digits):
         raise InputError(

@@ -1,6 +1,6 @@
 """Checking a ledger against what its host signed before: a receipt, or an earlier export."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -23,6 +23,7 @@ class Witness:
     lines: Sequence[Line]
     time: datetime  # no later line can be older
     is_private: bool  # it may open lines that an export keeps closed
+    with_texts: Container[int]  # the lines whose names, reason or statement could be checked
 
 
 @dataclass
@@ -82,8 +83,8 @@ def check_nothing_hidden(history: History, witness: Witness, *, sealed: bool) ->
         entry = history.entries.get(said.entry)
         if history.lines[line.number - 1].opening or (sealed and isinstance(said, kinds.OnBoard)):
             continue
-        is_of_results = isinstance(said, kinds.Registered | kinds.Uploaded | kinds.OnBoard)
-        if not witness.is_private or (is_of_results and entry and entry.published):
+        published = entry.published if entry else None
+        if not witness.is_private or (published and _opens_with(published, line)):
             cause = f"This line is public, but is closed. In {witness.name}: {line.words()}"
             yield at_line(line.number, cause)
     for line in history.lines[witness.head.count :]:
@@ -92,12 +93,12 @@ def check_nothing_hidden(history: History, witness: Witness, *, sealed: bool) ->
             yield at_line(line.number, cause)
 
 
-def erased_since(history: History, witness: Witness) -> Iterator[int]:
-    """Erasing adds no line, and lets a host show other words, so it must not go unseen."""
-    for line in witness.lines:
-        now = history.lines[line.number - 1].opening
-        if line.opening and line.opening.text_salt and now and not now.text_salt:
-            yield line.number
+def _opens_with(published: Line, line: Line) -> bool:
+    """Whether this open line of an entry must be public, now that the entry was published."""
+    if isinstance(line.content, kinds.Rejected | kinds.Withdrawn):
+        return line.number > published.number
+    has_names = bool(line.opening and line.opening.texts)
+    return has_names or isinstance(line.content, kinds.Registered | kinds.Uploaded | kinds.OnBoard)
 
 
 def other_boards(history: History, witness: Witness) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from leaderboard import boards
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.core.export_format.ledger_files import HEAD, LINES, PROMPT
 from leaderboard.core.export_format.packing import save
+from leaderboard.core.export_format.registrations import ERASED
 from leaderboard.core.export_format.verify_command import main
 from leaderboard.core.ledger import kinds
 from leaderboard.core.ledger.signing import fingerprint_of, public_key_of
@@ -80,6 +82,7 @@ def story(django_db_setup, django_db_blocker, tmp_path_factory):
         rule(last, "K-6")
         publishing.withdraw(first, Viewer(rival))
         told.later = export(benchmark, folder / "later")
+        told.withdrawal = receipt(first.pk, "withdrawal.json")
         benchmark.visibility = "sealed"
         benchmark.save()
         told.sealed = export(benchmark, folder / "sealed", viewer=Viewer(None))
@@ -148,7 +151,7 @@ def test_an_honest_export_passes_and_lists_what_changed_since(story, run):
     assert code == 0 and output.splitlines()[-1].startswith("OK: "), output
     assert f"Signed by the key {FINGERPRINT}." in output
     assert f"Entry {story.slug}, of the receipt, is on this board." in output
-    assert "Only judging the books again" in output
+    assert "Only judging the books again" in output and "Warning" not in output
 
     code, output = run(story.later, *evidence)
     ruled, withdrawn = re.findall(r"Changed: line \d+, \S+ (.*)", output)
@@ -157,14 +160,25 @@ def test_an_honest_export_passes_and_lists_what_changed_since(story, run):
     assert code == 0 and output.splitlines()[-1].startswith("OK, with 2 removals or corrections")
 
 
-@pytest.mark.parametrize("forge", FORGERIES)
-def test_each_forgery_is_caught_whoever_signs_it(forge, story, forger, run, caught):
+@pytest.mark.parametrize(
+    ("forge", "kind"),
+    list(zip(FORGERIES, [kinds.OfEntry, kinds.Judged, kinds.Ruled, kinds.Registered], strict=True)),
+)
+def test_each_forgery_is_caught_whoever_signs_it(forge, kind, story, forger, run, caught):
+    own = forger.lines_of(story.slug, kind)[0].number
     forge(forger, story.slug)
     forged = forger.finish([KEY])
     assert run(forged, "--key", FINGERPRINT)[0] == 0  # the forgery is complete
-    for witness in (story.receipt, story.rivals_receipt):
-        caught("History was rewritten", forged, "--receipt", witness)
-    caught("History was rewritten", forged, "--since", story.earlier)
+    # To backdate a line, the forger had to backdate all those above it.
+    first = 1 if forge is backdate_a_registration else own
+    last = json.loads(story.rivals_receipt.read_text())["head"]["count"]
+    rivals_first = json.loads(story.rivals_receipt.read_text())["lines"][0]["number"]
+    for evidence, number in (
+        (["--receipt", story.receipt], own),
+        (["--receipt", story.rivals_receipt], rivals_first if first == 1 else last),
+        (["--since", story.earlier], first),
+    ):
+        assert f"line {number}: History was" in caught("History was rewritten", forged, *evidence)
 
     # With the true head kept, the signature is valid but not for these files.
     (forged / HEAD).write_bytes((story.export / HEAD).read_bytes())
@@ -250,6 +264,20 @@ def rename_a_system(forger, slug):
     path.write_text(path.read_text().replace("Quillwort", "Quillwort Pro"))
 
 
+def reword_a_registration(forger, slug):
+    forger.edit(slug, "provenance.json", lambda p: p["registration"].update(expectation="Little."))
+
+
+def shave_a_prediction(forger, slug):
+    forger.edit(slug, "provenance.json", lambda p: p["registration"].update(above=9.9999999))
+
+
+def move_to_another_board(forger, slug):
+    for line in forger.lines_of(slug, kinds.OnBoard):
+        line.mark = "0" * 64
+    forger.drop_folder(slug)
+
+
 def swap_a_line_s_content(forger, slug):
     [line] = forger.lines_of(slug, kinds.Judged)
     line.opening.content = forger.change_vote(slug).model_dump(mode="json")
@@ -269,6 +297,9 @@ def swap_a_line_s_content(forger, slug):
         (register_afterwards, "comes after its upload"),
         (reword_a_reason, "The reason in"),
         (rename_a_system, "The system_name in"),
+        (reword_a_registration, "has other words than"),
+        (shave_a_prediction, "does not have the registration"),
+        (move_to_another_board, "has the wrong mark"),
         (swap_a_line_s_content, "not what the line committed to"),
     ],
 )
@@ -284,12 +315,47 @@ def test_a_line_that_the_evidence_opens_cannot_be_closed(story, forger, caught):
         caught("is public, but is closed", forged, *evidence)
 
 
-def test_erasing_a_text_to_show_another_is_listed(story, forger, run):
-    rename_a_system(forger, story.slug)
-    [line] = forger.lines_of(story.slug, kinds.Published)
-    line.opening = line.opening.without_texts()
+def test_a_withdrawal_that_a_receipt_has_cannot_be_closed(story, forger, tmp_path, caught):
+    later = Forger(story.later, tmp_path / "later")
+    folder = f"submissions/{story.first}"
+    shutil.copytree(forger.root / folder, later.root / folder)
+    later.close(later.lines_of(story.first, kinds.Withdrawn))
+    caught("is closed.* withdrawn by its team", later.finish([KEY]), "--receipt", story.withdrawal)
+
+
+def test_erasing_or_hiding_a_text_to_show_another_is_listed(story, forger, run):
+    slug = story.slug
+    rename_a_system(forger, slug)
+    [published] = forger.lines_of(slug, kinds.Published)
+    published.opening = published.opening.without_texts()
+    forger.edit(slug, "rulings.json", lambda made: made["rulings"][0].update(reason="A [canary]."))
+    forger.edit(slug, "provenance.json", lambda said: said["registration"].update(ERASED))
+    lines = forger.lines_of(slug, kinds.Registered | kinds.Published | kinds.Ruled)
+    forged = forger.finish([KEY])
+    for evidence in (["--receipt", story.receipt], ["--since", story.earlier]):
+        output = run(forged, *evidence)[1]
+        listed = re.findall(r"Changed: line (\d+): Its text is erased or hidden", output)
+        assert listed == [str(line.number) for line in lines] and "OK, with 3" in output
+    # Of what was gone already, only the text with a hidden part is listed again.
+    assert re.findall(r"Changed: line (\d+)", run(forged, "--since", forged)[1]) == listed[2:]
+
+
+def test_other_votes_under_a_new_judge_of_the_same_name_are_listed(story, forger, run):
+    named = next(line.content for line in forger.lines if line.kind == "judge")
+    line = forger.append(named.model_copy(update={"judge": 999}))
+    for slug in (story.first, story.slug, story.last):
+        forger.append(forger.change_vote(slug).model_copy(update={"judge": 999}), slug)
+    (forger.root / "submissions" / story.slug / "rulings.json").unlink()
+    forger.manifest["ledger_judge"] = 999
     output = run(forger.finish([KEY]), "--receipt", story.receipt)[1]
-    assert f"Changed: line {line.number}: Its names or its reason were erased." in output
+    assert re.search(f"Changed: line {line.number}, .* Judge 999, offline", output), output
+    assert "OK, with 1 removal or correction" in output and "on 1 other board" in output
+
+
+def test_a_ledger_cannot_be_switched_off_in_the_manifest(forger, run):
+    edit_json(forger.root / "manifest.json", lambda manifest: manifest.pop("ledger_judge"))
+    code, output = run(forger.root)
+    assert code == 1 and "ledger and signature cannot be checked" in output
 
 
 def test_history_cut_short_or_lost_by_a_restore_is_never_ok(story, tmp_path, run, caught):
@@ -324,6 +390,9 @@ def test_a_damaged_ledger_names_the_line(story, forger, run):
         (lines[:-1], f"line {len(lines) - 1}: The ledger ends here"),
         ([*lines[:2], lines[2].replace('"time":"2', '"time":"3'), *lines[3:]], "line 3: This is"),
         ([*lines[:2], lines[2][:50]], "line 3: This is not a line of a ledger"),
+        (['{"kind":"withdrawn",' + lines[0][1:]], "line 1: This is not a line of a ledger"),
+        (['{"note":"Audited.",' + lines[0][1:]], "line 1: This is not a line of a ledger"),
+        ([f"{json.dumps(json.loads(x))}\n" for x in lines[:2]], "line 2: The ledger ends here"),
         ([], "This file is empty"),
     ):
         (forger.root / LINES).write_text("".join(changed))
@@ -368,6 +437,8 @@ def test_evidence_is_read_as_people_save_it_or_refused_with_the_cause(story, for
     for pasted in (
         f" {FINGERPRINT}.\n",
         f"SHA256:{pairs}",
+        f"Signed by the key {FINGERPRINT}.",
+        f'"public_key": "{public_key_of(KEY)}",',
         " ".join(re.findall(".{8}", FINGERPRINT)),
     ):
         assert run(story.export, "--key", pasted)[0] == 0
@@ -387,6 +458,12 @@ def test_evidence_is_read_as_people_save_it_or_refused_with_the_cause(story, for
         saved.write_text(json.dumps(document))
         code, output = run(story.export, "--receipt", saved)
         assert code == 1 and cause in output and "FAILED" not in output
+    saved.write_text(json.dumps(receipt | {"head": receipt["head"] | {"signatures": []}}))
+    assert "Warning: The receipt is unsigned" in run(story.export, "--receipt", saved)[1]
+    assert "For a receipt, use --receipt" in run(story.export, "--since", saved)[1]
+    assert "For an export, use --since" in run(story.export, "--receipt", story.earlier)[1]
+    packed = shutil.make_archive(tmp_path / "last month", "zip", story.earlier.parent, "earlier")
+    assert "has the earlier export's history" in run(story.export, "--since", packed)[1]
     code, output = run(story.another, "--receipt", story.receipt)
     assert code == 1 and "of the benchmark weaving, but the receipt is of pottery" in output
     (forger.root / "board.json").write_text('{"rows": {}}')

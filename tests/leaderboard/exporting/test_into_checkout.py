@@ -159,11 +159,18 @@ def test_an_earlier_export_gets_a_new_board_and_manifest(tmp_path, benchmark):
     assert export("--into", out) == "Nothing new to add.\n"
     entry = upload(benchmark)
     take_down(entry, entry.books[1], OPERATOR, "It has a password.")
-    assert "the site withholds book_r2.md" in export("--into", out)
-    assert changed(before, out) == {"board.json", "manifest.json"}
+    said = export("--into", out)
+    assert "the site withholds book_r2.md" in said and "This export is now unsigned" in said
+    ledger = {"ledger.jsonl", "ledger_head.json"}
+    assert changed(before, out) == {"board.json", "manifest.json", *ledger}
+    assert ledger.isdisjoint(contents(out))
     assert_verifies(out)
     export("--judge", "grader", fresh)
-    assert changed(contents(fresh), out) <= {"manifest.json"}
+    assert changed(contents(fresh), out) == {"manifest.json", *ledger}
+
+    (out / "human_recall.json").write_text('{"entries": {"alpha": {"human_recall": null}}}')
+    assert "human_recall.json is out of date" in export("--into", out)
+    (out / "human_recall.json").unlink()
 
     (out / "submissions/alpha/metadata.yaml").write_text("system_name: altered")
     upload(benchmark)

@@ -20,6 +20,7 @@ class Changes:
         self.hashes: dict[str, str] = {}  # of each file that is added or replaced
         self._added: dict[str, None] = {}  # new files and folders, in order
         self._replaced: dict[str, bytes] = {}
+        self._removed: list[str] = []
 
     def add(self, name: str, data: bytes) -> None:
         parts = name.split("/")
@@ -37,6 +38,9 @@ class Changes:
             self._replaced[name] = data
             self.hashes[name] = digest_bytes(data)
 
+    def remove(self, name: str) -> None:
+        self._removed.append(name)
+
     def apply(self, check: Callable[[], None]) -> None:
         """Put everything in place. If that fails, or `check` raises, put back what was there."""
         with ExitStack() as undo:
@@ -45,6 +49,11 @@ class Changes:
                 before = self._inside(name).read_bytes()
                 self._swap(name, data)
                 undo.callback(self._swap, name, before)
+            for name in self._removed:
+                path = self.root / name
+                before = self._inside(name).read_bytes()
+                path.unlink()
+                undo.callback(path.write_bytes, before)
             for name in self._added:
                 (self.root / _WAITING / name).rename(self.root / name)
                 undo.callback(_remove, self.root / name)

@@ -19,6 +19,7 @@ from leaderboard.core.export_format.in_place.website import (
     Website,
     facts_of,
 )
+from leaderboard.core.export_format.ledger_files import HEAD, LINES
 from leaderboard.core.export_format.packing import File
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.export_format.verify import BoardRow, board_row, examine, ranked
@@ -146,11 +147,16 @@ class Update:
         renewed = tuple(f"submissions/{slug}/" for slug in self.new_folders)
         kept = {p: sha for p, sha in manifest["files"].items() if not p.startswith(renewed)}
         manifest["files"] = kept | self.changes.hashes
-        if manifest.pop("ledger_judge", None) is not None:
-            self.warnings.append(
-                "The export's ledger and signature do not cover what was added, so verify now "
-                "calls it unsigned. Make a new export to get a signed one."
-            )
+        # It is not signed again, since the site cannot vouch for the files that were there.
+        manifest.pop("ledger_judge", None)
+        for name in filter(folder.has, (LINES, HEAD)):
+            self.changes.remove(name)
+            manifest["files"].pop(name, None)
+            if name == LINES:
+                self.warnings.append(
+                    f"{LINES} and {HEAD} were removed, since they do not cover what was added. "
+                    "This export is now unsigned. Make a new export to get a signed one."
+                )
         self.changes.replace(MANIFEST, dump_like(folder.read(MANIFEST), manifest))
 
     def _require_no_new_difference(self) -> None:
