@@ -19,7 +19,9 @@ _SHOWN = ("status", *_FIELDS, "labels", "deadline", "url")
 def main(arguments: list[str]) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
-    given = {key: value for key in _FIELDS if (value := getattr(options, key))}
+    given = {key: value for key in _FIELDS if (value := getattr(options, key)) is not None}
+    if empty := [key for key, value in given.items() if not value.strip()]:
+        parser.error(f"--{empty[0].replace('_', '-')} is empty")
     if options.list or options.show or options.abandon:
         if given:
             parser.error("a registration cannot be changed; give its fields only to make a new one")
@@ -84,5 +86,5 @@ def _print(answer: Any, *, as_json: bool) -> None:
     else:
         for key in (key for key in _SHOWN if answer[key] not in ("", None)):
             say(f"{key}: {' '.join(answer[key]) if key == 'labels' else answer[key]}")
-        say("Save its receipt with `claimboard receipt`.")
+        say(f"Save its receipt with `claimboard receipt {answer['id']} --url URL --output FILE`.")
         show(answer["id"])

@@ -55,6 +55,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.votes and not options.experiment:
         parser.error("--votes needs --experiment, because the site judges a submission itself")
+    if options.registration is not None and not options.registration.strip():
+        parser.error("--registration is empty; did `claimboard register` fail?")
     if options.registration and options.experiment:
         parser.error("an experiment is never published, so it cannot fill a registration")
     try:
@@ -96,7 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print the submission and its scorecard as JSON")
     add = parser.add_argument_group("results for a task board").add_argument
     add("--entry", metavar="NAME", help="which entry of the files; all if they are runs of one")
-    add("--entry-by", metavar="COLUMNS", help="the columns that tell entries apart, with commas")
+    add("--entry-by", nargs="+", action="extend", metavar="COLUMN", help="what tells entries apart")
     add("--missing-as-fail", action="store_true", help="count missing results as failures")
     metadata = parser.add_argument_group("metadata, in place of metadata.yaml's")
     metadata.add_argument("--track", choices=[FROZEN_BRIEF, CUSTOM])
@@ -245,6 +247,7 @@ def _experiment(portal: httpx.Client, found: list[_Found], options: Any) -> Exit
 def _content(files: list[tuple[str, bytes]], options: Any) -> dict[str, Any]:
     fields = {field: getattr(options, field) for field in _FIELDS}
     fields |= {**dict(options.meta), "tags": ",".join(options.tag)}
+    fields["entry_by"] = ",".join(options.entry_by or [])
     return {
         "data": {field: value for field, value in fields.items() if value},
         "files": [("files", file) for file in files],

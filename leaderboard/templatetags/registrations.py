@@ -13,8 +13,14 @@ register = template.Library()
 
 @register.inclusion_tag("registrations/of_entry.html")
 def registration_of(entry: Entry, score: Score | None = None, own: bool = False) -> dict[str, Any]:
-    """Only for a reader with `Sight.identity`. Its team reads its `own` texts as it typed them."""
+    """Only for a reader with `Sight.identity`. With `own`, texts with the canary are shown too."""
     context: dict[str, Any] = {"entry": entry, "others": entry.other_registrations}
+    if entry.other_registrations and entry.team_id:
+        # Otherwise a team could publish every run, and then withdraw all but the best. These were
+        # public, so counting them live tells reviewers nothing about a blind submission.
+        others = entry.benchmark.entries.filter(team=entry.team_id).exclude(pk=entry.pk)
+        once_public = others.filter(registration__isnull=False, published_at__isnull=False)
+        context["removed"] = once_public.exclude(state=Entry.State.PUBLISHED).count()
     if registration := entry.registration:
         canary = "" if own else entry.benchmark.canary
         rival = rival_of(registration, score) if score else None

@@ -14,12 +14,13 @@ from tests.support.uploading import three_books
 def test_a_registration_is_filled_and_shown_on_the_entry(page, live_server, transactional_db):
     benchmark = make_benchmark(registration="required")
     make_published(benchmark, system_name="Bittern")
-    make_registration(benchmark, make_user("ada@example.org", team="Wagtail Labs"))
+    ada = make_user("ada@example.org", team="Wagtail Labs")
+    make_registration(benchmark, ada, system_name="W" * 200)
     sign_in(page, live_server.url, "ada@example.org")
     page.goto(f"{live_server.url}/b/pottery/submit/")
     page.get_by_role("link", name="open registration").click()
     page.get_by_label("System name").fill("Heron")
-    page.get_by_label("What do you expect?").fill(SAID["expectation"])
+    page.get_by_label("What do you expect?").fill(f"{SAID['expectation']}\n<b>{'x' * 400}")
     page.get_by_label("What would prove you wrong?").fill(SAID["falsifier"])
     page.get_by_label("Mean recall above").fill("5%")
     page.get_by_label("Better than").select_option(label="Bittern")
@@ -35,6 +36,7 @@ def test_a_registration_is_filled_and_shown_on_the_entry(page, live_server, tran
     )
     expect(page.get_by_label("System name")).to_have_value("Heron")
     page.get_by_label("A custom prompt").check()
+    inspect(page, "registered-upload")
     page.get_by_role("button", name="Submit", exact=True).click()
     expect(page.locator(".receipt code.nowrap")).to_have_text(labels)
 

@@ -19,6 +19,7 @@ from leaderboard.core.stats.predictions import Check, check_above, check_better
 from leaderboard.core.stats.scoring import Tally
 from leaderboard.models import Entry, Registration, Team
 from leaderboard.workflow import publish as publishing
+from leaderboard.workflow import release_claims
 from portal.accounts import teams
 from portal.hosting.benchmark_settings import configure
 from portal.hosting.deletion import delete_benchmark
@@ -33,7 +34,7 @@ from tests.support.factories import (
     make_team,
     make_user,
 )
-from tests.support.hosting import as_posted
+from tests.support.hosting import as_posted, fix_claim
 from tests.support.registering import SAID, register
 from tests.support.result_uploads import make_task_board, table, words_of
 from tests.support.reviewing import cell_of, post_ruling
@@ -166,6 +167,8 @@ def test_the_setting_is_off_offered_or_required(db, team):
     benchmark = make_benchmark()
     assert refusal(register(team)) == (409, "Pottery does not take registrations.")
     assert "regist" not in words_of(team.get("/b/pottery/submit/")).lower()
+    free = upload(client_for(make_team()[1]), registration="OSF 123").json()
+    assert Entry.objects.get(pk=free["id"]).extras == {"registration": "OSF 123"}
     host = client_for(make_user(role="maintainer"))
     form = host.get("/b/pottery/manage/").context["form"]
     host.post("/b/pottery/manage/", as_posted(form, registration="required", registration_days=2))
@@ -177,6 +180,9 @@ def test_the_setting_is_off_offered_or_required(db, team):
 
     said, stored = register(team).json(), Registration.objects.get()
     assert stored.deadline - stored.created_at == timedelta(days=2)
+    tried = post_files(team, experiments, three_books(), {"registration": said["id"]})
+    assert (tried.status_code, "cannot fill a registration" in tried.text) == (400, True)
+    publishing.reject(Entry.objects.get(), OPERATOR, "So that the number of runs can change.")
     configure(benchmark, OPERATOR, {"registration": "off", "run_count": 2})
     two = dict(list(three_books().items())[:2])
     sent = upload(team, two, system_name="A", registration=said["id"]).json()
@@ -200,9 +206,49 @@ def test_the_submit_page_names_an_expired_choice_and_takes_a_double_click(benchm
         fields = {"draft": draft.pk, "action": "submit", "system_name": "A", "track": "custom"}
         return post_files(team, "/b/pottery/submit/", {}, fields | chosen)
 
+    old_link = team.get("/b/pottery/submit/", {"registration": late})
+    assert old_link.context["form"]["registration"].value() == str(late)
     assert "correct the marked fields" in words_of(submit())
     assert "The deadline of this registration was" in words_of(submit(registration=late))
     assert {submit(registration=fresh).url for _ in range(2)} == {f"/submissions/{fresh}/"}
+
+
+def test_an_abandoned_registration_is_copied_into_a_new_one(benchmark, team):
+    rival = make_published(benchmark)
+    typo = register(team, above="0.5%", better_than=rival.slug).json()["id"]
+    page = team.post(f"/registrations/{typo}/abandon/", follow=True).text
+    link = f"/b/pottery/register/?copy={typo}"
+    assert f'href="{link}"' in page
+    publishing.reject(rival, OPERATOR, "A mistake.")
+    form = team.get(link).context["form"]
+    assert not form["better_than"].is_hidden  # it must be cleared
+    made = team.post(link, as_posted(form, better_than="", falsifier="Corrected."))
+    new = Registration.objects.open().get()
+    assert made.url == f"/registrations/{new.pk}/"
+    assert (new.expectation, new.falsifier, new.above) == (SAID["expectation"], "Corrected.", 0.5)
+    assert SAID["expectation"] not in client_for(make_team()[1]).get(link).text
+
+
+def test_a_team_cannot_register_if_its_next_slot_is_after_the_deadline(db, team):
+    benchmark = make_benchmark(registration="offered", quota_submissions=1, quota_days=30)
+    judged(team, "")
+    refused = register(team)
+    assert (refused.status_code, "would expire before then" in refused.text) == (429, True)
+    assert round(int(refused["Retry-After"]) / 86_400) == 30 - 14
+    configure(benchmark, OPERATOR, {"registration_days": 30})
+    assert register(team).status_code == 201
+
+
+def test_a_sealed_board_tells_whether_it_held_only_once_published(db, team):
+    benchmark = make_benchmark(registration="offered")
+    entry = judged(team, register(team, above=1).json()["id"])
+    own = f"/submissions/{entry.pk}/"
+    assert "above 1% held" in words_of(team.get(own))
+    Benchmark.objects.filter(pk=benchmark.pk).update(visibility="sealed")
+    page = words_of(team.get(own))
+    assert ("above 1%" in page, "above 1% held" in page, "50.0" in page) == (True, False, False)
+    publishing.publish(entry, OPERATOR)
+    assert "above 1% held It is 50.0%" in shown(entry)[0]
 
 
 def test_an_entry_shows_whether_its_figures_held_now(benchmark, team):
@@ -231,6 +277,18 @@ def test_an_entry_shows_whether_its_figures_held_now(benchmark, team):
     assert [c["held"] for c in described["registration"]["checks"]] == [True, None]
 
 
+def test_a_figure_is_checked_again_after_an_erratum(benchmark, team):
+    entry = published(team, register(team, above=40).json()["id"])
+    text = "The van is serviced in Leeds every 9000 miles."
+    draft = fix_claim(benchmark, "K-1", text=text, points=(text,))
+    release_claims.judge_changes(draft, OPERATOR)
+    drain()
+    release_claims.release(draft, OPERATOR, "K-1 was wrong.")
+    route = f"/api/v1/benchmarks/pottery/entries/{entry.slug}/"
+    checks = [team.get(route, {"version": v}).json()["registration"]["checks"][0] for v in (1, 2)]
+    assert [(each["held"], each["value"]) for each in checks] == [(True, 50), (False, 33.3)]
+
+
 def test_no_run_escapes_the_count_which_is_fixed_at_publication(benchmark, team):
     ids = [register(team, above=x).json()["id"] for x in range(1, 8)]
     abandoned, expired, private, deleted, rejected, still_open, best = ids
@@ -251,6 +309,10 @@ def test_no_run_escapes_the_count_which_is_fixed_at_publication(benchmark, team)
     assert described["registration"] is None
     assert "was not registered" in page
     assert "3 abandoned, and 3 kept" in page
+    assert "left the board" not in page
+    team.post(f"/api/v1/submissions/{best}/withdraw/")
+    page, _ = shown(Entry.objects.get(state="published"))
+    assert "1 registered entry of this team left the board after publication" in page
 
 
 def test_deleting_a_team_erases_its_words_but_not_its_count(benchmark):
@@ -314,6 +376,9 @@ def test_the_canary_in_the_text_is_flagged_and_withheld(db, team):
     page, described = shown(entry)
     assert "Withheld by the maintainers" in page
     assert CANARY not in page + json.dumps(described)
+    for role, reads in (("maintainer", True), ("reviewer", False)):
+        review = client_for(make_user(role=role)).get(f"/submissions/{entry.pk}/", follow=True)
+        assert (f"See {CANARY}" in review.text) is reads
 
 
 def test_self_reported_results_are_checked_on_the_measure_that_was_registered(db, team):

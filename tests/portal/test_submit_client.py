@@ -106,6 +106,8 @@ def test_a_harnesss_folder_is_sent_to_a_task_board_without_its_logs(submit, tmp_
     where = (tmp_path / "runs", "--benchmark", "chores")
     code, _, err = submit(*where)
     assert (code, "hold 2 entries" in err, "--entry" in err) == (1, True, True)
+    for columns in (["agent", "hots"], ["agent,hots"]):
+        assert "no column 'hots'" in submit(*where, "--entry-by", *columns)[2]
     chosen = (*where, "--entry", "heron / zephyr-2", "--missing-as-fail")
     code, out, _ = submit(*chosen, "--dry-run")
     assert (code, "2 of 4 trials passed" in out, Entry.objects.count()) == (0, True, 1)
@@ -155,6 +157,9 @@ def test_a_run_is_registered_listed_filled_and_abandoned(submit, folder, live_se
     code, out, err = register(*said, "--above", "40")
     other = json.loads(register(*said, "--json")[1])
     assert (code, len(other["receipt"]["lines"])) == (0, 1)
+    with pytest.raises(SystemExit):
+        submit(folder, "--registration", "")
+    assert "--registration is empty" in capsys.readouterr().err
     assert submit(folder, "--registration", out.strip(), "--no-wait")[:2] == (0, out)
     assert f"labels: {' '.join(book.label for book in Entry.objects.get().books)}" in err
     assert "status: abandoned" in register("--abandon", other["id"])[2]

@@ -128,7 +128,7 @@ def _order_from(request: Request, benchmark: Benchmark) -> Iterator[Order]:
             raise received.refusal
         typed = given_fields(received.fields)
         team_name = str(typed.pop("team", ""))
-        registration = str(typed.pop("registration", "")).strip()
+        registration = filling.pop_id(benchmark, typed)
         keep_private, choices = _pop_flag(typed, "keep_private"), Choices()
         if benchmark.has_books:
             choices = Choices(files_are=str(typed.pop("files_are", "")).strip().lower())

@@ -16,6 +16,7 @@ from rest_framework.response import Response
 
 from judging.core.errors import InputError, Problem
 from leaderboard.access import Viewer
+from leaderboard.api.views import PAGING, Pages
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.rows import board_facts, difference
 from leaderboard.models import Entry, Score
@@ -45,7 +46,7 @@ from portal.submissions.upload.unpack import NamedFile
 _UPLOAD = {"multipart/form-data": serializers.ExperimentUploadSerializer}
 _VOTES = {"multipart/form-data": serializers.VotesSerializer}
 _CHANGE = {"application/json": serializers.ExperimentChangeSerializer}
-_FILTERS = [OpenApiParameter(key, str) for key in FILTERS if key != "benchmark"]
+_FILTERS = [OpenApiParameter(key, str) for key in FILTERS if key != "benchmark"] + PAGING
 _JUDGE = OpenApiParameter("judge", str, description="By default the best one that has a score.")
 _SIDE = "The id of your own experiment or submission, or the slug of a published entry."
 _PAIR = [OpenApiParameter(key, required=True, description=_SIDE) for key in "ab"]
@@ -60,6 +61,9 @@ def _received(request: Request) -> Iterator[tuple[Order, NamedFile | None]]:
         typed, votes = given_fields(received.fields), received.by_field.get("votes")
         if "votes" in typed:
             raise InputError("Send the votes as a file.", place="votes")
+        if "registration" in typed:
+            cause = "An experiment is never published, so it cannot fill a registration."
+            raise InputError(cause, place="registration")
         team = str(typed.pop("team", ""))
         typed.pop("keep_private", None)  # it always is
         yield Order([file for file in received.files if file is not votes], typed, team), votes
@@ -114,14 +118,16 @@ def experiments(request: Request, slug: str) -> Response:
         response = _answer(request, made.pk, status=201)
         response["Location"] = reverse("api_experiment", args=[made.pk])
         return response
-    history = History(viewer, request.query_params, benchmark)
+    history, pages = History(viewer, request.query_params, benchmark), Pages()
+    entries: Any = history.entries
+    rows = [
+        _work(request, entry, history.scores(entry.pk), history.baselines)
+        for entry in pages.paginate_queryset(entries, request) or []
+    ]
     listed = {
         "closed": limits.why_none(benchmark),
         "limits": [limits.usage_of(team, benchmark) for team in teams_of(user)],
-        "results": [
-            _work(request, entry, history.scores(entry.pk), history.baselines)
-            for entry in history.entries
-        ],
+        **pages.get_paginated_response(rows).data,
     }
     return Response(serializers.HistorySerializer(listed).data)
 

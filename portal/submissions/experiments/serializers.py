@@ -18,7 +18,7 @@ class ExperimentUploadSerializer(UploadSerializer):
     votes = serializers.FileField(required=False, help_text=_VOTES)
 
     def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
-        others = ("keep_private", "entry", "entry_by", "missing_as_fail")
+        others = ("keep_private", "registration", "entry", "entry_by", "missing_as_fail")
         return {name: field for name, field in super().get_fields().items() if name not in others}
 
 
@@ -81,6 +81,9 @@ class UsageSerializer(serializers.Serializer[Any]):
 class HistorySerializer(serializers.Serializer[Any]):
     closed = CharField(allow_blank=True, help_text="Why it takes no experiments; blank if it does.")
     limits = UsageSerializer(many=True)
+    count = IntegerField()
+    next = CharField(allow_null=True, help_text="The URL of the next page.")
+    previous = CharField(allow_null=True)
     results = WorkSerializer(many=True, help_text="Newest first.")
 
 

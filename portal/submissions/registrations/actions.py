@@ -82,6 +82,16 @@ def _require_room(team: Team, benchmark: Benchmark) -> None:
                 f"limit. Try again on {quotas.moment(again)}.",
                 retry_after=math.ceil(seconds),
             )
+    # A registration that cannot be filled in time would count against the team.
+    quota = quotas.quota_of(team, benchmark)
+    if quota.is_full and quota.next_slot_at:
+        again = quota.next_slot_at - timedelta(days=benchmark.registration_days)
+        if (seconds := (again - timezone.now()).total_seconds()) > 0:
+            raise TooMany(
+                f"{quota.obstacle} A registration made now would expire before then. "
+                f"Register after {quotas.moment(again)}.",
+                retry_after=math.ceil(seconds),
+            )
 
 
 @transaction.atomic

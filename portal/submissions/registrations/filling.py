@@ -1,22 +1,29 @@
 """Which registration an upload fills, and whether it may."""
 
-import uuid
-from contextlib import suppress
-
 from judging.core.errors import Conflict, InputError
 from judging.models import Benchmark
 from leaderboard.access import Viewer
 from leaderboard.models import Registration, Team
 from portal.accounts.models import User
 from portal.submissions.quotas import moment
+from portal.submissions.upload.pending import parse_id
+
+
+def pop_id(benchmark: Benchmark, typed: dict[str, object]) -> str:
+    """While the setting is off, a value that is no id stays free metadata, as it was in 1.0.0."""
+    given = str(typed.get("registration", "")).strip()
+    if not (benchmark.takes_registrations or parse_id(given)):
+        return ""
+    typed.pop("registration", None)
+    return given
 
 
 def named(benchmark: Benchmark, user: User, given: str) -> Registration | None:
     """Another team's registration gets the same answer as one that does not exist."""
     if not given:
         return None
-    with suppress(ValueError, Registration.DoesNotExist):
-        return Viewer(user).registrations().get(benchmark=benchmark, pk=uuid.UUID(given))
+    if own := Viewer(user).registrations().filter(benchmark=benchmark, pk=parse_id(given)).first():
+        return own
     cause = "Your team has no registration with this id on this benchmark. Give its whole id."
     raise InputError(cause, place="registration")
 

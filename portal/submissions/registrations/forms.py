@@ -8,7 +8,7 @@ from django import forms
 
 from judging.core.formats.text import tidied
 from judging.models import Benchmark
-from leaderboard.core.export_format.registrations import MAX_STATEMENT_LENGTH
+from leaderboard.core.export_format.registrations import MAX_STATEMENT_LENGTH, TEXTS
 from leaderboard.core.uploads.metadata import MAX_NAME_LENGTH
 from leaderboard.models import Entry, Registration
 
@@ -56,7 +56,7 @@ class RegistrationForm(forms.Form):
     system_name = forms.CharField(max_length=MAX_NAME_LENGTH)
     expectation = _Statement("What do you expect?", "For example, what your change should improve.")
     falsifier = _Statement("What would prove you wrong?", "For example, a score or a missed claim.")
-    above = _Percentage(required=False, help_text="A percentage, which the site will check.")
+    above = _Percentage(required=False, help_text="A percentage, such as 60. The site checks it.")
     better_than = forms.CharField(
         label="Better than (optional)",
         required=False,
@@ -72,7 +72,14 @@ class RegistrationForm(forms.Form):
 
     def offer(self, rivals: Sequence[tuple[str, str]]) -> None:
         choice = forms.Select(choices=[("", "No comparison"), *rivals])
-        self.fields["better_than"].widget = choice if rivals else forms.HiddenInput()
+        # If the chosen entry has left the board, the person must be able to clear the choice.
+        is_shown = rivals or self["better_than"].value()
+        self.fields["better_than"].widget = choice if is_shown else forms.HiddenInput()
+
+    def copy(self, earlier: Registration) -> None:
+        self.initial = {key: getattr(earlier, key) for key in (*TEXTS, "better_than")}
+        self.initial["above"] = "" if earlier.above is None else f"{earlier.above:g}%"
+        self.initial["team"] = earlier.team.name if earlier.team else ""
 
     def clean_system_name(self) -> str:
         if name := " ".join(tidied(self.cleaned_data["system_name"]).split()):
@@ -101,5 +108,5 @@ def choice_field(benchmark: Benchmark, own: Sequence[Registration], chosen: str)
     return forms.ChoiceField(
         label="Registration that it fills",
         choices=[("", "Choose…"), *choices.items()],
-        help_text="This cannot be changed after you submit.",
+        help_text="Submitting uses it up, even if you then withdraw the submission.",
     )

@@ -22,6 +22,7 @@ from portal.review.forms import typed_reason
 from portal.submissions.forms import team_field
 from portal.submissions.registrations import actions
 from portal.submissions.registrations.forms import RegistrationForm
+from portal.submissions.upload.pending import parse_id
 
 _PAGE_SIZE = 25
 
@@ -39,6 +40,9 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
         with showing_refusals(form):
             made = actions.register(benchmark, user, form.cleaned_data)
             return redirect("registration", made.pk)
+    own = viewer.registrations().filter(benchmark=benchmark)
+    if earlier := own.filter(pk=parse_id(request.GET.get("copy", ""))).first():
+        form.copy(earlier)
     if board := first_board(benchmark):
         ids = list(listed_scores(board).values_list("entry", flat=True))
         rivals = list(map(Entry.objects.select_related("team").in_bulk(ids).__getitem__, ids))
@@ -48,7 +52,7 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
         "tab": "submit",
         "closed": actions.why_closed(benchmark),
         "form": form,
-        "page": page_of(request, viewer.registrations().filter(benchmark=benchmark), _PAGE_SIZE),
+        "page": page_of(request, own, _PAGE_SIZE),
     }
     return render(request, "registrations/new.html", context, status=400 if form.errors else 200)
 

@@ -59,7 +59,8 @@ class _SubmitPage(UploadPage):
         own = Registration.objects.filter(benchmark=benchmark, team__in=self.teams)
         self.registrations = {str(each.pk): each for each in own.open().select_related("team")}
         super().__init__(request, benchmark, draft_id)
-        linked = self.registrations.get(request.GET.get("registration", ""))
+        # Even one that is no longer open, or an old link would silently submit without it.
+        linked = own.filter(pk=pending.parse_id(request.GET.get("registration", ""))).first()
         if linked and linked.team and not self.values:
             self.values = {"registration": str(linked.pk), "team": linked.team.name}
 
