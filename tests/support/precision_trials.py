@@ -3,10 +3,11 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from unittest.mock import patch
 
 from judging.core.source_packs.index import open_index
 from judging.core.source_packs.pack_file import check_pack
-from judging.core.statements.draw import draw_order
+from judging.core.statements import draw
 from judging.llm.config import configure
 from judging.worker.statement_inputs import check
 from leaderboard.core.precision.summary import BookSample, summarise
@@ -17,7 +18,10 @@ _UNCHECKABLE = "Visitor {} is said to have liked the shop."
 
 
 def coverage(provider, folder, *, sizes, share, per_book, trials):
-    """The percentage of trials. `share` of each book's prices are right; each trial has a nonce."""
+    """The percentage of trials, and the intervals' mean width in points.
+
+    `share` of each book's prices are right. Each trial has its own nonce.
+    """
     planted = knowing([WRONG_PRICE])
     provider.vote = lambda asked: "unknown" if "Visitor" in asked.statement else planted(asked)
     config = configure("openai-compatible:loopback", base_url=provider.base_url())
@@ -37,11 +41,13 @@ def coverage(provider, folder, *, sizes, share, per_book, trials):
     def verdict(statement):
         return check(config, statement, lambda: index).reply.value
 
-    covered = 0
-    with ThreadPoolExecutor(4) as pool:
+    covered = width = 0
+    split_once = patch.object(draw, "distinct_statements", cache(draw.distinct_statements))
+    with split_once, ThreadPoolExecutor(4) as pool:
         for trial in range(trials):
-            orders = [draw_order(book, f"nonce {trial}", run) for run, book in enumerate(books, 1)]
+            orders = [draw.draw_order(b, f"nonce {trial}", run) for run, b in enumerate(books, 1)]
             samples = [BookSample(len(o), list(pool.map(verdict, o[:per_book]))) for o in orders]
             low, high = summarise(samples)["ci95"]
             covered += low <= truth <= high
-    return 100 * covered / trials
+            width += high - low
+    return 100 * covered / trials, width / trials

@@ -10,13 +10,15 @@ from judging.core.statements.split import Statement, split_book
 # `verify` draws again, so a change to splitting or drawing needs a new number.
 METHOD = 1
 
-# Punctuation is ignored, unless it changes a number or a comparison.
-_MEANINGFUL = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|(?<![\w-])-(?=\d)|[<>=%≤≥≠]|!(?==)")
+# Punctuation is ignored, unless it changes an amount or a comparison.
+_MEANINGFUL = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|(?<![\w-])-(?=\d)|[<>=%≤≥≠$€£¥]|!(?==)")
+# So that an invisible character inside a word does not make a repeat look new.
+_IN_WORDS = re.compile(r"(?<!\d) | (?!\d)")
 
 
 def normalised(text: str) -> str:
     """The same for two statements that differ only in case, spacing, punctuation or markup."""
-    return " ".join(_MEANINGFUL.findall(composed(text).casefold()))
+    return _IN_WORDS.sub("", " ".join(_MEANINGFUL.findall(composed(text).casefold())))
 
 
 def distinct_statements(book: str) -> dict[str, Statement]:

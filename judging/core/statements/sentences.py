@@ -32,9 +32,14 @@ _RUN = re.compile(rf"\S{{1,{LONGEST - 1}}}")
 _WORD = re.compile(r"[\u3041-\u9fff]{1,2}|[^\W_][^\s\u3041-\u9fff]*")
 
 
+def without_code(text: str) -> str:
+    """A text of the same length, in which no mark of code can be taken for punctuation."""
+    return _CODE.sub(_blanked, text)
+
+
 def without_emphasis(text: str) -> str:
     """A text of the same length, for `sentences` and `plain`."""
-    letters, outside_code = list(text), _IN_A_NAME.sub("x", _CODE.sub(_blanked, text))
+    letters, outside_code = list(text), _IN_A_NAME.sub("x", without_code(text))
     for _ in range(2):  # italics within bold
         for match in _EMPHASIS.finditer(outside_code):
             for start, end in (match.span(1), match.span(2)):
@@ -55,7 +60,7 @@ def says_enough(text: str) -> bool:
 
 def sentences(text: str) -> Iterator[Span]:
     """A few words, such as a bold label, stay with the sentence after them, or else before them."""
-    masked = _ABBREVIATION.sub(lambda match: "x" * len(match[0]), _CODE.sub(_blanked, text))
+    masked = _ABBREVIATION.sub(lambda match: "x" * len(match[0]), without_code(text))
     masked = _BRACKETS.sub(_blanked, masked)
     cuts, last, words = [0], 0, 0
     for end in [*(match.end() for match in _END.finditer(masked)), len(text)]:

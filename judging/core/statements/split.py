@@ -23,12 +23,14 @@ from judging.core.statements.sentences import (
 # Bounds the parser's time and memory. A real book of the largest size would take two million.
 _MOST_STEPS = 3_000_000
 _LONGEST_HEADING = 150
+_LONGEST_COLUMN = 60
 _LONGEST_LEAD = 300
 _LONGEST_LABEL = 12  # words
 # These only count the rows, and would make a repeated row look new.
 _ROW_NUMBERS = ("#", "no.")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FIGURE = re.compile(r"\b\d")
+_SECTION_NUMBER = re.compile(r"^\W*(?:\w+ )??(?:[A-Z]\.?)?\d\d?(?:\.\d+)*\b")
 _PLAIN_BLOCK = re.compile(r"\w[^\r\n]*(?:(?:\r\n?|\n)[ \t]*[^\W\d][^\r\n]*)*")
 
 
@@ -82,8 +84,12 @@ def _wording(part: _Part, following: _Part) -> str:
         is_item = part.lead.endswith(":") and any(map(str.isalnum, part.text))
         return f"{part.lead} {part.text}" if is_item else ""
     introduces = part.text.endswith(":") and following.lead == part.text
-    is_label = len(part.text.split()) <= _LONGEST_LABEL and not _FIGURE.search(part.text)
-    return "" if introduces and is_label else part.text
+    return "" if introduces and _is_label(part.text) else part.text
+
+
+def _is_label(text: str) -> bool:
+    """Anything else could assert something, so no kind of markup may keep it from the check."""
+    return len(text.split()) <= _LONGEST_LABEL and not (_FIGURE.search(text) or text[-1:] == ".")
 
 
 def _prose(text: str, offset: int) -> list[_Part]:
@@ -112,10 +118,16 @@ class _Reader:
                 yield from self._paragraph(tokens[at + 1])
             elif token.type == "thead_open":
                 self._columns = _cells(tokens, at + 1)
+                if any(len(name) > _LONGEST_COLUMN for name in self._columns) or (
+                    tokens[at + 3 * len(self._columns) + 4].type == "table_close"
+                ):  # no row repeats all of it
+                    yield from self._placed(_prose(*self._lines(token)))
             elif token.type == "tr_open" and tokens[at + 1].type == "td_open":
                 yield from self._placed(self._row(token, _cells(tokens, at)))
             elif token.type in ("fence", "code_block"):
-                text, offset = self._source(token, skip=token.type == "fence")
+                has_words = says_enough(token.info)  # where the name of its language belongs
+                skip = token.type == "fence"
+                text, offset = self._lines(token) if has_words else self._source(token, skip=skip)
                 yield from self._placed(_parts(text, offset, pieces(text, 0, len(text))))
             elif token.type == "list_item_close":
                 self._forget_leads(token.level + 1)
@@ -129,12 +141,13 @@ class _Reader:
         self._leads = {above: text for above, text in self._leads.items() if above < level}
 
     def _heading(self, tag: str, inline: Token) -> list[_Part]:
-        """A heading is only context, unless it is as long as a paragraph."""
+        """A heading is only context, unless it is more than a label."""
         title = plain(without_emphasis(inline.content))
         self._headings = {above: text for above, text in self._headings.items() if above < tag}
         self._headings[tag] = title[:_LONGEST_HEADING]
         self._leads = {}
-        return _prose(*self._source(inline)) if len(title) > _LONGEST_HEADING else []
+        is_label = len(title) <= _LONGEST_HEADING and _is_label(_SECTION_NUMBER.sub("", title))
+        return [] if is_label else _prose(*self._source(inline))
 
     def _paragraph(self, inline: Token) -> list[_Part]:
         """Its first sentence often names what the others are about."""
@@ -146,16 +159,20 @@ class _Reader:
         return placed
 
     def _row(self, token: Token, cells: list[str]) -> list[_Part]:
-        start, end = (self._starts[line] for line in token.map or ())
-        line = self._book[start:end]
+        line, start = self._lines(token)
         text = " | ".join(
-            f"{name[:60]}: {cell}" if name else cell
+            f"{name[:_LONGEST_COLUMN]}: {cell}" if name else cell
             for name, cell in zip(self._columns, cells, strict=True)
             if cell and not (name.lower() in _ROW_NUMBERS and cell.isdigit())
         )
         if len(text) > 2 * LONGEST:
             return _prose(line, start)
-        return [_Part(text, end - len(line.lstrip("> \t")), start + len(line.rstrip()))]
+        indent = len(line) - len(line.lstrip("> \t"))
+        return [_Part(text, start + indent, start + len(line.rstrip()))]
+
+    def _lines(self, token: Token) -> tuple[str, int]:
+        start, end = (self._starts[line] for line in token.map or ())
+        return self._book[start:end], start
 
     def _source(self, token: Token, *, skip: int = 0) -> tuple[str, int]:
         """A block's lines with spaces for the marks of lists and quotes, and their offset."""

@@ -48,4 +48,6 @@ def test_a_hosted_model_is_sent_the_schema_for_statements(model, provider):
 
 
 def test_the_interval_covers_the_true_share(provider, tmp_path):
-    assert coverage(provider, tmp_path, sizes=[120], share=0.85, per_book=40, trials=150) >= 93
+    covered, width = coverage(provider, tmp_path, sizes=[120], share=0.85, per_book=40, trials=150)
+    assert covered >= 93
+    assert width < 30

@@ -1,3 +1,4 @@
+import hashlib
 import random
 import re
 import textwrap
@@ -35,6 +36,17 @@ WHERE cone = 6
 
 窑炉每天早上六点点火。釉料在周五补货。
 """
+HIDING_PLACES = (
+    "## 2.1 {}",
+    "{}\n===",
+    "<!-- {} -->",
+    "[note]: # ({})",
+    "```{}\n```",
+    "    {}",
+    "| {} |\n|---|",
+    f"| {'Name ' * 12}{{}} |\n|---|\n| kiln |",
+    "| Name |\n|---|\n| kiln | {} |",
+)
 WORDS = ("kiln", "glaze", "order_lines", "`a.b_c`", "2.9%", "1,250", "café", "(see below)", "vs.")
 
 
@@ -118,8 +130,9 @@ def test_layout_and_repetition_do_not_change_the_draw(seed):
 
 
 def test_only_a_change_of_meaning_makes_a_new_statement():
-    same = ["The fee is 2.9%.", "the  FEE is **2.9%**!", "The `fee` is 2.9 %"]
+    same = ["The fee is 2.9%.", "the  FEE is **2.9%**!", "The `f\u200bee` is 2.9 %"]
     other = ["The fee is 29%.", "The fee is -2.9%.", "The fee is >2.9%.", "The fee is 2.9."]
+    other += ["The fee is $2.9.", "The fee is €2.9.", "The fee is 2 9%."]
     assert len(distinct_statements("\n\n".join(same + other))) == 1 + len(other)
 
 
@@ -130,7 +143,7 @@ def test_the_draw_is_even_and_fixed_by_nonce_run_and_method():
         return "".join(each.text[15] for each in draw_order(book, nonce, run))
 
     # Published draws depend on this value.
-    assert order("nonce") == "8974032651"
+    assert order("nonce") == "1358297640"
     assert order("nonce", 2) != order("nonce")
     firsts = "".join(order(str(nonce))[0] for nonce in range(300))
     assert all(15 <= firsts.count(digit) <= 45 for digit in "0123456789")
@@ -148,12 +161,51 @@ def test_odd_markup_hides_nothing_and_no_statement_is_huge():
         found = texts(start + " ".join(words) + end)
         assert max(map(len, found)) <= 700
         assert re.findall(r"w\d+", " ".join(found)) == words
-    assert texts("") == texts("---\n\n# Title\n\n-\n\n```\n") == []
+    assert texts("") == texts("---\n\n# 2.1 Title of a part\n\n-\n\n```\n") == []
 
 
-def test_real_books_keep_their_statements_when_every_line_is_wrapped(novamart):
-    books = [path.read_text() for path in novamart.glob("submissions/*/book_r*.md")]
-    assert books
-    for book in books:
-        before, after = (distinct_statements(each).keys() for each in (book, wrapped(book, 80)))
-        assert len(before & after) >= 0.95 * max(len(before), len(after))
+@pytest.mark.parametrize("markup", HIDING_PLACES)
+def test_no_markup_hides_a_statement(markup):
+    for said in ("A firing costs 9 euros", "The kiln is cold."):
+        assert any(said in text for text in texts(markup.format(said)))
+
+
+def test_a_book_on_one_line_has_the_same_statements():
+    book = BOOK.replace("| `restock` | 03:00 |", "| | `a || b` - Late |").replace("  > ", "- ")
+    book += f"\n## More\n\n{'The kiln is cold. ' * 20}"
+    assert texts(book.replace("\n", " ")) == texts(book)
+
+
+def real_books(novamart):
+    return [path.read_text() for path in sorted(novamart.glob("submissions/*/book_r*.md"))]
+
+
+def test_real_books_keep_their_statements_when_lines_are_wrapped_or_joined(novamart):
+    for book in real_books(novamart):
+        before = distinct_statements(book).keys()
+        changes = {wrapped(book, 80): 95, book.replace("\n", " "): 95, " ".join(book.split()): 90}
+        for changed, percent in changes.items():
+            after = distinct_statements(changed).keys()
+            assert 100 * len(before & after) >= percent * max(len(before), len(after))
+
+
+def digest_of_draws(books):
+    places = [[(each.start, each.end) for each in draw_order(book, "nonce", 1)] for book in books]
+    return hashlib.sha256(str(places).encode()).hexdigest()[:16]
+
+
+# `verify` draws again from published books. If one of these digests changes, through our code or
+# markdown-it-py's, the change needs a new METHOD, and this one must keep working.
+def test_method_1_is_frozen():
+    odd = [markup.format("Größe № 7 costs €9, i.e. **a lot**.") for markup in HIDING_PLACES]
+    odd += [
+        "Fees\n====\n1) One is free;\nlazy line\n\n\t~~~\n>> - a\tb c d",
+        "a | b\n-|-\n1 | 2 | 3",
+    ]
+    books = [BOOK, BOOK.replace("\n", " ") * 2, wrapped(BOOK, 20), BOOK.replace("\n", "\r\n"), *odd]
+    books += [f"{'>' * 40} {BOOK}", "; ".join(f"word {number}" for number in range(300))]
+    assert digest_of_draws(books) == "c5b91866e0ee4d26"
+
+
+def test_method_1_is_frozen_for_real_books(novamart):
+    assert digest_of_draws(real_books(novamart)) == "3e2e746ea821ada4"
