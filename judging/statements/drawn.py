@@ -91,8 +91,13 @@ def erase(book: Book) -> None:
     statements = book.statements.all()
     if not statements.exists():
         return
-    Job.objects.filter(pk__in=statements.values("job")).update(pause_detail="")
-    Attempt.objects.filter(job__in=statements.values("job")).update(detail="")
+    # A job that has ended may have asked about a statement that now has another job.
+    ended = Q(claim_set__benchmark=book.benchmark_id) & ~Q(state__in=Job.UNFINISHED)
+    asked = Job.objects.filter(
+        ended | Q(pk__in=statements.values("job")), priority=Job.Priority.STATEMENTS
+    )
+    asked.update(pause_detail="")
+    Attempt.objects.filter(job__in=asked).exclude(detail="").update(detail="")
     # Without its lease, a reply that is on its way is dropped.
     statements.filter(PENDING).update(is_unanswered=True, **leases.RELEASED)
     words = ("text", "heading", "before", "after", "justification", "last_error")

@@ -23,7 +23,7 @@ from judging.core.source_packs.pack_file import check_pack
 from judging.models import Benchmark
 from judging.models.statements import PrecisionSetup, SourcePack
 
-_IN_USE = Q(is_current=True) | Q(is_scratch=True)
+IN_USE = Q(is_current=True) | Q(is_scratch=True)
 
 
 def store_pack(
@@ -86,7 +86,7 @@ def opener(setup: PrecisionSetup) -> Callable[[], SourceIndex]:
 def forget_unused_indexes() -> None:
     """An index has the text of its sources, so it must not outlive them."""
     if folders := list(_cache().glob("*")):
-        used = PrecisionSetup.objects.filter(_IN_USE).values_list("pack", "claim_set")
+        used = PrecisionSetup.objects.filter(IN_USE).values_list("pack", "claim_set")
         names = {_folder_name(*ids) for ids in used}
         for folder in folders:
             if folder.name not in names:

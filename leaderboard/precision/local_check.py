@@ -28,6 +28,9 @@ def scratch_setup(
     current = PrecisionSetup.current(benchmark)
     pack = current.pack if current else None
     known = set(benchmark.source_packs.stored())
+    if pack_file and pack_file.is_dir():
+        cause = "This is a folder. Pack it with `claimboard pack_sources`, and give that file."
+        raise InputError(cause, file=str(pack_file))
     if pack_file:
         file = io.BytesIO(cli.read_file(pack_file))
         pack = sources.store_pack(benchmark, file, pack_file.name, logged=False)
@@ -52,7 +55,7 @@ def scratch_setup(
         with transaction.atomic():
             Job.objects.filter(statements__setup__in=done).delete()
             done.delete()
-        if pack and pack not in known and not pack.setups.filter(is_current=True).exists():
+        if pack and pack not in known and not pack.setups.filter(sources.IN_USE).exists():
             sources.remove_pack(pack, logged=False)
         sources.forget_unused_indexes()
 

@@ -9,6 +9,7 @@ from django.db.models import ProtectedError
 from judging import audit, benchmarks, jobs
 from judging.core.errors import Conflict
 from judging.models import Benchmark, FormerSlug, Job, Judge
+from judging.statements.sources import forget_unused_indexes
 from leaderboard.access import Viewer
 from leaderboard.importing.loose_ends import discard_unpublished
 from leaderboard.importing.steps import only_import
@@ -51,6 +52,7 @@ def _hide(benchmark: Benchmark, by: Viewer) -> None:
     for job in Job.objects.filter(claim_set__benchmark=benchmark, state__in=Job.UNFINISHED):
         jobs.cancel(job)
     benchmark.precision_setups.update(is_current=False)
+    forget_unused_indexes()  # the sweeper may run on another machine
     named = {"name": benchmark.name, "slug": benchmark.slug}
     audit.record("benchmark.deleted", benchmark, benchmark=None, actor=by.user, reason="", **named)
     FormerSlug.objects.update_or_create(slug=benchmark.slug, defaults={"benchmark": None})

@@ -136,3 +136,11 @@ def test_precision_lists_the_false_statements_and_keeps_none(score, provider, tm
     assert (Job.objects.count(), AuditEvent.objects.count()) == (1, events)
     with pytest.raises(InputError, match="needs an LLM judge"):
         score(["A book."], "--precision")
+    with pytest.raises(InputError, match="This is a folder"):
+        score(["A book."], *options, "--sources", str(tmp_path))
+
+    # With no sources, only the claims are searched.
+    said = score([book_quoting("K-1")], "--precision", "--judge", "model", "--json")
+    result = json.loads(said.out)
+    assert (result["precision"]["supported"], result["precision"]["estimate"]) == (1, None)
+    assert result["precision_details"]["sources"] is None

@@ -2,12 +2,15 @@
 
 import threading
 from collections import Counter
+from contextlib import ExitStack
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
-from judging import claimsets, jobs, scratch_books
+from judging import claimsets, jobs, leases, scratch_books
 from judging.core.errors import Conflict
 from judging.core.source_packs import index
 from judging.costs import estimates
@@ -17,17 +20,27 @@ from judging.models.statements import FINAL_TRUTH, SourcePack, Statement
 from judging.statements import labels, sources
 from judging.worker.llm_lane import PaidLane
 from leaderboard.access import OPERATOR
-from leaderboard.precision import checking
+from leaderboard.precision import checking, local_check
 from leaderboard.workflow import publish
 from portal.hosting.deletion import delete_benchmark
 from portal.hosting.judges import removal
+from portal.ops.backups.restoring import restore_backup
+from portal.ops.backups.writing import write_backup
 from portal.ops.drift import records
 from portal.review import dashboard_items
 from portal.review.takedown import take_down
 from tests.support import factories
 from tests.support.llm import make_llm_judge, step_until
 from tests.support.provider import knowing
-from tests.support.statements import WRONG_PRICE, price_book, price_line, store_prices
+from tests.support.servers import wait_until
+from tests.support.statements import (
+    WRONG_PRICE,
+    packed,
+    price_book,
+    price_line,
+    price_sources,
+    store_prices,
+)
 
 BOOK = price_book(6, wrong={2})
 
@@ -97,6 +110,63 @@ def test_a_verdict_needs_a_quote_from_the_sources_and_a_failure_is_none(benchmar
     assert checking.retry(setup) == 1
     factories.drain()
     assert values(setup)["supported"] == 1
+
+
+def test_a_takedown_erases_what_a_provider_said_to_an_earlier_job(benchmark, judge):
+    entry = factories.make_published(benchmark, [BOOK])
+    checking.turn_on(benchmark, judge=judge)
+    echo = f"Invalid input: {BOOK}"
+    jobs.pause(checks().get(), "The provider rejected the request.", detail=echo)
+    Attempt.objects.create(
+        judge=judge, job=checks().get(), detail=echo, tokens=0, started_at=timezone.now()
+    )
+    checking.turn_off(benchmark)
+    checking.turn_on(benchmark, judge=judge)
+    take_down(entry, entry.books[0], OPERATOR, "It is not theirs.")
+    assert [job.pause_detail for job in checks()] == ["", ""]
+    assert Attempt.objects.get().detail == ""
+
+
+def test_a_late_reply_is_billed_but_does_not_replace_the_answer(benchmark, judge, provider):
+    factories.make_published(benchmark, [price_book(1, wrong={0})])
+    setup = checking.turn_on(benchmark, pack=store_prices(benchmark), judge=judge)
+    stalled = PaidLane(checks())
+    step_until(lambda: stalled.is_busy, stalled)
+    wait_until(lambda: stalled._returned, "its reply")
+    assert not leases.available(Statement).exists()
+
+    setup.statements.update(leased_until=timezone.now())
+    reply = {"quotes": [f"{price_line(0)}\0"], "justification": "Fine\0.", "verdict": "supported"}
+    provider.vote = lambda _: reply
+    factories.drain()
+    step_until(lambda: not stalled.is_busy, stalled)
+    assert list(setup.statements.values_list("value", "justification")) == [("supported", "Fine.")]
+    costs = Attempt.objects.filter(outcome=Attempt.ANSWERED).values_list("cost_usd", flat=True)
+    assert (len(costs), sum(costs)) == (2, checks().get().spent_usd)
+
+
+def test_a_restored_site_goes_on_checking(transactional_db, benchmark, judge, provider, tmp_path):
+    factories.make_published(benchmark, [BOOK])
+    terms = {"pack": store_prices(benchmark), "judge": judge}
+    setup = checking.turn_on(benchmark, per_book=2, **terms)
+    factories.drain()
+    checking.turn_on(benchmark, per_book=6, **terms)
+    write_backup(tmp_path / "backup.zip")
+    default_storage.delete(terms["pack"].storage_name)
+    call_command("flush", interactive=False, verbosity=0)
+    sources.forget_unused_indexes()
+    restore_backup(tmp_path / "backup.zip")
+    factories.drain()
+    assert (values(setup), len(provider.requests)) == ({"supported": 5, "false": 1}, 6)
+
+
+def test_a_local_run_keeps_the_sources_that_another_needs(benchmark, judge, tmp_path):
+    books, pack = [scratch_books.scratch_book(benchmark, BOOK)], tmp_path / "prices.jsonl.gz"
+    pack.write_bytes(packed(price_sources()).read())
+    with ExitStack() as second:
+        with local_check.scratch_setup(benchmark, judge, books, pack):
+            setup = second.enter_context(local_check.scratch_setup(benchmark, judge, books, pack))
+        assert local_check.check(setup, [("book.md", books[0])])["precision"]["false"] == 1
 
 
 def test_a_new_submission_waits_for_approval_and_stops_when_rejected(benchmark, judge, provider):
@@ -223,7 +293,6 @@ def test_a_takedown_and_a_deletion_leave_no_words(benchmark, judge, provider, se
     benchmark.is_demo = True
     benchmark.save()
     delete_benchmark(benchmark, OPERATOR)
-    sources.forget_unused_indexes()
     assert not SourcePack.objects.exists()
     assert not default_storage.exists(pack.storage_name)
     assert not list(settings.CLAIMBOARD_DATA_DIR.glob("source-indexes/*"))
