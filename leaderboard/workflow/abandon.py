@@ -12,6 +12,7 @@ from leaderboard.models import Registration, Team
 @transaction.atomic
 def abandon(registration: Registration) -> None:
     """Doing it twice changes nothing. An upload takes the same lock, so only one of them wins."""
+    assert registration.team_id  # only an imported one has no team, and that is filled
     Team.objects.select_for_update(no_key=True).filter(pk=registration.team_id).first()
     benchmarks.lock(registration.benchmark)
     registration.refresh_from_db()

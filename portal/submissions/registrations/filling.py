@@ -45,8 +45,8 @@ def require_fillable(benchmark: Benchmark, team: Team, registration: Registratio
         "abandoned": "This registration was abandoned",
         "expired": f"The deadline of this registration was {moment(registration.deadline)}",
     }
-    if cause := causes.get(registration.status):
-        raise Conflict(f"{cause}. Choose another, or register again.")
+    if why := causes.get(registration.status):
+        raise Conflict(f"{why}. Choose another, or register again.")
 
 
 def warnings(

@@ -31,7 +31,7 @@ class _Percentage(forms.DecimalField):
 
     widget = forms.TextInput({"inputmode": "decimal"})
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Decimal | None:  # type: ignore[override]
         typed = "" if value is None else str(value).strip()
         number = super().to_python(typed.removesuffix("%").strip())
         if number is None or not number.is_finite():
