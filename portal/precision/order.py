@@ -30,10 +30,11 @@ def open_to(viewer: Viewer, setup: PrecisionSetup) -> QuerySet[Statement]:
 
 
 def unchecked(viewer: Viewer, setup: PrecisionSetup) -> QuerySet[Statement]:
-    """Those that no person has checked. A model's label does not count."""
-    found = open_to(viewer, setup).filter(Q(labelled_value="") | Q(is_model_labelled=True))
+    """With no judge, those with no verdict. To measure one, those that no person has checked."""
+    found = open_to(viewer, setup)
     if not setup.judge_id:
-        return found.filter(ruled_value="")
+        return found.filter(labelled_value="", ruled_value="")
+    found = found.filter(Q(labelled_value="") | Q(is_model_labelled=True))
     # Whoever ruled has seen the judge's answer. Others still get it: it may be the judge's mistake.
     seen = StatementLabel.objects.filter(is_ruling=True, user=viewer.user and viewer.user.pk)
     return found.exclude(pk__in=seen.values("statement"))

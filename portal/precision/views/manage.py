@@ -142,6 +142,7 @@ def _act(
 def _progress(setup: PrecisionSetup, viewer: Viewer) -> dict[str, Any]:
     benchmark, statements = setup.benchmark, order.drawn(setup)
     counts = Counter(statements.values_list(FINAL_TRUTH, flat=True))
+    by_a_model = statements.filter(is_model_labelled=True, ruled_value="")
     failed = checking.failed(setup)
     example = failed.first()
     jobs = unfinished_jobs(benchmark).filter(pk__in=setup.statements.values("job"))
@@ -149,6 +150,7 @@ def _progress(setup: PrecisionSetup, viewer: Viewer) -> dict[str, Any]:
     return {
         "total": counts.total(),
         "done": counts.total() - counts[""],
+        "model_labelled": not setup.judge_id and by_a_model.count(),
         "counts": [(truth.label, counts[truth.value]) for truth in Truth],
         "failed": failed.count(),
         "retry_estimate": setup.judge and estimates.for_statements(setup.judge, failed.count()),
