@@ -69,7 +69,7 @@ def test_every_managing_route_refuses_all_but_this_benchmarks_maintainers(benchm
         make_user(role="maintainer", benchmark=make_benchmark("other")),
     ]
     clients = [(client_for(None), 302), *((client_for(user), 403) for user in others)]
-    values = {"code": "K-1", "invitation_id": 1, "user_id": others[1].pk, "job_id": 1}
+    values = {"code": "K-1", "invitation_id": 1, "user_id": others[1].pk, "job_id": 1, "pack_id": 1}
     events = AuditEvent.objects.count()
     for route in urls.urlpatterns[-1].url_patterns:
         arguments = {name: values[name] for name in route.pattern.converters}

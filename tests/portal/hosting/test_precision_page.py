@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from judging.models.statements import PrecisionSetup, Statement
@@ -88,3 +89,24 @@ def test_a_judge_has_an_estimate_is_retried_and_is_measured_by_blind_checks(
     assert (page["comparison"].agreement.kappa, page["comparison"].same_share) == (0.5, 0.75)
     assert list(page["differing"]) == [wrong_statement(entry, 2)]
     assert wrong_statement(entry, 2).final_value == "false"
+
+
+def test_a_paused_check_gives_its_cause_and_is_resumed(benchmark, maintainer, provider):
+    entry_with_an_error(benchmark)
+    unindexed = "No other test has these sources."
+    act(maintainer, "upload", file=packed(unindexed))
+    pack = benchmark.source_packs.get()
+    act(maintainer, "turn_on", pack=pack.pk, judge=make_llm_judge(provider).pk, per_book=5)
+    default_storage.delete(pack.storage_name)
+    provider.vote = knowing(["15 euros"], "unknown")
+    drain()
+    for url in URL, reverse("dashboard", args=["pottery"]):
+        page = maintainer.get(url).text
+        assert "Upload the sources again" in page
+        assert "Only the check of statements is paused" in page and ">Resume<" in page
+    act(maintainer, "upload", file=packed(unindexed))
+    job = Statement.objects.first().job
+    maintainer.post(reverse("resume_jobs", args=["pottery"]), {"jobs": job.pk})
+    drain()
+    page = maintainer.get(URL).text
+    assert "9 of 9 statements" in page and "is paused" not in page
