@@ -55,6 +55,8 @@ class FalseStatement:
     run: int
     passage: Quote
     by: str | None
+    after_unsealing: bool
+    on_own_books: bool
     # Empty unless the viewer may see the sources.
     quotes: list[SourceQuote]
     reasoning: str
@@ -66,7 +68,8 @@ class FalseStatement:
 
 def false_statements(viewer: Viewer, entry: Entry) -> list[FalseStatement]:
     """By run, in the order of the book. Empty for a viewer who may not read the books."""
-    has_any = entry.precision and entry.precision["false"] and viewer.sight(entry).contents
+    sight = viewer.sight(entry)
+    has_any = entry.precision and entry.precision["false"] and sight.contents
     setup = PrecisionSetup.current(entry.benchmark_id) if has_any else None
     if setup is None:
         return []
@@ -76,7 +79,18 @@ def false_statements(viewer: Viewer, entry: Entry) -> list[FalseStatement]:
     def shown(check: Check, book: Book, run: int) -> FalseStatement:
         passage = reader.passage(book, check.start, check.end)
         reasoning = reader.mask.apply(check.reasoning)
-        return FalseStatement(check.id, book, run, passage, check.by, check.quotes, reasoning)
+        return FalseStatement(
+            id=check.id,
+            book=book,
+            run=run,
+            passage=passage,
+            by=check.by,
+            after_unsealing=check.after_unsealing,
+            # While it is blind, this would reveal the team.
+            on_own_books=check.on_own_books and sight.identity,
+            quotes=check.quotes,
+            reasoning=reasoning,
+        )
 
     return [
         shown(check, book, run)

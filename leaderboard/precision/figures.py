@@ -21,15 +21,21 @@ def checked_books(
     books = {book.pk: book for book in entry.books}
     statements = setup.statements.filter(book__in=books)
     labels: dict[int, list[StatementLabel]] = defaultdict(list)
-    if with_sources:
-        for label in StatementLabel.objects.standing().filter(statement__in=statements):
-            labels[label.statement_id].append(label)
+    for label in StatementLabel.objects.standing().filter(statement__in=statements):
+        labels[label.statement_id].append(label)
     checked = {pk: CheckedBook() for pk in books}
     for each in statements.defer("text", "heading", "before", "after").order_by("position"):
         by, verdict = _checker(each), each.final_value or None
         fields = {"id": each.pk, "start": each.start, "end": each.end, "verdict": verdict, "by": by}
+        grounds = {"quotes": each.quotes, "reasoning": each.justification}
+        if by not in (None, "judge") and (
+            given := _deciding(labels[each.pk], is_ruling=by == "ruling")
+        ):
+            grounds = {"quotes": given.quotes, "reasoning": given.reason}
+            fields["after_unsealing"] = given.is_ruling and given.after_unsealing
+            fields["on_own_books"] = given.on_own_books
         if by and with_sources and books[each.book_id].is_servable:
-            fields |= redacted(_grounds(each, by, labels[each.pk]), entry.benchmark.canary)
+            fields |= redacted(grounds, entry.benchmark.canary)
         checked[each.book_id].statements = each.drawn_from
         checked[each.book_id].drawn.append(Check.model_validate(fields))
     return list(checked.values())
@@ -45,13 +51,10 @@ def _checker(statement: Statement) -> str | None:
     return "model-labelled" if statement.is_model_labelled else "reviewer"
 
 
-def _grounds(statement: Statement, by: str, standing: list[StatementLabel]) -> dict[str, Any]:
-    """The quotes and reasoning that came with the verdict that counts."""
-    if by == "judge":
-        return {"quotes": statement.quotes, "reasoning": statement.justification}
-    kind = (label for label in reversed(standing) if label.is_ruling == (by == "ruling"))
-    label = min(kind, key=lambda label: label.is_model_labelled, default=StatementLabel())
-    return {"quotes": label.quotes, "reasoning": label.reason}
+def _deciding(standing: list[StatementLabel], *, is_ruling: bool) -> StatementLabel | None:
+    """The latest of its kind. A person's wins over a model's."""
+    kind = (label for label in reversed(standing) if label.is_ruling == is_ruling)
+    return min(kind, key=lambda label: label.is_model_labelled, default=None)
 
 
 def compute(setup: PrecisionSetup | None, entry: Entry) -> dict[str, Any] | None:

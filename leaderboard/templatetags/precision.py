@@ -1,14 +1,14 @@
 from typing import Any
 
 from django import template
-from django.db.models import Count, Q
 from django.http import HttpRequest
 
-from judging.models.statements import PrecisionSetup, StatementLabel
+from judging.models.statements import PrecisionSetup
 from leaderboard.access import Viewer
 from leaderboard.core.precision.summary import FEWEST_CHECKED
 from leaderboard.display.precision import false_statements
 from leaderboard.models import Entry
+from leaderboard.precision.figures import checked_books
 
 register = template.Library()
 
@@ -22,13 +22,11 @@ def precision_of(request: HttpRequest, entry: Entry) -> dict[str, Any]:
     setup = PrecisionSetup.current(entry.benchmark_id) if is_shown else None
     if setup is None:
         return {}
-    rulings = StatementLabel.objects.standing().filter(
-        is_ruling=True, statement__setup=setup, statement__book__run__entry=entry
-    )
-    # While it is blind, a ruling on a reviewer's own books would reveal the team.
-    marks = ("after_unsealing", "on_own_books") if sight.identity else ()
+    checks = [check for book in checked_books(setup, entry) for check in book.drawn]
     return {
-        "rulings": rulings.aggregate(**{m: Count("pk", filter=Q(**{m: True})) for m in marks}),
+        "after_unsealing": sum(check.after_unsealing for check in checks),
+        # While it is blind, this would reveal the team.
+        "on_own_books": sight.identity and sum(check.on_own_books for check in checks),
         "setup": setup,
         "totals": entry.precision,
         "fewest": FEWEST_CHECKED,

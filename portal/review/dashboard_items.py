@@ -14,6 +14,7 @@ from judging.models import Benchmark, Job
 from leaderboard.access import Viewer
 from leaderboard.boards import counting_boards
 from leaderboard.models import Entry, Flag, Run, Score
+from portal.review.models import Appeal
 from portal.review.queue import Item, Reason
 
 
@@ -90,10 +91,13 @@ def _move(benchmark: Benchmark, job_ids: Iterable[int], by: Viewer, state: Job.S
     return count
 
 
-def awaiting_staff(benchmark: Benchmark, queue: list[Item]) -> list[Waiting]:
+def awaiting_staff(
+    benchmark: Benchmark, queue: list[Item], statement_appeals: Iterable[Appeal] = ()
+) -> list[Waiting]:
     """The submissions that are judged, or have a cell for a reviewer; the oldest first."""
     cells = Counter(item.entry_id for item in queue)
     appeals = Counter(item.entry_id for item in queue if Reason.APPEAL in item.reasons)
+    appeals.update(appeal.entry_id for appeal in statement_appeals)
     scores = Score.objects.filter(entry=OuterRef("pk"), board__in=counting_boards(benchmark))
     is_open = Q(flags__cleared_at=None)
     # With a book taken down it may never get a score, and would then be listed nowhere.

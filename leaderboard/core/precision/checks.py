@@ -24,6 +24,9 @@ class Check(BaseModel):
     end: int
     verdict: Verdict | None
     by: Checker | None
+    # As for a ruling on a cell. A blind check hides the submitter, so it has only the second.
+    after_unsealing: bool = False
+    on_own_books: bool = False
     # These two give away the sources.
     quotes: list[SourceQuote] = []
     reasoning: str = ""

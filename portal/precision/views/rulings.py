@@ -83,6 +83,7 @@ def statement(request: HttpRequest, statement_id: int) -> HttpResponse:
         "justification": mask.apply(found.justification),
         "last_error": mask.apply(found.last_error),
         "given": [(label, mask.apply(label.reason)) for label in (*labels, *rulings)],
+        "sees_identity": viewer.sight(entry).identity,
         "rulings_seen": len(rulings),
         "refusal": ruling.refusal(entry, viewer),
     }

@@ -28,7 +28,9 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
     maintains = viewer.maintains(benchmark)
     queue = queued(benchmark, viewer)
     reasons = Counter(reason for item in queue for reason in item.reasons)
-    waiting = dashboard_items.awaiting_staff(benchmark, queue)
+    statement_appeals = appealed_statements(benchmark, viewer)
+    reasons[Reason.APPEAL] += len(statement_appeals)
+    waiting = dashboard_items.awaiting_staff(benchmark, queue, statement_appeals)
     to_review = [each for each in waiting if not each.entry.review_closed_at]
     to_publish = [each for each in waiting if each.entry.review_closed_at]
     jobs = dashboard_items.unfinished_jobs(benchmark).prefetch_related("judge", "claim_set")
@@ -40,7 +42,7 @@ def dashboard(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> Htt
         "awaiting_record": awaiting_record(benchmark),
         "record_board": record_board(benchmark),
         "queue": queue,
-        "statement_appeals": appealed_statements(benchmark, viewer),
+        "statement_appeals": statement_appeals,
         "precision": PrecisionSetup.current(benchmark),
         "reasons": [(reason, reasons[reason]) for reason in Reason if reasons[reason]],
         "to_review": to_review,

@@ -1,6 +1,8 @@
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
+from judging.statements import labels
 from leaderboard.access import OPERATOR
 from leaderboard.models import Entry
 from leaderboard.precision import checking
@@ -46,6 +48,8 @@ def test_an_appeal_is_queued_and_answered_without_giving_the_sources_away(entry,
     assert appeals.appeals_left(entry) == 4
     for route in ("queue", "dashboard"):
         assert url in reviewer.get(reverse(route, args=["pottery"])).text
+    dashboard = reviewer.get(reverse("dashboard", args=["pottery"]))
+    assert [row.appeals for row in dashboard.context["to_review"]] == [1]
     assert "[masked] saw 15" in reviewer.get(url).text
 
     assert "just appealed" in post_ruling(reviewer, statement, "false").text
@@ -90,6 +94,24 @@ def test_an_appeal_closes_with_its_setup_or_its_book_and_a_sealed_benchmark_has_
     takedown.take_down(entry, entry.books[0], OPERATOR, "Asked for.")
     closed = Appeal.objects.get()
     assert (closed.argument, closed.passage, Appeal.objects.open().count()) == ("", "", 0)
+
+
+def test_a_ruling_is_marked_as_one_on_a_cell_is_but_reveals_no_blind_team(entry, member, reviewer):
+    statement = wrong_statement(entry)
+    labels.add(statement, "false", is_ruling=True, on_own_books=True, after_unsealing=True)
+    of_staff = (
+        reverse("review_statement", args=[statement.pk]),
+        reverse("review_submission", args=[entry.pk]),
+    )
+
+    def marks(client, url):
+        page = client.get(url).text
+        return page.count("on the reviewer’s own books"), page.count("after the submitter was")
+
+    assert marks(member, reverse("submission", args=[entry.pk])) == (2, 2)
+    assert [marks(reviewer, url) for url in of_staff] == [(0, 1), (0, 2)]
+    Entry.objects.update(unsealed_at=timezone.now())
+    assert [marks(reviewer, url) for url in of_staff] == [(1, 1), (2, 2)]
 
 
 def test_a_benchmark_with_an_answered_appeal_can_be_deleted(entry, member, reviewer):
