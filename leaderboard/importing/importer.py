@@ -304,7 +304,7 @@ class _Importer:
         changed |= corrections.store_exported(entry, folder)
         if known and changed:
             self.with_new_metadata.add(entry.pk)
-        changed |= registrations.store_exported(entry, folder)
+        changed |= registrations.store_exported(entry, folder, is_new=known is None)
         has_new_files = imported.store_files(entry, folder, search=False)
         scored: list[Board] = []
         changed |= self.store_records(entry, folder, scored) or has_new_files

@@ -4,7 +4,7 @@ from leaderboard.core.export_format.entries import EntryFolder
 from leaderboard.models import Entry, Registration
 
 
-def store_exported(entry: Entry, folder: EntryFolder) -> bool:
+def store_exported(entry: Entry, folder: EntryFolder, *, is_new: bool) -> bool:
     """Returns whether anything changed. Importing again can erase texts, but never changes them."""
     if not (entry.is_imported and folder.provenance):
         return False
@@ -14,7 +14,8 @@ def store_exported(entry: Entry, folder: EntryFolder) -> bool:
         if is_redacted_since:
             Registration.objects.filter(entry=entry).erase_texts()
         return is_redacted_since
-    if entry.other_registrations or not (given or others):
+    # The ledger has fixed what an entry was published with.
+    if not (is_new and (given or others)):
         return False
     if given:
         entry.registration = Registration.objects.create(

@@ -12,6 +12,7 @@ from leaderboard.core.ledger.kinds import OnBoard
 from leaderboard.core.ledger.lines import Line
 from leaderboard.core.ledger.receipts import sign_receipt
 from leaderboard.ledger import record
+from leaderboard.ledger.recorder import Recorder
 from leaderboard.ledger.site_keys import site_keys
 from leaderboard.models import Entry, LedgerLine
 
@@ -48,8 +49,7 @@ def receipt(benchmark: Benchmark, entry_id: UUID) -> dict[str, Any]:
     """For the team of a registration or a submission. Both have the same id."""
     record.start(benchmark)
     last = benchmark.ledger_lines.latest("number").as_line(is_open=False)
-    rows = benchmark.ledger_lines.filter(entry_id=entry_id, number__lte=last.number)
-    lines = [row.as_line(is_open=True) for row in rows]
+    lines = [line for line in Recorder(benchmark).lines(entry_id) if line.number <= last.number]
     entry = benchmark.entries.filter(pk=entry_id).first()
     if entry and entry.published_at:
         lines = [line.closed() if line.mark and benchmark.is_sealed else line for line in lines]

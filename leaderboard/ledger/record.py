@@ -62,9 +62,14 @@ def released_benchmarks() -> QuerySet[Benchmark]:
     return Benchmark.objects.filter(Exists(released), loose_ends=None).order_by("pk")
 
 
+def start_line(benchmark: Benchmark) -> Line | None:
+    row = benchmark.ledger_lines.filter(kind=kinds.Started.kind).first()
+    return row.as_line(is_open=True) if row else None
+
+
 def start(benchmark: Benchmark) -> None:
     """Start the ledger of a benchmark from an earlier release. Safe to repeat."""
-    if not benchmark.ledger_lines.filter(number__lte=2, kind=kinds.Started.kind).exists():
+    if not start_line(benchmark):
         with _recording(benchmark):
             pass
 
@@ -77,12 +82,20 @@ def start_missing() -> None:
 @transaction.atomic
 def restored() -> None:
     """Call once a backup is restored and migrated, before anything else is written."""
-    for benchmark in released_benchmarks():
+    # Also one that has no release yet: its first release may be among what was lost.
+    for benchmark in Benchmark.objects.filter(loose_ends=None).order_by("pk"):
         ledger = Recorder(benchmark)
         count, head = (ledger.last.number, ledger.last.hash) if ledger.last else (0, NO_LINE)
         ledger.add(Fact(kinds.Restored(count=count, head=head)))
         ledger.save()
-        start(benchmark)
+    start_missing()
+
+
+def highest_judge_number() -> int:
+    """Of all that a ledger names. That judge may have been removed since."""
+    rows = LedgerLine.objects.filter(entry_id=None, kind=kinds.JudgeNamed.kind)
+    said = (row.as_line(is_open=True).content for row in rows)
+    return max((each.judge for each in said if isinstance(each, kinds.JudgeNamed)), default=0)
 
 
 def on_claims_released(*, claim_set: ClaimSet, **_: Any) -> None:
@@ -94,6 +107,7 @@ def on_claims_released(*, claim_set: ClaimSet, **_: Any) -> None:
         # A first version has scores only in an import, which has read them already.
         for board in () if is_first else claim_set.boards.order_by("pk"):
             scored = benchmark.entries.filter(pk__in=board.scores.values("entry"))
+            ledger.load(scored.values_list("pk", flat=True))
             for entry in scored.order_by("created_at", "slug"):
                 ledger.score(entry, board)
 

@@ -114,13 +114,11 @@ class Recorder:
             self.add(Fact(now.upload))
         for results in now.results:
             self.results(entry, results)
-        if uploaded:
-            return
-        if entry.published_at:
-            self.add(facts.publication(entry))
-        self.state(entry)
-        for fact in now.takedowns:
-            self.add(fact)
+        if not uploaded:
+            if entry.published_at:
+                self.add(facts.publication(entry))
+            self.state(entry)
+        self._add_beyond(self.lines(entry.pk), now.takedowns)
 
     def state(self, entry: Entry) -> None:
         last, now = self.last_of(entry.pk, *_STATES), facts.state(entry)
@@ -150,9 +148,9 @@ class Recorder:
     def score(self, entry: Entry, board: Board) -> None:
         """Votes are read only once here, so a vote that is altered later never gets a line."""
         cells = facts.Cells(entry, board)
-        if not self.counting(entry, cells.version, cells.judge):
+        if not (counting := self.counting(entry, cells.version, cells.judge)):
             self.add(Fact(cells.judged()), entry.nonce)
-        self._add_rulings(entry, cells.version, cells.judge, cells.rulings())
+        self._add_beyond(counting, cells.rulings(), entry.nonce)
 
     def results(self, entry: Entry, now: Results) -> None:
         """Other votes than before replace those, after a line that says so."""
@@ -163,18 +161,15 @@ class Recorder:
             if before and before != now.judged.model_copy(update={"scores": ""}):
                 self._detach(entry, version, judge)
             self.add(Fact(now.judged), entry.nonce)
-        self._add_rulings(entry, version, judge, now.rulings)
+        self._add_beyond(self.counting(entry, version, judge), now.rulings, entry.nonce)
 
-    def _add_rulings(self, entry: Entry, version: int, judge: int, rulings: list[Fact]) -> None:
-        def cell(said: kinds.Content | None) -> tuple[int, str] | None:
-            return (said.run, said.claim) if isinstance(said, kinds.Ruled) else None
-
-        # By their count, so that an altered ruling does not pass as a new one.
-        recorded = Counter(cell(line.content) for line in self.counting(entry, version, judge))
-        for fact in rulings:
-            recorded[cell(fact.content)] -= 1
-            if recorded[cell(fact.content)] < 0:
-                self.add(fact, entry.nonce)
+    def _add_beyond(self, lines: list[Line], found: list[Fact], nonce: str = "") -> None:
+        """Compared by their count, so that an altered ruling does not pass as a new one."""
+        recorded = Counter(_place(line.content) for line in (lines if found else ()))
+        for fact in found:
+            recorded[_place(fact.content)] -= 1
+            if recorded[_place(fact.content)] < 0:
+                self.add(fact, nonce)
 
     def detach_all_but(self, entry: Entry, boards: list[Board], judge: int | None = None) -> None:
         """The entry has left its other boards or, with `judge`, its other boards of that judge."""
@@ -188,6 +183,11 @@ class Recorder:
         self.add(
             Fact(kinds.Detached(entry=str(entry.pk), version=version, judge=judge)), entry.nonce
         )
+
+
+def _place(said: kinds.Content | None) -> tuple[object, ...]:
+    """What a ruling or a takedown is about."""
+    return type(said), getattr(said, "run", None), getattr(said, "claim", None)
 
 
 def has_texts(line: Line, texts: dict[str, str]) -> bool:

@@ -17,6 +17,7 @@ from leaderboard.display.names import full_name
 from leaderboard.display.parameters import drop_unused, spell_out
 from leaderboard.display.responses import page_of
 from leaderboard.display.throttle import metered
+from leaderboard.ledger import record
 from leaderboard.ledger.opening import once_published, public_lines
 from leaderboard.ledger.site_keys import site_fingerprints
 from leaderboard.models import Entry, LedgerLine, Score
@@ -64,6 +65,7 @@ def _page(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
         "scene": scene,
         "page": page,
         "rows": _rows(benchmark, stored, scene),
+        "start": record.start_line(benchmark),
         "last": last and last.as_line(is_open=False),
         "fingerprints": site_fingerprints(),
         "maintains": viewer.maintains(benchmark),

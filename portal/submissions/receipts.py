@@ -7,19 +7,29 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from pydantic.json_schema import SkipJsonSchema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.access import Viewer
+from leaderboard.core.ledger.lines import Line, Opening
 from leaderboard.core.ledger.receipts import Receipt
 from leaderboard.display.responses import saved_as
 from leaderboard.ledger import opening
 from portal.submissions.api.views import schema
 
 
+class ReceiptLine(Line):
+    """A line that the team may not read has no `opening`."""
+
+    opening: Opening | SkipJsonSchema[None] = None  # OpenAPI 3.0 has no type for null
+
+
 class SignedReceipt(Receipt):
     """One submission's lines of the ledger, and its signed head. Give it to `verify --receipt`."""
+
+    lines: list[ReceiptLine]  # type: ignore[assignment]
 
 
 def _receipt(viewer: Viewer, entry_id: UUID) -> dict[str, Any]:

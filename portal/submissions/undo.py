@@ -5,10 +5,14 @@ from django.utils import timezone
 
 from judging.core.errors import NotAllowed
 from leaderboard.access import Viewer
-from leaderboard.models import Entry, Team
+from leaderboard.core.ledger.kinds import Withdrawn
+from leaderboard.models import Entry, LedgerLine, Team
 from leaderboard.workflow import reinstate as reinstating
 from leaderboard.workflow.publish import is_team_owner, lock_entry
 from portal.submissions import quotas
+
+# Each withdrawal and each undo adds to a public ledger that is kept for good.
+MOST_BY_A_TEAM = 10
 
 
 @transaction.atomic
@@ -33,5 +37,7 @@ def require_team_may_undo(entry: Entry, by: Viewer) -> None:
         raise NotAllowed("Only a maintainer can undo a rejection.")
     if entry.published_at and not is_team_owner(by, entry):
         raise NotAllowed("Only an owner of the team can put an entry back on the board.")
+    if LedgerLine.objects.filter(entry_id=entry.pk, kind=Withdrawn.kind).count() > MOST_BY_A_TEAM:
+        raise NotAllowed(f"A team can undo a withdrawal {MOST_BY_A_TEAM} times. Ask a maintainer.")
     quotas.require_open(entry.benchmark)
     quotas.require_room_for(entry, needs_judging=not reinstating.has_counting_score(entry))

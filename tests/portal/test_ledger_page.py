@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from leaderboard.access import OPERATOR, Viewer
+from leaderboard.ledger import record
 from leaderboard.ledger.site_keys import site_fingerprints
 from leaderboard.views import ledger
 from leaderboard.workflow import publish as publishing
@@ -90,3 +91,7 @@ def test_it_is_paged_newest_first_and_links_each_entry_to_a_board_that_has_it(
     assert [*lines(client), *lines(client, page=2)] == list(range(count, count - 8, -1))
     assert lines(client, page=10**30)[1] == "The ledger began."
     assert lines(client, page="x") == lines(client)
+    assert "later than the benchmark" not in read(client, URL)
+    benchmark.ledger_lines.all().delete()
+    record.start(benchmark)
+    assert 1 not in lines(client) and "later than the benchmark" in read(client, URL)

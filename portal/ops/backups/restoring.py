@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from judging import storage
 from judging.core.errors import Conflict, InputError
-from judging.models import Benchmark
+from judging.models import Benchmark, Judge
 from leaderboard.ledger import record
 from portal.accounts.models import User
 from portal.ops.backups import rows, schema
@@ -33,11 +33,22 @@ def restore_backup(path: Path) -> Manifest:
         with transaction.atomic():
             _restore_tables(archive, manifest)
             if is_current:
-                record.restored()
+                _continue_ledgers()
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     if not is_current:
-        record.restored()
+        _continue_ledgers()
     return manifest
+
+
+@transaction.atomic
+def _continue_ledgers() -> None:
+    record.restored()
+    # A ledger knows a judge by its number, so a removed judge's must not be given out again.
+    number = record.highest_judge_number()
+    if number and not Judge.objects.filter(pk__gte=number).exists():
+        removed = Judge.objects.create(pk=number, name="(removed)", kind=Judge.Kind.REMOVED)
+        _execute(connection.ops.sequence_reset_sql(no_style(), [Judge]))
+        removed.delete()
 
 
 @contextmanager

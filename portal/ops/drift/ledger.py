@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from uuid import UUID
 
 from judging.models import Benchmark
 from leaderboard.core.ledger import kinds
@@ -28,21 +29,31 @@ def in_ledgers(checked: Counter[str]) -> Iterator[str]:
             yield from (f"{benchmark}: {difference}" for difference in _in_facts(benchmark))
 
 
-def _in_facts(benchmark: Benchmark) -> Iterator[str]:
+def _in_facts(benchmark: Benchmark) -> list[str]:
+    """The site may be running, so whatever gets a new line during the check is left out."""
     ledger = Recorder(benchmark)  # it is never saved
+    later = benchmark.ledger_lines.filter(number__gt=ledger.last.number if ledger.last else 0)
+    found = list(_differences(ledger))
+    changed = set(later.values_list("entry_id", flat=True))
+    return [difference for entry_id, difference in found if entry_id not in changed]
+
+
+def _differences(ledger: Recorder) -> Iterator[tuple[UUID | None, str]]:
+    benchmark = ledger.benchmark
     recorded = set(benchmark.ledger_lines.values_list("entry_id", flat=True))
     ledger.load(recorded)
     stored = {None, *benchmark.registrations.values_list("pk", flat=True)}
     for entry in benchmark.entries.order_by("created_at"):
         stored.add(entry.pk)
-        yield from _altered_rulings(ledger, entry)
+        yield from ((entry.pk, each) for each in _altered_rulings(ledger, entry))
     for entry_id in recorded - stored:
-        yield f"ledger line {ledger.lines(entry_id)[0].number} is about a submission that is gone."
+        number = ledger.lines(entry_id)[0].number
+        yield entry_id, f"ledger line {number} is about a submission that is gone."
     ledger.present_state()
     for row in ledger.new:
-        line = row.as_line(is_open=True)
+        words = row.as_line(is_open=False).words()
         about = f" (submission {row.entry_id.hex[:8]})" if row.entry_id else ""
-        yield f"the data says what the ledger does not: {line.closed().words()}{about}"
+        yield row.entry_id, f"the data says what the ledger does not: {words}{about}"
 
 
 def _altered_rulings(ledger: Recorder, entry: Entry) -> Iterator[str]:

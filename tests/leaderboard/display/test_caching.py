@@ -97,7 +97,8 @@ def test_every_cached_route_lists_its_parameters():
         return is_ours or (hasattr(view, "__wrapped__") and is_cached(view.__wrapped__))
 
     found = routes(get_resolver().url_patterns)
-    assert {route.name for route in found if is_cached(route.callback)} == set(PARAMETERS)
+    cached = {route.name for route in found if is_cached(route.callback)}
+    assert cached == set(PARAMETERS) - {"ledger"}  # it is listed for its links, and never cached
 
 
 @pytest.mark.parametrize("kept_plain", [0, 300_000])

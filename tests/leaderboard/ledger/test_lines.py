@@ -5,9 +5,10 @@ from collections import Counter
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 
 from judging.judges import offline_judge
-from judging.models import Benchmark, Ruling, Vote
+from judging.models import Benchmark, Book, Ruling, Vote
 from leaderboard.access import OPERATOR, Viewer
 from leaderboard.boards import first_board
 from leaderboard.core.export_format.ledger_check import Evidence
@@ -22,6 +23,7 @@ from leaderboard.importing import import_benchmark
 from leaderboard.importing.results import import_graded, read_paths
 from leaderboard.ledger import record
 from leaderboard.ledger.opening import receipt
+from leaderboard.ledger.recorder import Recorder
 from leaderboard.models import Entry, LedgerLine
 from leaderboard.workflow import publish, switch_judge
 from leaderboard.workflow.correct_metadata import correct
@@ -31,7 +33,7 @@ from portal.ops.drift.ledger import in_ledgers
 from portal.review import reasons
 from portal.review.takedown import take_down
 from tests.leaderboard.exporting.test_export import download, export, problems, rule, unzipped
-from tests.support.checkouts import write_checkout, write_entry
+from tests.support.checkouts import edit_json, regenerate_manifest, write_checkout, write_entry
 from tests.support.factories import (
     FACTS,
     drain,
@@ -164,6 +166,7 @@ def test_rows_altered_in_the_database_are_reported_and_later_actions_do_not_hide
         (lambda: Ruling.objects.all().delete(), "ruling in ledger line 7"),
         (lambda: Entry.objects.update(system_name="Other"), "metadata was corrected"),
         (lambda: Entry.objects.update(state="rejected"), "was rejected"),
+        (lambda: Book.objects.update(taken_down_at=timezone.now()), "was taken down"),
         (lambda: lines.filter(number=5).delete(), "ledger line 5: This line has the number 6"),
         (lambda: lines.filter(number=4).update(mark="0"), "ledger line 4: This is not the line"),
     ):
@@ -174,6 +177,18 @@ def test_rows_altered_in_the_database_are_reported_and_later_actions_do_not_hide
             transaction.set_rollback(True)
     Entry.objects.all().delete()
     assert differences() == ["pottery: ledger line 4 is about a submission that is gone."]
+
+
+def test_what_happens_during_the_check_is_not_a_difference(monkeypatch):
+    benchmark = make_benchmark(run_count=1)
+    entry, compare = make_published(benchmark), Recorder.present_state
+
+    def compare_after_actions(ledger):
+        rule(entry, "K-6", "correct")
+        compare(ledger)
+
+    monkeypatch.setattr(Recorder, "present_state", compare_after_actions)
+    assert differences() == [] and benchmark.ledger_lines.last().kind == "ruled"
 
 
 def test_a_closed_line_renews_the_download_but_not_the_pages(settings, tmp_path):
@@ -212,6 +227,16 @@ def test_imports_record_what_is_new_and_an_export_starts_a_ledger_of_its_own(tmp
     copy = import_benchmark(export(benchmark, tmp_path / "out"), "copy").benchmark
     assert told(exported(copy)) == first and exported(copy)[0] != exported(benchmark)[0]
     assert problems(tmp_path / "out") + problems(export(copy, tmp_path / "copy")) == []
+
+
+def test_importing_again_cannot_change_what_an_entry_was_published_with(tmp_path):
+    benchmark = import_benchmark(write_checkout(tmp_path / "checkout"), "kilns").benchmark
+    folder, counts = export(benchmark, tmp_path / "out"), {"abandoned": 1, "unpublished": 0}
+    for path in folder.rglob("provenance.json"):
+        edit_json(path, lambda said: said.update(other_registrations=counts))
+    regenerate_manifest(folder)
+    import_benchmark(folder, "kilns")
+    assert problems(export(benchmark, tmp_path / "again")) == []
 
 
 def test_a_task_board_gains_and_loses_runs_and_its_results_are_replaced(tmp_path):

@@ -6,6 +6,9 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from judging import claimsets
+from judging.models import Benchmark, Judge
+from leaderboard.boards import ensure_board
 from leaderboard.core.export_format.verify_command import main
 from leaderboard.core.ledger import kinds
 from leaderboard.ledger import record
@@ -13,7 +16,7 @@ from leaderboard.ledger.site_keys import site_fingerprints
 from leaderboard.models import LedgerLine
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import write_backup
-from tests.support.factories import client_for, make_benchmark, make_published
+from tests.support.factories import client_for, make_benchmark, make_claims, make_published
 
 OLD_KEY, NEW_KEY = "ab" * 32, "cd" * 32
 
@@ -47,6 +50,9 @@ def test_a_restore_leaves_one_chain_and_its_loss_is_reported(hand_out, verify, t
     benchmark, other = make_benchmark(), make_benchmark("weaving")
     kept, backup = make_published(benchmark), tmp_path / "backup.zip"
     earlier, earlier_receipt = hand_out("earlier", kept)
+    removed = Judge.objects.create(name="mistyped", kind=Judge.Kind.IMPORTED, passes=1)
+    ensure_board(claimsets.current(other), removed).delete()
+    Judge.objects.filter(pk=removed.pk).delete()
     heads = {each: each.ledger_lines.last().as_line(is_open=False) for each in (benchmark, other)}
     write_backup(backup)
     later, later_receipt = hand_out("later", make_published(benchmark))
@@ -66,6 +72,7 @@ def test_a_restore_leaves_one_chain_and_its_loss_is_reported(hand_out, verify, t
         assert added.as_line(is_open=True).content == kinds.Restored(
             count=head.number, head=head.hash
         )
+    assert Judge.objects.create(name="next", kind=Judge.Kind.IMPORTED, passes=1).pk > removed.pk
 
     # Both before and after the new history has grown past the lost one.
     for name in ("restored", "grown"):
@@ -95,6 +102,25 @@ def test_a_backup_from_before_the_ledger_loses_all_of_it_and_says_so(hand_out, v
     assert verify(now)[0] == 0
     code, said = verify(now, "--receipt", receipt)
     assert (code, "had no ledger" in said, "lost by a restore" in said) == (1, True, True), said
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_first_release_that_a_restore_lost_is_reported_as_lost(hand_out, verify, tmp_path):
+    unreleased = Benchmark.objects.create(slug="pottery", name="Pottery")
+    claimsets.draft(unreleased, make_claims(), strata=["area"])
+    write_backup(tmp_path / "backup.zip")
+
+    def release_and_publish():
+        claimsets.release(claimsets.open_draft(Benchmark.objects.get()))
+        return make_published(Benchmark.objects.get())
+
+    _, receipt = hand_out("lost", release_and_publish())
+    lose_the_database()
+    restore_backup(tmp_path / "backup.zip")
+    now, _ = hand_out("now", release_and_publish())
+    assert verify(now)[0] == 0
+    code, said = verify(now, "--receipt", receipt)
+    assert (code, "lost by a restore" in said) == (1, True), said
 
 
 def test_a_changed_key_leaves_nobody_stuck(benchmark, hand_out, verify, settings):

@@ -52,6 +52,7 @@ def test_it_serves_the_judged_demo_and_stops_cleanly(used_site, stop):
     public = public_key_of(Ed25519PrivateKey.from_private_bytes(bytes.fromhex(key)))
     assert fingerprint_of(public) in get(site, "/b/demo/ledger/").text
     assert key_file.stat().st_mode & 0o777 == 0o600 and key not in site.log.read_text()
+    assert hasattr(site, "first_key") or f"{key_file}. Keep a copy" in site.log.read_text()
     assert vars(site).setdefault("first_key", key) == key
     started = family(site)
     assert len(started) >= 3

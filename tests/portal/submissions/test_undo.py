@@ -18,7 +18,7 @@ from leaderboard.workflow import publish as publishing
 from leaderboard.workflow import release_claims
 from portal.hosting.benchmark_settings import configure
 from portal.review.takedown import take_down
-from portal.submissions import quotas, tasks
+from portal.submissions import quotas, tasks, undo
 from portal.submissions.models import Notice
 from tests.support.factories import (
     client_for,
@@ -208,3 +208,12 @@ def test_it_is_not_reinstated_after_the_number_of_runs_has_changed(benchmark, te
     refused = act(owner, entry, "reinstate")
     assert refused.status_code == 409
     assert "has 3 runs, and the benchmark now asks for 5" in refused.json()["detail"]
+
+
+def test_a_team_cannot_grow_the_ledger_for_ever(benchmark, team, owner, maintainer, monkeypatch):
+    monkeypatch.setattr(undo, "MOST_BY_A_TEAM", 1)
+    entry = make_entry(benchmark, team=team)
+    answers = [act(owner, entry, action) for action in ("withdraw", "reinstate") * 2]
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 403]
+    assert "Ask a maintainer" in answers[-1].text
+    assert act(maintainer, entry, "reinstate").status_code == 200

@@ -36,6 +36,8 @@ class Command(BaseCommand):
             # In production the folder may not last, and a key that is lost cannot be made again.
             if not settings.CLAIMBOARD_SIGNING_KEYS and not IN_PRODUCTION:
                 data_folder.make_signing_key()
+                path = settings.CLAIMBOARD_DATA_DIR / data_folder.SIGNING_KEY_FILE
+                self.stdout.write(f"Made the site's signing key, {path}. Keep a copy of that file.")
             record.start_missing()
             if not no_demo:
                 load_demo()
