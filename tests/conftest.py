@@ -1,11 +1,13 @@
 import gc
 import os
+import shutil
 
 import pytest
 from django.core.cache import caches
 from hypothesis import settings as hypothesis_settings
 
 from leaderboard.display import throttle
+from portal.data_folder import exclusively, make_folder
 from tests.support import needs
 from tests.support.llm import provider  # noqa: F401
 from tests.support.servers import Postgres
@@ -79,7 +81,7 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
     # Tests of a whole site take longest. Started last, one would leave the other cores idle.
-    items[:] = sorted(filter(belongs, items), key=lambda item: "site" not in item.fixturenames)
+    items[:] = sorted(filter(belongs, items), key=lambda item: "new_site" not in item.fixturenames)
 
 
 @pytest.fixture(scope="session")
@@ -89,11 +91,33 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(request):
-    if ON_POSTGRESQL:
-        from django.conf import settings
+def migrated_database(tmp_path_factory):
+    """An SQLite file with empty tables, to copy. Migrating is slow, so a run does it once."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
+    database = folder / "db.sqlite3"
+    with exclusively(folder, "making"):
+        if not database.exists():
+            site = Site(folder)
+            site.run("migrate", "--skip-checks")
+            (site.data_dir / database.name).rename(database)
+    return database
 
-        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    from django.conf import settings
+
+    database = settings.DATABASES["default"]
+    if ON_POSTGRESQL:
+        database["PORT"] = request.getfixturevalue("postgres").port
+    else:
+        shutil.copy(request.getfixturevalue("migrated_database"), database["TEST"]["NAME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    return not ON_POSTGRESQL
 
 
 @pytest.fixture(autouse=True)
@@ -113,10 +137,18 @@ def harness_results():
 
 
 @pytest.fixture
-def site(tmp_path):
+def new_site(tmp_path):
+    """A site that has no data folder yet."""
     site = Site(tmp_path / "site")
     yield site
     site.kill()
+
+
+@pytest.fixture
+def site(new_site, migrated_database):
+    """One that has its tables already. It makes its own keys."""
+    shutil.copy(migrated_database, make_folder(new_site.data_dir))
+    return new_site
 
 
 @pytest.fixture

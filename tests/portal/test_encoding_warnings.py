@@ -10,7 +10,6 @@ from django.urls import reverse
 from portal.ops.demo import FOLDER as DEMO
 from tests.support.factories import FACTS, client_for, make_entry, make_published, make_user
 from tests.support.hosting import Desk
-from tests.support.site import Site
 from tests.support.uploading import post_files, three_books, upload
 
 LEGACY = "Un café au lait".encode("cp1252")
@@ -68,14 +67,13 @@ def test_an_attached_judge_record_warns(benchmark):
     assert times_told(desk.client.post(url, {"record": file}, follow=True), "r.json") == 1
 
 
-def test_commands_warn_on_standard_error(tmp_path):
-    site = Site(tmp_path)
-    (tmp_path / "r.csv").write_bytes(b"entry,item,result\n" + LEGACY + b",t1,pass\n")
+def test_commands_warn_on_standard_error(site):
+    (site.folder / "r.csv").write_bytes(b"entry,item,result\n" + LEGACY + b",t1,pass\n")
     done = site.run("import_results", "r.csv", "--slug", "tasks")
     assert (done.stderr.count("r.csv" + TOLD), TOLD in done.stdout) == (1, False)
 
-    shutil.copytree(DEMO / "claims", tmp_path / "checkout/claims")
-    entry = tmp_path / "checkout/submissions/heron"
+    shutil.copytree(DEMO / "claims", site.folder / "checkout/claims")
+    entry = site.folder / "checkout/submissions/heron"
     entry.mkdir(parents=True)
     for name, data in legacy_upload().items():
         (entry / name).write_bytes(data)

@@ -38,6 +38,11 @@ class Page(HTMLParser):
 
 
 @pytest.fixture
+def site(new_site):
+    return new_site
+
+
+@pytest.fixture
 def visitor(site):
     assert not site.data_dir.exists()
     options = {"follow_redirects": True, "trust_env": False, "timeout": 60}
