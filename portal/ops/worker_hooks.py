@@ -1,7 +1,6 @@
 """What every Celery worker does as it starts, however it was started."""
 
 import gc
-import sys
 from typing import Any
 
 from celery import signals
@@ -9,6 +8,7 @@ from django.conf import settings
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 
+from portal.ops import threads
 from portal.ops.monitoring.heartbeat import WorkerPulse
 
 
@@ -37,7 +37,7 @@ def _limit_idle_transaction(connection: BaseDatabaseWrapper, **_: Any) -> None:
 
 def _keep_threads_responsive(**_: Any) -> None:
     """A slot is idle from a reply until the next request, and that work passes between threads."""
-    sys.setswitchinterval(0.0005)
+    threads.switch_often()
     gc.set_threshold(50_000)
 
 

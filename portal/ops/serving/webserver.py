@@ -1,7 +1,6 @@
 """gunicorn, set up for production. GUNICORN_CMD_ARGS overrides any of its settings."""
 
 import gc
-import sys
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -12,10 +11,8 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from portal.ops import threads
 from portal.ops.serving import lanes
-
-# A page waits this long for a busy thread after each of its queries. Python's default is 0.005.
-_SWITCH_SECONDS = 0.0005
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -52,5 +49,5 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 def _start_process(_worker: object) -> None:
     from portal.ops.serving import housekeeping  # it needs the site to be loaded
 
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    threads.switch_often()
     housekeeping.start()
