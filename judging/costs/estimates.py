@@ -1,7 +1,7 @@
 """What judging would cost. There is no estimate for a free judge, or with nothing left to do."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import add
 
@@ -42,9 +42,17 @@ def for_claims(judge: Judge, books: Sequence[tuple[int, Sequence[Claim]]]) -> Es
 
 
 def for_books(
-    claim_set: ClaimSet, judge: Judge, books: Iterable[Book], *, continues: Judge | None = None
+    claim_set: ClaimSet,
+    judge: Judge,
+    books: Iterable[Book],
+    *,
+    continues: Judge | None = None,
+    copied: Mapping[int, int] | None = None,
 ) -> Estimate | None:
-    """For the cells of these books that neither the judge nor the one it continues has decided."""
+    """For the cells of these books that neither the judge nor the one it continues has decided.
+
+    `copied` gives, by a claim's id, the claim that its verdicts will be copied to.
+    """
     if not judge.is_paid:
         return None
     if isinstance(books, QuerySet):
@@ -54,6 +62,8 @@ def for_books(
     own = Q(judge__in=[judge, continues or judge]) | Q(job__judge=judge)
     decided = Verdict.objects.filter(~PENDING, own, book__in=sizes)
     done = set(decided.values_list("book", "claim"))
+    if copied:
+        done |= {(book, copied[claim]) for book, claim in done if claim in copied}
     specs = _as_sent(claim_set.listing)
     undecided = {book: [specs[c] for c in specs if (book, c) not in done] for book in sizes}
     return for_sizes(judge, ((size, undecided[book]) for book, size in sizes.items()))

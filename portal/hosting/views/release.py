@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -15,9 +16,10 @@ from judging.llm.estimates import Estimate
 from judging.models import Benchmark, Book, ClaimSet, Job, Ruling, Verdict
 from leaderboard.access import Viewer
 from leaderboard.boards import by_precedence, released_boards
-from leaderboard.models import Board
+from leaderboard.models import Board, Entry
 from leaderboard.workflow import release_claims
 from leaderboard.workflow.carry_over import claims_to_carry
+from leaderboard.workflow.unsent_changes import shared_claims
 from portal.decorators import for_maintainers
 from portal.forms import bind, showing_refusals
 from portal.hosting import claim_edits, selfcheck
@@ -129,12 +131,16 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
     awaited, followers = release_claims.awaited(board, draft), release_claims.followers(board)
     started = draft.jobs.filter(Job.on_board_of(board.judge)).exclude(state=Job.State.CANCELLED)
     pending = started.filter(books__run__entry__in=awaited)
+    shared = shared_claims(draft, board.judge)
     lapsing = Ruling.objects.filter(
         verdict__judge=board.judge, verdict__claim__listings__claim_set=board.claim_set
     ).exclude(verdict__claim__listings__claim_set=draft)
-    awaited_books = Book.objects.filter(run__entry__in=awaited)
-    followers_books = Book.objects.filter(run__entry__in=followers)
     count = awaited.count()
+
+    def estimate(entries: QuerySet[Entry]) -> Estimate | None:
+        books = Book.objects.filter(run__entry__in=entries)
+        return estimates.for_books(draft, board.runner, books, continues=board.judge, copied=shared)
+
     return Outlook(
         board=board,
         awaited=count,
@@ -142,11 +148,9 @@ def _outlook(board: Board, draft: ClaimSet) -> Outlook:
         is_running=pending.filter(state=Job.State.RUNNING).exists(),
         paused=pending.filter(state=Job.State.PAUSED).first(),
         unanswered=list(release_claims.unanswered(board, draft)),
-        estimate=estimates.for_books(draft, board.runner, awaited_books, continues=board.judge),
+        estimate=estimate(awaited),
         followers=followers.count(),
-        followers_estimate=estimates.for_books(
-            draft, board.runner, followers_books, continues=board.judge
-        ),
-        lapsing_rulings=lapsing.count(),
+        followers_estimate=estimate(followers),
+        lapsing_rulings=lapsing.exclude(verdict__claim__in=shared).count(),
         moves=[] if count else release_claims.moves(board, draft),
     )

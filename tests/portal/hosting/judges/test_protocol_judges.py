@@ -208,14 +208,22 @@ def test_an_erratum_to_a_sent_key_is_judged_again_only_by_judges_that_send_it(po
     built_in = make_llm_judge(provider, "built-in", passes=1, official_for=pottery)
     drain()
     digest = claimsets.current(pottery).digest
+    client = client_for(make_user(role="maintainer"))
+
+    def outlook():
+        found = client.get(reverse("manage_release", args=["pottery"])).context["outlooks"]
+        return next(each for each in found if each.board.is_official)
 
     def release(text, meanwhile=lambda: None):
         """The requests that the erratum took."""
         provider.reset()
         draft = upload_claims(pottery, text)
+        estimate = outlook().estimate
         release_claims.judge_changes(draft, OPERATOR)
         drain()
+        assert (estimate.requests if estimate else 0) == len(provider.requests)
         meanwhile()
+        assert outlook().lapsing_rulings == 0
         release_claims.release(claimsets.open_draft(pottery), OPERATOR, "The scope was wrong.")
         assert claimsets.current(pottery).digest == digest
         return [request.cell.book for request in provider.requests]
