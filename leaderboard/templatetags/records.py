@@ -1,4 +1,6 @@
+from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from django import template
 
@@ -7,6 +9,18 @@ from leaderboard.models import Board, Entry, RecordChange
 register = template.Library()
 
 _MOST_SHOWN = 10
+
+
+@register.simple_tag
+def by_record(
+    changes: Iterable[RecordChange], only_public: bool
+) -> list[tuple[RecordChange, list[RecordChange]]]:
+    """Each record's latest change, and its earlier ones, newest first."""
+    records: dict[tuple[UUID, str], list[RecordChange]] = {}
+    for change in sorted(changes, key=lambda change: change.pk, reverse=True):
+        if change.was_public or not only_public:
+            records.setdefault((change.entry_id, change.judge_name), []).append(change)
+    return [(latest, earlier) for latest, *earlier in records.values()]
 
 
 @register.inclusion_tag("parts/record_changes.html")

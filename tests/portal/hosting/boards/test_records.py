@@ -106,7 +106,7 @@ def test_a_published_record_is_replaced_and_detached_in_public(benchmark, client
     ):
         words = words_of(page)
         assert "replaced the record from recorded" in words and "recall of 16.7" in words
-        assert "Wrong file." in words and "Other books." in words
+        assert words.index("Other books.") < words.index("1 earlier") < words.index("Wrong file.")
     assert owner.notices.filter(title__contains="judge record").count() == 2
     assert benchmark.events.get(action="record.detached").actor == desk.user
     assert drift() == []
