@@ -12,16 +12,20 @@
     return name ? getComputedStyle(document.documentElement).getPropertyValue(name[1]).trim() : value;
   }
 
-  // The page's legend is outside the plot, so the file gets Plotly's own.
+  // The page's legend and its judge are outside the plot, so the file gets its own.
   function download({ target }) {
     const { data, layout } = figureOf(target.closest(".plot"));
     const named = data.filter((trace) => trace.name).length;
     const legend = { orientation: "v", x: 0, y: 0, yref: "container", yanchor: "bottom" };
+    // Plotly reads tags in its text.
+    const source = target.dataset.source.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    const title = { text: source, font: { size: 12 }, x: 0.01, y: 1, yanchor: "top", pad: { t: 8 } };
+    const margin = { ...layout.margin, t: layout.margin.t + 26 };
     const figure = {
       data: data.map((trace) => ({ ...trace, showlegend: Boolean(trace.name) })),
-      layout: { ...layout, showlegend: named > 0, legend },
+      layout: { ...layout, showlegend: named > 0, legend, title, margin },
     };
-    const size = { width: 720, height: layout.height + 20 * named };
+    const size = { width: 720, height: layout.height + 26 + 20 * named };
     Plotly.downloadImage(figure, { format: "svg", filename: target.dataset.name, ...size });
   }
 

@@ -43,6 +43,8 @@ def test_a_stranger_reads_novamart_from_the_board_down_to_a_passage(page, live_s
     svg = saved.value.path().read_text()
     assert saved.value.suggested_filename.endswith(".svg") and svg.startswith("<svg")
     assert "Codex CLI" in svg and "var(--" not in svg
+    judge = page.locator(".board-menu summary strong").inner_text()
+    assert f">novamart, version 1, judged by {judge}<" in svg
     assert svg.count(">these entries, pooled<") == 1
     page.get_by_text("Choose entries").click()
     page.get_by_label("Codex CLI").uncheck()
