@@ -43,7 +43,8 @@ def choose(job: Job, concurrency: int, *, at_random: bool = False) -> Choice:
     """
     if job.checks_statements:  # they share no cache
         rows = leases.available(Statement).filter(job=job).order_by("?" if at_random else "pk")
-        return Choice([Cell(*row, 0) for row in rows.values_list("pk", "book")[: 2 * concurrency]])
+        first = rows.values_list("pk", "book")[: 2 * concurrency]
+        return Choice([Cell(pk, book, 0) for pk, book in first])
     now = timezone.now()
     due = job.verdicts.filter(PENDING, Q(retry_at=None) | Q(retry_at__lte=now)).order_by("pk")
     window = list(due.values_list("pk", "book", "claim", "leased_until")[: 2 * concurrency])

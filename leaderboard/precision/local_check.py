@@ -66,7 +66,8 @@ def check(setup: PrecisionSetup, named: Sequence[tuple[str, Book]]) -> dict[str,
         job = drawn.queue(setup, setup.statements.all(), approved=True)
     if job:
         cli.run(job)
-    samples, false = [], []
+    samples = []
+    false: list[dict[str, Any]] = []
     for book, name in {book: name for name, book in reversed(named)}.items():
         rows = list(setup.statements.filter(book=book).order_by("start"))
         size = rows[0].drawn_from if rows else 0
