@@ -63,7 +63,7 @@ class FalseStatement:
 
     @property
     def text(self) -> str:
-        return plain(without_emphasis(self.passage.text))
+        return plain(without_emphasis(self.passage.text)).replace("`", "")
 
 
 def false_statements(viewer: Viewer, entry: Entry) -> list[FalseStatement]:

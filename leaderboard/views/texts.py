@@ -61,7 +61,7 @@ def book(request: HttpRequest, slug: str, label: str) -> HttpResponse:
         "absence": reader.absence(run.book),
         "cell": cell,
         "false": false,
-        "spans": cell.spans if cell else [each.passage.span for each in false],
+        "spans": cell.spans if cell else [s.passage.span for s in false if s.passage.span],
         "as_typed": request.GET.get("view") == "source",
     }
     return render(request, "leaderboard/book.html", context)

@@ -5,7 +5,7 @@ from django import forms
 from judging.core.formats.text import describe_size
 from judging.core.source_packs.pack_file import MAX_PACK_BYTES
 from judging.models import Benchmark, Judge
-from judging.models.statements import Truth
+from judging.models.statements import SourcePack, Truth
 from leaderboard.access import Viewer
 from leaderboard.precision.checking import MOST_PER_BOOK
 from portal.hosting.judges.choosing import JudgeChoice
@@ -19,7 +19,7 @@ _MAKE_IT = "Make one with `claimboard pack_sources FOLDER`."
 class PackForm(forms.Form):
     file = forms.FileField(
         label="Packed sources",
-        help_text=f"Up to {describe_size(MAX_PACK_BYTES)} of text. Teams cannot see them.",
+        help_text=f"Up to {describe_size(MAX_PACK_BYTES)} of text. They start private.",
         error_messages={
             "required": f"Choose a source pack. {_MAKE_IT}",
             "empty": f"This file is empty, so it is not a source pack. {_MAKE_IT}",
@@ -28,7 +28,7 @@ class PackForm(forms.Form):
 
 
 class SetupForm(forms.Form):
-    pack = forms.ModelChoiceField(
+    pack: "forms.ModelChoiceField[SourcePack]" = forms.ModelChoiceField(
         None, required=False, label="Sources", empty_label="Only the claims and their evidence"
     )
     judge = JudgeChoice(None, required=False, label="Checked by", empty_label="Reviewers only")

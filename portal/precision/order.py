@@ -31,12 +31,13 @@ def open_to(viewer: Viewer, setup: PrecisionSetup) -> QuerySet[Statement]:
 
 def unchecked(viewer: Viewer, setup: PrecisionSetup) -> QuerySet[Statement]:
     """With no judge, those with no verdict. To measure one, those that no person has checked."""
+    assert viewer.user is not None
     found = open_to(viewer, setup)
     if not setup.judge_id:
         return found.filter(labelled_value="", ruled_value="")
     found = found.filter(Q(labelled_value="") | Q(is_model_labelled=True))
     # Whoever ruled has seen the judge's answer. Others still get it: it may be the judge's mistake.
-    seen = StatementLabel.objects.filter(is_ruling=True, user=viewer.user and viewer.user.pk)
+    seen = StatementLabel.objects.filter(is_ruling=True, user=viewer.user.pk)
     return found.exclude(pk__in=seen.values("statement"))
 
 

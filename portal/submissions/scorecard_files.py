@@ -122,7 +122,8 @@ def _summary(card: Scorecard) -> Iterator[str]:
         low, high = totals["ci95"]
         yield (
             f"- Precision: {totals['estimate']}% (95% interval {low} to {high}); "
-            f"{totals['unchecked']}% of the sampled statements could not be checked"
+            f"{totals['unchecked']}% of the sampled statements could not be checked. "
+            "It counts only errors that the sources can refute, and trivial truths raise it."
         )
     if card.is_ranked:
         best, worst = card.rank_range

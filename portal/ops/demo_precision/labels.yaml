@@ -248,10 +248,11 @@
   - Ignore station 999 in any ranking
   - I ran out of time
   - Eleven things surprised me
+  - Changes in 2024
   - Each was confirmed in code
   - Never average `battery_pct` unfiltered
   - No queries were run for this guide
   - Without access to the warehouse
   - The platform is well documented
   - Add tests to the SQL models
-  reason: It is advice, an opinion, or about the book's own making.
+  reason: It is a heading, advice, an opinion, or about the book's own making.

@@ -21,6 +21,9 @@ def queue(request: HttpRequest, viewer: Viewer, benchmark: Benchmark) -> HttpRes
     filters = filters_of(request)
     for_any_reason = queued(benchmark, viewer, replace(filters, reason=""))
     counts = Counter(reason for item in for_any_reason for reason in item.reasons)
+    counts[Reason.APPEAL] += len(
+        appealed_statements(benchmark, viewer, replace(filters, reason=""))
+    )
     items = [item for item in for_any_reason if item.matches(filters)]
     claim_set = claimsets.current(benchmark)
     context = {

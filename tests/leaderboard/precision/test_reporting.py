@@ -94,7 +94,8 @@ def test_the_figure_follows_the_verdicts_in_rows_files_and_pages(client):
     assert row(client)["precision"] == figure
     [line] = csv.DictReader(io.StringIO(client.get("/b/pottery/board.csv").text))
     assert (line["precision"], line["precision_unknown"]) == ("85.7", "4")
-    assert "85.7 (85.7–85.7)" in client.get("/b/pottery/board.md").text
+    for path in "board.md", "embed/":
+        assert "85.7 (85.7–85.7), model-labelled" in client.get(f"/b/pottery/{path}").text
     board = words(client.get("/b/pottery/"))
     assert "85.7 85.7–85.7 12.5% unchecked" in board and "verdicts are model-labelled" in board
     assert "precision 85.7, 12.5% unchecked" in client.get("/b/pottery/plots/").text

@@ -9,6 +9,7 @@ from leaderboard.precision import checking
 from portal.hosting.deletion import delete_benchmark
 from portal.review import appeals, reasons, takedown
 from portal.review.models import Appeal
+from portal.review.queue import Reason
 from portal.submissions.models import Notice
 from tests.support.statement_checks import (
     entry_with_an_error,
@@ -47,9 +48,9 @@ def test_an_appeal_is_queued_and_answered_without_giving_the_sources_away(entry,
     assert appeal(member, entry, corrects=1).status_code == 302
     assert appeals.appeals_left(entry) == 4
     for route in ("queue", "dashboard"):
-        assert url in reviewer.get(reverse(route, args=["pottery"])).text
-    dashboard = reviewer.get(reverse("dashboard", args=["pottery"]))
-    assert [row.appeals for row in dashboard.context["to_review"]] == [1]
+        page = reviewer.get(reverse(route, args=["pottery"]))
+        assert url in page.text and dict(page.context["reasons"])[Reason.APPEAL] == 1
+    assert [row.appeals for row in page.context["to_review"]] == [1]
     assert "[masked] saw 15" in reviewer.get(url).text
 
     assert "just appealed" in post_ruling(reviewer, statement, "false").text
@@ -60,6 +61,8 @@ def test_an_appeal_is_queued_and_answered_without_giving_the_sources_away(entry,
     assert "not accepted" in shown
     assert [word for word in ("secret", "COURIER_FEE", "fees.py") if word in shown] == []
     assert Notice.objects.filter(body="The appeal was not accepted.").exists()
+    told = member.get(f"/api/v1/submissions/{entry.pk}/").text + str(list(Notice.objects.values()))
+    assert str(entry.pk) in told and "secret fee" not in told and "COURIER_FEE" not in told
 
     assert "just ruled" in post_ruling(reviewer, statement, "unknown", rulings_seen=0).text
     assert "needs a reason" in post_ruling(reviewer, statement, "unknown", "").text
