@@ -19,6 +19,11 @@ VOTES = """
     JOIN judging_book book ON book.id = cell.book_id
     WHERE judge.name = ? AND book.label IN (?, ?, ?)
 """
+LEDGER = """
+    SELECT line.* FROM leaderboard_ledgerline line
+    JOIN judging_benchmark benchmark ON benchmark.id = line.benchmark_id
+    WHERE benchmark.slug = 'novamart' ORDER BY line.number
+"""
 
 
 def test_judging_finishes_after_a_restart_with_no_vote_lost_or_doubled(site, novamart, tmp_path):
@@ -61,7 +66,7 @@ def test_judging_finishes_after_a_restart_with_no_vote_lost_or_doubled(site, nov
     assert provider.stats()["requests"] <= CELLS * PASSES + AT_ONCE
     with closing(sqlite3.connect(site.data_dir / "db.sqlite3")) as database:
         database.row_factory = sqlite3.Row
-        rows = database.execute("SELECT * FROM leaderboard_ledgerline ORDER BY number").fetchall()
+        rows = database.execute(LEDGER).fetchall()
     lines = [
         Line(**{**row, "time": f"{row['time']}Z", "opening": json.loads(row["opening"])})
         for row in rows

@@ -132,7 +132,7 @@ def test_parallel_writes_of_every_sort_leave_one_valid_chain(benchmark):
     make_registration(benchmark, owner)
     actions = [
         *(lambda: make_entry(Benchmark.objects.get()) for _ in range(3)),
-        lambda: make_registration(Benchmark.objects.get(), owner),
+        lambda: make_registration(Benchmark.objects.get(), owner, system_name="Another"),
         lambda: publishing.publish(fresh(pk=waiting.pk), OPERATOR),
         lambda: publishing.reject(fresh(pk=rejected.pk), OPERATOR),
         *(partial(rule, ruled, code, "partial") for code in ("K-1", "K-2")),
