@@ -33,7 +33,7 @@ SLOW_FILES = {
 REPEATED_IN_CI = {
     *("test_leases", "test_spending", "test_publish", "test_standings", "test_checkouts"),
     *("test_every_route", "test_names", "test_quotas", "test_backups", "test_on_real_servers"),
-    *("test_renaming_and_deleting", "test_own_account"),
+    *("test_renaming_and_deleting", "test_own_account", "test_restored_ledger"),
 }
 
 # At Python's default of 700, looking for garbage takes up to a tenth of the time.

@@ -5,7 +5,6 @@ Times given as plain numbers are multiples of CLAIMBOARD_BACKOFF_SECONDS.
 
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from judging import jobs
 from judging.llm.results import Cause, Failure, Remedy
 from judging.models import Attempt, Job, ProviderHealth
 from judging.worker import rate_limits
+from judging.worker.rate_limits import backoff as backoff
 
 # After this many failures in a row, requests go one at a time.
 _UNWELL_AFTER = 5
@@ -22,10 +22,6 @@ _LONGEST_WAIT = 30
 _WAIT_FOR_A_PERSON = 60
 _LONGEST_SILENT_WAIT = timedelta(minutes=2)
 _LONGEST_RETRY_AFTER = timedelta(hours=1)
-
-
-def backoff(multiple: float) -> timedelta:
-    return timedelta(seconds=multiple * settings.CLAIMBOARD_BACKOFF_SECONDS)
 
 
 def _rows(job: Job) -> QuerySet[ProviderHealth]:

@@ -37,10 +37,10 @@ def admit(health: ProviderHealth, book_sizes: Sequence[int]) -> int:
     if not (book_sizes and health.slowed_at and health.next_send_at):
         return len(book_sizes)
     now, admitted = timezone.now(), 0
-    due = max(health.next_send_at, now - _duration(_SLACK))
+    due = max(health.next_send_at, now - backoff(_SLACK))
     while admitted < len(book_sizes) and due <= now:
         size = book_sizes[admitted] + _BYTES_BESIDE_THE_BOOK
-        due += _duration(pacing.gap(health.seconds_a_byte, size, _since(health.slowed_at)))
+        due += backoff(pacing.gap(health.seconds_a_byte, size, _since(health.slowed_at)))
         admitted += 1
     health.next_send_at = due
     health.save(update_fields=["next_send_at"])
@@ -58,7 +58,7 @@ def note_refusal(health: ProviderHealth, failure: Failure, attempt: Attempt) -> 
     # A flex tier sheds some requests however few are sent.
     if failure.cause is Cause.RATE_LIMIT or is_persistent:
         health.seconds_a_byte = pacing.slower(health.seconds_a_byte, sent)
-        wait = _duration(pacing.wait(health.seconds_a_byte, sent))
+        wait = backoff(pacing.wait(health.seconds_a_byte, sent))
         health.slowed_at = health.next_send_at = timezone.now() + wait
     return is_persistent and refused[-1].age >= _PAUSE_AFTER[failure.cause]
 
@@ -75,8 +75,8 @@ def _sent_up_to(attempt: Attempt, *, is_local: bool) -> list[pacing.Sent]:
 
 
 def _since(moment: datetime) -> float:
-    return (timezone.now() - moment) / _duration(1)
+    return (timezone.now() - moment) / backoff(1)
 
 
-def _duration(multiple: float) -> timedelta:
+def backoff(multiple: float) -> timedelta:
     return timedelta(seconds=multiple * settings.CLAIMBOARD_BACKOFF_SECONDS)

@@ -89,13 +89,13 @@ def read_labels(data: bytes, name: str) -> LabelFile:
     if not labels:
         raise InputError(f"No row has a {_VERDICT_COLUMN}.", file=name)
     known = (*_CELL_COLUMNS, _VERDICT_COLUMN, *_OPTIONAL_COLUMNS)
-    ignored = tuple(column for column in _optional(rows[0]) if column not in known)
+    ignored = tuple(column for column in rows[0].underscored if column not in known)
     return LabelFile(list(labels.values()), len(rows) - len(filled), list(_sampled(rows)), ignored)
 
 
 def _sampled(rows: list[Row]) -> Iterator[SampledRow]:
     for row in rows:
-        optional = _optional(row)
+        optional = row.underscored
         judge = optional.get("sampling_judge", "")
         votes = tuple(re.findall(r"\w+", optional.get("sampling_judge_votes", "").lower()))
         entry, book, claim = (row.cells[column] for column in _CELL_COLUMNS)
@@ -103,10 +103,6 @@ def _sampled(rows: list[Row]) -> Iterator[SampledRow]:
             verdict = row.cells[_VERDICT_COLUMN].lower()
             outcome, rater = Outcome(verdict) if verdict else None, optional.get("rater", "")
             yield SampledRow(entry, int(run[1]), claim, outcome, rater, judge, votes)
-
-
-def _optional(row: Row) -> dict[str, str]:
-    return {re.sub(r"[\s-]+", "_", heading): cell for heading, cell in row.cells.items()}
 
 
 def run_number(book: str) -> int:
@@ -125,7 +121,7 @@ def _read_row(row: Row) -> LabelRow:
         raise ValueError(
             f"{verdict[:60]!r} is not a verdict. Use {', '.join(Outcome)}, or leave it empty."
         )
-    optional = _optional(row)
+    optional = row.underscored
     rater, note = optional.get("rater", ""), optional.get("rater_note", "")
     if len(rater) > MAX_RATER_LENGTH:
         raise ValueError(f"The rater's name is longer than {MAX_RATER_LENGTH} characters.")

@@ -32,6 +32,11 @@ class Row:
     # Each heading as the file has it, under the same keys.
     headings: dict[str, str] = field(default_factory=dict, compare=False)
 
+    @property
+    def underscored(self) -> dict[str, str]:
+        """`cells`, with _ for the spaces and hyphens in headings."""
+        return {re.sub(r"[\s-]+", "_", heading): cell for heading, cell in self.cells.items()}
+
 
 class NoHeadings(InputError):
     """No row has the required headings, so this may be another kind of file."""

@@ -3,7 +3,7 @@
 import re
 
 from judging.core.errors import InputError, Problem
-from judging.core.formats.tables import Row, read_table
+from judging.core.formats.tables import read_table
 from leaderboard.core.uploads.quantities import parse_dollars
 
 _NAME, _MEAN, _TOTAL, _CALLS = "configuration", "mean_cost_per_call_usd", "cost_usd", "calls"
@@ -16,14 +16,14 @@ def read_costs(data: bytes, name: str) -> dict[str, float | None]:
     rows = read_table(data, name, required=[_NAME])
     if not rows:
         raise InputError("This table has headings but no rows.", file=name)
-    if _MEAN not in (columns := _cells(rows[0]).keys()) and not {_TOTAL, _CALLS} <= columns:
+    if _MEAN not in (columns := rows[0].underscored.keys()) and not {_TOTAL, _CALLS} <= columns:
         raise InputError(f"Add a column {_MEAN}, or both {_TOTAL} and {_CALLS}.", file=name)
     costs: dict[str, tuple[str, float | None]] = {}
     problems = []
     for row in rows:
         configuration = row.cells[_NAME]
         try:
-            cost = _cost_a_call(_cells(row))
+            cost = _cost_a_call(row.underscored)
             if cost is not None and not configuration:
                 raise ValueError(f"This row has a cost but no {_NAME}.")
             if costs.setdefault(configuration.lower(), (configuration, cost))[1] != cost:
@@ -43,10 +43,6 @@ def read_dollars(typed: str) -> float | None:
             "Write decimals with a point, and thousands with no mark."
         )
     return parse_dollars(typed if "." in typed else typed.replace(",", "."))
-
-
-def _cells(row: Row) -> dict[str, str]:
-    return {re.sub(r"[\s-]+", "_", heading): cell for heading, cell in row.cells.items()}
 
 
 def _cost_a_call(cells: dict[str, str]) -> float | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from leaderboard.core.stats.resampling import by_cluster, mean_bounds
 from leaderboard.core.stats.small_samples import (
@@ -78,11 +78,6 @@ class Tally:
     @property
     def in_any_run(self) -> "Tally":
         return Tally([int(count > 0) for count in self.counts], 1, 1, self.clusters)
-
-    def subset(self, positions: Sequence[int]) -> "Tally":
-        """Some of the claims, such as a stratum, with their clusters."""
-        clusters = self.clusters and [self.clusters[at] for at in positions]
-        return replace(self, counts=[self.counts[at] for at in positions], clusters=clusters)
 
     def interval(self, method: Method = Method.SMALL_SAMPLES) -> tuple[float, float]:
         low, high = mean_bounds(self.counts, self.full, self.clusters)

@@ -53,7 +53,6 @@ def test_many_items_of_five_clusters_resolve_nothing():
     assert not scoring.difference(a, b).resolved
     assert ranks.standings([a, b]) == [Standing(0, 0, 0), Standing(1, 0, 0)]
     assert scoring.difference(scored([0.9] * 50), scored([0.1] * 50)).resolved
-    assert a.subset(range(5, 25)).units == 3
 
 
 def test_equal_entries_may_still_differ_on_unseen_items():
