@@ -1,4 +1,4 @@
-"""Programs written against release 1.0.0 keep working, wherever its modules are now."""
+"""Programs written against a release keep working, wherever its modules are now."""
 
 import subprocess
 import sys
@@ -8,22 +8,21 @@ from operator import attrgetter
 import pytest
 
 from judging.old_paths import NEW_PATHS
+from tests.support import interface, releases
 from tests.support.site import ROOT
 
-# One line for each module of that release: its path, then its public names. Never edit it.
-RELEASED = (ROOT / "tests/fixtures/public_names_1.0.0.txt").read_text().splitlines()
 
-
-def test_every_released_module_and_name_is_there():
-    missing = []
-    for path, *names in map(str.split, RELEASED):
+@pytest.mark.parametrize("release", releases.folders(), ids=lambda path: path.name)
+def test_every_released_module_and_name_is_there(release):
+    released, missing = interface.read(releases.names_file(release.name)), []
+    for path, names in released.items():
         module = import_module(path)
         for name in names:
             try:
                 attrgetter(name)(module)
             except AttributeError:
                 missing.append(f"{path}.{name}")
-    assert len(RELEASED) == 392
+    assert len(released) >= 392
     assert missing == []
 
 

@@ -1,8 +1,7 @@
-"""Data that released versions wrote, which every later version must migrate and open.
+"""What released versions wrote and offered, which every later version must open and offer.
 
-On release, with the version set in pyproject.toml: `python -m tests.support.releases`. It writes
-tests/fixtures/releases/VERSION/: a data folder, its backup, and what the API then said.
-Never write a folder again once its version is out.
+On release, with the version set in pyproject.toml: `python -m tests.support.releases`.
+docs/architecture.md lists what it writes. Never write a version's files again once it is out.
 """
 
 import json
@@ -16,8 +15,26 @@ from pathlib import Path
 
 from tests.support.site import ROOT, Site
 
-RELEASES = ROOT / "tests" / "fixtures" / "releases"
-_IN_THE_SITE = "import json; from tests.support import sample_site; print(json.dumps({}))"
+FIXTURES = ROOT / "tests" / "fixtures"
+RELEASES = FIXTURES / "releases"
+EXPORTS = FIXTURES / "exports"
+DUMMY_SIGNING_KEY = "0123456789abcdef" * 4
+_IN_THE_SITE = "import json; from tests.support import {}; print(json.dumps({}))"
+# The tables that the sample site may leave empty, and why.
+_MAY_BE_EMPTY = {
+    "work in progress, deleted when it ends": (
+        *("judging_providerhealth", "leaderboard_looseend", "leaderboard_screeninglease"),
+    ),
+    "only a site without a maintainer has one": ("accounts_setuplink",),
+    "Django's own; the site uses roles instead": (
+        *("auth_group", "auth_group_permissions"),
+        *("accounts_user_groups", "accounts_user_user_permissions"),
+    ),
+    "written and migrated by a library alone": (
+        *("django_admin_log", "account_emailconfirmation", "socialaccount_socialapp"),
+        *("socialaccount_socialaccount", "socialaccount_socialtoken"),
+    ),
+}
 
 
 def folders():
@@ -27,26 +44,49 @@ def folders():
     return found
 
 
+def names_file(version):
+    return FIXTURES / f"public_names_{version}.txt"
+
+
+def interface_file(version):
+    return FIXTURES / f"interface_{version}.txt"
+
+
+def exports(version):
+    found = sorted(EXPORTS.glob(f"{version}-*.zip"))
+    assert found, f"{EXPORTS} has nothing from {version}."
+    return found
+
+
 def open_copy(release, folder):
     site = Site(folder)
     shutil.copytree(release / "data", site.data_dir)
     return site
 
 
-def _ask(site, expression):
-    finished = site.run("shell", "-v0", "-c", _IN_THE_SITE.format(expression))
+def _ask(site, *calls):
+    """The results of these calls, such as `sample_site.fill()`, made in one process of the site."""
+    modules = ", ".join(call.partition(".")[0] for call in calls)
+    program = _IN_THE_SITE.format(modules, f"[{', '.join(calls)}]")
+    finished = site.run("shell", "-v0", "-c", program, CLAIMBOARD_SIGNING_KEY=DUMMY_SIGNING_KEY)
     return json.loads(finished.stdout.splitlines()[-1])
 
 
 def assert_whole(site, release):
     """Later versions may add tables, rows and fields, but lose and change none."""
     then = json.loads((release / "expected.json").read_text())
-    now = _ask(site, f"sample_site.observe({then['sample']!r})")
+    signed = [str(path) for path in exports(release.name) if path.with_suffix(".json").exists()]
+    now, ledger_faults = _ask(
+        site,
+        f"sample_reading.observe({then['sample']!r})",
+        f"sample_reading.ledger_faults({signed!r})",
+    )
     assert now["drift"] == []
     lost = {name: count for name, count in then["rows"].items() if now["rows"][name] < count}
     assert lost == {}
-    assert _as_far_as(then["api"], now["api"]) == _corrected(then["api"])
-    assert _ask(site, "sample_site.start_ledgers()") == []
+    expected = _corrected(then["api"]) if release.name == "1.0.0" else then["api"]
+    assert _as_far_as(expected, now["api"]) == expected
+    assert ledger_faults == []
 
 
 def _corrected(answers):
@@ -70,21 +110,49 @@ def _as_far_as(then, now):
 
 def main():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    release = RELEASES / version
     for name in list(os.environ):
         if name.startswith(("CLAIMBOARD_", "CELERY_", "DATABASE_URL", "EMAIL_URL")):
             del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
-        site = Site(folder, CLAIMBOARD_LEASE_SECONDS="30")
-        sample = _ask(site, "sample_site.fill()")
-        seen = _ask(site, f"sample_site.observe({sample!r})")
-        assert seen.pop("drift") == []
-        shutil.rmtree(release, ignore_errors=True)
-        shutil.copytree(site.data_dir / "files", release / "data" / "files")
-        site.run("backup", release / "backup.zip")
-        _copy_small(site.data_dir / "db.sqlite3", release / "data" / "db.sqlite3")
+        staged = Path(folder) / "fixtures"
+        _write(Site(folder, CLAIMBOARD_LEASE_SECONDS="30"), version, staged)
+        _require_no_paths(staged, [folder, str(ROOT)])
+        shutil.rmtree(RELEASES / version, ignore_errors=True)
+        for path in EXPORTS.glob(f"{version}-*"):
+            path.unlink()
+        shutil.copytree(staged, FIXTURES, dirs_exist_ok=True)
+    print(f"Wrote the files of {version} in {FIXTURES.relative_to(ROOT)}.")
+
+
+def _write(site, version, fixtures):
+    release = fixtures / RELEASES.name / version
+    [sample] = _ask(site, "sample_site.fill()")
+    _, seen, names, offered = _ask(
+        site,
+        f"sample_site.hand_out({sample!r}, {str(fixtures / EXPORTS.name / version)!r})",
+        f"sample_reading.observe({sample!r})",
+        "interface.as_text(interface.python_names())",
+        "interface.as_text(interface.outside_python())",
+    )
+    assert (drift := seen.pop("drift")) == [], drift
+    excused = {name for names in _MAY_BE_EMPTY.values() for name in names}
+    if empty := [name for name, count in seen["rows"].items() if not count and name not in excused]:
+        raise SystemExit(f"Nothing was written. Give the sample site rows in {', '.join(empty)}.")
+    shutil.copytree(site.data_dir / "files", release / "data" / "files")
+    (release / "data" / "signing_key").write_text(DUMMY_SIGNING_KEY + "\n")
+    site.run("backup", release / "backup.zip", CLAIMBOARD_SIGNING_KEY=DUMMY_SIGNING_KEY)
+    _copy_small(site.data_dir / "db.sqlite3", release / "data" / "db.sqlite3")
     (release / "expected.json").write_text(json.dumps({"sample": sample, **seen}) + "\n")
-    print(f"Wrote {release.relative_to(ROOT)}.")
+    (fixtures / names_file(version).name).write_text(names)
+    (fixtures / interface_file(version).name).write_text(offered)
+
+
+def _require_no_paths(fixtures, paths):
+    """The archives are made from the database, so they need no search of their own."""
+    for file in filter(Path.is_file, fixtures.rglob("*")):
+        for path in paths:
+            if f"{path}/".encode() in file.read_bytes():
+                raise SystemExit(f"Nothing was written. {file.name} contains the path {path}.")
 
 
 def _copy_small(source: Path, target: Path):

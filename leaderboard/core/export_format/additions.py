@@ -13,7 +13,8 @@ from leaderboard.core.export_format.shapes import parse_shape
 from leaderboard.core.stats.small_samples import Method
 from leaderboard.core.uploads.corrections import CORRECTABLE
 
-FORMAT = 1
+# Release 1.0.0 wrote 1. It must refuse later exports, whose intervals it would call wrong.
+FORMAT = 2
 MANIFEST = "manifest.json"
 BOARD = "board.json"
 PROTOCOL = "protocol.yaml"
@@ -119,10 +120,10 @@ class Manifest(BaseModel):
 
 def read_manifest(data: bytes) -> Manifest:
     document = load_json(data, MANIFEST)
-    if isinstance(document, dict) and document.get("format", FORMAT) != FORMAT:
+    if isinstance(document, dict) and document.get("format", FORMAT) not in (1, FORMAT):
         cause = (
             f"This export has format {str(document['format'])[:20]}, and this version of "
-            f"Claimboard reads format {FORMAT}. Upgrade Claimboard."
+            f"Claimboard reads formats up to {FORMAT}. Upgrade Claimboard."
         )
         raise InputError(cause, file=MANIFEST)
     if isinstance(document, dict) and document.get("method", Method.BOOTSTRAP) not in list(Method):

@@ -175,7 +175,7 @@ def test_a_stratum_must_be_a_tag(root):
 
 
 def test_a_later_format_asks_for_an_upgrade(root):
-    (root / "manifest.json").write_text('{"format": 2}')
+    (root / "manifest.json").write_text('{"format": 3}')
     assert "Upgrade Claimboard" in said(verify(root).faults)
 
 
