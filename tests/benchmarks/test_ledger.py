@@ -2,7 +2,9 @@
 
 import random
 import shutil
+import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -18,7 +20,7 @@ from leaderboard.ledger.site_keys import site_fingerprints
 from tests.support.checkouts import edit_json, regenerate_manifest, write_large_checkout
 
 ENTRIES, RULINGS = 100, 10  # an entry has 153 cells
-ROUNDS = 7
+ROUNDS = 5
 
 
 def ruled_checkout(root):
@@ -36,10 +38,10 @@ def ruled_checkout(root):
 
 
 def cpu_seconds(export, evidence):
-    started = time.process_time()
+    started = time.thread_time()
     found = verify(export, evidence)
     assert found.slugs and (found.faults, found.differences) == ([], [])
-    return time.process_time() - started
+    return time.thread_time() - started
 
 
 @pytest.mark.parametrize("board", ["NovaMart", f"{ENTRIES} entries with {RULINGS} rulings each"])
@@ -54,8 +56,10 @@ def test_the_ledger_adds_little_to_verify(board, db, request, settings, tmp_path
     regenerate_manifest(bare)
 
     key = Evidence(keys=site_fingerprints())
-    rounds = [(cpu_seconds(signed, key), cpu_seconds(bare, None)) for _ in range(ROUNDS)]
-    with_it, without = map(min, zip(*rounds, strict=True))
+    # Even CPU time varies with a machine's load. Two threads take turns, so both get the same.
+    with ThreadPoolExecutor(2) as pool:
+        rounds = [list(pool.map(cpu_seconds, (signed, bare), (key, None))) for _ in range(ROUNDS)]
+    ratios = [with_it / without for with_it, without in rounds]
     lines = len((signed / LINES).read_bytes().splitlines())
-    note = f"CPU {with_it:.2f} s and {without:.2f} s; {lines:,} lines"
-    target(f"verify with the ledger, {board}", with_it / without, at_most=1.3, note=note)
+    note = f"median of {min(ratios):.2f} to {max(ratios):.2f}, in CPU time; {lines:,} lines"
+    target(f"verify with the ledger, {board}", statistics.median(ratios), at_most=1.3, note=note)

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from judging.core.errors import Problem
+import yaml
+
+from judging.core.errors import InputError, Problem
 from leaderboard.core.export_format.additions import PROVENANCE, Manifest, Provenance
 from leaderboard.core.export_format.entries import EntryFolder
+from leaderboard.core.export_format.folders import Folder
 from leaderboard.core.export_format.ledger_judges import CANARY, check_recorded_judge, judge_line
 from leaderboard.core.export_format.results import Results
 from leaderboard.core.ledger import kinds
@@ -14,13 +17,14 @@ from leaderboard.core.ledger.chain import at_line
 from leaderboard.core.ledger.history import EntryHistory, History, opened, still_counting
 from leaderboard.core.ledger.lines import Line
 from leaderboard.core.ledger.witnesses import CLOCK_SLACK
+from leaderboard.core.uploads.metadata import parse_metadata
 
 
 class Agreement:
     """`take` each entry of the export, then `finish`."""
 
-    def __init__(self, history: History, manifest: Manifest) -> None:
-        self.history, self.manifest = history, manifest
+    def __init__(self, export: Folder, history: History, manifest: Manifest) -> None:
+        self.export, self.history, self.manifest = export, history, manifest
         self.differences: list[Problem] = []
         self.slugs: dict[str, str] = {}  # by entry id
         self.unchecked: list[int] = []  # lines whose texts are erased or hidden
@@ -60,9 +64,7 @@ class Agreement:
         path = f"{folder.path}/{PROVENANCE}"
         self.differences += _check_origin(entry, provenance, path)
         self.check_registration(entry, provenance, path)
-        named = opened(entry.lines, kinds.Published) + opened(entry.lines, kinds.Corrected)
-        names = {key: getattr(folder.metadata, key) for key in kinds.NAMES} | {"slug": folder.slug}
-        self.check_texts(max((line for line, _ in named), key=_number), names, folder.path)
+        self.check_names(folder, entry)
         if self.manifest.figures_only:
             return
         readable = {line.number for line, _ in opened(entry.lines, kinds.OnBoard)}
@@ -86,6 +88,16 @@ class Agreement:
                 kept = {said for _, said in opened(counting, kinds.Ruled)}
                 for line in (x for x, said in opened(earlier, kinds.Ruled) if said not in kept):
                     self.note(line, f"{line.words(folder.path)} The export lacks this ruling.")
+
+    def check_names(self, folder: EntryFolder, entry: EntryHistory) -> None:
+        naming = (kinds.Published.kind, kinds.Corrected.kind)
+        line = next(line for line in reversed(entry.lines) if line.kind in naming)
+        assert line.opening
+        names = {key: getattr(folder.metadata, key) for key in kinds.NAMES}
+        if not all(line.opening.has_text(*each) for each in names.items()):
+            # Reading tidies a name, as by dropping curled quotes. The line has it as it is written.
+            names |= _as_written(self.export.read(folder.metadata_path), names)
+        self.check_texts(line, names | {"slug": folder.slug}, folder.path)
 
     def check_registration(self, entry: EntryHistory, provenance: Provenance, path: str) -> None:
         stated, others = provenance.registration, provenance.other_registrations
@@ -163,6 +175,17 @@ class Agreement:
                 self.note(line, f"The {key} in {path} is not the one that this line recorded.")
 
 
+def _as_written(data: bytes, names: dict[str, str]) -> dict[str, str]:
+    """Nothing, unless the file's own values are what these names were read from."""
+    try:
+        document = yaml.safe_load(data)
+        written = {key: str(document.get(key, "")) for key in names}
+        tidied = parse_metadata(written)[0]
+    except (yaml.YAMLError, ValueError, AttributeError, InputError):
+        return {}
+    return written if all(getattr(tidied, key) == names[key] for key in names) else {}
+
+
 def _check_origin(entry: EntryHistory, provenance: Provenance, path: str) -> Iterator[Problem]:
     assert entry.published
     for line, published in opened(entry.lines, kinds.Published):
@@ -181,7 +204,3 @@ def _check_origin(entry: EntryHistory, provenance: Provenance, path: str) -> Ite
         origin = provenance.imported, provenance.self_reported
         if (said.is_imported, said.is_self_reported) != origin:
             yield at_line(line.number, f"{path} and this line differ on who supplied the entry.")
-
-
-def _number(line: Line) -> int:
-    return line.number

@@ -67,7 +67,7 @@ class LedgerCheck:
         # A broken chain has no history to replay.
         lines = [] if ledger.problems else ledger.lines
         self.history = History(lines, ledger.manifest.claim_set.version, ledger.judge)
-        self.agreement = Agreement(self.history, ledger.manifest)
+        self.agreement = Agreement(folder, self.history, ledger.manifest)
 
     def take(self, entry: EntryFolder) -> None:
         if self.history.lines:

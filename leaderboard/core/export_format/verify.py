@@ -146,7 +146,7 @@ def _check_figures_only(folder: Folder, findings: Findings, also: EntryCheck | N
         findings.differences += check_labels(provenance, path)
         findings.slugs.append(slug)
         if also:
-            path = f"{entry.path}/metadata.yaml"
+            path = entry.metadata_path = f"{entry.path}/metadata.yaml"
             entry.metadata = read_metadata(folder.read(path), path)[0]
             also(entry)
     for slug in sorted(folder.parse(BoardRows, BOARD).rows.keys() ^ set(findings.slugs)):

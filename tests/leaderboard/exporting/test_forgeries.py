@@ -77,7 +77,7 @@ def story(django_db_setup, django_db_blocker, tmp_path_factory):
         told.receipt = receipt(entry.pk, "receipt.json")
         told.rivals_receipt = receipt(first.pk, "rivals.json")
         told.earlier = export(benchmark, folder / "earlier")
-        last = make_published(benchmark)
+        last = make_published(benchmark, system_name="“Cafe\u0301”")  # as an import may store it
         told.export = export(benchmark, folder / "export")
         rule(last, "K-6")
         publishing.withdraw(first, Viewer(rival))
