@@ -81,6 +81,11 @@ class RowSerializer(serializers.Serializer[Any]):
     cost_per_solved = _figure("On a task board: the total cost for each task that a run solved.")
     human_recall = human_recall.HumanRecallSerializer(allow_null=True)
     precision = precision.PrecisionSerializer(allow_null=True)
+    precision_checked_by = serializers.ListField(
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="Who gave those verdicts: any of judge, model-labelled, reviewer and ruling.",
+    )
 
 
 def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
@@ -105,6 +110,7 @@ def row(score: Score, *, identity: bool = True) -> dict[str, Any]:
         "carried_over": score.carried_cells,
         "human_recall": human_recall.for_row(score),
         "precision": for_row(entry.precision),
+        "precision_checked_by": sorted(entry.precision["checked_by"]) if entry.precision else None,
         "self_reported": entry.is_self_reported,
         "mean_score": _percent_or_none(score.mean_score),
         "mean_score_ci95": score.mean_score_ci95 and _percents(score.mean_score_ci95),

@@ -66,6 +66,7 @@ def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
     cells = fields | {"runs_sorted": " ".join(map(str, fields["runs_sorted"]))}
     cells["human_recall"] = human_recall.for_csv(cells["human_recall"])
     cells["precision"] = precision.for_csv(cells["precision"])
+    cells["precision_checked_by"] = " ".join(cells["precision_checked_by"] or ())
     for field, columns in _SPLIT_COLUMNS.items():
         cells |= dict(zip(columns, cells.pop(field) or (None, None), strict=True))
     return {k: no_formula(v) if isinstance(v, str) else v for k, v in cells.items()}

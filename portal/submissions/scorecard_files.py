@@ -11,6 +11,7 @@ from leaderboard.access import Viewer
 from leaderboard.core.stats import next_fixes
 from leaderboard.core.stats.scoring import percent
 from leaderboard.display.cells import Cell, Point
+from leaderboard.display.precision import who_checked
 from leaderboard.display.rows import difference
 from leaderboard.models import Entry
 from leaderboard.templatetags import figures
@@ -123,7 +124,8 @@ def _summary(card: Scorecard) -> Iterator[str]:
         yield (
             f"- Precision: {totals['estimate']}% (95% interval {low} to {high}); "
             f"{totals['unchecked']}% of the sampled statements could not be checked. "
-            "It counts only errors that the sources can refute, and trivial truths raise it."
+            "It counts only errors that the sources can refute, and trivial truths raise it. "
+            f"{who_checked([score])}"
         )
     if card.is_ranked:
         best, worst = card.rank_range

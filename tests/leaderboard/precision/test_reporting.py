@@ -94,6 +94,7 @@ def test_the_figure_follows_the_verdicts_in_rows_files_and_pages(client):
     assert row(client)["precision"] == figure
     [line] = csv.DictReader(io.StringIO(client.get("/b/pottery/board.csv").text))
     assert (line["precision"], line["precision_unknown"]) == ("85.7", "4")
+    assert line["precision_checked_by"] == "model-labelled"
     for path in "board.md", "embed/":
         assert "85.7 (85.7–85.7), model-labelled" in client.get(f"/b/pottery/{path}").text
     board = words(client.get("/b/pottery/"))
