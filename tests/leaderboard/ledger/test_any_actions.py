@@ -62,7 +62,7 @@ class Story:
 
     def upload(self):
         book = factories.book_stating(self.chance.choice(list(FACTS)))
-        factories.make_entry(self.benchmark, [book], team=self.team)
+        return factories.make_entry(self.benchmark, [book], team=self.team)
 
     def publish(self):
         publish.publish(self._entry(state="received"), OPERATOR)
@@ -167,5 +167,10 @@ def test_after_any_actions_each_export_verifies_against_the_one_before(provider,
         factories.drain()
         if step % 12 == 0:
             story._check(tmp_path / str(step), done)
+    # Chance rarely reinstates one that was never published.
+    publish.reject(unpublished := story.upload(), OPERATOR)
+    reinstate(unpublished, OPERATOR)
+    factories.drain()
+    story._check(tmp_path / "last", done)
     seen = set(story.benchmark.ledger_lines.values_list("kind", flat=True))
     assert set(KINDS) - seen == {"registered", "abandoned", "restored"}  # they have their own tests
