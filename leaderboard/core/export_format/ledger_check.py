@@ -121,7 +121,7 @@ class LedgerCheck:
             yield "Unsigned: the site had no key, so anyone could have made these files."
         elif not self.evidence.keys:
             yield "Anyone can sign. To check that it is the site's key, give it with --key."
-        for line, said in opened(self.history.lines[:2], kinds.Started):
+        for line, said in opened(self.history.lines, kinds.Started):
             if said.from_present_state:
                 yield f"{line.words()} That was at {stamp(line.time)}."
         yield (

@@ -88,11 +88,11 @@ class JudgeNamed(Content):
     continues: int | None = None  # the imported judge that it took over from
 
     def describe(self, name: str = "") -> str:
-        does = "gives imported votes" if self.is_imported else "judges here"
+        imported = ", with imported votes" if self.is_imported else ""
         took_over = f", continuing judge {self.continues}" if self.continues else ""
         prompt = f" Its prompt's SHA-256 begins {self.prompt_sha256[:12]}."
         return (
-            f"Judge {self.judge}, {self.name}, {does}{took_over}."
+            f"The judge {self.name} was added as judge {self.judge}{imported}{took_over}."
             f"{prompt if self.prompt_sha256 else ''}"
         )
 
@@ -252,7 +252,7 @@ class Ruled(OnBoard):
 
     kind, summary = "ruled", "A reviewer ruled on a cell."
     sentence = (
-        "{name} got the ruling {verdict} on claim {claim} of run {run}, "
+        "{name} got the ruling '{verdict}' on claim {claim} of run {run}, "
         "on version {version} under judge {judge}."
     )
     run: int

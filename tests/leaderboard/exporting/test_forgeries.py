@@ -155,7 +155,7 @@ def test_an_honest_export_passes_and_lists_what_changed_since(story, run):
 
     code, output = run(story.later, *evidence)
     ruled, withdrawn = re.findall(r"Changed: line \d+, \S+ (.*)", output)
-    assert ruled.startswith(f"Entry {story.last} got the ruling correct on claim K-6 of run 1")
+    assert ruled.startswith(f"Entry {story.last} got the ruling 'correct' on claim K-6 of run 1")
     assert withdrawn == f"Entry {story.first} was withdrawn by its team."
     assert code == 0 and output.splitlines()[-1].startswith("OK, with 2 removals or corrections")
 
@@ -348,7 +348,7 @@ def test_other_votes_under_a_new_judge_of_the_same_name_are_listed(story, forger
     (forger.root / "submissions" / story.slug / "rulings.json").unlink()
     forger.manifest["ledger_judge"] = 999
     output = run(forger.finish([KEY]), "--receipt", story.receipt)[1]
-    assert re.search(f"Changed: line {line.number}, .* Judge 999, offline", output), output
+    assert re.search(f"Changed: line {line.number}, .* added as judge 999", output), output
     assert "OK, with 1 removal or correction" in output and "on 1 other board" in output
 
 
@@ -372,7 +372,7 @@ def test_history_cut_short_or_lost_by_a_restore_is_never_ok(story, tmp_path, run
         code, output = run(forger.finish([KEY]), *evidence)
         assert code == 1 and output.endswith("history was lost by a restore from a backup.\n")
         assert f"Lost: {LINES}, line {restore.number}: The site was restored" in output
-        assert "got the ruling correct on claim K-5" in output
+        assert "got the ruling 'correct' on claim K-5" in output
 
     # A restore from before the evidence was made cannot explain what is missing.
     for line in forger.lines:
