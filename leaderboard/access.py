@@ -16,6 +16,7 @@ from judging.models.judges import JudgeQuerySet
 from judging.models.statements import PrecisionSetup
 from leaderboard.models import Entry, Membership, Registration, Role
 from leaderboard.models.experiments import Experiment
+from leaderboard.models.registrations import RegistrationQuerySet
 
 # A sealed benchmark hides smaller strata, because their scores would reveal single verdicts.
 SMALLEST_SEALED_STRATUM = 5
@@ -170,7 +171,7 @@ class Viewer:
             return experiment
         raise Http404(_NOT_FOUND.format("experiment", experiment_id))
 
-    def registrations(self) -> QuerySet[Registration]:
+    def registrations(self) -> RegistrationQuerySet:
         """Those of the viewer's teams; no role gives more. Others read one through its entry."""
         own = Registration.objects.filter(team__in=self.team_ids, benchmark__in=self.benchmarks())
         return own.select_related("benchmark", "team", "entry")

@@ -1,5 +1,6 @@
 import uuid
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
@@ -11,6 +12,12 @@ from leaderboard.models.people import Team
 class RegistrationQuerySet(models.QuerySet["Registration"]):
     def open(self) -> "RegistrationQuerySet":
         return self.filter(entry=None, abandoned_at=None, deadline__gt=timezone.now())
+
+    def with_id(self, typed: str) -> "Registration | None":
+        try:
+            return self.filter(pk=typed).first()
+        except ValidationError:
+            return None
 
     def erase_texts(self) -> None:
         """Their digest stays, so the ledger still agrees, and the registration still counts."""

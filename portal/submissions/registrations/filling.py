@@ -22,7 +22,7 @@ def named(benchmark: Benchmark, user: User, given: str) -> Registration | None:
     """Another team's registration gets the same answer as one that does not exist."""
     if not given:
         return None
-    if own := Viewer(user).registrations().filter(benchmark=benchmark, pk=parse_id(given)).first():
+    if own := Viewer(user).registrations().filter(benchmark=benchmark).with_id(given):
         return own
     cause = "Your team has no registration with this id on this benchmark. Give its whole id."
     raise InputError(cause, place="registration")

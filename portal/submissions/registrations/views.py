@@ -22,7 +22,6 @@ from portal.review.forms import typed_reason
 from portal.submissions.forms import team_field
 from portal.submissions.registrations import actions
 from portal.submissions.registrations.forms import RegistrationForm
-from portal.submissions.upload.pending import parse_id
 
 _PAGE_SIZE = 25
 
@@ -41,7 +40,7 @@ def register(request: HttpRequest, slug: str) -> HttpResponse:
             made = actions.register(benchmark, user, form.cleaned_data)
             return redirect("registration", made.pk)
     own = viewer.registrations().filter(benchmark=benchmark)
-    if earlier := own.filter(pk=parse_id(request.GET.get("copy", ""))).first():
+    if earlier := own.with_id(request.GET.get("copy", "")):
         form.copy(earlier)
     if board := first_board(benchmark):
         ids = list(listed_scores(board).values_list("entry", flat=True))

@@ -60,7 +60,7 @@ class _SubmitPage(UploadPage):
         self.registrations = {str(each.pk): each for each in own.open().select_related("team")}
         super().__init__(request, benchmark, draft_id)
         # Even one that is no longer open, or an old link would silently submit without it.
-        linked = own.filter(pk=pending.parse_id(request.GET.get("registration", ""))).first()
+        linked = own.with_id(request.GET.get("registration", ""))
         if linked and linked.team and not self.values:
             self.values = {"registration": str(linked.pk), "team": linked.team.name}
 
