@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> int:
         parser.error("give the benchmark's slug with --benchmark")
     try:
         with connect(options.url) as portal:
-            _print(_send(portal, options, given), as_json=options.json)
+            _print(_send(portal, options, given), options.url, as_json=options.json)
     except Stop as stop:
         say(str(stop))
         return stop.code
@@ -75,7 +75,7 @@ def _send(portal: httpx.Client, options: argparse.Namespace, given: dict[str, st
     return request_json(portal, "POST", route, json=given)
 
 
-def _print(answer: Any, *, as_json: bool) -> None:
+def _print(answer: Any, url: str, *, as_json: bool) -> None:
     if as_json:
         show(json.dumps(answer, indent=2))
     elif "registrations" in answer:
@@ -86,5 +86,5 @@ def _print(answer: Any, *, as_json: bool) -> None:
     else:
         for key in (key for key in _SHOWN if answer[key] not in ("", None)):
             say(f"{key}: {' '.join(answer[key]) if key == 'labels' else answer[key]}")
-        say(f"Save its receipt with `claimboard receipt {answer['id']} --url URL --output FILE`.")
+        say(f"Save its receipt with `claimboard receipt {answer['id']} --url {url} --output FILE`.")
         show(answer["id"])

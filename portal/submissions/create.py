@@ -83,7 +83,7 @@ def submit(
     team_name = team.name
     request_digest = digest_of(order)
     with read(benchmark, order) as sent:
-        upload = amend(sent, order.typed, benchmark, team_name)
+        upload = amend(sent, order.typed, benchmark, team_name, registration)
         require_system_name(upload)
         with storage.atomic_with_files():
             team = locked_team(user, team_name)

@@ -180,6 +180,8 @@ def test_the_setting_is_off_offered_or_required(db, team):
 
     said, stored = register(team).json(), Registration.objects.get()
     assert stored.deadline - stored.created_at == timedelta(days=2)
+    assert "Your team has an open one: give its id" in upload(team).text
+    assert "--registration ID" in words_of(team.get("/b/pottery/submit/"))
     tried = post_files(team, experiments, three_books(), {"registration": said["id"]})
     assert (tried.status_code, "cannot fill a registration" in tried.text) == (400, True)
     publishing.reject(Entry.objects.get(), OPERATOR, "So that the number of runs can change.")
@@ -191,6 +193,14 @@ def test_the_setting_is_off_offered_or_required(db, team):
     assert read_settings(b"registration: off", "benchmark.yaml").registration == "off"
     with pytest.raises(InputError, match="'off', 'offered' or 'required'"):
         read_settings(b"registration: yes", "benchmark.yaml")
+
+
+def test_an_upload_with_no_name_takes_the_registered_one(benchmark, team):
+    fields = {"registration": register(team).json()["id"]}
+    for route in ("submissions/check/", "submissions/"):
+        sent = post_files(team, f"/api/v1/benchmarks/pottery/{route}", three_books(), fields).json()
+        assert sent["metadata"]["system_name"] == SAID["system_name"]
+        assert "differs from the registered" not in str(sent["warnings"])
 
 
 def test_the_submit_page_names_an_expired_choice_and_takes_a_double_click(benchmark, team):

@@ -104,7 +104,7 @@ def check(request: Request, slug: str) -> Response:
     benchmark = Viewer(user).benchmark_or_404(slug)
     with _order_from(request, benchmark) as order, read(benchmark, order) as sent:
         registration, team = registration_and_team(benchmark, user, order)
-        upload = amend(sent, order.typed, benchmark, team.name)
+        upload = amend(sent, order.typed, benchmark, team.name, registration)
     require_system_name(upload)
     filling.require_fillable(benchmark, team, registration)
     warnings = filling.warnings(benchmark, team, registration, upload.metadata.system_name)

@@ -31,11 +31,11 @@ def named(benchmark: Benchmark, user: User, given: str) -> Registration | None:
 def require_fillable(benchmark: Benchmark, team: Team, registration: Registration | None) -> None:
     if registration is None:
         if benchmark.requires_registration:
-            raise InputError(
-                f"Each upload to {benchmark.name} must fill a registration. Register first, and "
-                "give the registration's id with the upload.",
-                place="registration",
-            )
+            advice = "Register first, and give the registration's id with the upload."
+            if _has_open(benchmark, team):
+                advice = "Your team has an open one: give its id with the upload."
+            cause = f"Each upload to {benchmark.name} must fill a registration. {advice}"
+            raise InputError(cause, place="registration")
         return
     if registration.team_id != team.pk:
         cause = f"Another of your teams made this registration, so {team.name} cannot fill it."
@@ -55,7 +55,11 @@ def warnings(
     """Maintainers read these after review, so they name none of the team's registrations."""
     if registration and not registration.names(system_name):
         return ["The system's name differs from the registered one. The entry will show both."]
-    own = Registration.objects.filter(benchmark=benchmark, team=team.pk)
-    if registration is None and team.pk and own.open().exists():
+    if registration is None and _has_open(benchmark, team):
         return ["Your team has an open registration, but this upload does not name one to fill."]
     return []
+
+
+def _has_open(benchmark: Benchmark, team: Team) -> bool:
+    own = Registration.objects.filter(benchmark=benchmark, team=team.pk)
+    return team.pk is not None and own.open().exists()

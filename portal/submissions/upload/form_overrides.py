@@ -11,6 +11,7 @@ from judging.models import Benchmark
 from leaderboard.core.graded_tasks.results import GradedEntry
 from leaderboard.core.uploads.metadata import Metadata, fit_to_runs, parse_metadata
 from leaderboard.display.name_mask import mask_of
+from leaderboard.models import Registration
 from portal.submissions.upload.book_files import described
 from portal.submissions.upload.parse import Upload
 
@@ -19,13 +20,20 @@ _OWN_NAME = "mentions a name that you declared"
 
 
 def amend(
-    upload: Upload, typed: Mapping[str, object], benchmark: Benchmark, team_name: str
+    upload: Upload,
+    typed: Mapping[str, object],
+    benchmark: Benchmark,
+    team_name: str,
+    registration: Registration | None = None,
 ) -> Upload:
     """Replace the metadata file's values with the typed fields, and add warnings."""
     sent = upload.metadata
     metadata, typing_warnings = parse_metadata(typed, over=sent)
     metadata = replace(
-        metadata, prompt_files=sent.prompt_files, trajectories_included=sent.trajectories_included
+        metadata,
+        system_name=metadata.system_name or (registration.system_name if registration else ""),
+        prompt_files=sent.prompt_files,
+        trajectories_included=sent.trajectories_included,
     )
     metadata, figure_warnings = fit_to_runs(metadata, upload.run_count)
     texts = {book.path: book.text for book in upload.books}
