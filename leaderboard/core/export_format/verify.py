@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from judging.core.digests import digest_bytes
-from judging.core.errors import Problem, collecting
+from judging.core.errors import InputError, Problem, collecting
 from judging.core.formats.claimsource import sources_digest
 from judging.core.replies import rates_evidence
 from leaderboard.core.export_format.additions import (
@@ -63,6 +63,9 @@ class Findings:
 
 def verify(path: Path, evidence: Evidence | None = None) -> Findings:
     evidence = evidence or Evidence()
+    if path.suffix.lower() == ".json" and path.is_file():
+        cause = "Give a whole export, as a folder, .zip or .tar.gz. A receipt goes after --receipt."
+        raise InputError(cause, file=str(path))
     with open_folder(path) as folder:
         unreadable: list[Problem] = []
         ledger = None

@@ -15,6 +15,7 @@ from leaderboard.core.export_format.packing import save
 from leaderboard.exporting import Export
 from leaderboard.exporting.into_checkout import export_into, summarise
 from leaderboard.ledger import record
+from leaderboard.ledger.site_keys import site_keys
 
 
 class Command(BaseCommand):
@@ -74,6 +75,8 @@ class Command(BaseCommand):
         save(export.files(), options["folder"])
         entries = counted(len(export.rows), "entry", "entries")
         self.stdout.write(f"Wrote {entries} of {benchmark} ({board}) to {options['folder']}.")
+        if not site_keys():
+            self.stderr.write("The export is unsigned, because this site has no signing key.")
         if is_for_public:
             self.stdout.write(
                 "The benchmark is sealed, so this export has figures, labels and hashes only. "

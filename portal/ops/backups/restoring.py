@@ -13,11 +13,11 @@ from pydantic import ValidationError
 
 from judging import storage
 from judging.core.errors import Conflict, InputError
-from judging.models import Benchmark, Judge
+from judging.models import Judge
 from leaderboard.ledger import record
-from portal.accounts.models import User
 from portal.ops.backups import rows, schema
 from portal.ops.backups.manifest import NAME, Manifest, file_member, table_member
+from portal.ops.empty_site import is_empty
 
 
 def restore_backup(path: Path) -> Manifest:
@@ -83,10 +83,7 @@ def _checked_manifest(archive: ZipFile, source: str) -> Manifest:
 
 
 def _require_empty_site() -> None:
-    tables = connection.introspection.table_names()
-    if any(
-        model._meta.db_table in tables and model.objects.exists() for model in (User, Benchmark)
-    ):
+    if not is_empty():
         raise Conflict(
             "This site already has accounts or benchmarks, and restoring never overwrites them. "
             "Point DATABASE_URL at an empty database, or CLAIMBOARD_DATA_DIR at a new folder."

@@ -79,6 +79,13 @@ def assert_imports_as_the_same(benchmark, folder):
     return copy
 
 
+@pytest.mark.parametrize(("keys", "is_warned"), [([], True), (["ab" * 32], False)])
+def test_the_command_says_when_an_export_is_unsigned(keys, is_warned, settings, tmp_path, capsys):
+    settings.CLAIMBOARD_SIGNING_KEYS = keys
+    export(make_published(make_benchmark()).benchmark, tmp_path / "out")
+    assert ("The export is unsigned" in capsys.readouterr().err) == is_warned
+
+
 def test_an_export_has_the_layout_with_nonces_and_original_bytes(benchmark, tmp_path):
     entry = make_published(benchmark)
     attach(entry, "prompt", "prompt.md", "Be thorough.")

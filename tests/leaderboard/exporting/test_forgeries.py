@@ -461,6 +461,7 @@ def test_evidence_is_read_as_people_save_it_or_refused_with_the_cause(story, for
     saved.write_text(json.dumps(receipt | {"head": receipt["head"] | {"signatures": []}}))
     assert "Warning: The receipt is unsigned" in run(story.export, "--receipt", saved)[1]
     assert "For a receipt, use --receipt" in run(story.export, "--since", saved)[1]
+    assert "A receipt goes after --receipt" in run(saved)[1]
     assert "For an export, use --since" in run(story.export, "--receipt", story.earlier)[1]
     packed = shutil.make_archive(tmp_path / "last month", "zip", story.earlier.parent, "earlier")
     assert "has the earlier export's history" in run(story.export, "--since", packed)[1]

@@ -152,6 +152,18 @@ def test_lost_and_altered_files_are_named_and_the_rest_is_saved(entry, path):
     assert Book.objects.count() == 3
 
 
+def test_commands_in_the_wrong_folder_say_that_the_site_is_empty(tmp_path):
+    def warnings(name):
+        said = StringIO()
+        for command in (["backup", tmp_path / name], ["check_data"]):
+            call_command(*command, stdout=StringIO(), stderr=said)
+        return said.getvalue().count("This site has no accounts or benchmarks")
+
+    assert warnings("empty.zip") == 2
+    make_user()
+    assert warnings("used.zip") == 0
+
+
 def test_a_backup_that_fails_leaves_no_file(entry, path, monkeypatch):
     def refuse(*_):
         raise ConnectionError

@@ -9,6 +9,7 @@ from judging.core.errors import Refusal
 from portal.data_folder import prepare_database
 from portal.ops.backups import schema
 from portal.ops.backups.writing import write_backup
+from portal.ops.empty_site import EMPTY_WARNING, is_empty
 
 
 class Command(BaseCommand):
@@ -25,6 +26,8 @@ class Command(BaseCommand):
             file /= f"claimboard-{timezone.now():%Y%m%d-%H%M%S}.zip"
         manifest = write_backup(file)
         self.stdout.write(f"Wrote {manifest.summary} to {file}.")
+        if is_empty():
+            self.stderr.write(EMPTY_WARNING)
         if manifest.fingerprints:
             self.stdout.write("The signing key is not in it. Keep a copy of that separately.")
         if manifest.warnings:

@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand
 from judging.core.errors import Refusal
 from portal.ops import drift
 from portal.ops.drift import human_recall, precision, scores
+from portal.ops.empty_site import EMPTY_WARNING, is_empty
 
 
 class Command(BaseCommand):
@@ -33,3 +34,5 @@ class Command(BaseCommand):
         if found:
             raise Refusal(f"Differences: {found:,} ({checked}).")
         self.stdout.write(f"Nothing has drifted ({checked}).")
+        if is_empty():
+            self.stderr.write(EMPTY_WARNING)
