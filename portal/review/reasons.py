@@ -7,6 +7,7 @@ its text, and redacting replaces that text wherever the submission has it.
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import F
 from django.urls import reverse
 
 from judging import audit, benchmarks
@@ -22,7 +23,7 @@ from leaderboard.models import Entry
 from leaderboard.workflow.status import CANNOT_BE_SCORED
 from portal.review import audit_log
 from portal.review.forms import STOCK_REASONS
-from portal.review.models import QuotingReason
+from portal.review.models import Appeal, QuotingReason
 from portal.submissions.models import Notice
 
 REDACTED = "[redacted]"
@@ -75,9 +76,13 @@ def typed_reasons(entry: Entry) -> list[TypedReason]:
         title, is_shown = f"Ruling on {code} in run {run}", not entry.benchmark.is_sealed
         use = Use(f"ruling-{pk}", title, author, is_shown, verdict)
         found.setdefault(text, TypedReason(text)).uses.append(use)
-    for label in StatementLabel.objects.filter(statement__book__run__entry=entry):
+    shared = Appeal.objects.filter(statement__book__run__entry=entry, shares_reason=True)
+    shared_ids = set(shared.values_list("statement_ruling", flat=True))
+    labels = StatementLabel.objects.filter(statement__book__run__entry=entry)
+    for label in labels.annotate(is_public=F("statement__setup__sources_are_public")):
         title = f"{'Ruling on' if label.is_ruling else 'Check of'} statement {label.statement_id}"
-        use = Use(f"statement-{label.pk}", title, label.user_id, is_shown_to_team=False)
+        is_shown = (label.is_public or label.pk in shared_ids) and not entry.benchmark.is_sealed
+        use = Use(f"statement-{label.pk}", title, label.user_id, is_shown)
         found.setdefault(label.reason, TypedReason(label.reason)).uses.append(use)
     events = entry.benchmark.events.filter(action__in=_ACTIONS).order_by("pk")
     for event in audit_log.concerning(events, entry):

@@ -72,7 +72,10 @@ def test_an_appeal_is_queued_and_answered_without_giving_the_sources_away(entry,
     assert wrong_statement(entry).final_value == "unknown"
     assert "statement.ruled" in reviewer.get(f"/b/pottery/review/log/?submission={entry.pk}").text
 
-    reasons.redact(entry, reasons.typed_reasons(entry)[-1].keys[0], OPERATOR, "It says too much.")
+    secret, shared = reasons.typed_reasons(entry)[-2:]
+    assert [each.uses[0].is_shown_to_team for each in (secret, shared)] == [False, True]
+    reasons.redact(entry, shared.keys[0], OPERATOR, "It says too much.")
+    assert Notice.objects.filter(body="The decision stands.").exists()
     assert "[redacted]" in panel(member, entry)
     assert not entry.benchmark.events.filter(reason="Another fee.").exists()
 
