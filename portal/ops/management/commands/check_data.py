@@ -17,7 +17,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--rebuild", action="store_true", help="first recompute and store every score and rank"
+            "--rebuild", action="store_true", help="first recompute and store every figure and rank"
         )
 
     def handle(self, *, rebuild: bool, **_: Any) -> None:
