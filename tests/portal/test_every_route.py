@@ -235,7 +235,7 @@ def test_each_person_gets_only_what_the_table_allows(world, role):
 def test_an_action_is_never_taken_by_following_a_link(world):
     for name, (allowed, method) in RULES.items():
         if method == "POST":
-            client = world.clients[min(allowed)]
+            client = world.clients[min(allowed or MAINTAINERS)]
             assert attempt(client, "GET", path_of(name, world.values)) == (False, []), name
 
 

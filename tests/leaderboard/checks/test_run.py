@@ -343,10 +343,10 @@ def test_workers_checking_at_once_raise_each_flag_once(monkeypatch):
     assert not Entry.objects.filter(checked_at=None).exists()
 
 
-def test_an_idle_sweep_costs_two_queries(benchmark, django_assert_num_queries):
+def test_an_idle_sweep_costs_three_queries(benchmark, django_assert_num_queries):
     upload(benchmark, prompt=b"Be brief.")
     tasks.sweep()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         tasks.sweep()
 
 

@@ -51,9 +51,14 @@ def test_a_site_moved_to_postgresql_exports_the_same_bytes(site, postgres, tmp_p
     def exported(folder, **environment):
         site.run("export_board", "kilns", folder, **environment)
         paths = (path for path in folder.rglob("*") if path.is_file())
-        return {str(path.relative_to(folder)): path.read_text() for path in paths}
+        files = {str(path.relative_to(folder)): path.read_text() for path in paths}
+        # The restore adds a line to the ledger.
+        manifest = json.loads(files.pop("manifest.json"))
+        for name in ("ledger.jsonl", "ledger_head.json"):
+            del files[name], manifest["files"][name]
+        return files | {"manifest.json": json.dumps(manifest)}
 
     before = exported(tmp_path / "before")
     assert exported(tmp_path / "after", **moved) == before
     assert list(json.loads(before["board.json"])["rows"]) == ["Zed", "a-z", "alpha", "beta"]
-    site.run("verify", tmp_path / "after")
+    site.run("verify", tmp_path / "after", "--since", tmp_path / "before")

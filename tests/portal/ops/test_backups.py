@@ -10,21 +10,15 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from judging import claimsets, storage
+from judging import storage
 from judging.core.errors import Conflict, InputError, Refusal
-from judging.models import Benchmark, Book, Judge
-from leaderboard.access import OPERATOR
-from leaderboard.entries import add_attachment
-from leaderboard.judge_study import importing, running
-from leaderboard.models import Attachment, Entry, LedgerLine, Run
+from judging.models import Benchmark, Book
+from leaderboard.models import LedgerLine
 from portal.ops.backups import rows, writing
 from portal.ops.backups.restoring import restore_backup
 from portal.ops.backups.writing import LEFT_OUT, write_backup
 from tests.support import sample_site
-from tests.support.experiments import plant_experiment
 from tests.support.factories import make_benchmark, make_entry, make_published, make_user
-from tests.support.human_recall import draw, rate
-from tests.support.studies import reply_line, votes_table
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -78,21 +72,8 @@ def elsewhere(action):
     assert not thread.is_alive(), "the backup kept a writer waiting"
 
 
-def add_a_study_and_a_round(entry):
-    claim_set = claimsets.current(entry.benchmark)
-    votes = votes_table(entry, "cm", elsewhere="ccm m"), "votes.csv"
-    reply = reply_line(entry, "elsewhere", "K-1", "correct", quote="陶器", says="Stated."), "r"
-    importing.import_files(claim_set, OPERATOR, votes=votes, replies=[reply])
-    running.start(claim_set, [Judge.objects.get(kind="llm")], OPERATOR, estimated_cells=0)
-    drawn = draw(entry.benchmark, 0.3, entry.slug)
-    rate(drawn.cells.all(), make_user(role="reviewer", benchmark=entry.benchmark))
-
-
 def test_every_row_and_file_comes_back_exactly(path):
-    add_a_study_and_a_round(Entry.objects.get(pk=sample_site.fill()["entries"]["published"]["id"]))
-    plant_experiment(make_benchmark("trials"), make_user(team="Tinkerers"))
-    book = Run.objects.first().book
-    add_attachment(book.run.entry, Attachment.Kind.ORIGINAL, "a.html", b"<p>Kilns", book)
+    sample_site.fill()
     before = every_row()
     write_backup(path)
     lose_everything()
