@@ -4,6 +4,8 @@ import io
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -60,8 +62,12 @@ def test_indexing_is_linear(claims, tmp_path, target):
         return [*map(float, output.split())]
 
     few, many = packed(5), packed(50)
-    before, (large, peak), after = measured(*few), measured(*many), measured(*few)
-    small = (before[0] + after[0]) / 2
+    # Even CPU time drifts with the machine's load, so the small one repeats beside the large one.
+    with ThreadPoolExecutor(1) as pool:
+        running, beside = pool.submit(measured, *many), []
+        while not running.done():
+            beside.append(measured(*few)[0])
+    (large, peak), small = running.result(), mean(beside)
     note = f"{large:.1f} s and {small:.1f} s of CPU"
     target("indexing 50 MB of sources over 5 MB", large / small, at_most=12, note=note)
     target("memory to index 50 MB of sources, MB", peak, at_most=1024)
