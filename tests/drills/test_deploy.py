@@ -18,6 +18,7 @@ from tests.support.deployment import DEPLOY, DOT_ENV, HOST, SERVICES, environmen
 from tests.support.servers import Server, free_port, wait_until
 
 FILLED_IN = DOT_ENV | {"CLAIMBOARD_S3_BUCKET": "books"}
+OPTIONAL = {"CLAIMBOARD_METRICS_TOKEN", "CLAIMBOARD_SIGNING_KEY"}
 
 
 def compose_config(folder, values):
@@ -47,7 +48,7 @@ def test_compose_reads_the_file_as_the_drills_do(tmp_path):
     assert open_to_all == {"proxy"}
 
 
-@pytest.mark.parametrize("name", sorted(FILLED_IN.keys() - {"CLAIMBOARD_METRICS_TOKEN"}))
+@pytest.mark.parametrize("name", sorted(FILLED_IN.keys() - OPTIONAL))
 def test_compose_names_a_required_setting_that_is_missing(tmp_path, name):
     finished = compose_config(tmp_path, FILLED_IN | {name: ""})
     assert finished.returncode != 0
