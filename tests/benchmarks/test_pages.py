@@ -24,14 +24,15 @@ PAGES = [
     *("claims/", "claims/K-7/", "compare/", "compare/judges/", "compare/judges/?cells=all&page=99"),
     *("entries/entry-0/", "entries/entry-0/badge.svg", "entries/entry-0/claims/K-7/"),
     *("entries/entry-0/prompts/1/", "about/", "versions/", "judges/", "judges/grader/"),
+    *("board.md", "board.tex", "embed/", "report/", "ledger/"),
 ]
-API = ["leaderboard/", "entries/entry-0/", "compare/?a=entry-0&b=entry-1"]
+API = ["leaderboard/", "entries/entry-0/", "compare/?a=entry-0&b=entry-1", "compare/judges/"]
 URLS = [
     *("/", "/api/docs/", "/api/v1/schema/", "/b/large/books/{label}/"),
     *(f"/b/large/{page}" for page in PAGES),
     *(f"/api/v1/benchmarks/large/{route}" for route in API),
 ]
-ANY_SIZE = ("board.csv", "board.json", "{label}/")
+ANY_SIZE = ("board.csv", "board.json", "board.md", "board.tex", "{label}/")
 
 
 @pytest.fixture(scope="module")
