@@ -7,7 +7,6 @@ its text, and redacting replaces that text wherever the submission has it.
 from dataclasses import dataclass, field
 
 from django.db import transaction
-from django.db.models import F
 from django.urls import reverse
 
 from judging import audit, benchmarks
@@ -77,11 +76,15 @@ def typed_reasons(entry: Entry) -> list[TypedReason]:
         use = Use(f"ruling-{pk}", title, author, is_shown, verdict)
         found.setdefault(text, TypedReason(text)).uses.append(use)
     shared = Appeal.objects.filter(statement__book__run__entry=entry, shares_reason=True)
-    shared_ids = set(shared.values_list("statement_ruling", flat=True))
     labels = StatementLabel.objects.filter(statement__book__run__entry=entry)
-    for label in labels.annotate(is_public=F("statement__setup__sources_are_public")):
+    public = labels.filter(statement__setup__sources_are_public=True)
+    shown_ids = {
+        *shared.values_list("statement_ruling", flat=True),
+        *public.values_list("pk", flat=True),
+    }
+    for label in labels:
         title = f"{'Ruling on' if label.is_ruling else 'Check of'} statement {label.statement_id}"
-        is_shown = (label.is_public or label.pk in shared_ids) and not entry.benchmark.is_sealed
+        is_shown = label.pk in shown_ids and not entry.benchmark.is_sealed
         use = Use(f"statement-{label.pk}", title, label.user_id, is_shown)
         found.setdefault(label.reason, TypedReason(label.reason)).uses.append(use)
     events = entry.benchmark.events.filter(action__in=_ACTIONS).order_by("pk")

@@ -21,9 +21,10 @@ MAINTAINER, TEAM = SAMPLE["tokens"].values()
 
 def real_names(submission):
     """Made-up ones get no further than a 404."""
-    first, second = (SAMPLE["entries"][name]["slug"] for name in ("published", "second"))
+    first, second = (SAMPLE["entries"][name]["slug"] for name in ("published", "registered"))
     entry_id = SAMPLE["entries"][submission]["id"]
-    return {"slug": "pottery", "entry": first, "a": first, "b": second, "entry_id": entry_id}
+    ids = {"entry_id": entry_id, "registration_id": entry_id}
+    return {"slug": "pottery", "entry": first, "a": first, "b": second, **ids}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def web(tmp_path_factory, postgres):
         (None, real_names("published")),
         (MAINTAINER, {}),
         (MAINTAINER, real_names("waiting")),
-        (TEAM, real_names("judged")),
+        (TEAM, real_names("registered")),
     ],
     ids=["stranger", "made-up names", "maintainer", "team"],
 )
