@@ -108,7 +108,7 @@ def test_one_upload_fills_a_registration_and_gets_its_labels(benchmark, team):
     assert team.patch(made["Location"], {}, content_type="application/json").status_code == 405
 
     books = three_books()
-    assert upload(team, books, registration=said["id"]).status_code == 400  # it has no name
+    assert upload(team, dict(list(books.items())[:2]), registration=said["id"]).status_code == 400
     fields = {"registration": said["id"], "system_name": "Another"}
     sent = upload(team, books, **fields).json()
     assert [book["label"] for book in sent["books"]] == said["labels"]

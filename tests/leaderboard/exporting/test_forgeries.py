@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from datetime import timedelta
+from datetime import datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -171,13 +171,19 @@ def test_each_forgery_is_caught_whoever_signs_it(forge, kind, story, forger, run
     assert run(forged, "--key", FINGERPRINT)[0] == 0  # the forgery is complete
     # To backdate a line, the forger had to backdate all those above it.
     first = 1 if forge is backdate_a_registration else own
-    last = json.loads(story.rivals_receipt.read_text())["head"]["count"]
-    rivals_first = json.loads(story.rivals_receipt.read_text())["lines"][0]["number"]
+    rivals = json.loads(story.rivals_receipt.read_text())
+    last, rivals_time = rivals["head"]["count"], datetime.fromisoformat(rivals["head"]["time"])
+    rivals_first = rivals["lines"][0]["number"]
     for evidence, number in (
         (["--receipt", story.receipt], own),
         (["--receipt", story.rivals_receipt], rivals_first if first == 1 else last),
         (["--since", story.earlier], first),
     ):
+        if number > len(forger.lines) and forger.lines[-1].time <= rivals_time:
+            # Written within one second, a shorter ledger looks the same as an old export.
+            code, output = run(forged, *evidence)
+            assert code == 1 and f"goes on to line {number}" in output
+            continue
         assert f"line {number}: History was" in caught("History was rewritten", forged, *evidence)
 
     # With the true head kept, the signature is valid but not for these files.
